@@ -1,0 +1,1 @@
+"""The command line, the wiring, the stored conversation and the front ends."""

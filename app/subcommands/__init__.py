@@ -1,0 +1,1 @@
+"""What runs instead of a conversation: models, doctor, bench and config."""

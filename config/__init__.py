@@ -1,0 +1,1 @@
+"""Settings, paths, limits, the model catalogue, prompts and translated strings."""

@@ -1,0 +1,19 @@
+"""Where the files that users write are looked for."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def config_dir() -> Path:
+    chosen = os.environ.get("SONIA_CONFIG_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_config_path("sonia-tui")
+
+
+def config_file() -> Path:
+    return config_dir() / "config.toml"
+
+
+def themes_dir() -> Path:
+    return config_dir() / "themes"

@@ -1,0 +1,29 @@
+"""Keeps text from users, models and tools from acting on a terminal."""
+
+import re
+import unicodedata
+
+# C0 and C1 controls but tab and newline, bidirectional controls, separators, lone surrogates.
+_ACTIVE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+# Letters and marks that draw nothing, which `isprintable` lets through.
+_BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+
+
+def inert(text: str) -> str:
+    """Prose that is safe to print: line breaks stay, and controls are spelt out."""
+    return _ACTIVE.sub(lambda control: _spelt(control[0]), text.replace("\r\n", "\n"))
+
+
+def exact(text: str) -> str:
+    """One line that hides nothing, for an action under approval."""
+    return "".join(_spelt(char) if _is_hidden(char) else char for char in text)
+
+
+def _is_hidden(char: str) -> bool:
+    return not char.isprintable() or bool(_BLANK.match(char)) or unicodedata.combining(char) > 0
+
+
+def _spelt(char: str) -> str:
+    return char.encode("unicode_escape").decode("ascii")

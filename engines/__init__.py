@@ -1,0 +1,1 @@
+"""Sound in, sound and events out."""

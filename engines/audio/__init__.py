@@ -1,0 +1,1 @@
+"""Sound devices, recordings, echo cancellation and playback."""

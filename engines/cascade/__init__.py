@@ -1,0 +1,1 @@
+"""The engine that chains a recogniser, a language model and a voice."""

@@ -1,0 +1,73 @@
+"""Everything a front end can ask for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Say:
+    """A typed turn."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Stop:
+    """End the reply in progress."""
+
+
+@dataclass(frozen=True)
+class Retry:
+    """Ask the unanswered question again, or load again an engine that failed."""
+
+
+@dataclass(frozen=True)
+class Decide:
+    """Approve or refuse an action. Without an id, the one that is waiting."""
+
+    approve: bool
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Cancel:
+    """Stop one timer, watch or command."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class Rewind:
+    checkpoint: int
+
+
+@dataclass(frozen=True)
+class Clear:
+    """Erase the conversation."""
+
+
+@dataclass(frozen=True)
+class Undo:
+    """Take back the last rewind or clear."""
+
+
+@dataclass(frozen=True)
+class Mute:
+    """Close or open the microphone. Push-to-talk starts closed, and closing ends the turn."""
+
+    muted: bool
+
+
+@dataclass(frozen=True)
+class PreviewVoice:
+    """Say a sample sentence that stays out of the conversation."""
+
+
+@dataclass(frozen=True)
+class ActivateSkills:
+    names: frozenset[str]
+
+
+Command = (
+    Say | Stop | Retry | Decide | Cancel | Rewind | Clear | Undo | Mute | PreviewVoice
+    | ActivateSkills
+)  # fmt: skip

@@ -1,0 +1,100 @@
+"""The conversation: the transcript and the model's history as one list of checkpointed entries."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import Language, tr
+from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+from sonia_tui.tools.contract import ToolCall, ToolResult
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int  # the checkpoint
+    message: Mapping[str, Any]  # in OpenAI's chat format
+    language: Language | None = None
+    interrupted: bool = False
+    ok: bool = True
+
+
+class Conversation:
+    """Changed on the engine's thread only. `entries` is a snapshot that any thread may keep."""
+
+    def __init__(self, entries: Sequence[Entry] = (), next_id: int = 1) -> None:
+        self.entries = tuple(entries)
+        self.next_id = max([next_id, *(entry.id + 1 for entry in entries)])
+        self.on_change: Callable[[], None] = lambda: None
+        self._before_cut: tuple[Entry, ...] | None = None
+
+    def add_user(self, text: str, language: Language) -> User:
+        self._append(Entry(self.next_id, {"role": "user", "content": text}, language))
+        return User(text, language, self.entries[-1].id)
+
+    def add_assistant(self, text: str, interrupted: bool = False) -> Assistant:
+        message = {"role": "assistant", "content": text}
+        self._append(Entry(self.next_id, message, interrupted=interrupted))
+        return Assistant(text, self.entries[-1].id, interrupted)
+
+    def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
+        """A call enters only together with its result, so neither can be left alone."""
+        function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+        calls = [{"id": call.id, "type": "function", "function": function}]
+        answer = {"role": "tool", "tool_call_id": call.id, "content": result.text}
+        self._append(
+            Entry(self.next_id, {"role": "assistant", "content": "", "tool_calls": calls}),
+            Entry(self.next_id + 1, answer, ok=result.ok),
+        )
+        return ToolUsed(call.name, call.arguments, result.ok, result.text, self.entries[-1].id)
+
+    def index_of(self, checkpoint: int) -> int:
+        for index, entry in enumerate(self.entries):
+            if entry.id == checkpoint:
+                return index
+        raise SoniaError(tr("conversation.no_checkpoint", checkpoint=checkpoint))
+
+    def rewind(self, checkpoint: int) -> None:
+        end = self.index_of(checkpoint) + 1
+        while end < len(self.entries) and self.entries[end].message["role"] == "tool":
+            end += 1
+        self._cut(self.entries[:end])
+
+    def clear(self) -> None:
+        self._cut(())
+
+    def undo(self) -> None:
+        """Put back what the last rewind or clear removed. Lines added since then follow it."""
+        if self._before_cut is None:
+            raise SoniaError(tr("conversation.nothing_to_undo"))
+        newest = self._before_cut[-1].id
+        added = tuple(entry for entry in self.entries if entry.id > newest)
+        self.entries, self._before_cut = self._before_cut + added, None
+        self.on_change()
+
+    def lines(self) -> tuple[Line, ...]:
+        lines: list[Line] = []
+        calls: dict[str, Mapping[str, Any]] = {}
+        for entry in self.entries:
+            message, text = entry.message, entry.message.get("content") or ""
+            calls.update((call["id"], call["function"]) for call in message.get("tool_calls", ()))
+            if message["role"] == "user":
+                lines.append(User(text, entry.language or "en", entry.id))
+            elif message["role"] == "tool":
+                function = calls[message["tool_call_id"]]
+                arguments = json.loads(function["arguments"])
+                lines.append(ToolUsed(function["name"], arguments, entry.ok, text, entry.id))
+            elif text or entry.interrupted:
+                lines.append(Assistant(text, entry.id, entry.interrupted))
+        return tuple(lines)
+
+    def _append(self, *entries: Entry) -> None:
+        self.next_id += len(entries)
+        self.entries += entries
+        self.on_change()
+
+    def _cut(self, kept: tuple[Entry, ...]) -> None:
+        if len(kept) < len(self.entries):
+            self._before_cut, self.entries = self.entries, kept
+            self.on_change()

@@ -1,0 +1,1 @@
+"""The speech-to-speech engines on MLX."""

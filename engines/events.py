@@ -1,0 +1,152 @@
+"""Everything a front end can be told. docs/events.md describes the JSON form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools.events import Approval as Approval
+from sonia_tui.tools.events import ApprovalClosed as ApprovalClosed
+from sonia_tui.tools.events import Emit as Emit
+from sonia_tui.tools.events import Event as Event
+from sonia_tui.tools.events import Notice as Notice
+from sonia_tui.tools.events import Task as Task
+from sonia_tui.tools.events import Timeline as Timeline
+
+Activity = Literal["loading", "listening", "thinking", "speaking", "paused", "failed"]
+Feature = Literal["typed_text", "tools", "italian", "rewind"]
+
+
+@dataclass(frozen=True)
+class Loading(Event):
+    """Progress on one model. `detail` says why it was skipped."""
+
+    type = "loading"
+    role: str
+    model: str
+    stage: Literal["downloading", "converting", "warming", "ready", "skipped"]
+    done_bytes: int = 0
+    total_bytes: int = 0
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Ready(Event):
+    type = "ready"
+    engine: str
+    models: Mapping[str, str]  # by role
+    lacks: tuple[Feature, ...] = ()
+    hears: bool = True
+    speaks: bool = True
+
+
+@dataclass(frozen=True)
+class State(Event):
+    type = "state"
+    activity: Activity
+    muted: bool = False  # by the user, or because push-to-talk is released
+
+
+@dataclass(frozen=True)
+class Levels(Event):
+    """RMS from 0 to 1."""
+
+    type = "levels"
+    input: float
+    output: float
+
+
+@dataclass(frozen=True)
+class Caption(Event):
+    """The user's words so far. Empty once they became a turn or were dropped."""
+
+    type = "caption"
+    text: str
+
+
+@dataclass(frozen=True)
+class Partial(Event):
+    """The reply so far. Empty if it was taken back; an `Assistant` event replaces it."""
+
+    type = "partial"
+    text: str
+
+
+@dataclass(frozen=True)
+class User(Event):
+    type = "user"
+    text: str
+    language: Language
+    checkpoint: int
+
+
+@dataclass(frozen=True)
+class Assistant(Event):
+    type = "assistant"
+    text: str
+    checkpoint: int
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class ToolUsed(Event):
+    type = "tool"
+    name: str
+    arguments: Mapping[str, Any]
+    ok: bool
+    result: str
+    checkpoint: int
+
+
+Line = User | Assistant | ToolUsed
+
+
+@dataclass(frozen=True)
+class Transcript(Event):
+    """The whole conversation, in place of what was shown."""
+
+    type = "transcript"
+    reason: Literal["restored", "rewound", "cleared", "undone"]
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Metrics(Event):
+    type = "metrics"
+    rtf: float
+    behind_s: float
+    last_ms: float
+    frame_ms: float
+    barge_ins: int = 0
+    playback_gaps: int = 0
+    dropped_s: float = 0.0
+    refinement_steps: int | None = None
+    function_ms: float | None = None
+    function_steps: int | None = None
+    function_tokens_per_s: float | None = None
+
+
+@dataclass(frozen=True)
+class Latency(Event):
+    """From the end of the user's speech to the first sound of the reply, and where it went.
+
+    The stages are end_of_turn, recognition, first_token, first_clause, synthesis and buffer.
+    """
+
+    type = "latency"
+    total_ms: float
+    stages_ms: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Summary(Event):
+    type = "summary"
+    turns: int
+    replies: int
+    tool_calls: int
+    barge_ins: int
+    playback_gaps: int
+    dropped_s: float
+    rtf: float
+    reply_ms_p50: float | None
+    reply_ms_p95: float | None

@@ -1,0 +1,56 @@
+"""What the cascade needs of a language model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from sonia_tui.engines.conversation import Entry
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import ToolCall, ToolSpec
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    entries: Sequence[Entry]  # the whole conversation; the model trims and joins as it must
+    tools: Sequence[ToolSpec] = ()
+
+
+@dataclass(frozen=True)
+class Text:
+    delta: str
+
+
+@dataclass(frozen=True)
+class Retract:
+    """The text so far turned out to be thinking: flush it from speech and from the history."""
+
+
+ReplyPart = Text | Retract | ToolCall
+
+
+class LanguageModel(Protocol):
+    """Every method may block, and may be called from several threads at once."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def calls_tools(self) -> bool: ...
+
+    @property
+    def may_speculate(self) -> bool:
+        """Whether a reply can be started early and thrown away with no trace or cost."""
+
+    def reply(self, prompt: Prompt, cancellation: Cancellation) -> Iterator[ReplyPart]:
+        """Stream one reply, tool calls last. Just ends when cancelled; raises SoniaError."""
+
+    def prefill(self, prompt: Prompt, cancellation: Cancellation) -> None:
+        """Read the conversation into the prompt cache ahead of the next question. Never raises."""
+
+    def choose(
+        self, instruction: str, case: str, options: Sequence[str], cancellation: Cancellation
+    ) -> str | None:
+        """A judge's one-word verdict among `options`, or None if there is none to be had."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Recognisers, voices, and the text that passes between them and the model."""

@@ -1,0 +1,46 @@
+"""What the cascade needs of a recogniser and of a voice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from sonia_tui.config.strings import Language
+from sonia_tui.engines.audio.ports import Audio
+
+HEARING_RATE = 16_000
+SPEAKING_RATE = 22_050
+
+
+@dataclass(frozen=True)
+class Heard:
+    text: str  # empty if there were no words
+    language: Language
+
+
+class Utterance(Protocol):
+    """Each call is given all of the utterance's audio so far, and blocks.
+
+    The two methods run on different threads. Both may raise SoniaError.
+    """
+
+    def caption(self, audio: Audio) -> str:
+        """A quick guess, which must not hold up `transcribe`."""
+
+    def transcribe(self, audio: Audio) -> Heard:
+        """The best transcript. Called at every pause, so more audio may follow."""
+
+
+class Recogniser(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def begin(self, language: Language | None) -> Utterance:
+        """Cheap enough for the audio path. None detects the language."""
+
+
+class Voice(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
+        """One clause as sound, starting with no silence. Blocks; raises SoniaError."""

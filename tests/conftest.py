@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import set_locale
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+USER_VARIABLES = ("SONIA_", "LLM_", "CMD_MODE", "SKILLS_DIR", "LOCALE", "CHAT_PERSIST", "NO_COLOR")
+
+
+@pytest.fixture(autouse=True)
+def isolated_from_the_user(monkeypatch, tmp_path):
+    """No test sees the user's settings, data or sound server. Only the model caches are shared."""
+    for name in list(os.environ):
+        if name.startswith(USER_VARIABLES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SONIA_CONFIG_DIR", str(tmp_path / "config"))
+    monkeypatch.setenv("SONIA_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path / 'no-sound-server'}")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    set_locale("en")
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data_dir=tmp_path / "data")

@@ -1,0 +1,1 @@
+"""What the assistant can do, and the rules for when it may."""

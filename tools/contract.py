@@ -1,0 +1,87 @@
+"""What passes between an engine, the toolbox and a tool."""
+
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools.cancellation import Cancellation
+
+Arguments = Mapping[str, Any]
+
+
+def new_call_id() -> str:
+    """Nine alphanumerics, the only form that every chat template accepts."""
+    return uuid.uuid4().hex[:9]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # JSON Schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Arguments
+    id: str = field(default_factory=new_call_id)
+    malformed: str | None = None  # the model's own text, when it was not a JSON object
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    ok: bool
+    text: str  # for the model and the transcript
+    spoken: str = ""  # the outcome in our fixed words
+    final: bool = False  # say `spoken` and end the turn: the model must not reword this
+
+
+@dataclass
+class Turn:
+    """One request of the user's, and what has happened since."""
+
+    words: str
+    language: Language
+    earlier_words: tuple[str, ...] = ()  # the user's last few turns, oldest first
+    # Ends a wait for approval and keeps new actions from starting. One that has begun runs on.
+    cancellation: Cancellation = field(default_factory=Cancellation)
+    saw_tool_output: bool = False
+    writes_done: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Action:
+    """What a call would do, worked out with no side effect."""
+
+    run: Callable[[], ToolResult]
+    writes: bool = False
+    confirm: str | None = None  # a phrase in fixed words, "run the command ...", if it must ask
+    arguments: Arguments | None = None  # what will really be used, where that differs from the call
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    # Given arguments that fit the schema. A result in place of an action refuses the call.
+    prepare: Callable[[Arguments, Turn], Action | ToolResult]
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """Fixed words for the engine to say at the next gap in the conversation.
+
+    The engine reports back with `Toolbox.announced` once they were said or cut short.
+    """
+
+    id: str  # of the approval or task
+    kind: Literal["question", "ring", "report"]  # a ring starts with a chime
+    text: str
+    language: Language
+    withdrawn: Cancellation = field(default_factory=Cancellation)  # drop it, even mid-word
+
+
+Gate = Callable[[ToolCall, Turn], bool]
+"""Judges whether the user's words asked for this call."""

@@ -1,0 +1,66 @@
+"""The events that tools raise. `engines.events` completes the set."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+
+@dataclass(frozen=True)
+class Event:
+    """`type` and the fields are the event's line in `--json`."""
+
+    type: ClassVar[str]
+
+
+Emit = Callable[[Event], None]
+"""Publishes an event. Safe on any thread, and never blocks."""
+
+
+@dataclass(frozen=True)
+class Notice(Event):
+    type = "notice"
+    level: Literal["info", "warning", "error"]
+    text: str
+    can_retry: bool = False
+
+
+@dataclass(frozen=True)
+class Approval(Event):
+    """An action waits for the user, until `expires_at` in Unix time."""
+
+    type = "approval"
+    id: str
+    tool: str
+    arguments: Mapping[str, Any]
+    expires_at: float
+
+
+@dataclass(frozen=True)
+class ApprovalClosed(Event):
+    type = "approval_closed"
+    id: str
+    outcome: Literal["approved", "denied", "lapsed", "dropped"]
+
+
+@dataclass(frozen=True)
+class Task(Event):
+    """A timer, watch or command changed. It rings, runs next or times out at Unix time `due_at`."""
+
+    type = "task"
+    id: str
+    kind: Literal["timer", "watch", "command"]
+    label: str
+    state: Literal["running", "ringing", "done", "missed", "cancelled", "failed"]
+    due_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Timeline(Event):
+    """One step of a turn, for `--debug-timeline`. Always raised; the session filters it."""
+
+    type = "timeline"
+    step: Literal[
+        "phrase", "call_parsed", "tool_started", "tool_ended", "result_synchronised",
+        "pronunciation_ended",
+    ]  # fmt: skip
+    detail: str = ""

@@ -1,0 +1,1 @@
+"""Small widgets that draw the state given to them and post messages."""
