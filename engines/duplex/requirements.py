@@ -1,0 +1,21 @@
+"""What a duplex engine needs of the machine, checked before anything is downloaded."""
+
+from importlib.util import find_spec
+
+import psutil
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import tr
+
+EXTRA_MODULES = ("mlx", "mlx_audio", "sentencepiece")
+
+
+def require_mlx(engine: str, memory_gb: float) -> None:
+    """Raise SoniaError without the extra `duplex`, or with less memory than `memory_gb` in all."""
+    if not all(map(find_spec, EXTRA_MODULES)):
+        raise SoniaError(tr("duplex.no_extra", engine=engine))
+    installed_gb = psutil.virtual_memory().total / 2**30
+    if installed_gb < memory_gb:
+        raise SoniaError(
+            tr("duplex.no_memory", engine=engine, needed=memory_gb, installed=installed_gb)
+        )
