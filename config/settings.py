@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import platformdirs
 
 from sonia_tui.config.strings import Language
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,15 @@ class Settings:
     tts_url: str = ""
     speech_api_key: str = field(default="", repr=False)
     voice: str = ""
-    speed: float = 1.0
+    speed: Annotated[float, Range(0.5, 2)] = 1.0
 
     llm_base_url: str = ""
     llm_model: str = ""
     llm_api_key: str = field(default="", repr=False)
-    llm_max_tokens: int = 400
-    llm_temperature: float = 0.7
-    llm_context_window: int = 0
-    llm_timeout_seconds: float = 60.0
+    llm_max_tokens: Annotated[int, Range(1, 100_000)] = 400
+    llm_temperature: Annotated[float, Range(0, 2)] = 0.7
+    llm_context_window: Annotated[int, Range(0, 10_000_000)] = 0
+    llm_timeout_seconds: Annotated[float, Range(0.1, 3600)] = 60.0
     llm_via_pi: bool = False
     pi_command: str = "pi"
     pi_model: str = ""
@@ -53,12 +59,12 @@ class Settings:
 
     tool_gate: bool = True
     cmd_mode: Literal["off", "ask", "auto"] = "ask"
-    cmd_timeout_seconds: float = 30.0
+    cmd_timeout_seconds: Annotated[float, Range(0.1, 86_400)] = 30.0
     skills_dir: Path | None = None
     mcp_config: Path | None = None
     mcp_server: str = ""
     mcp_write_policy: Literal["confirm", "deny", "allow"] = "confirm"
-    mcp_timeout_seconds: float = 15.0
+    mcp_timeout_seconds: Annotated[float, Range(0.1, 3600)] = 15.0
 
     chat_persist: bool = True
     data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path("sonia-tui"))
@@ -69,18 +75,21 @@ class Settings:
     debug_timeline: bool = False
 
     rnnt_turn_taking: bool = True
-    prebuffer_frames: int = 3
-    live_speech_context_seconds: float = 20.0
-    audio_temperature: float = 0.8
-    text_temperature: float = 0.7
-    audio_top_k: int = 250
-    text_top_k: int = 25
-    repetition_penalty: float = 1.2
-    max_steps: int = 0
-    seed: int | None = None
-    maximum_suspect_onset_transients: int | None = None
+    prebuffer_frames: Annotated[int, Range(0, 50)] = 3
+    live_speech_context_seconds: Annotated[float, Range(0, 3600)] = 20.0
+    audio_temperature: Annotated[float, Range(0, 5)] = 0.8
+    text_temperature: Annotated[float, Range(0, 5)] = 0.7
+    audio_top_k: Annotated[int, Range(0, 100_000)] = 250
+    text_top_k: Annotated[int, Range(0, 100_000)] = 25
+    repetition_penalty: Annotated[float, Range(1, 5)] = 1.2
+    max_steps: Annotated[int, Range(0, 10_000_000)] = 0
+    seed: Annotated[int | None, Range(0, 2**32 - 1)] = None
+    maximum_suspect_onset_transients: Annotated[int | None, Range(0, 100_000)] = None
 
     @property
     def secrets(self) -> tuple[str, ...]:
         """The values that must never reach a log, an event or a child process."""
-        return tuple(filter(None, (self.llm_api_key, self.judge_api_key, self.speech_api_key)))
+        return tuple(filter(None, (getattr(self, name) for name in SECRETS)))
+
+
+SECRETS = ("llm_api_key", "judge_api_key", "speech_api_key")

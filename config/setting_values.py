@@ -1,0 +1,191 @@
+"""Turns what a user wrote into the value of one setting, by the type that `Settings` gives it."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, Protocol, get_args, get_origin
+from urllib.parse import urlsplit
+
+from sonia_tui.config import limits
+from sonia_tui.config.errors import UsageError
+from sonia_tui.config.safe_text import exact
+from sonia_tui.config.settings import SECRETS, Range, Settings
+from sonia_tui.config.strings import tr
+
+_YES = dict.fromkeys(("1", "true", "yes", "y", "on", "sì", "si", "vero"), True)
+_NO = dict.fromkeys(("0", "false", "no", "n", "off", "falso"), False)
+_CHARACTERS_QUOTED = 60
+
+
+class Kind(Protocol):
+    """What one setting accepts."""
+
+    def parse(self, raw: object) -> object:
+        """Raises ValueError."""
+
+    def expected(self) -> str: ...
+
+
+class Prose:
+    def parse(self, raw: object) -> str:
+        return _text(raw)
+
+    def expected(self) -> str:
+        return tr("settings.expected_text", characters=limits.TYPED_MESSAGE_CHARACTERS)
+
+
+class Name:
+    def parse(self, raw: object) -> str:
+        """A device may be given by number, and a model or program by a path."""
+        text = _text(str(raw) if type(raw) is int else raw)
+        if not text or not text.isprintable():
+            raise ValueError
+        return os.path.expanduser(text)  # noqa: PTH111 (Path would rewrite names that are not paths)
+
+    def expected(self) -> str:
+        return tr("settings.expected_name")
+
+
+class Secret:
+    def parse(self, raw: object) -> str:
+        text = _text(str(raw) if type(raw) is int else raw)
+        if not re.fullmatch(r"[!-~]+", text):  # it becomes an HTTP header
+            raise ValueError
+        return text
+
+    def expected(self) -> str:
+        return tr("settings.expected_secret")
+
+
+class Address:
+    def parse(self, raw: object) -> str:
+        text = _text(raw)
+        url = urlsplit(text)
+        is_web = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        if not is_web or " " in text or not text.isprintable():
+            raise ValueError
+        return text
+
+    def expected(self) -> str:
+        return tr("settings.expected_address")
+
+
+class Location:
+    def parse(self, raw: object) -> Path:
+        return Path(Name().parse(str(raw) if isinstance(raw, Path) else raw))
+
+    def expected(self) -> str:
+        return tr("settings.expected_path")
+
+
+class Switch:
+    def parse(self, raw: object) -> bool:
+        answer = (_YES | _NO).get(str(raw).strip().lower())
+        if answer is None:
+            raise ValueError
+        return answer
+
+    def expected(self) -> str:
+        return tr("settings.expected_switch")
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: tuple[str, ...]
+
+    def parse(self, raw: object) -> str:
+        word = _text(raw).lower().replace("_", "-")
+        if regional := re.fullmatch(r"(en|it)[-.].+", word):  # it_IT.UTF-8
+            word = regional[1]
+        if word not in self.options:
+            raise ValueError
+        return word
+
+    def expected(self) -> str:
+        return tr("settings.expected_choice", options=", ".join(self.options))
+
+
+@dataclass(frozen=True)
+class Number:
+    whole: bool
+    range: Range
+
+    def parse(self, raw: object) -> float:
+        number = float(str(raw))
+        if not self.range.low <= number <= self.range.high or (self.whole and number % 1):
+            raise ValueError
+        return int(number) if self.whole else number
+
+    def expected(self) -> str:
+        key = "settings.expected_whole" if self.whole else "settings.expected_number"
+        return tr(key, low=self.range.low, high=self.range.high)
+
+
+class Keymap:
+    def parse(self, raw: object) -> dict[str, str]:
+        if not isinstance(raw, Mapping):
+            raw = dict(pair.split("=", 1) for pair in _text(raw).split())
+        return {Name().parse(action).lower(): Name().parse(keys) for action, keys in raw.items()}
+
+    def expected(self) -> str:
+        return tr("settings.expected_keymap")
+
+
+def _text(raw: object) -> str:
+    if not isinstance(raw, str) or len(raw) > limits.TYPED_MESSAGE_CHARACTERS:
+        raise ValueError
+    return raw.replace("\r\n", "\n").strip()
+
+
+def _kind(name: str, annotation: Any) -> Kind:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return Number(arguments[0] is not float, arguments[1])
+    if origin is Literal:
+        return Choice(arguments)
+    if origin is Mapping:
+        return Keymap()
+    if annotation is bool:
+        return Switch()
+    if annotation is Path or (origin is UnionType and Path in arguments):
+        return Location()
+    if name in SECRETS:
+        return Secret()
+    if name.endswith("_url"):
+        return Address()
+    return Prose() if name.endswith("_text") else Name()
+
+
+KINDS = {field.name: _kind(field.name, field.type) for field in fields(Settings)}
+# The settings that may be left empty, and the value that they then have.
+BLANKS = {field.name: field.default for field in fields(Settings) if field.default in ("", None)}
+
+
+def is_blank(raw: object) -> bool:
+    return raw is None or (isinstance(raw, str) and not raw.strip())
+
+
+def parse_setting(name: str, raw: object, where: str) -> Any:
+    """`where` names the key and its source for the error."""
+    if name in BLANKS and is_blank(raw):
+        return BLANKS[name]
+    kind = KINDS[name]
+    try:
+        return kind.parse(raw)
+    except ValueError:
+        if isinstance(kind, Secret | Address):  # an address can hold a password
+            message = tr("settings.bad_secret", where=where, expected=kind.expected())
+        else:
+            message = tr(
+                "settings.bad_value", where=where, expected=kind.expected(), value=quoted(raw)
+            )
+        raise UsageError(message) from None
+
+
+def quoted(raw: object) -> str:
+    """The user's own text, made short and safe enough for a message."""
+    text = str(raw)
+    return exact(text[:_CHARACTERS_QUOTED]) + "…" * (len(text) > _CHARACTERS_QUOTED)
