@@ -1,0 +1,111 @@
+"""Each role's models in order of merit. docs/models.md lists them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sonia_tui.config.strings import Language
+
+Role = Literal["recognition", "turn", "language", "voice"]
+Backend = Literal["transducer", "whisper", "smart-turn", "gguf", "safetensors", "kokoro", "piper"]
+
+ROLES: tuple[Role, ...] = ("recognition", "turn", "language", "voice")
+SETTING_OF: dict[Role, str] = {
+    "recognition": "asr_model",
+    "turn": "turn_model",
+    "language": "llm_model",
+    "voice": "tts_model",
+}
+IN_PACKAGE = "package:"
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    role: Role
+    backend: Backend
+    repo: str  # a hub id, a folder, or IN_PACKAGE and a folder inside an installed package
+    files: tuple[str, ...]  # the weights come first
+    size: int = 0  # bytes
+    licence: str = ""
+    cores: int = 1  # physical cores of a machine that runs it beside the other roles
+    memory: int = 0  # gigabytes of that machine
+    calls_tools: bool = True
+
+
+def piper_voice(name: str, licence: str = "") -> Model:
+    """The Piper voice with a name like `en_US-ljspeech-medium`."""
+    locale, speaker, quality = name.split("-")
+    weights = f"{locale.split('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    files = (weights, f"{weights}.json")
+    return Model(name, "voice", "piper", "rhasspy/piper-voices", files, 64 * _MB, licence)
+
+
+def _qwen(size: str, quantisation: str, megabytes: int, cores: int, memory: int) -> Model:
+    name = f"Qwen3.5-{size}"
+    repo, files = f"unsloth/{name}-GGUF", (f"{name}-{quantisation}.gguf",)
+    return Model(
+        name.lower(), "language", "gguf", repo, files, megabytes * _MB, "Apache-2.0", cores, memory
+    )
+
+
+def _smollm(size: str, megabytes: int, cores: int, memory: int) -> Model:
+    name = f"SmolLM2-{size}"
+    return Model(
+        name.lower(), "language", "safetensors", f"HuggingFaceTB/{name}-Instruct", LLAMA_FILES,
+        megabytes * _MB, "Apache-2.0", cores, memory, calls_tools=False,
+    )  # fmt: skip
+
+
+def _whisper(size: str, megabytes: int, cores: int, memory: int) -> Model:
+    name = f"whisper-{size}"
+    return Model(
+        name, "recognition", "whisper", f"openai/{name}", WHISPER_FILES,
+        megabytes * _MB, "Apache-2.0", cores, memory,
+    )  # fmt: skip
+
+
+_MB = 10**6
+WHISPER_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
+LLAMA_FILES = ("model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json")
+_SMART_TURN_FILES = ("smart-turn-v3.2-cpu.onnx",)
+
+PIPER_VOICES: dict[Language, Model] = {
+    "en": piper_voice("en_US-ljspeech-medium", "MIT"),
+    "it": piper_voice("it_IT-paola-medium", "MIT"),
+}
+KOKORO_VOICES: dict[Language, str] = {"en": "af_heart", "it": "if_sara"}
+
+CATALOGUE: tuple[Model, ...] = (
+    Model(
+        "nemotron-3.5", "recognition", "transducer",
+        "csukuangfj2/sherpa-onnx-nemotron-3.5-asr-streaming-0.6b-320ms-int8-2026-06-11",
+        ("encoder.int8.onnx", "decoder.int8.onnx", "joiner.int8.onnx", "tokens.txt"),
+        682 * _MB, "OpenMDW-1.1", cores=6, memory=8,
+    ),
+    _whisper("small", 969, cores=8, memory=8),
+    _whisper("base", 293, cores=1, memory=0),
+    Model(
+        "smart-turn-v3.2", "turn", "smart-turn", "pipecat-ai/smart-turn-v3",
+        _SMART_TURN_FILES, 9 * _MB, "BSD-2-Clause",
+    ),
+    Model(
+        "smart-turn-v3.2-pipecat", "turn", "smart-turn",
+        f"{IN_PACKAGE}pipecat/audio/turn/smart_turn/data",
+        _SMART_TURN_FILES, 9 * _MB, "BSD-2-Clause",
+    ),
+    _qwen("4B", "Q4_K_M", 2741, cores=8, memory=12),
+    _qwen("2B", "Q4_K_M", 1281, cores=6, memory=8),
+    _qwen("0.8B", "Q8_0", 812, cores=4, memory=6),
+    _smollm("360M", 726, cores=4, memory=4),
+    _smollm("135M", 271, cores=1, memory=0),
+    Model(
+        "kokoro", "voice", "kokoro", "onnx-community/Kokoro-82M-v1.0-ONNX",
+        ("onnx/model.onnx", "tokenizer.json", *(f"voices/{v}.bin" for v in KOKORO_VOICES.values())),
+        327 * _MB, "Apache-2.0", cores=8, memory=8,
+    ),
+    PIPER_VOICES["en"],
+)  # fmt: skip
+
+
+def models_for(role: Role) -> list[Model]:
+    return [model for model in CATALOGUE if model.role == role]
