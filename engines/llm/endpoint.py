@@ -1,0 +1,127 @@
+"""HTTP to one model server, in requests that another thread can cut at any moment."""
+
+import ipaddress
+import json
+import socket
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import ExitStack, closing, suppress
+from typing import Any
+
+import httpx
+
+from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.llm.faults import Refusal, quoted
+from sonia_tui.engines.llm.tool_calls import json_object
+from sonia_tui.tools.cancellation import Cancellation
+
+_CONNECT_SECONDS = 5.0
+_PAGE_SECONDS = 3.0
+_PAGE_BYTES = 4_000_000
+
+
+class Endpoint:
+    def __init__(self, base_url: str, key: str) -> None:
+        url = _parsed(base_url)
+        self.key = key.strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise UsageError(tr("llm.bad_key"))
+        self._url = url
+        self.api = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self.root = self.api.removesuffix("/v1")
+        self.label = f"{url.scheme}://{url.netloc.decode()}{self.api}"
+        self.is_local = _is_loopback(url.host)
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
+            # llama.cpp may close a connection just as it is used again.
+            limits=httpx.Limits(max_keepalive_connections=0),
+            trust_env=not self.is_local,  # no proxy for this machine
+            verify=url.scheme == "https",  # plain HTTP need not wait for certificates to load
+        )
+
+    def page(self, path: str, cancellation: Cancellation) -> dict[str, Any]:
+        """A JSON object that describes the server, or an empty one if it has no such page."""
+        try:
+            with closing(self.stream(path, None, _PAGE_SECONDS, cancellation)) as body:
+                return json_object(_text_of(body)) or {}
+        except Refusal as refusal:
+            if refusal.status in (401, 503):
+                raise refusal.explained(self.label, self.key) from None
+            return {}
+
+    def stream(
+        self, path: str, body: Mapping[str, Any] | None, seconds: float, cancellation: Cancellation
+    ) -> Generator[bytes, None, None]:
+        """The response to a POST, or without `body` to a GET. Just ends when cancelled."""
+        if cancellation.cancelled:
+            return
+        with ExitStack() as stack:
+
+            def on_step(step: str, details: Mapping[str, Any]) -> None:
+                if step.endswith("connect_tcp.complete"):
+                    # A duplicate, because TLS takes the original over.
+                    line = stack.enter_context(
+                        details["return_value"].get_extra_info("socket").dup()
+                    )
+                    stack.enter_context(cancellation.calling(lambda: _hang_up(line)))
+
+            try:
+                with self._client.stream(
+                    "GET" if body is None else "POST",
+                    self._url.copy_with(path=path),
+                    content=None if body is None else _encoded(body),
+                    headers={"Content-Type": "application/json"},
+                    timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
+                    extensions={"trace": on_step},
+                ) as response:
+                    if not response.is_success:
+                        said = _text_of(response.iter_bytes())
+                        raise Refusal(response.status_code, json_object(said) or said)
+                    yield from response.iter_bytes()
+            except httpx.HTTPError as error:
+                if not cancellation.cancelled:
+                    raise self._explained(error, seconds) from error
+
+    def _explained(self, error: httpx.HTTPError, seconds: float) -> SoniaError:
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+            cause = quoted(str(error), self.key)
+            return SoniaError(tr("llm.unreachable", server=self.label, cause=cause))
+        if isinstance(error, httpx.TimeoutException):
+            return SoniaError(tr("llm.stalled", seconds=seconds))
+        return SoniaError(tr("llm.cut_off"))
+
+
+def _parsed(base_url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(base_url.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+            return url
+    raise UsageError(tr("llm.bad_url"))
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _encoded(body: Mapping[str, Any]) -> bytes:
+    # A lone surrogate, as from an undecodable file name, would get every later request refused.
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace")
+
+
+def _text_of(body: Iterable[bytes]) -> str:
+    data = b""
+    for piece in body:
+        data += piece
+        if len(data) > _PAGE_BYTES:
+            break
+    return data.decode(errors="replace")
+
+
+def _hang_up(line: socket.socket) -> None:
+    """Unlike `close`, this wakes a thread that is blocked on the socket."""
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)

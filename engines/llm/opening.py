@@ -1,0 +1,44 @@
+"""Opens the language model that the settings ask for."""
+
+from dataclasses import replace
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Emit, Loading, Notice
+from sonia_tui.engines.llm.client import ChatModel
+from sonia_tui.engines.llm.contract import LanguageModel
+from sonia_tui.engines.llm.endpoint import Endpoint
+from sonia_tui.tools.cancellation import Cancellation
+
+
+def open_language_model(settings: Settings, emit: Emit, closing: Cancellation) -> LanguageModel:
+    """Blocks. Cancelling `closing` ends every request and child process, even mid-start."""
+    if settings.llm_base_url:
+        return _open_endpoint(settings, emit, closing)
+    from sonia_tui.engines.llm.embedded import open_embedded
+
+    return open_embedded(settings, emit, closing)
+
+
+def open_judge(settings: Settings) -> LanguageModel:
+    """The judge's own model. The main key goes only to the main endpoint."""
+    key = settings.judge_api_key or ("" if settings.judge_base_url else settings.llm_api_key)
+    endpoint = Endpoint(settings.judge_base_url or settings.llm_base_url, key)
+    its_settings = replace(settings, llm_model=settings.judge_model)
+    return ChatModel(lambda: endpoint, its_settings, lambda _: None, Cancellation())
+
+
+def _open_endpoint(settings: Settings, emit: Emit, closing: Cancellation) -> LanguageModel:
+    endpoint = Endpoint(settings.llm_base_url, settings.llm_api_key)
+    its_settings = replace(settings, llm_model=settings.llm_model or settings.model)
+    model = ChatModel(lambda: endpoint, its_settings, emit, closing)
+    try:
+        model.meet(closing)
+    except SoniaError as error:
+        emit(Notice("warning", str(error)))
+        return model
+    if not model.calls_tools:
+        emit(Notice("info", tr("llm.no_tools", model=model.name)))
+    emit(Loading("language", model.name, "ready"))
+    return model

@@ -1,0 +1,63 @@
+"""Asks a server what it runs. Each kind tells its context size in a place of its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sonia_tui.engines.llm.endpoint import Endpoint
+from sonia_tui.tools.cancellation import Cancellation
+
+# Ollama's and LM Studio's smallest default.
+ASSUMED_CONTEXT = 4096
+# For a hosted service that does not say. If it is too much, an overflow lowers it.
+_ASSUMED_HOSTED_CONTEXT = 32_768
+
+
+@dataclass(frozen=True)
+class Survey:
+    model: str
+    context: int
+    calls_tools: bool = True
+    parameters: int = 0  # 0 if unknown
+    slots: int = 0  # 0 unless it is llama.cpp
+    settled: bool = True  # False until a server that loads models on demand has loaded ours
+
+
+def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Survey:
+    """Raises SoniaError if the server is down or refuses the key."""
+    models = _rows(endpoint.page(f"{endpoint.api}/models", cancellation), "data")
+    chatty = (str(row.get("id", "")) for row in models if "embed" not in str(row.get("id")))
+    name = wanted or next(chatty, "")
+    listed = _row(models, "id", name) or (models[0] if len(models) == 1 else {})
+    if context := _number(listed, "max_model_len") or _number(listed, "context_length"):
+        return Survey(name, context)  # vLLM and the like
+
+    props = endpoint.page(f"{endpoint.root}/props", cancellation)  # llama.cpp
+    if context := _number(props.get("default_generation_settings"), "n_ctx"):
+        tools = props.get("chat_template_caps", {}).get("supports_tool_calls", True)
+        parameters = _number(listed.get("meta"), "n_params")
+        return Survey(name, context, tools, parameters, _number(props, "total_slots"))
+
+    for path, rows, name_field, size_field in (
+        ("/api/ps", "models", "name", "context_length"),  # Ollama
+        ("/api/v0/models", "data", "id", "loaded_context_length"),  # LM Studio
+    ):
+        page = endpoint.page(endpoint.root + path, cancellation)
+        if rows in page:
+            context = _number(_row(_rows(page, rows), name_field, name), size_field)
+            return Survey(name, context or ASSUMED_CONTEXT, settled=bool(context))
+    return Survey(name, ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT)
+
+
+def _rows(page: Mapping[str, Any], field: str) -> list[dict[str, Any]]:
+    rows = page.get(field)
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+
+
+def _row(rows: list[dict[str, Any]], field: str, name: str) -> dict[str, Any]:
+    return next((row for row in rows if row.get(field) in (name, f"{name}:latest")), {})
+
+
+def _number(row: object, field: str) -> int:
+    value = row.get(field) if isinstance(row, dict) else None
+    return value if isinstance(value, int) and value > 0 else 0
