@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
@@ -41,22 +41,15 @@ _DISPENSABLE = {
 
 
 class ChatModel:
-    """`connect` gives the endpoint as it is now, since the embedded server may move."""
-
     def __init__(
-        self,
-        connect: Callable[[], Endpoint],
-        settings: Settings,
-        emit: Emit,
-        closing: Cancellation,
-        label: str = "",
+        self, endpoint: Endpoint, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
-        self._connect = connect
+        self.may_speculate = endpoint.is_local
+        self._endpoint = endpoint
         self._settings = settings
         self._emit = emit
         self._closing = closing
-        self._label = label
-        self.may_speculate = connect().is_local
+        self._closed = Cancellation()
         self._survey = Survey(settings.llm_model, ASSUMED_CONTEXT, settled=False)
         self._window = Window()
         self._overflowed_at = 0
@@ -66,7 +59,7 @@ class ChatModel:
 
     @property
     def name(self) -> str:
-        return self._label or self._survey.model.rsplit("/", 1)[-1] or self._connect().label
+        return self._survey.model.rsplit("/", 1)[-1] or self._endpoint.label
 
     @property
     def calls_tools(self) -> bool:
@@ -79,7 +72,7 @@ class ChatModel:
     def meet(self, cancellation: Cancellation) -> None:
         """Learn what the server runs, unless that is known. Raises SoniaError."""
         if not self._survey.settled:
-            found = survey(self._connect(), self._settings.llm_model, cancellation)
+            found = survey(self._endpoint, self._settings.llm_model, cancellation)
             if not cancellation.cancelled:
                 self._survey = found
 
@@ -119,7 +112,11 @@ class ChatModel:
         return named[0] if len(named) == 1 and self.judges else None
 
     def close(self) -> None:
-        self._closing.cancel()
+        self._closed.cancel()
+
+    def _reach(self, cancellation: Cancellation) -> Endpoint:
+        """Where the server is now."""
+        return self._endpoint
 
     def _chat_body(self, prompt: Prompt, spare_tokens: int) -> Body:
         context = self._settings.llm_context_window or self._survey.context
@@ -167,7 +164,7 @@ class ChatModel:
         with self._ended_by(cancellation) as ended:
             self.meet(ended)
             while True:
-                endpoint, body = self._connect(), self._completed(build())
+                endpoint, body = self._reach(ended), self._completed(build())
                 data = endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, ended)
                 try:
                     yield from _read(data, parser, seconds, ended)
@@ -209,7 +206,9 @@ class ChatModel:
     def _ended_by(self, cancellation: Cancellation) -> Iterator[Cancellation]:
         """One request, which ends with its caller's cancellation or with the model."""
         ended = Cancellation()
-        with cancellation.calling(ended.cancel), self._closing.calling(ended.cancel):
+        with ExitStack() as stack:
+            for cause in (cancellation, self._closing, self._closed):
+                stack.enter_context(cause.calling(ended.cancel))
             try:
                 yield ended
             except SoniaError:

@@ -26,13 +26,13 @@ def open_judge(settings: Settings) -> LanguageModel:
     key = settings.judge_api_key or ("" if settings.judge_base_url else settings.llm_api_key)
     endpoint = Endpoint(settings.judge_base_url or settings.llm_base_url, key)
     its_settings = replace(settings, llm_model=settings.judge_model)
-    return ChatModel(lambda: endpoint, its_settings, lambda _: None, Cancellation())
+    return ChatModel(endpoint, its_settings, lambda _: None, Cancellation())
 
 
 def _open_endpoint(settings: Settings, emit: Emit, closing: Cancellation) -> LanguageModel:
     endpoint = Endpoint(settings.llm_base_url, settings.llm_api_key)
     its_settings = replace(settings, llm_model=settings.llm_model or settings.model)
-    model = ChatModel(lambda: endpoint, its_settings, emit, closing)
+    model = ChatModel(endpoint, its_settings, emit, closing)
     try:
         model.meet(closing)
     except SoniaError as error:

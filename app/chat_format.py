@@ -1,0 +1,104 @@
+"""The shape of chat.json: the original Sonia's, with a few more fields that it ignores."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sonia_tui.config.strings import LANGUAGES
+from sonia_tui.engines.conversation import Conversation, Entry
+from sonia_tui.engines.llm.tool_calls import json_object
+from sonia_tui.tools.contract import new_call_id
+
+VERSION = 1
+
+
+def to_document(conversation: Conversation) -> dict[str, object]:
+    # Entries first: read in this order, `next_id` is never behind them.
+    entries = [_stored(entry) for entry in conversation.entries]
+    return {"next_id": conversation.next_id, "entries": entries}
+
+
+def from_document(document: Any) -> Conversation:
+    """Raises KeyError, TypeError or ValueError for a file that would lose lines if it were used."""
+    rows, next_id = document["entries"], document.get("next_id", 1)
+    if not isinstance(rows, list) or not isinstance(next_id, int):
+        raise TypeError
+    entries = [_entry(row) for row in rows]
+    ids = [entry.id for entry in entries]
+    if len(set(ids)) < len(ids):
+        raise ValueError
+    return Conversation(_paired(entries), max(next_id, max(ids, default=0) + 1))
+
+
+def _stored(entry: Entry) -> dict[str, object]:
+    row: dict[str, object] = {"id": entry.id, "msg": entry.message}
+    if entry.language:
+        row["language"] = entry.language
+    if entry.interrupted:
+        row["interrupted"] = True
+    if not entry.ok:
+        row["ok"] = False
+    return row
+
+
+def _entry(row: Any) -> Entry:
+    stored, id = row["msg"], row["id"]
+    role = stored["role"]
+    if role not in ("system", "user", "assistant", "tool") or type(id) is not int or id < 1:
+        raise ValueError
+    message: dict[str, Any] = {"role": role, "content": _text(stored.get("content"))}
+    if role == "tool":
+        message["tool_call_id"] = str(stored.get("tool_call_id") or "")
+    elif role == "assistant" and stored.get("tool_calls"):
+        message["tool_calls"] = [_call(call) for call in stored["tool_calls"]]
+    language = row.get("language") if row.get("language") in LANGUAGES else None
+    return Entry(id, message, language, row.get("interrupted") is True, row.get("ok") is not False)
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content or ())
+
+
+def _call(call: Any) -> dict[str, Any]:
+    name, arguments = call["function"]["name"], call["function"].get("arguments")
+    if not isinstance(arguments, str):
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    function = {
+        "name": str(name),
+        "arguments": "{}" if json_object(arguments) is None else arguments,
+    }
+    return {"id": str(call.get("id") or ""), "type": "function", "function": function}
+
+
+def _paired(entries: list[Entry]) -> list[Entry]:
+    """Without system messages, calls that have no result, and results that have no call."""
+    groups: list[list[Entry]] = []
+    for entry in entries:
+        if entry.message["role"] in ("user", "assistant"):
+            groups.append([entry])
+        elif entry.message["role"] == "tool" and groups:
+            groups[-1].append(entry)
+    return [entry for first, *results in groups for entry in _answered(first, results)]
+
+
+def _answered(asking: Entry, results: list[Entry]) -> list[Entry]:
+    if "tool_calls" not in asking.message:
+        return [asking]
+    waiting = list(asking.message["tool_calls"])
+    calls: list[Mapping[str, Any]] = []
+    kept = []
+    for result in results:
+        call = next((c for c in waiting if c["id"] == result.message["tool_call_id"]), None)
+        if call:
+            waiting.remove(call)
+            is_usable = call["id"] and all(call["id"] != other["id"] for other in calls)
+            id = call["id"] if is_usable else new_call_id()
+            calls.append(call | {"id": id})
+            kept.append(replace(result, message={**result.message, "tool_call_id": id}))
+    message = {"role": "assistant", "content": asking.message["content"]}
+    if calls:
+        return [replace(asking, message=message | {"tool_calls": calls}), *kept]
+    return [replace(asking, message=message)] if message["content"] else []

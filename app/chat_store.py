@@ -1,0 +1,114 @@
+"""Keeps the conversation in chat.json, written off every thread that changes it."""
+
+import os
+import threading
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from sonia_tui.app.chat_format import VERSION, from_document, to_document
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.conversation import Conversation
+from sonia_tui.engines.events import Emit, Notice
+
+RETRY_SECONDS = 2.0
+
+
+class ChatStore:
+    def __init__(self, settings: Settings, emit: Emit) -> None:
+        self._persist = settings.chat_persist
+        self._folder = settings.data_dir
+        self._emit = emit
+        self._file = StoredFile(self._folder / "chat.json", VERSION, self._warn)
+        self._lock = FileLock(self._folder / "lock", timeout=0, mode=0o600, thread_local=False)
+        self._holder = self._folder / "lock.pid"
+        self._conversation = Conversation()
+        self._state = threading.Condition()
+        self._changes = self._tried = 0  # changes made, and how many of them a write has covered
+        self._failing = self._writing = False
+
+    def open(self) -> Conversation:
+        """Raises SoniaError if another instance has the folder, or the file cannot be used."""
+        if not self._persist:
+            return self._conversation
+        with suppress(OSError):  # a read-only folder can still be read; the first save says so
+            self._take_folder()
+        try:
+            self._conversation = self._file.load(from_document) or self._conversation
+        except SoniaError:
+            self._lock.release()
+            raise
+        self._conversation.on_change = self._changed
+        self._writing = True
+        threading.Thread(target=self._write_changes, name="chat-store", daemon=True).start()
+        return self._conversation
+
+    def flush(self) -> None:
+        """Block until every change so far is on disk, or a notice has said that it is not."""
+        with self._state:
+            self._changes += self._failing
+            wanted = self._changes
+            self._state.notify_all()
+            self._state.wait_for(lambda: self._tried >= wanted or not self._writing)
+
+    def close(self) -> None:
+        self.flush()
+        with self._state:
+            self._writing = False
+            self._state.notify_all()
+        self._lock.release()
+
+    def _take_folder(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            pid = "?"
+            with suppress(OSError, ValueError):
+                pid = str(int(self._holder.read_bytes()))
+            raise SoniaError(tr("chat.in_use", folder=self._folder, pid=pid)) from None
+        self._holder.touch(0o600)
+        self._holder.write_text(str(os.getpid()))
+        for draft in self._folder.glob(".chat.json.*"):  # of a run that was killed as it wrote
+            draft.unlink()
+
+    def _changed(self) -> None:
+        with self._state:
+            self._changes += 1
+            self._state.notify_all()
+
+    def _write_changes(self) -> None:
+        while True:
+            with self._state:
+                self._state.wait_for(
+                    lambda: self._changes > self._tried or not self._writing,
+                    RETRY_SECONDS if self._failing else None,
+                )
+                if not self._writing:
+                    return
+                covered = self._changes
+            self._save()
+            with self._state:
+                self._tried = covered
+                self._state.notify_all()
+
+    def _save(self) -> None:
+        try:
+            if not self._lock.is_locked:
+                with suppress(OSError):
+                    self._take_folder()
+            self._file.save(to_document(self._conversation))
+        except SoniaError as error:
+            if not self._failing:
+                self._emit(Notice("error", tr("chat.not_saved", cause=error)))
+            self._failing = True
+        else:
+            if self._failing:
+                self._emit(Notice("info", tr("chat.saved_again")))
+            self._failing = False
+
+    def _warn(self, text: str) -> None:
+        self._emit(Notice("warning", text))

@@ -1,0 +1,161 @@
+"""The language model with no server set: llama.cpp in a child process, restarted if it dies."""
+
+import secrets
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from sonia_tui.config.catalogue import Model
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Emit, Notice
+from sonia_tui.engines.llm import serve
+from sonia_tui.engines.llm.children import Child
+from sonia_tui.engines.llm.client import ChatModel
+from sonia_tui.engines.llm.endpoint import Endpoint
+from sonia_tui.engines.llm.tuning import ENVIRONMENT, server_tuning
+from sonia_tui.engines.models.choosing import choose
+from sonia_tui.engines.models.converted import converted
+from sonia_tui.tools.cancellation import Cancellation
+
+# A server that dies again sooner than this waits for the next request, so it cannot loop.
+_RESTART_GAP_SECONDS = 30.0
+
+
+class _Closed(Exception):
+    """Not a SoniaError, which would pass the model over and fetch the next."""
+
+
+def open_embedded(settings: Settings, emit: Emit, closing: Cancellation) -> "EmbeddedModel":
+    def load(model: Model, folder: Path) -> EmbeddedModel:
+        try:
+            its_settings = replace(settings, llm_model=model.id)
+            return EmbeddedModel(_weights(model, folder, settings), its_settings, emit, closing)
+        except SoniaError:
+            if closing.cancelled:
+                raise _Closed from None
+            raise
+
+    try:
+        _, model = choose("language", settings.llm_model or settings.model, settings, emit, load)
+    except _Closed:
+        raise SoniaError(tr("llm.closed")) from None
+    if not model.calls_tools:
+        text = tr("llm.no_tools", model=model.name)
+        emit(Notice("info", text if model.judges else tr("llm.small", model=model.name)))
+    return model
+
+
+def _weights(model: Model, folder: Path, settings: Settings) -> Path:
+    def build(target: Path) -> None:
+        from sonia_tui.engines.llm.to_gguf import convert
+
+        convert(folder, target)
+
+    if model.backend == "gguf":
+        return folder / model.files[0]
+    return converted(settings, folder, "model-q8_0.gguf", build)
+
+
+class EmbeddedModel(ChatModel):
+    def __init__(
+        self, weights: Path, settings: Settings, emit: Emit, closing: Cancellation
+    ) -> None:
+        self._launch = lambda: _Server(weights, settings, closing, self._on_death)
+        self._lock = threading.Lock()
+        self._last_death = -_RESTART_GAP_SECONDS
+        self._emit, self._closed = emit, Cancellation()
+        self.server = self._launch()
+        try:
+            super().__init__(self.server.endpoint(closing), settings, emit, closing)
+            self.meet(closing)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        super().close()
+        with self._lock:
+            self.server.stop()
+
+    def _reach(self, cancellation: Cancellation) -> Endpoint:
+        return self._revived().endpoint(cancellation)
+
+    def _revived(self) -> "_Server":
+        with self._lock:
+            if self.server.is_gone and not self.server.was_stopped and not self._closed.cancelled:
+                self.server = self._launch()
+            return self.server
+
+    def _on_death(self, cause: str) -> None:
+        self._emit(Notice("warning", tr("llm.server_died", cause=cause)))
+        earlier, self._last_death = self._last_death, time.monotonic()
+        if self._last_death - earlier > _RESTART_GAP_SECONDS:
+            self._revived()
+
+
+class _Server:
+    """One run of the child, on a port and with a key of its own."""
+
+    def __init__(
+        self,
+        weights: Path,
+        settings: Settings,
+        closing: Cancellation,
+        on_death: Callable[[str], None],
+    ) -> None:
+        self.is_gone = self.was_stopped = False
+        self._weights = weights
+        self._key = secrets.token_urlsafe(32)
+        self._endpoint: Endpoint | None = None
+        self._settled = threading.Event()
+        try:
+            tuning = server_tuning(settings, weights.stat().st_size)
+            self.child = Child([sys.executable, "-P", serve.__file__], settings, ENVIRONMENT)
+        except OSError as error:
+            raise SoniaError(tr("llm.cannot_start", path=weights, cause=error.strerror)) from error
+        self.child.send(
+            tuning
+            | {
+                "model.path": str(weights),
+                "hostnames": ["127.0.0.1"],
+                "port": 0,
+                "api_keys": [self._key],
+                "cors_origins": "localhost",
+                "ui": False,
+                "endpoint_slots": False,
+                "offline": True,
+                "verbosity": 1,  # errors only
+            }
+        )
+        threading.Thread(
+            target=self._watch, args=(closing, on_death), name="llm-server", daemon=True
+        ).start()
+
+    def endpoint(self, cancellation: Cancellation) -> Endpoint:
+        """Waits until it listens. Raises SoniaError if it never will, or when cancelled."""
+        while not self._settled.wait(0.05):
+            if cancellation.cancelled:
+                raise SoniaError(tr("llm.closed"))
+        if self._endpoint is None:
+            cause = self.child.last_words()
+            raise SoniaError(tr("llm.cannot_start", path=self._weights, cause=cause))
+        return self._endpoint
+
+    def stop(self) -> None:
+        self.was_stopped = True
+        self.child.kill()
+
+    def _watch(self, closing: Cancellation, on_death: Callable[[str], None]) -> None:
+        with closing.calling(self.stop):
+            for address in self.child.lines():
+                self._endpoint = Endpoint(address, self._key)
+                self._settled.set()
+        self.is_gone = True
+        self._settled.set()
+        if self._endpoint and not self.was_stopped:
+            on_death(self.child.last_words())
