@@ -1,0 +1,53 @@
+"""The conversation as a Markdown file, without keys or anything that could act on a terminal."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import inert
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.storage import write_private
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+
+
+def export_conversation(lines: Sequence[Line], settings: Settings, destination: str = "") -> Path:
+    """Write a new file: `destination`, or a dated one in that folder or in the data folder."""
+    if not lines:
+        raise SoniaError(tr("export.empty"))
+    name = f"sonia-{datetime.now():%Y-%m-%d-%H%M%S}.md"
+    try:
+        path = Path(destination).expanduser() if destination else settings.data_dir / "exports"
+        if not destination or destination.endswith("/") or path.is_dir():
+            path /= name
+        if path.exists():
+            raise SoniaError(tr("export.exists", path=path))
+    except (OSError, RuntimeError) as error:  # a name too long, or an unknown ~user
+        raise SoniaError(tr("export.bad_path", path=destination, cause=error)) from error
+    sections = [f"# {tr('export.title')}", *map(_section, lines)]
+    write_private(path, shareable("\n\n".join(sections) + "\n", settings.secrets))
+    return path.absolute()
+
+
+def shareable(text: str, secrets: Iterable[str]) -> str:
+    """Text that may leave the program."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        for form in (json.dumps(secret, ensure_ascii=False)[1:-1], secret):
+            text = text.replace(form, "•••")
+    return inert(text)
+
+
+def _section(line: Line) -> str:
+    match line:
+        case User():
+            return f"## {tr('tui.you')}\n\n{line.text}"
+        case Assistant():
+            mark = f"\n\n*({tr('tui.interrupted')})*" if line.interrupted else ""
+            return f"## Sonia\n\n{line.text}{mark}"
+        case ToolUsed():
+            body = f"{json.dumps(dict(line.arguments), ensure_ascii=False)}\n{line.result}"
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+            return f"### {'✓' if line.ok else '✗'} {line.name}\n\n{fence}\n{body}\n{fence}"

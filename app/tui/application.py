@@ -1,0 +1,123 @@
+"""The Textual app: it joins a session to the screens, and wears the chosen theme and language."""
+
+import asyncio
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding
+from textual.message import Message
+
+from sonia_tui.app.port import SessionPort
+from sonia_tui.app.tui.background import in_background
+from sonia_tui.app.tui.controls import Controls
+from sonia_tui.app.tui.inbox import Inbox
+from sonia_tui.app.tui.keymap import Keymap
+from sonia_tui.app.tui.main_screen import MainScreen
+from sonia_tui.app.tui.theme_files import load_theme
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import inert
+from sonia_tui.config.strings import set_locale, tr
+from sonia_tui.engines.events import Approval, Event, Notice
+from sonia_tui.themes.palettes import STYLESHEET, built_in_palette, make_theme
+from sonia_tui.widgets.rows import SHORT_BELOW, Pressed
+
+_BETWEEN_UPDATES_S = 0.05
+
+
+class EventsWaiting(Message):
+    pass
+
+
+class SoniaApp(App[int], inherit_bindings=False):
+    TITLE = "Sonia"
+    CSS_PATH = STYLESHEET
+    ENABLE_COMMAND_PALETTE = False  # Textual's own cannot be translated
+    BINDINGS = [Binding("ctrl+c", "interrupt", priority=True)]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (SHORT_BELOW, "-medium"), (30, "-tall")]  # noqa: RUF012
+
+    def __init__(self, session: SessionPort, clock: Callable[[], float] = time.time) -> None:
+        if not os.environ.get("NO_COLOR"):
+            os.environ.pop("NO_COLOR", None)  # empty means unset, though not to Textual
+        # With the terminal's own colours, NO_COLOR gives none, where it would give greys.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.animation_level = "none"
+        set_locale(session.settings.locale)
+        self._session = session
+        self._keys = Keymap(session.settings.keymap)
+        self.main = MainScreen(self._keys, lambda: session.settings, clock)
+        self._controls = Controls(session, self.main, self._keys, self.change_settings)
+        self._inbox = Inbox(lambda: self.post_message(EventsWaiting()))
+        self._next_update = 0.0
+        self._changing = asyncio.Lock()
+        self._problems = list(self._keys.problems)
+        try:
+            theme = load_theme(session.settings.theme)
+        except SoniaError as error:
+            self._problems.append(str(error))
+            theme = make_theme("dark", built_in_palette("dark"))
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    @property
+    def crash(self) -> Exception | None:
+        return self._exception
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def on_ready(self) -> None:
+        """The first screen has been painted."""
+        for problem in self._problems:
+            self.main.show(Notice("warning", problem))
+        self._session.subscribe(self._inbox.put)
+        self._session.start()
+
+    def on_events_waiting(self) -> None:
+        if (wait := self._next_update - time.monotonic()) > 0:
+            asyncio.get_running_loop().call_later(wait, self.post_message, EventsWaiting())
+            return
+        self._next_update = time.monotonic() + _BETWEEN_UPDATES_S
+        if self.is_running and not self._exit:
+            for event, seconds in self._inbox.take():
+                self.main.show(event, seconds)
+                if self.screen is not self.main:
+                    self._tell_over_dialog(event)
+
+    def on_key(self, event: events.Key) -> None:
+        if self.screen is self.main:
+            if self._controls.press(event.key):
+                event.prevent_default()
+        elif self._keys.action_for(event.key, "anywhere") == "quit":
+            self.exit(0)
+
+    def on_pressed(self, pressed: Pressed) -> None:
+        self._controls.run(pressed.action, *pressed.arguments)
+
+    def on_main_screen_typed(self, typed: MainScreen.Typed) -> None:
+        self._controls.submit(typed.line)
+
+    def action_interrupt(self) -> None:
+        self.exit(128 + signal.SIGINT)
+
+    async def change_settings(self, changes: Mapping[str, object]) -> None:
+        """Raises SoniaError. What took effect is shown even if it could not be saved."""
+        async with self._changing:
+            theme = load_theme(str(changes["theme"])) if "theme" in changes else None
+            try:
+                await in_background(lambda: self._session.apply(changes))
+            finally:
+                if theme and self._session.settings.theme == changes["theme"]:
+                    self.register_theme(theme)
+                    self.theme = theme.name
+                set_locale(self._session.settings.locale)
+                self.main.retranslate()
+
+    def _tell_over_dialog(self, event: Event) -> None:
+        if isinstance(event, Approval):
+            self.notify(tr("tui.approval_behind"), severity="warning", markup=False, timeout=15)
+        elif isinstance(event, Notice) and event.level != "info":
+            self.notify(inert(event.text), severity=event.level, markup=False)

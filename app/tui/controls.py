@@ -1,0 +1,182 @@
+"""What each key, click, palette entry and interface command does."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from sonia_tui.app.export import export_conversation, shareable
+from sonia_tui.app.port import SessionPort
+from sonia_tui.app.tui.background import in_background
+from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
+from sonia_tui.app.tui.main_screen import MainScreen
+from sonia_tui.app.tui.terminal import copy_by_program
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.commands import Cancel, Clear, Decide, Mute, Retry, Rewind, Stop, Undo
+from sonia_tui.engines.events import Line, Notice, ToolUsed
+from sonia_tui.widgets.items import text_of
+
+ChangeSettings = Callable[[Mapping[str, object]], Awaitable[None]]
+
+TYPING_PAUSE_S = 1.0  # a key struck sooner than this after an edit belongs to the typing
+READING_S = 0.4  # a key or click sooner than this was meant for whatever was there before
+
+
+class Controls:
+    """The action `name` is the method `do_name`. Dialogs are imported when first opened."""
+
+    def __init__(
+        self, session: SessionPort, screen: MainScreen, keys: Keymap, change: ChangeSettings
+    ) -> None:
+        self._session = session
+        self._screen = screen
+        self._keys = keys
+        self._change = change
+
+    def press(self, key: str) -> bool:
+        """Whether the key has an action here."""
+        action = self._keys.action_for(key, self._screen.place)
+        self.run(action or "")
+        return action is not None
+
+    def run(self, action: str, *arguments: str | int) -> None:
+        if action:
+            getattr(self, f"do_{action}")(*arguments)
+
+    def submit(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        name = word[1:].lower()
+        if not word.startswith("/") or name not in INTERFACE_COMMANDS:
+            self._session.submit(line)
+        elif name in ("search", "export"):
+            self.run(name, rest.strip())
+        else:
+            self.run(name)
+
+    def do_mute(self) -> None:
+        self._session.send(Mute(not self._screen.status.state.muted))
+
+    def do_stop(self) -> None:
+        self._session.send(Stop())
+
+    def do_retry(self) -> None:
+        self._session.send(Retry())
+
+    def do_undo(self) -> None:
+        self._session.send(Undo())
+
+    def do_clear(self) -> None:
+        self._session.send(Clear())
+
+    def do_approve(self) -> None:
+        screen = self._screen
+        if screen.approval.pending is None:
+            return
+        edited_at = max(screen.message.edited_at, screen.search.edited_at)
+        if screen.message.value or time.monotonic() - edited_at < TYPING_PAUSE_S:
+            self._toast(tr("tui.not_while_typing"))
+        else:
+            self.do_confirm(screen.approval.pending.id)
+
+    def do_confirm(self, id: str) -> None:
+        box = self._screen.approval
+        if not box.pending or box.pending.id != id or time.monotonic() - box.shown_at < READING_S:
+            return
+        if box.unread:
+            box.turn_page(1)
+        else:
+            self._session.send(Decide(True, id))
+
+    def do_deny(self) -> None:
+        if pending := self._screen.approval.pending:
+            self._session.send(Decide(False, pending.id))
+
+    def do_tasks(self) -> None:
+        if self._screen.tasks.pending:
+            self._screen.set_focus(self._screen.tasks)
+        else:
+            self._toast(tr("tui.no_tasks"))
+
+    def do_more_tasks(self) -> None:
+        self._screen.tasks.turn_page()
+
+    def do_cancel(self, id: str | None = None) -> None:
+        if id is not None:
+            self._session.send(Cancel(id))
+        elif task := self._screen.tasks.selected:
+            self._session.send(Cancel(task.id))
+
+    def do_browse(self) -> None:
+        self._screen.set_focus(self._screen.conversation)
+
+    def do_follow(self) -> None:
+        self._screen.resume_typing()
+
+    def do_rewind(self, checkpoint: int | None = None) -> None:
+        if line := self._line(checkpoint):
+            self._session.send(Rewind(line.checkpoint))
+
+    def do_fold(self, checkpoint: int | None = None) -> None:
+        if isinstance(line := self._line(checkpoint), ToolUsed):
+            self._screen.conversation.fold(line.checkpoint)
+
+    def do_copy(self, checkpoint: int | None = None) -> None:
+        if line := self._line(checkpoint):
+            text = shareable(text_of(line), self._session.settings.secrets)
+            self._screen.app.copy_to_clipboard(text)
+            self._start(in_background(lambda: copy_by_program(text)))
+            self._toast(tr("tui.copied"))
+
+    def do_search(self, words: str = "") -> None:
+        self._screen.open_search(words)
+
+    def do_export(self, destination: str = "") -> None:
+        lines, settings = self._screen.conversation.lines, self._session.settings
+
+        async def export() -> None:
+            path = await in_background(lambda: export_conversation(lines, settings, destination))
+            self._screen.show(Notice("info", tr("export.done", path=path)))
+
+        self._start(export())
+
+    def do_models(self) -> None:
+        self._screen.toggle_models()
+
+    def do_change(self, setting: str, value: str) -> None:
+        self._start(self._change({setting: value}))
+
+    def do_settings(self) -> None:
+        from sonia_tui.app.tui.settings_screen import SettingsScreen
+
+        self._screen.app.push_screen(SettingsScreen(self._session, self._change))
+
+    def do_palette(self) -> None:
+        from sonia_tui.app.tui.palette import Palette
+
+        self._screen.app.push_screen(Palette(self._keys, self._screen.tasks.pending, self.run))
+
+    def do_help(self) -> None:
+        from sonia_tui.app.tui.help_screen import HelpScreen
+
+        self._screen.app.push_screen(HelpScreen(self._keys))
+
+    def do_quit(self) -> None:
+        self._screen.app.exit(0)
+
+    def _line(self, checkpoint: int | None) -> Line | None:
+        """The line that was clicked, or else the selected one."""
+        conversation = self._screen.conversation
+        if checkpoint is None:
+            return conversation.selected
+        return next((line for line in conversation.lines if line.checkpoint == checkpoint), None)
+
+    def _toast(self, text: str) -> None:
+        self._screen.notify(text, markup=False, timeout=3)
+
+    def _start(self, work: Awaitable[object]) -> None:
+        async def reporting() -> None:
+            try:
+                await work
+            except SoniaError as error:
+                self._screen.show(Notice("error", str(error)))
+
+        self._screen.run_worker(reporting())

@@ -1,0 +1,56 @@
+"""The keys as they are mapped now, and the typed commands."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+
+from sonia_tui.app.tui.dialog import Dialog
+from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, SESSION_COMMANDS, Keymap
+from sonia_tui.config.paths import config_file
+from sonia_tui.config.strings import tr
+from sonia_tui.widgets.rows import BLANK, Rows, fit, hang, prose, wrap
+
+_ARGUMENTS = {"cancel": " ID", "rewind": " N", "export": " [FILE]", "search": " […]"}
+
+
+class HelpScreen(Dialog):
+    def __init__(self, keys: Keymap) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def compose(self) -> ComposeResult:
+        yield self.card(tr("keys.help"), VerticalScroll(_Reference(self._keys)))
+
+
+class _Reference(Rows):
+    def __init__(self, keys: Keymap) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def draw(self, width: int) -> Sequence[Content]:
+        rows = wrap(Content(tr("keys.introduction")), width)
+        for place in ("anywhere", "conversation", "tasks"):
+            rows += [BLANK, Content.styled(tr(f"keys.place_{place}"), "bold $primary")]
+            for keys, command, meaning in self._entries(place):
+                lead = fit(Content.styled(keys, "bold $accent"), 13)
+                typed = Content.styled(command, "$secondary")
+                if width < 60:
+                    rows += hang(lead, wrap(Content(f"{meaning} ") + typed, width - 13))
+                else:
+                    rows += hang(lead + fit(typed, 16), wrap(Content(meaning), width - 29))
+        remapping = prose(tr("keys.remapping", path=config_file().name), "$muted")
+        return [*rows, BLANK, *wrap(remapping, width)]
+
+    def _entries(self, place: str) -> Iterator[tuple[str, str, str]]:
+        for id, action in ACTIONS.items():
+            if action.place == place:
+                typed = id in SESSION_COMMANDS + INTERFACE_COMMANDS
+                command = f"/{id}{_ARGUMENTS.get(id, '')}" if typed else ""
+                yield self._keys.labels(id), command, tr(f"keys.{id}_help")
+        if place == "anywhere":
+            yield "pgup pgdn", "", tr("keys.scroll_help")
+        else:
+            yield "↑ ↓", "", tr("keys.move_help")
+            yield "esc", "", tr("keys.back_help")

@@ -1,0 +1,48 @@
+"""Carries events from any thread to the interface, without ever making the sender wait."""
+
+import threading
+from collections.abc import Callable, Hashable
+from itertools import count
+
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Caption, Event, Levels, Loading, Metrics, Notice, Partial
+
+MAX_WAITING = 10_000
+
+
+class Inbox:
+    """Of the events that only replace the one before, just the newest waits."""
+
+    def __init__(self, wake: Callable[[], object]) -> None:
+        self._wake = wake
+        self._lock = threading.Lock()
+        self._waiting: dict[Hashable, tuple[Event, float]] = {}
+        self._serials = count()
+        self._dropped = 0
+
+    def put(self, event: Event, seconds: float) -> None:
+        with self._lock:
+            first = not self._waiting
+            key = self._key(event)
+            self._waiting.pop(key, None)
+            self._waiting[key] = (event, seconds)
+            if len(self._waiting) > MAX_WAITING:
+                del self._waiting[next(iter(self._waiting))]
+                self._dropped += 1
+        if first:
+            self._wake()
+
+    def take(self) -> list[tuple[Event, float]]:
+        with self._lock:
+            events, dropped = list(self._waiting.values()), self._dropped
+            self._waiting, self._dropped = {}, 0
+        if dropped:
+            events.append((Notice("warning", tr("tui.events_dropped", count=dropped)), 0))
+        return events
+
+    def _key(self, event: Event) -> Hashable:
+        if isinstance(event, Levels | Metrics | Caption | Partial):
+            return event.type
+        if isinstance(event, Loading):
+            return event.role, event.model, event.stage
+        return next(self._serials)

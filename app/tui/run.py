@@ -1,0 +1,52 @@
+"""Runs the full-screen app, and leaves the terminal as it was but for a last snapshot."""
+
+import asyncio
+import gc
+import signal
+import sys
+from contextlib import suppress
+
+from sonia_tui.app.port import SessionPort
+from sonia_tui.app.tui.application import SoniaApp
+from sonia_tui.app.tui.snapshot import last_snapshot
+from sonia_tui.app.tui.terminal import private_screen
+from sonia_tui.engines.events import Event, Ready, State
+
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run_tui(session: SessionPort) -> int:
+    """0, or 128 plus the signal that ended it. Ctrl+C counts as SIGINT."""
+    session.subscribe(spare_the_collector)
+    with private_screen():
+        app = SoniaApp(session)
+        status = asyncio.run(_run_until_signalled(app))
+    if app.crash:
+        raise app.crash
+    with suppress(OSError):  # the terminal may have gone
+        text = last_snapshot(app.main, session.settings.secrets)
+        with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as terminal:
+            terminal.write(text)
+    return status
+
+
+def spare_the_collector(event: Event, seconds: float) -> None:
+    """A full collection stops the audio threads too, so it skips what loading left behind."""
+    if isinstance(event, Ready):
+        gc.freeze()
+    elif isinstance(event, State) and event.activity == "loading":
+        gc.unfreeze()  # or the engine being replaced would never be freed
+
+
+async def _run_until_signalled(app: SoniaApp) -> int:
+    loop = asyncio.get_running_loop()
+
+    def end(number: int, frame: object) -> None:
+        loop.call_soon_threadsafe(app.exit, 128 + number)
+
+    handlers = {number: signal.signal(number, end) for number in _ENDING_SIGNALS}
+    try:
+        return await app.run_async() or 0
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,53 @@
+"""The top and bottom rows of the screen."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from sonia_tui.config.strings import tr
+from sonia_tui.widgets.models import ModelReport
+from sonia_tui.widgets.rows import DOT, Rows, button, flow, phrase, spread
+
+_GAP = Content("  ")
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    action: str
+
+
+class TitleBar(Rows):
+    def __init__(self, report: ModelReport) -> None:
+        super().__init__()
+        self._report = report
+
+    def draw(self, width: int) -> Sequence[Content]:
+        names = (model.model.rpartition("/")[2] for model in self._report.current.values())
+        running = button(DOT.join(phrase(name, "$muted") for name in names), "models")
+        skipped = len(self._report.skipped)
+        note = f"  {tr('tui.passed_over_count', count=skipped)}" if skipped else ""
+        right = button(Content.styled(note, "$warning"), "models") + button(
+            Content("  🧹"), "clear"
+        )
+        return [spread(Content.styled("◆ Sonia  ", "bold $primary") + running, right, width)]
+
+
+class KeyBar(Rows):
+    """Keys that can be clicked too. Those that do not fit leave, but the last two always stay."""
+
+    _hints: Sequence[Hint] = ()
+
+    def show(self, hints: Sequence[Hint]) -> None:
+        self._hints = hints
+        self.redraw()
+
+    def draw(self, width: int) -> Sequence[Content]:
+        parts = [
+            button(Content.assemble((key, "bold $accent"), " ", (label, "$muted")), action)
+            for key, label, action in self._hints
+        ]
+        right = _GAP.join(parts[-2:]).pad_left(1)
+        left = flow(parts[:-2], width - right.cell_length, _GAP)
+        return [spread(left[0] if left else Content(""), right, width)]

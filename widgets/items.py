@@ -1,0 +1,93 @@
+"""How each thing in the conversation looks."""
+
+import json
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Assistant, Line, Notice, Partial, Timeline, ToolUsed, User
+from sonia_tui.widgets.figures import decimal
+from sonia_tui.widgets.rows import button, fit, hang, phrase, prose, wrap
+
+_NOTICE_MARKS = {"info": ("i", "$muted"), "warning": ("!", "$warning"), "error": ("✗", "$error")}
+_NAMES_FROM = 48  # columns; below that a mark stands for the speaker
+
+
+@dataclass(frozen=True)
+class Step:
+    event: Timeline
+    seconds: float
+
+
+Item = Line | Partial | Notice | Step
+
+
+def text_of(line: Line) -> str:
+    """What is searched and copied."""
+    if isinstance(line, ToolUsed):
+        return f"{line.name} {json.dumps(dict(line.arguments), ensure_ascii=False)}\n{line.result}"
+    return line.text
+
+
+def item_rows(item: Item, width: int, unfolded: bool, retry_key: str) -> list[Content]:
+    lead = _lead(item, named=width >= _NAMES_FROM)
+    width -= lead.cell_length
+    match item:
+        case User():
+            rows = wrap(prose(item.text, "bold"), width)
+        case Assistant() | Partial():
+            rows = _reply(item, width)
+        case ToolUsed():
+            rows = _tool(item, width, unfolded)
+        case Notice():
+            rows = wrap(prose(item.text, _NOTICE_MARKS[item.level][1]), width)
+            if item.can_retry:
+                label = Content.assemble((retry_key, "bold $accent"), " ", tr("keys.retry"))
+                rows.append(button(label, "retry"))
+        case Step(event, seconds):
+            stamp = (f"{decimal(seconds, 3)} s ", "$secondary")
+            name = (tr(f"tui.step_{event.step}") + " ", "italic $muted")
+            rows = wrap(Content.assemble(stamp, name, prose(event.detail, "$muted")), width)
+    return hang(lead, rows)
+
+
+def _lead(item: Item, named: bool) -> Content:
+    match item:
+        case User():
+            text, style = tr("tui.you") if named else "›", "bold $secondary"
+        case Assistant() | Partial():
+            text, style = "Sonia" if named else "◆", "bold $primary"
+        case Notice():
+            text, style = _NOTICE_MARKS[item.level]
+        case ToolUsed():
+            text, style = ("✓", "$success") if item.ok else ("✗", "$error")
+        case Step():
+            text, style = "┊", "$muted"
+    return Content.styled(f"{text:>5}  " if named else f"{text} ", style)
+
+
+def _reply(reply: Assistant | Partial, width: int) -> list[Content]:
+    from sonia_tui.widgets.markdown import markdown_rows  # not needed for the first screen
+
+    rows = markdown_rows(reply.text, width)
+    if isinstance(reply, Partial):
+        mark = Content.styled("…", "$primary")
+    elif reply.interrupted:
+        mark = Content.styled(f"— {tr('tui.interrupted')}", "italic $warning")
+    else:
+        return rows
+    if rows[-1].cell_length + mark.cell_length < width:
+        return [*rows[:-1], rows[-1] + " " + mark]
+    return [*rows, mark]
+
+
+def _tool(tool: ToolUsed, width: int, unfolded: bool) -> list[Content]:
+    title = Content.styled("▾ " if unfolded else "▸ ", "$muted") + phrase(tool.name, "$accent")
+    if not unfolded:
+        summary = phrase(f"  {tool.result[:width]}", "$muted")
+        return [button(fit(title + summary, width), "fold", tool.checkpoint)]
+    arguments = json.dumps(dict(tool.arguments), ensure_ascii=False)
+    inside = wrap(prose(arguments, "$secondary"), width - 2) + wrap(prose(tool.result), width - 2)
+    bar = Content.styled("│ ", "$faint")
+    return [button(fit(title, width), "fold", tool.checkpoint), *(bar + row for row in inside)]

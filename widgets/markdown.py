@@ -1,0 +1,99 @@
+"""Markdown as rows of text. Links show their address and are never live; HTML stays text."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+from textual.content import Content
+
+from sonia_tui.config.safe_text import inert
+from sonia_tui.widgets.rows import BLANK, fit, hang, prose, wrap
+
+_PARSER = MarkdownIt("js-default")
+_EMPHASIS = {"strong": "bold", "em": "italic", "s": "strike"}
+_COLUMN_GAP = Content.styled(" │ ", "$faint")
+_NARROWEST = 8  # nesting stops indenting here
+
+
+def markdown_rows(text: str, width: int) -> list[Content]:
+    try:
+        return _blocks(Node(_PARSER.parse(inert(text))).children, width) or wrap(prose(text), width)
+    except RecursionError:  # emphasis can nest without end
+        return wrap(prose(text), width)
+
+
+def _blocks(nodes: Iterable[Node], width: int, spaced: bool = True) -> list[Content]:
+    rows: list[Content] = []
+    for node in nodes:
+        if rows and spaced:
+            rows.append(BLANK)
+        rows += _block(node, width)
+    return rows
+
+
+def _block(node: Node, width: int) -> list[Content]:
+    match node.type:
+        case "heading":
+            return wrap(_inline(node).stylize_before("bold $primary"), width)
+        case "fence" | "code_block":
+            lines = prose(node.content.rstrip("\n")).split(allow_blank=True)
+            rows = (row for line in lines for row in line.fold(max(width - 2, 2)))
+            return [fit(row.pad_left(1), width).stylize("$secondary on $surface") for row in rows]
+        case "blockquote" | "bullet_list" | "ordered_list" if width < _NARROWEST:
+            return _blocks(node.children, width, spaced=False)
+        case "list_item":
+            return _blocks(node.children, width, spaced=False) or [BLANK]
+        case "blockquote":
+            bar = Content.styled("▎ ", "$primary")
+            return [bar + row.stylize_before("$muted") for row in _blocks(node.children, width - 2)]
+        case "bullet_list" | "ordered_list":
+            return _list(node, width)
+        case "table":
+            return _table(node, width)
+        case "hr":
+            return [Content.styled("─" * width, "$faint")]
+    return wrap(_inline(node), width)
+
+
+def _list(node: Node, width: int) -> list[Content]:
+    rows = []
+    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        mark = f"{number}. " if node.type == "ordered_list" else "• "
+        rows += hang(Content.styled(mark, "$primary"), _block(item, width - len(mark)))
+    return rows
+
+
+def _table(node: Node, width: int) -> list[Content]:
+    head, *body = [[_inline(cell) for cell in row] for part in node for row in part]
+    table = [[cell.stylize("bold") for cell in head], *body]
+    widths = [max(cell.cell_length for cell in column) for column in zip(*table, strict=True)]
+    room = width - _COLUMN_GAP.cell_length * (len(widths) - 1)
+    if room < _NARROWEST * len(widths) and sum(widths) > room:
+        return [row for cells in table for row in wrap(_COLUMN_GAP.join(cells), width)]
+    if sum(widths) > room:
+        cap = next(c for c in range(room, 0, -1) if sum(min(w, c) for w in widths) <= room)
+        widths = [min(wanted, cap) for wanted in widths]
+    header, *others = (_table_row(cells, widths) for cells in table)
+    rule = Content.styled("─┼─".join("─" * column for column in widths), "$faint")
+    return [*header, rule, *(row for rows in others for row in rows)]
+
+
+def _table_row(cells: list[Content], widths: list[int]) -> list[Content]:
+    lines = zip_longest(*map(wrap, cells, widths), fillvalue=BLANK)
+    return [_COLUMN_GAP.join(map(fit, line, widths)) for line in lines]
+
+
+def _inline(node: Node) -> Content:
+    match node.type:
+        case "text":
+            return prose(node.content)  # again, since an entity can spell a control
+        case "code_inline":
+            return prose(node.content, "$secondary")
+        case "softbreak" | "hardbreak":
+            return Content("\n")
+    text = BLANK.join(_inline(child) for child in node.children)
+    if address := str(node.attrs.get("href") or node.attrs.get("src") or ""):
+        target = BLANK if address == text.plain else prose(f" ({address})", "$muted")
+        return text.stylize("underline") + target
+    return text.stylize(_EMPHASIS[node.type]) if node.type in _EMPHASIS else text

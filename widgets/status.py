@@ -1,0 +1,135 @@
+"""The fixed panel: what the assistant is doing, what it hears, and whether it keeps up."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from textual.content import Content
+
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Caption, Latency, Levels, Metrics, Ready, State
+from sonia_tui.widgets.figures import counts, pace
+from sonia_tui.widgets.latency import Replies
+from sonia_tui.widgets.rows import BLANK, Rows, button, fit, flow, gauge, phrase, spread
+
+_LOOKS = {
+    "loading": ("◌", "$secondary"),
+    "listening": ("●", "$success"),
+    "thinking": ("◐", "$warning"),
+    "speaking": ("◆", "$primary"),
+    "paused": ("‖", "$accent"),
+    "failed": ("✗", "$error"),
+    "muted": ("○", "$error"),
+    "typing": ("●", "$success"),
+}
+_FLOOR_DB = -54
+_METER_STEPS = 24
+_BEHIND_WARNING_S = 0.5
+_NUMBER = re.compile(r"\d[\d.,]*")
+
+
+class StatusPanel(Rows):
+    def __init__(self, replies: Replies) -> None:
+        super().__init__()
+        self.state = State("loading")
+        self.metrics: Metrics | None = None
+        self.ready: Ready | None = None
+        self.shows_breakdown = True
+        self._replies = replies
+        self._caption = ""
+        self._loudness = (0.0, 0.0)
+
+    def show(self, event: State | Levels | Caption | Metrics | Latency | Ready) -> None:
+        match event:
+            case Levels():
+                loudness = (_loudness(event.input), _loudness(event.output))
+                if loudness == self._loudness:
+                    return
+                self._loudness = loudness
+            case State():
+                self.state = event
+            case Caption():
+                self._caption = event.text
+            case Metrics():
+                self.metrics = event
+            case Ready():
+                self.ready = event
+            case Latency():
+                self._replies.recent.append(event)
+        self.redraw()
+
+    def draw(self, width: int) -> Sequence[Content]:
+        if self.ready is None:
+            return [self._headline(width)]
+        if self.short:
+            meters = Content(" ").join(self._meters(8))
+            headline = spread(self._headline(width if self._caption else 0), BLANK, width)
+            first = headline if self._caption else spread(headline.rstrip(), meters, width)
+            return [first, *flow(self._pace() + self._totals(), width)[:1]]
+        meter_width = 16 if width < 100 else 28
+        room = width - meter_width - 2
+        figures = flow(self._pace(), room) + flow(self._totals(), room)
+        pairs = zip_longest(self._meters(meter_width), figures, fillvalue=BLANK)
+        rows = [fit(meter, meter_width + 2) + figure for meter, figure in pairs]
+        breakdown = self._replies.breakdown(width) if self.shows_breakdown else []
+        return [self._headline(width), *rows, *breakdown]
+
+    def _headline(self, width: int) -> Content:
+        name: str = self.state.activity
+        hears = self.ready is None or self.ready.hears
+        if name == "listening" and (self.state.muted or not hears):
+            name = "muted" if hears else "typing"
+        mark, colour = _LOOKS[name]
+        pill = Content.styled(f" {mark} {tr(f'tui.state_{name}')} ", f"bold reverse {colour}")
+        lead = fit(button(pill, "mute"), pill.cell_length + 1 if self.short else 18)
+        caption = phrase(self._caption[-2 * width :], "italic") if width else BLANK
+        room = max(width - lead.cell_length, 2)
+        if caption.cell_length > room:  # the newest words matter most
+            caption = caption[-room:]
+            while caption.cell_length >= room:
+                caption = caption[1:]
+            caption = Content.styled("…", "$muted") + caption
+        return lead + caption
+
+    def _meters(self, width: int) -> list[Content]:
+        heard, said = self._loudness
+        closed = self.state.muted or (self.ready is not None and not self.ready.hears)
+        silent = self.ready is not None and not self.ready.speaks
+        return [
+            _meter(tr("tui.input"), None if closed else heard, width, "$success"),
+            _meter(tr("tui.output"), None if silent else said, width, "$primary"),
+        ]
+
+    def _pace(self) -> list[Content]:
+        if self.metrics is None:
+            return []
+        slow = self.metrics.behind_s >= _BEHIND_WARNING_S or self.metrics.rtf > 1
+        return [_figure(text, "$warning" if slow else "$foreground") for text in pace(self.metrics)]
+
+    def _totals(self) -> list[Content]:
+        parts = [_figure(text) for text in counts(self.metrics)] if self.metrics else []
+        if self._replies.recent:
+            reply = _figure(tr("tui.reply", ms=self._replies.recent[-1].total_ms))
+            trend = self._replies.sparkline(8).pad_left(1) if self.shows_breakdown else BLANK
+            parts.insert(0, reply + trend)
+        lacks = self.ready.lacks if self.ready else ()
+        return parts + [Content.styled(tr(f"tui.lacks_{lack}"), "$warning") for lack in lacks]
+
+
+def _loudness(rms: float) -> float:
+    """From 0 to 1 on a decibel scale, in steps, so that a steady room repaints nothing."""
+    if not rms > 0:
+        return 0
+    return round(max(1 - 20 * math.log10(min(rms, 1)) / _FLOOR_DB, 0) * _METER_STEPS) / _METER_STEPS
+
+
+def _meter(label: str, loudness: float | None, width: int, colour: str) -> Content:
+    name = Content.styled(f"{label:<4}", "$muted")
+    if loudness is None:
+        return name + Content.styled(tr("tui.off"), "italic $muted")
+    return name + gauge(loudness, width - name.cell_length, colour)
+
+
+def _figure(text: str, colour: str = "$foreground") -> Content:
+    return Content.styled(text, "$muted").highlight_regex(_NUMBER, style=colour)
