@@ -1,0 +1,1 @@
+"""NVIDIA's Nemotron VoiceChat 11B: one model that listens, speaks and calls tools."""

@@ -1,0 +1,52 @@
+"""The user's words, from the RNN-T's pieces until they become a line."""
+
+from sonia_tui.config import limits
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS, PAUSE_FRAMES, Heard
+
+MAX_FRAMES = limits.UTTERANCE_SECONDS * 1000 // FRAME_MS
+
+
+class Captions:
+    def __init__(self) -> None:
+        self._line = ""  # the utterances that have ended
+        self._utterance = ""
+        self._began = 0.0
+        self._frames = 0
+        self._since_skip = PAUSE_FRAMES
+
+    @property
+    def text(self) -> str:
+        return " ".join((self._line + self._utterance).split())
+
+    @property
+    def too_long(self) -> bool:
+        return self._frames >= MAX_FRAMES
+
+    def hear(self, heard: Heard, skipped: bool, now: float) -> None:
+        """Audio lost in or just before an utterance is marked in words, so it approves nothing."""
+        self._since_skip = 0 if skipped else self._since_skip + 1
+        begins = not self._utterance and heard.has_words
+        if begins:
+            self._began = now
+        if begins or self._utterance:
+            mark = f" {tr('voicechat.skipped')} "
+            lost = self._since_skip < PAUSE_FRAMES if begins else skipped
+            if lost and not self._utterance.endswith(mark):
+                self._utterance += mark
+            self._utterance += heard.text
+        elif self._line:
+            self._line += heard.text  # late punctuation
+        self._frames += bool(self._line or self._utterance)
+
+    def end_utterance(self) -> tuple[str, float] | None:
+        """The words since the last pause, and when they began."""
+        words = " ".join(self._utterance.split())
+        self._line, self._utterance = self._line + self._utterance, ""
+        return (words, self._began) if words else None
+
+    def take(self) -> str:
+        text = self.text
+        self._line = self._utterance = ""
+        self._frames = 0
+        return text

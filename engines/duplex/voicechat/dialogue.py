@@ -1,0 +1,349 @@
+"""The frame loop: what the model hears, when it speaks, and when it turns to a tool."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from sonia_tui.config import limits
+from sonia_tui.config.prompts import system_prompt
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.contract import EngineContext, Frame
+from sonia_tui.engines.duplex.voicechat.backlog import Backlog
+from sonia_tui.engines.duplex.voicechat.captions import Captions
+from sonia_tui.engines.duplex.voicechat.exchange import Exchange
+from sonia_tui.engines.duplex.voicechat.function_channel import (
+    CHUNK,
+    SETTLED_FRAMES,
+    FunctionChannel,
+)
+from sonia_tui.engines.duplex.voicechat.lines import Lines
+from sonia_tui.engines.duplex.voicechat.mouth import Mouth
+from sonia_tui.engines.duplex.voicechat.overload import Overload
+from sonia_tui.engines.duplex.voicechat.reply import Reply
+from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, PAD, PAUSE_FRAMES, Heard
+from sonia_tui.engines.duplex.voicechat.tool_format import tools_prompt
+from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, TurnTaking
+from sonia_tui.engines.events import Activity, Caption, Notice, Partial
+from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
+
+if TYPE_CHECKING:
+    from sonia_tui.engines.duplex.voicechat.model import Model
+
+GREETING = "Open the conversation yourself, with a short greeting."
+MAX_REPLY_TOKENS = limits.REPLY_CHARACTERS // 10
+
+
+def whole_prompt(context: EngineContext) -> str:
+    specs = context.toolbox.specs()
+    parts = (
+        system_prompt(context.settings),
+        GREETING if context.settings.greet else "",
+        context.toolbox.prompt(),
+        tools_prompt(specs) if specs else "",
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+class Dialogue:
+    def __init__(
+        self, context: EngineContext, model: "Model", clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.barge_ins = 0
+        self.stage_ms: dict[str, float] = {}
+        self.overload = Overload()
+        self.channel = FunctionChannel(model, clock)
+        self.mouth = Mouth(context, model)
+        self.announcements: deque[Announcement] = deque()  # at most one for each task
+        self._context = context
+        self._model = model
+        self._clock = clock
+        self._lines = Lines(context, model.language)
+        self._stepping = False
+        self._prime()
+        self._begin_afresh(context.settings.greet)
+
+    def _prime(self) -> None:
+        self.prompt = whole_prompt(self._context)
+        self._model.language.prime(self._model.encode(self.prompt))
+        self._primed = self._model.language.save()
+        self._has_tools = bool(self._context.toolbox.specs())
+
+    def _begin_afresh(self, greet: bool) -> None:
+        self.turns = TurnTaking(self._context.settings.rnnt_turn_taking, greet)
+        self.channel.forget_wish()
+        self._captions = Captions()
+        self._backlog = Backlog()
+        self._backlog_before_utterance = 0
+        self._reply: Reply | None = None
+        self._answers_caption = False
+        self._exchange: Exchange | None = None
+        self._turn: Turn | None = None
+        self._rounds = 0
+        self._outcome = ""
+
+    @property
+    def activity(self) -> Activity:
+        if self._reply:
+            return "speaking"
+        busy = self._exchange or self._backlog or self._outcome
+        return "thinking" if busy and not self._context.toolbox.awaiting_approval else "listening"
+
+    @property
+    def working(self) -> bool:
+        return bool(self._exchange) and self.activity == "thinking"
+
+    @property
+    def expects_more(self) -> bool:
+        unanswered = self.turns.user_waits or bool(self._captions.text)
+        in_time = self.turns.blank_frames <= FORCED_REPLY_FRAMES
+        return self.activity != "listening" or bool(self.announcements) or (unanswered and in_time)
+
+    def hear(self, frame: Frame) -> None:
+        self._notify(self.overload.before(frame))
+        started = self._clock()
+        heard = self._model.listener.hear(frame.samples)
+        self._listen(heard, frame)
+        listened = self._clock()
+        token = self._decide(heard)
+        decided = self._clock()
+        self._voice(token)
+        ended = self._clock()
+        self.stage_ms = {
+            "perception": 1000 * (listened - started),
+            "language": 1000 * (decided - listened),
+            "speech": 1000 * (ended - decided),
+        }
+        self._settle_words()
+        if self._context.live:
+            self._notify(self.overload.after(1000 * (ended - started)))
+        self._keep_stepping()
+
+    def stop(self) -> None:
+        if self._turn:
+            self._turn.cancellation.cancel()
+        if self._reply:
+            self._break_off(self._reply)
+        if self._exchange and self._exchange.phase == "writing":
+            self._lines.take_back()
+            self._exchange = None
+        self.turns.user_waits, self._outcome = False, ""
+        self.channel.forget_wish()
+        self._keep_stepping()
+
+    def history_changed(self) -> None:
+        if memory := self._lines.recall():
+            self._model.language.restore(memory)
+        elif whole_prompt(self._context) == self.prompt:
+            self._model.language.restore(self._primed)
+        else:
+            self._prime()
+        self._model.listener.reset()
+        self._model.speech.reset()
+        self._begin_afresh(greet=False)
+        self._context.emit(Caption(""))
+
+    def _notify(self, notice: Notice | None) -> None:
+        if notice:
+            self._context.emit(notice)
+
+    # The user's side
+
+    def _listen(self, heard: Heard, frame: Frame) -> None:
+        self.turns.hear(heard)
+        shown = self._captions.text
+        self._captions.hear(heard, bool(frame.skipped), self._clock())
+        if self._captions.text != shown:
+            self._context.emit(Caption(self._captions.text))
+        if self._exchange or self._backlog:
+            self._backlog.add(heard)
+        if not heard.blank:
+            self.channel.forget_wish()
+        if frame.muted and self.turns.user_waits:
+            self.turns.expect_reply()
+
+    def _settle_words(self) -> None:
+        """Captions lag, so the words that a reply answers become a line only at their pause."""
+        blanks = self.turns.blank_frames
+        if blanks >= PAUSE_FRAMES and self._offer_utterance():
+            return
+        answered = self._answers_caption and blanks >= PAUSE_FRAMES
+        idle = not (self._reply or self._exchange or self._backlog)
+        if answered or (idle and blanks >= FORCED_REPLY_FRAMES) or self._captions.too_long:
+            self._add_user_line()
+
+    def _offer_utterance(self) -> bool:
+        """Whether it answered an approval. Then it was not meant for the model."""
+        utterance = self._captions.end_utterance()
+        if not utterance:
+            return False
+        if used := self._context.toolbox.answer(*utterance):
+            self._backlog.forget_from(self._backlog_before_utterance)
+            self.turns.user_waits = False
+            self._add_user_line()
+        self._backlog_before_utterance = len(self._backlog)
+        return used
+
+    def _add_user_line(self) -> None:
+        self._offer_utterance()
+        self._answers_caption = False
+        if text := self._captions.take():
+            self._context.emit(Caption(""))
+            self._lines.add(self._context.conversation.add_user(text, "en"))
+
+    # The assistant's side
+
+    def _decide(self, heard: Heard) -> int | None:
+        """This frame's token for the voice. None while the model's clock stands still."""
+        reply, language = self._reply, self._model.language
+        if self._exchange:  # fixed words can still be said, though the model will not hear them
+            if reply:
+                return self.turns.choose(reply.next_scripted())
+            return BOS if self._exchange.phase == "running" and self._begin_script() else None
+        if self._backlog:
+            self._catch_up()
+            return None
+        hidden = language.step(heard.embedding)
+        language.text = language.function = PAD
+        proposed = reply.next_scripted() if reply and reply.scripted else language.best_text(hidden)
+        if self._wants_call(hidden, proposed):
+            self._begin_exchange()
+            return PAD
+        token = self.turns.choose(proposed)
+        if token == BOS:
+            self._reply, self._answers_caption = Reply(), bool(self._captions.text)
+        elif not reply and self._begin_script():
+            token = BOS
+        if token == BOS:
+            self._lines.hold()
+        language.text = token
+        return token
+
+    def _begin_script(self) -> bool:
+        """Start on the next fixed words, if there are any and the user has left a gap."""
+        while self.announcements and self.announcements[0].withdrawn.cancelled:
+            self.announcements.popleft()
+        waits = self.turns.user_waits and not self._exchange
+        if self.turns.blank_frames < (FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES):
+            return False
+        if self._outcome:
+            self._reply, self._outcome = Reply(self._model.encode(self._outcome)), ""
+        elif self.announcements:
+            announcement = self.announcements.popleft()
+            self._reply = Reply(self._model.encode(announcement.text), announcement)
+        else:
+            return False
+        self._answers_caption = bool(self._captions.text) and not self._exchange
+        self.turns.begin()
+        return True
+
+    def _voice(self, token: int | None) -> None:
+        reply = self._reply
+        if not reply or token is None:
+            if token is not None:
+                self._model.speech.rest()
+            self.mouth.keep_silent()
+            return
+        barged_in = token == EOS and self.turns.interrupted and not reply.finished
+        self.mouth.say(reply, token, self.overload.refinement_steps)
+        withdrawn = reply.announcement and reply.announcement.withdrawn.cancelled
+        if token == EOS:
+            self.barge_ins += barged_in
+            self._end_reply(reply, barged_in)
+        elif withdrawn or len(reply.tokens) >= MAX_REPLY_TOKENS:
+            self._break_off(reply)
+
+    def _break_off(self, reply: Reply) -> None:
+        self.turns.end()
+        if not self._exchange:
+            self._model.language.text = EOS
+        self._model.speech.speak(EOS, self.overload.refinement_steps)
+        self._end_reply(reply, cut=not reply.finished)
+
+    def _end_reply(self, reply: Reply, cut: bool) -> None:
+        text = self.mouth.cut(reply) if cut else self.mouth.finish(reply)
+        if self._answers_caption:
+            self._add_user_line()
+        self._reply = None
+        if not self._exchange:
+            self._lines.release()
+            self._turn, self._rounds = None, 0
+        if text or (cut and reply.tokens):
+            self._lines.add(self._context.conversation.add_assistant(text, cut))
+        else:
+            self._context.emit(Partial(""))
+
+    # Tools
+
+    def _wants_call(self, hidden: Any, proposed: int) -> bool:
+        turns = self.turns
+        allowed = self._has_tools and self._rounds < limits.TOOL_ROUNDS
+        if not allowed or turns.speaking or not turns.user_waits:
+            self.channel.forget_wish()
+            return False
+        paused = turns.blank_frames >= SETTLED_FRAMES
+        settled = paused or turns.would_begin(proposed) or not turns.forcing
+        return self.channel.wants_call(hidden, settled)
+
+    def _begin_exchange(self) -> None:
+        self._lines.hold()
+        self._exchange = Exchange(self._context, self.channel, self._request, self._take_result)
+        self._backlog, self._backlog_before_utterance = Backlog(), 0
+        self.turns.user_waits = False
+
+    def _request(self) -> Turn:
+        """A call that follows a result, with no new words, belongs to the same request."""
+        if self._captions.text or not self._turn:
+            self._add_user_line()
+            self._turn, self._rounds = self._lines.request(), 0
+        self._rounds += 1
+        return self._turn
+
+    def _take_result(self, exchange: Exchange, call: ToolCall, result: ToolResult) -> None:
+        if exchange is not self._exchange:  # it was rewound
+            return
+        reply = self._reply
+        if reply and reply.announcement and reply.announcement.kind == "question":
+            self._break_off(reply)
+        self._context.emit(self._context.conversation.add_tool(call, result))
+        exchange.accept(result)
+        self._keep_stepping()
+
+    @property
+    def _can_step(self) -> bool:
+        return bool(self._exchange and self._exchange.phase != "running" and not self._reply)
+
+    def _keep_stepping(self) -> None:
+        """One step at a time, so that frames and commands get their turn in between."""
+        if self._can_step and not self._stepping:
+            self._stepping = True
+            self._context.post(self._step)
+
+    def _step(self) -> None:
+        self._stepping = False
+        if self._exchange and self._can_step:
+            self._exchange.step()
+            if self._exchange.phase == "done":
+                self._end_exchange(self._exchange.results)
+        self._keep_stepping()
+
+    def _end_exchange(self, results: list[ToolResult]) -> None:
+        self._exchange = None
+        self._lines.release()
+        self._lines.save()
+        if self._backlog.dropped:
+            seconds = self._backlog.dropped * FRAME_MS / 1000
+            self._notify(Notice("warning", tr("voicechat.backlog_full", seconds=seconds)))
+        if self._turn and self._turn.cancellation.cancelled:
+            self._turn = None
+        elif any(result.final for result in results):
+            self._outcome = " ".join(result.spoken for result in results).strip()
+        else:
+            self.turns.expect_reply()
+
+    def _catch_up(self) -> None:
+        """Let the model hear what it missed, a chunk for each frame."""
+        sounds = self._backlog.take(CHUNK)
+        self._model.language.prefill(sounds, [PAD] * len(sounds))
+        self._model.speech.rest(len(sounds))
+        self.turns.expect_reply()

@@ -1,0 +1,111 @@
+"""The VoiceChat engine. It imports without MLX, so that `load` can say what is missing."""
+
+import math
+from collections.abc import Mapping
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
+from sonia_tui.engines.duplex.requirements import require_mlx
+from sonia_tui.engines.duplex.voicechat import files, timeline
+from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue, whole_prompt
+from sonia_tui.engines.duplex.voicechat.overload import MAX_QUEUED_FRAMES
+from sonia_tui.engines.events import Activity, Loading, Notice
+from sonia_tui.tools.contract import Announcement
+
+VOICE = "Aria"
+RELIABLE_TOOLS = 5
+
+
+class VoiceChatEngine(Engine):
+    capabilities = Capabilities(
+        input_rate=timeline.INPUT_RATE,
+        frame_samples=timeline.INPUT_SAMPLES,
+        output_rate=timeline.OUTPUT_RATE,
+        features=frozenset({"tools", "rewind"}),
+        max_queued_frames=MAX_QUEUED_FRAMES,
+        continuous=True,
+    )
+    loaded_settings = frozenset({"model", "live_speech_context_seconds"})
+
+    _dialogue: Dialogue
+
+    def __init__(self, context: EngineContext) -> None:
+        super().__init__(context)
+        self._frames_since_sound = 0
+
+    @classmethod
+    def voices(cls, settings: Settings) -> list[str]:
+        return [VOICE]
+
+    def load(self) -> Mapping[str, str]:
+        context, settings = self.context, self.context.settings
+        source = settings.model or files.DEFAULT_MODEL
+        require_mlx("voicechat", files.memory_gb(source))
+        if not context.hears:
+            raise SoniaError(tr("voicechat.needs_sound"))
+        folder = files.fetch_checkpoint(source, context.emit)
+        context.emit(Loading(files.ROLE, source, "warming"))
+
+        from sonia_tui.engines.duplex.voicechat.model import Model, load_network
+
+        seconds = settings.live_speech_context_seconds if context.live else 0
+        frames = math.ceil(seconds * 1000 / timeline.FRAME_MS)
+        model = Model(*load_network(folder, context.emit), frames)
+        model.warm_up(settings.seed)
+        self._dialogue = Dialogue(context, model)
+        if (count := len(context.toolbox.specs())) > RELIABLE_TOOLS:
+            text = tr("voicechat.many_tools", count=count, reliable=RELIABLE_TOOLS)
+            context.emit(Notice("info", text))
+        context.emit(Loading(files.ROLE, source, "ready"))
+        return {files.ROLE: source}
+
+    def hear(self, frame: Frame) -> None:
+        self._frames_since_sound = 0 if frame.samples.any() else self._frames_since_sound + 1
+        self._dialogue.hear(frame)
+        self.barge_ins = self._dialogue.barge_ins
+
+    @property
+    def stage_ms(self) -> Mapping[str, float]:
+        """The last frame's time in perception, language and speech."""
+        return self._dialogue.stage_ms
+
+    @property
+    def activity(self) -> Activity:
+        return self._dialogue.activity
+
+    @property
+    def working(self) -> bool:
+        return self._dialogue.working
+
+    @property
+    def expects_more(self) -> bool:
+        captions_may_lag = self._frames_since_sound < timeline.PAUSE_FRAMES
+        return captions_may_lag or self._dialogue.expects_more
+
+    def tick(self) -> None:
+        self._dialogue.mouth.report_played()
+
+    def stop(self) -> None:
+        self._dialogue.stop()
+
+    def retry(self) -> None:
+        if self.activity == "listening":
+            self._dialogue.turns.expect_reply()
+
+    def announce(self, announcement: Announcement) -> None:
+        self._dialogue.announcements.append(announcement)
+
+    def history_changed(self) -> None:
+        self._dialogue.history_changed()
+
+    def settings_changed(self) -> None:
+        self._dialogue.turns.forcing = self.context.settings.rnnt_turn_taking
+        self._dialogue.mouth.set_buffering()
+        if whole_prompt(self.context) != self._dialogue.prompt:
+            self.context.emit(Notice("info", tr("voicechat.prompt_waits")))
+
+    def extra_metrics(self) -> Mapping[str, float]:
+        steps = self._dialogue.overload.refinement_steps
+        return {"refinement_steps": steps, **self._dialogue.channel.metrics()}

@@ -1,0 +1,60 @@
+"""One round trip to the toolbox: the model writes calls, they run, and it reads the results."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.duplex.voicechat.function_channel import FunctionChannel
+from sonia_tui.engines.events import Timeline
+from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
+
+
+class Exchange:
+    """The owner calls `step` until `phase` is "done", except while it is "running"."""
+
+    def __init__(
+        self,
+        context: EngineContext,
+        channel: FunctionChannel,
+        request: Callable[[], Turn],
+        on_result: Callable[["Exchange", ToolCall, ToolResult], None],
+    ) -> None:
+        self.phase: Literal["writing", "running", "reading", "done"] = "writing"
+        self.results: list[ToolResult] = []
+        self._context = context
+        self._channel = channel
+        self._request = request
+        self._on_result = on_result
+        self._expected = 0
+        channel.open()
+
+    def step(self) -> None:
+        if self.phase == "writing":
+            if calls := self._channel.write():
+                self._start(calls)
+        elif self._channel.read():
+            self.phase = "done"
+            self._context.emit(Timeline("result_synchronised"))
+
+    def accept(self, result: ToolResult) -> None:
+        self.results.append(result)
+        if len(self.results) == self._expected:
+            self._channel.answer(self.results)
+            self.phase = "reading"
+
+    def _start(self, calls: Sequence[ToolCall]) -> None:
+        self.phase, self._expected = "running", len(calls)
+        turn = self._request()
+        for call in calls:
+            arguments = call.malformed or json.dumps(call.arguments, ensure_ascii=False)
+            self._context.emit(Timeline("call_parsed", f"{call.name} {arguments}"))
+        thread = threading.Thread(target=self._run, args=(calls, turn), name="tools", daemon=True)
+        thread.start()
+
+    def _run(self, calls: Sequence[ToolCall], turn: Turn) -> None:
+        for call in calls:
+            result = self._context.toolbox.call(call, turn)
+            self._context.post(partial(self._on_result, self, call, result))

@@ -1,0 +1,82 @@
+"""Turns the text channel into sound for the player and text for the screen."""
+
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.duplex.voicechat.reply import Reply
+from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS, OUTPUT_SAMPLES
+from sonia_tui.engines.events import Partial, Timeline
+from sonia_tui.tools.contract import Announcement
+
+if TYPE_CHECKING:
+    from sonia_tui.engines.duplex.voicechat.model import Model
+
+GAP_BUFFER_FRAMES = 8
+SILENT_FRAME = np.zeros(OUTPUT_SAMPLES, np.float32)
+
+
+class Mouth:
+    def __init__(self, context: EngineContext, model: "Model") -> None:
+        self._context = context
+        self._model = model
+        self._audible_until = 0  # a position of the player's
+        self._playing: deque[tuple[Announcement, int]] = deque()
+        self.set_buffering()
+
+    def set_buffering(self) -> None:
+        if self._context.player and self._context.live:
+            first = self._context.settings.prebuffer_frames
+            after_gap = max(first, GAP_BUFFER_FRAMES)
+            self._context.player.set_prebuffer(first * OUTPUT_SAMPLES, after_gap * OUTPUT_SAMPLES)
+
+    def keep_silent(self) -> None:
+        """Only a recording needs it: live, queued silence would keep a gap's delay for ever."""
+        if self._context.player and not self._context.live:
+            self._context.player.play(SILENT_FRAME)
+
+    def say(self, reply: Reply, token: int, refinement_steps: int) -> None:
+        sound = self._model.speech.speak(token, refinement_steps)
+        if reply.add(token, sound):
+            text = self._text(reply.tokens)
+            self._context.emit(Partial(text))
+            if text.endswith((".", "!", "?")):
+                self._context.emit(Timeline("phrase", text))
+        if self._context.player:
+            end = self._context.player.play(sound)
+            self._audible_until = self._audible_until if reply.quiet_frames else end
+
+    def finish(self, reply: Reply) -> str:
+        """Let the reply play out, and give its text."""
+        if self._context.player:
+            self._context.player.finish()
+        if reply.announcement:
+            self._playing.append((reply.announcement, self._audible_until))
+        if reply.quiet_frames < reply.frames:
+            ago = f"-{reply.quiet_frames * FRAME_MS} ms"
+            self._context.emit(Timeline("pronunciation_ended", ago))
+        self.report_played()
+        return self._text(reply.tokens)
+
+    def cut(self, reply: Reply) -> str:
+        """Silence the reply at once, and give the part that was heard."""
+        player = self._context.player
+        unplayed = player.queued // OUTPUT_SAMPLES if player else 0
+        if player and self._context.live:
+            player.clear()
+        if reply.announcement:
+            self._context.toolbox.announced(reply.announcement, complete=False)
+        heard, whole = self._text(reply.heard_tokens(unplayed)), self._text(reply.tokens)
+        in_a_word = whole[len(heard) : len(heard) + 1].isalnum()
+        return heard.rpartition(" ")[0] if in_a_word else heard
+
+    def report_played(self) -> None:
+        player = self._context.player
+        while self._playing and (not player or player.position >= self._playing[0][1]):
+            self._context.toolbox.announced(self._playing.popleft()[0])
+
+    def _text(self, tokens: list[int]) -> str:
+        """Without the half of a character that the last token may hold."""
+        return self._model.decode(tokens).rstrip("\ufffd").strip()

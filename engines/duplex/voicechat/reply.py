@@ -1,0 +1,56 @@
+"""One turn of the assistant's: the model's own words, or fixed ones put in its mouth."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.duplex.voicechat.timeline import CONTROL_TOKENS, EOS, PAD
+from sonia_tui.engines.duplex.voicechat.turn_taking import TAIL_FRAMES_PER_TOKEN
+from sonia_tui.tools.contract import Announcement
+
+AUDIBLE_RMS = 0.003
+FINISHED_FRAMES = 8  # longer than the pause between two sentences
+
+
+class Reply:
+    def __init__(
+        self, script: Sequence[int] | None = None, announcement: Announcement | None = None
+    ) -> None:
+        self.announcement = announcement
+        self.tokens: list[int] = []
+        self.frames = 0
+        self.quiet_frames = 0
+        self._script = None if script is None else deque(script)
+        self._sounded = False
+        self._pads = 0
+
+    @property
+    def scripted(self) -> bool:
+        return self._script is not None
+
+    @property
+    def finished(self) -> bool:
+        """Whether its text has run out and its sound has died away."""
+        return self._sounded and min(self._pads, self.quiet_frames) >= FINISHED_FRAMES
+
+    def next_scripted(self) -> int:
+        if self._script:
+            return self._script.popleft()
+        return EOS if self.finished else PAD
+
+    def add(self, token: int, sound: Audio) -> bool:
+        """Note one frame, and say whether it added text."""
+        is_content = token not in CONTROL_TOKENS
+        if is_content:
+            self.tokens.append(token)
+        audible = rms(sound) >= AUDIBLE_RMS
+        self._sounded |= audible
+        self._pads = 0 if is_content else self._pads + 1
+        self.quiet_frames = 0 if audible else self.quiet_frames + 1
+        self.frames += 1
+        return is_content
+
+    def heard_tokens(self, unplayed_frames: int) -> list[int]:
+        """An estimate: the model gives no alignment, and its text runs ahead of its sound."""
+        played = max(0, self.frames - unplayed_frames)
+        return self.tokens[: played // (1 + TAIL_FRAMES_PER_TOKEN)]
