@@ -14,6 +14,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.engines.llm.faults import quoted
 
 _LAST_LINES = 2
+_GRACE_SECONDS = 0.5
 
 
 class Child:
@@ -56,15 +57,18 @@ class Child:
         with self._process.stdout as output:
             for line in output:
                 yield line.decode(errors="replace").strip()
-        self.kill()
+        self.end()
         with suppress(OSError):
             self._process.stdin.close()
 
-    def kill(self) -> None:
-        if self._process.returncode is None:
-            with suppress(OSError):
-                os.killpg(self.pid, signal.SIGKILL)
-            self._process.wait()
+    def end(self) -> None:
+        """Ask first, so that it can end what it started in other process groups."""
+        for how in (signal.SIGTERM, signal.SIGKILL):
+            if self._process.returncode is None:
+                with suppress(OSError):
+                    os.killpg(self.pid, how)
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_GRACE_SECONDS)
 
     def last_words(self) -> str:
         """Why it ended."""

@@ -148,7 +148,7 @@ class _Server:
 
     def stop(self) -> None:
         self.was_stopped = True
-        self.child.kill()
+        self.child.end()
 
     def _watch(self, closing: Cancellation, on_death: Callable[[str], None]) -> None:
         with closing.calling(self.stop):

@@ -14,6 +14,10 @@ from sonia_tui.tools.cancellation import Cancellation
 
 def open_language_model(settings: Settings, emit: Emit, closing: Cancellation) -> LanguageModel:
     """Blocks. Cancelling `closing` ends every request and child process, even mid-start."""
+    if settings.llm_via_pi:
+        from sonia_tui.engines.llm.pi import PiModel
+
+        return PiModel(settings, emit, closing)
     if settings.llm_base_url:
         return _open_endpoint(settings, emit, closing)
     from sonia_tui.engines.llm.embedded import open_embedded
