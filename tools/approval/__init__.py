@@ -1,0 +1,1 @@
+"""The one way that an action gets the user's consent."""

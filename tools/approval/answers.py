@@ -1,0 +1,89 @@
+"""What counts as a yes, and a question that never contains one."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+
+from sonia_tui.config.safe_text import exact
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.words import folded, words_of
+
+# None of these is the start or the end of a refusal, so no clipped refusal is a yes.
+YES = (
+    "yes", "yeah", "yep", "yup", "affirmative", "i approve", "i confirm",
+    "si", "procedi", "vai pure",
+)  # fmt: skip
+# These may come with a yes. Alone they can be what is left of "don't do it" or "absolutely not",
+# a listener's murmur, or the echo of the question's last word.
+AGREEING = (
+    "continue", "go ahead", "go on", "go for it", "carry on", "proceed", "do it", "do that", "do",
+    "run it", "ok", "okay", "sure", "fine", "alright", "all right", "of course", "absolutely",
+    "definitely", "approve", "approved", "confirm", "confirmed", "that s fine", "that s right",
+    "you can", "you may", "sounds good", "mm hm", "mm hmm", "mhm", "uh huh", "y", "see",
+    "continua", "continuare", "vai", "avanti", "fallo", "fai", "esegui", "eseguilo", "va bene",
+    "certo", "certamente", "d accordo", "confermo", "conferma", "approvo", "pure", "dai",
+)  # fmt: skip
+NO = (
+    "no", "n", "nope", "nah", "not", "not now", "not yet", "no way", "don t", "dont", "stop",
+    "stop it", "cancel", "cancel it", "cancel that", "abort", "deny", "never mind", "nevermind",
+    "forget it", "leave it", "non", "non farlo", "non ora", "annulla", "basta", "ferma", "fermati",
+    "lascia stare", "lascia perdere", "meglio di no", "assolutamente no", "rifiuto",
+)  # fmt: skip
+COURTESY = (
+    "please", "thanks", "thank you", "sonia", "sonya", "oh", "ah", "uh", "um",
+    "per favore", "per piacere", "grazie",
+)  # fmt: skip
+LONGEST_ANSWER_WORDS = 12
+SPOKEN_ACTION_CHARACTERS = 300
+
+
+class Answer(Enum):
+    YES = auto()
+    NO = auto()
+    UNCLEAR = auto()
+    OTHER = auto()  # not an answer: the user has moved on
+
+
+_KNOWN = re.compile(
+    rf"\b(?:{'|'.join(sorted((*YES, *AGREEING, *NO, *COURTESY), key=len, reverse=True))})\b"
+)
+_DOUBTFUL = re.compile(r"\?|(?:\.\.\.|[…—–,-])\s*$")
+# Also as one word of say_yes or sayYes, and with marks that a voice skips, as in y*e*s.
+_CAMEL = "(?<=[a-z])(?=[A-Z])"
+_ANY_YES = "|".join(r"(?:[^\w\s]|_)*".join(yes).replace(" ", r"\s*") for yes in YES)
+_YES_INSIDE = re.compile(rf"(?:(?<![A-Za-z])|{_CAMEL})(?i:{_ANY_YES})(?:(?![A-Za-z])|{_CAMEL})")
+
+
+def read_answer(utterance: str) -> Answer:
+    """Every word must belong to the answer: "yes, but wait" is none."""
+    words = words_of(utterance)
+    text = " ".join(words)
+    if len(words) > LONGEST_ANSWER_WORDS or _KNOWN.sub("", text).strip():
+        return Answer.OTHER
+    phrases = set(_KNOWN.findall(text))
+    if phrases.intersection(NO):
+        return Answer.NO
+    if phrases.intersection(YES) and not _DOUBTFUL.search(utterance):
+        return Answer.YES
+    return Answer.UNCLEAR
+
+
+def holds_a_yes(text: str) -> bool:
+    return bool(_YES_INSIDE.search(_unaccented(text)))
+
+
+def question(action: str, language: Language) -> str:
+    """The spoken request for approval. The panel shows the action exactly."""
+    shown = exact(" ".join(unicodedata.normalize("NFC", action).split()))
+    said = shown[:SPOKEN_ACTION_CHARACTERS]
+    stand_in = tr_in(language, "approval.hidden_word")
+    while yes := _YES_INSIDE.search(_unaccented(said)):
+        said = f"{said[: yes.start()].rstrip()} {stand_in} {said[yes.end() :].lstrip()}".strip()
+    if len(shown) > SPOKEN_ACTION_CHARACTERS:
+        said = tr_in(language, "approval.and_more", action=said)
+    return tr_in(language, "approval.question", action=said)
+
+
+def _unaccented(text: str) -> str:
+    pairs = zip(text, folded(text), strict=True)
+    return "".join(plain.upper()[0] if char.isupper() else plain for char, plain in pairs)

@@ -1,0 +1,153 @@
+"""Runs the approval rules between threads: a tool waits here, and the user answers."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.tools.approval.answers import holds_a_yes, question
+from sonia_tui.tools.approval.log import ApprovalLog
+from sonia_tui.tools.approval.rules import LAPSE_SECONDS, Outcome, Pending, Step
+from sonia_tui.tools.contract import Announcement, Arguments, Turn
+from sonia_tui.tools.events import Approval, ApprovalClosed, Emit, Notice
+
+
+@dataclass
+class _Request:
+    shown: Approval
+    rules: Pending
+    language: Language
+    asking: Announcement | None = None
+    hinted: bool = False
+
+
+class ApprovalDesk:
+    """One action waits at a time; a newer one drops it."""
+
+    def __init__(
+        self, emit: Emit, announce: Callable[[Announcement], None], log: ApprovalLog
+    ) -> None:
+        self._emit = emit
+        self._announce = announce
+        self._log = log
+        self._changed = threading.Condition()
+        self._numbers = count(1)
+        self._request: _Request | None = None
+        self._closed = False
+        # A timer's label or a watch's value can say "yes", and its echo must not approve.
+        self._saying_yes: set[Announcement] = set()
+        self._said_yes_at = -math.inf
+
+    @property
+    def waiting(self) -> bool:
+        return self._request is not None
+
+    def ask(self, tool: str, arguments: Arguments, action: str, turn: Turn) -> tuple[str, Outcome]:
+        """Block until the action is decided. Returns the approval's id and its outcome."""
+        id = f"a{next(self._numbers)}"
+        self._log.write(id, "asked", tool=tool, arguments=dict(arguments))
+        shown = Approval(id, tool, arguments, time.time() + LAPSE_SECONDS)
+        rules = Pending(question(action, turn.language), time.monotonic())
+        request = _Request(shown, rules, turn.language)
+        with self._changed:
+            self.drop()
+            self._forget_withdrawn()
+            self._emit(shown)
+            self._request = request
+            self._say(request, rules.question)
+        with turn.cancellation.calling(lambda: self._end(request, "dropped")), self._changed:
+            if self._closed:
+                self._end(request, "dropped")
+            while self._current() is request:
+                self._changed.wait(1)
+        assert rules.outcome
+        self._log.write(id, rules.outcome)
+        return id, rules.outcome
+
+    def announce(self, announcement: Announcement) -> None:
+        """Pass on a ring or a report, noting whether it could be taken for a yes."""
+        with self._changed:
+            self._forget_withdrawn()
+            if holds_a_yes(announcement.text):
+                self._saying_yes.add(announcement)
+        self._announce(announcement)
+
+    def announced(self, announcement: Announcement, complete: bool) -> None:
+        with self._changed:
+            if announcement in self._saying_yes:
+                self._saying_yes.remove(announcement)
+                self._said_yes_at = time.monotonic()
+            if (request := self._current()) and announcement == request.asking:
+                self._take(request, request.rules.question_ended(complete, time.monotonic()))
+
+    def answer(self, words: str, began: float | None) -> bool:
+        with self._changed:
+            if not (request := self._current()):
+                return False
+            self._forget_withdrawn()
+            if began is not None and (self._saying_yes or began <= self._said_yes_at):
+                began = -math.inf
+            step = request.rules.hear(words, began, time.monotonic())
+            self._take(request, step)
+            return step is not Step.NEW_TURN
+
+    def decide(self, approve: bool, id: str | None) -> None:
+        with self._changed:
+            if not (request := self._current()):
+                raise SoniaError(tr("approval.none_waiting"))
+            if id is not None and id.lower() != request.shown.id:
+                raise SoniaError(tr("approval.another_waiting", id=id, waiting=request.shown.id))
+            self._end(request, "approved" if approve else "denied")
+
+    def drop(self) -> None:
+        with self._changed:
+            if self._request:
+                self._end(self._request, "dropped")
+
+    def close(self) -> None:
+        self._closed = True
+        self.drop()
+
+    def _current(self) -> _Request | None:
+        if request := self._request:
+            request.rules.tick(time.monotonic())
+            # The monotonic clock stands still while a laptop sleeps.
+            if request.rules.outcome or time.time() >= request.shown.expires_at:
+                self._end(request, "lapsed")
+        return self._request
+
+    def _take(self, request: _Request, step: Step) -> None:
+        if outcome := request.rules.outcome:
+            self._end(request, outcome)
+            return
+        if step is not Step.NOTHING and not request.hinted:
+            request.hinted = True
+            self._emit(Notice("info", tr_in(request.language, "approval.hint")))
+        if step is Step.ASK_AGAIN:
+            self._say(request, request.rules.question)
+        elif step is Step.ASK_BRIEFLY:
+            self._say(request, tr_in(request.language, "approval.again"))
+
+    def _say(self, request: _Request, text: str) -> None:
+        request.asking = Announcement(request.shown.id, "question", text, request.language)
+        self._announce(request.asking)
+
+    def _end(self, request: _Request, outcome: Outcome) -> None:
+        with self._changed:
+            if self._request is not request:
+                return
+            request.rules.close(outcome, time.monotonic())
+            self._request = None
+            if request.asking:
+                request.asking.withdrawn.cancel()
+            self._emit(ApprovalClosed(request.shown.id, request.rules.outcome or outcome))
+            self._changed.notify_all()
+
+    def _forget_withdrawn(self) -> None:
+        if withdrawn := {said for said in self._saying_yes if said.withdrawn.cancelled}:
+            self._saying_yes -= withdrawn
+            self._said_yes_at = time.monotonic()

@@ -1,0 +1,72 @@
+"""Shorthand for defining a built-in tool and its results."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from sonia_tui.config import limits
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
+from sonia_tui.tools.words import words_of
+
+Item = TypeVar("Item")
+
+SPOKEN_CHARACTERS = 200
+LABEL = {"type": "string", "maxLength": 200}
+
+
+def tool(
+    name: str,
+    description: str,
+    prepare: Callable[[Arguments, Turn], Action | ToolResult],
+    required: Sequence[str] = (),
+    **properties: Mapping[str, object],
+) -> Tool:
+    # An unknown argument is an error: ignoring `minutes` beside `seconds` would set a wrong timer.
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    parameters = {**schema, "required": list(required)} if required else schema
+    return Tool(ToolSpec(name, description, parameters), prepare)
+
+
+def acting(
+    run: Callable[[Arguments, Language], ToolResult], writes: bool = False
+) -> Callable[[Arguments, Turn], Action]:
+    """The `prepare` of a tool that never asks."""
+    return lambda arguments, turn: Action(lambda: run(arguments, turn.language), writes)
+
+
+def done(words: str) -> ToolResult:
+    return ToolResult(True, words, words)
+
+
+def failed(words: str, final: bool = False) -> ToolResult:
+    return ToolResult(False, words, words, final)
+
+
+def named(label: str, items: Iterable[Item], names: Callable[[Item], Iterable[str]]) -> list[Item]:
+    """The items with exactly this name, or else those whose name has all its words."""
+    wanted = words_of(label)
+    known = [(item, [words_of(name) for name in names(item)]) for item in items]
+    exactly = [item for item, its in known if wanted in its]
+    partly = [item for item, its in known if any(set(wanted) <= set(name) for name in its)]
+    return (exactly or partly) if wanted else []
+
+
+def listed(parts: Sequence[str], language: Language) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    return tr_in(language, "toolbox.and", first=", ".join(parts[:-1]), last=parts[-1])
+
+
+def brief(text: str) -> str:
+    """The start of a text on one line, short enough to say."""
+    line = " ".join(text.split())
+    return line if len(line) <= SPOKEN_CHARACTERS else line[:SPOKEN_CHARACTERS].rstrip() + "…"
+
+
+def both_ends(text: str, language: Language) -> str:
+    """As much of a long text as the model is shown."""
+    omitted = len(text) - limits.TOOL_OUTPUT_CHARACTERS_SHOWN
+    if omitted <= 0:
+        return text
+    half = limits.TOOL_OUTPUT_CHARACTERS_SHOWN // 2
+    return f"{text[:half]}\n{tr_in(language, 'toolbox.omitted', count=omitted)}\n{text[-half:]}"

@@ -1,0 +1,146 @@
+"""The user's notes. A mishearing loses none: a removal can be undone, and clearing asks first."""
+
+import threading
+from typing import Any
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.builtin.defining import acting, both_ends, brief, done, failed, named, tool
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
+from sonia_tui.tools.events import Emit, Notice
+
+SPOKEN_NOTES = 10
+
+
+class Notes:
+    def __init__(self, settings: Settings, emit: Emit) -> None:
+        self._persist = settings.chat_persist
+        self._file = StoredFile(
+            settings.data_dir / "notes.json",
+            1,
+            lambda text: emit(Notice("warning", text)),
+            self._persist,
+        )
+        self._lock = threading.Lock()
+        self._notes: list[str] = []
+        self._removed: list[tuple[int, str]] = []  # each with the place it had
+
+    def load(self) -> None:
+        self._notes = self._file.load(_parse) or []
+
+    def tools(self) -> list[Tool]:
+        text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
+        return [
+            tool(
+                "add_note",
+                "Save a note, in the user's own words.",
+                acting(self._add, writes=True),
+                ["text"],
+                text=text,
+            ),
+            tool("list_notes", "The saved notes, numbered.", acting(self._list)),
+            tool(
+                "remove_note",
+                "Remove one note, by its number (-1 is the last) or by words in it.",
+                acting(self._remove, writes=True),
+                index={"type": "integer"},
+                text={"type": "string"},
+            ),
+            tool("restore_note", "Bring back the last removed note.", acting(self._restore, True)),
+            tool("clear_notes", "Erase every note. The user is asked first.", self._prepare_clear),
+        ]
+
+    def _add(self, arguments: Arguments, language: Language) -> ToolResult:
+        text = arguments["text"].strip()
+        with self._lock:
+            if len(self._notes) >= limits.NOTES:
+                return failed(tr_in(language, "notes.too_many", count=limits.NOTES), final=True)
+            self._keep([*self._notes, text])
+        if self._persist:
+            return done(tr_in(language, "notes.added", note=_sentence(brief(text))))
+        return done(tr_in(language, "notes.added_unsaved", note=_sentence(brief(text))))
+
+    def _list(self, arguments: Arguments, language: Language) -> ToolResult:
+        numbered = list(enumerate(self._notes, 1))
+        if not numbered:
+            return done(tr_in(language, "notes.none"))
+        if len(numbered) == 1:
+            heading = tr_in(language, "notes.one")
+        elif len(numbered) <= SPOKEN_NOTES:
+            heading = tr_in(language, "notes.count", count=len(numbered))
+        else:
+            heading = tr_in(language, "notes.latest", count=len(numbered), said=SPOKEN_NOTES)
+        text = "\n".join(f"{number}. {note}" for number, note in numbered)
+        spoken = f"{heading} {_read_out(numbered[-SPOKEN_NOTES:], language)}"
+        return ToolResult(True, both_ends(text, language), spoken)
+
+    def _remove(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            found = list(enumerate(self._notes, 1))
+            if not found:
+                return failed(tr_in(language, "notes.none"))
+            if (index := arguments.get("index")) is not None:
+                wanted = len(found) if index == -1 else index
+                found = [(number, note) for number, note in found if number == wanted]
+            if words := arguments.get("text"):
+                found = named(words, found, lambda numbered: [numbered[1]])
+            if not found:
+                return failed(tr_in(language, "notes.unknown"))
+            if len(found) > 1:
+                choices = _read_out(found[:SPOKEN_NOTES], language)
+                return failed(tr_in(language, "notes.which", notes=choices))
+            [(number, note)] = found
+            self._keep(self._notes[: number - 1] + self._notes[number:])
+            self._removed.append((number - 1, note))
+        return done(tr_in(language, "notes.removed", note=_sentence(brief(note))))
+
+    def _restore(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            if not self._removed:
+                return failed(tr_in(language, "notes.nothing_to_restore"))
+            place, note = self._removed[-1]
+            self._keep([*self._notes[:place], note, *self._notes[place:]])
+            self._removed.pop()
+        return done(tr_in(language, "notes.restored", note=_sentence(brief(note))))
+
+    def _prepare_clear(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
+        count, language = len(self._notes), turn.language
+        if not count:
+            return done(tr_in(language, "notes.none"))
+        if count == 1:
+            action = tr_in(language, "notes.confirm_clear_one")
+        else:
+            action = tr_in(language, "notes.confirm_clear", count=count)
+        return Action(lambda: self._clear(language), writes=True, confirm=action)
+
+    def _clear(self, language: Language) -> ToolResult:
+        with self._lock:
+            self._keep([])
+            self._removed.clear()
+        return done(tr_in(language, "notes.cleared"))
+
+    def _keep(self, notes: list[str]) -> None:
+        """Saves first, so that a full disk changes nothing."""
+        self._file.save({"notes": notes})
+        self._notes = notes
+
+
+def _parse(document: Any) -> list[str]:
+    """The original Sonia's file is the bare list."""
+    notes = document["notes"] if isinstance(document, dict) else document
+    if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
+        raise TypeError
+    return notes
+
+
+def _read_out(numbered: list[tuple[int, str]], language: Language) -> str:
+    return " ".join(
+        tr_in(language, "notes.item", number=number, note=_sentence(brief(note)))
+        for number, note in numbered
+    )
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", "…")) else f"{text}."

@@ -1,0 +1,81 @@
+"""Runs one shell command within bounds, and leaves nothing of it behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.secrets import command_environment, without_secrets
+
+Ending = Literal["exited", "timed_out", "too_long", "cancelled"]
+
+# The shell's stdin is a pipe that only this process holds. A sentry in the command's process group
+# waits for it to close, so the group ends even if we are killed. The command reads /dev/null.
+_WITH_SENTRY = """
+exec 3<&0 </dev/null
+(read -r -u 3; kill -KILL 0) >/dev/null 2>&1 &
+exec "$BASH" -c "$1" bash 3<&-
+"""
+_NOT_INTERACTIVE = {"TERM": "dumb", "PAGER": "cat", "GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Finished:
+    ending: Ending
+    status: int
+    output: str
+
+
+def run_shell(
+    command: str, settings: Settings, stop: Cancellation, with_errors: bool = True
+) -> Finished:
+    output = bytearray()
+    with subprocess.Popen(
+        ["bash", "--norc", "-c", _WITH_SENTRY, "bash", command],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if with_errors else subprocess.DEVNULL,
+        env=command_environment(settings) | _NOT_INTERACTIVE,
+        start_new_session=True,
+    ) as process:
+        try:
+            with stop.calling(lambda: _kill_group(process.pid)):
+                ending = _collect(process, output, time.monotonic() + settings.cmd_timeout_seconds)
+        finally:
+            _kill_group(process.pid)
+    text = without_secrets(output.decode(errors="replace"), settings)
+    return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
+
+
+def _collect(process: subprocess.Popen[bytes], output: bytearray, deadline: float) -> Ending:
+    """Ends with the shell, not with the pipe, which a background job may hold open."""
+    assert process.stdout
+    with selectors.DefaultSelector() as selector:
+        pipe = selector.register(process.stdout, selectors.EVENT_READ).fd
+        while time.monotonic() < deadline:
+            exited = process.poll() is not None
+            ready = selector.select(0 if exited else _POLL_SECONDS)
+            chunk = os.read(pipe, 65_536) if ready else b""
+            output += chunk
+            if len(output) > limits.TOOL_OUTPUT_BYTES:
+                return "too_long"
+            if exited and not chunk:
+                return "exited"
+            if ready and not chunk:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+    return "timed_out"
+
+
+def _kill_group(leader: int) -> None:
+    # macOS answers EPERM for a group that holds only zombies.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)

@@ -1,0 +1,187 @@
+"""Watches: a read-only command, repeated until it is stopped or its output matches."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, listed, named, tool
+from sonia_tui.tools.builtin.runner import run_shell
+from sonia_tui.tools.builtin.shell import COMMAND, unfit
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import Announcement, Arguments, Tool, ToolResult
+from sonia_tui.tools.events import Emit, Task
+from sonia_tui.tools.shell_policy.classify import Risk, classify
+
+SHORTEST_SECONDS = 5
+STALE_REPORT_SECONDS = 20  # longer than any report takes to say
+NOT_RUNNABLE = (126, 127)
+
+End = Literal["done", "cancelled", "failed"]
+
+
+@dataclass(eq=False)
+class Watch:
+    id: str
+    command: str
+    every: int
+    label: str
+    match: str
+    language: Language
+    stop: Cancellation = field(default_factory=Cancellation)
+    unsaid: Announcement | None = None
+    reported_at: float = 0
+
+
+class Watches:
+    def __init__(
+        self,
+        settings: Settings,
+        emit: Emit,
+        announce: Callable[[Announcement], None],
+        closing: Cancellation,
+    ) -> None:
+        self.settings = settings
+        self._emit = emit
+        self._announce = announce
+        self._closing = closing
+        self._lock = threading.RLock()
+        self._numbers = count(1)
+        self._watches: dict[str, Watch] = {}
+
+    def tools(self) -> list[Tool]:
+        return [
+            tool(
+                "start_watch",
+                "Repeat a read-only command every so many seconds. With match, tell the user once "
+                "when the output contains that text. Without, report each value.",
+                acting(self._start, writes=True),
+                ["command", "every"],
+                command=COMMAND,
+                every={
+                    "type": "integer",
+                    "minimum": SHORTEST_SECONDS,
+                    "maximum": limits.TIMER_SECONDS,
+                },
+                label=LABEL,
+                match=LABEL,
+            ),
+            tool("stop_watch", "Stop a watch.", acting(self._stop, writes=True), label=LABEL),
+        ]
+
+    def cancel(self, id: str) -> str | None:
+        """What to tell the user, in the language that started the watch. None if there is none."""
+        with self._lock:
+            if not (watch := self._watches.get(id)):
+                return None
+            self._end(watch, "cancelled")
+        return tr_in(watch.language, "watches.stopped", label=watch.label)
+
+    def cancel_all(self) -> None:
+        for id in list(self._watches):
+            self.cancel(id)
+
+    def announced(self, announcement: Announcement) -> None:
+        with self._lock:
+            if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
+                watch.unsaid = None
+
+    def _start(self, arguments: Arguments, language: Language) -> ToolResult:
+        command, every = arguments["command"].strip(" \n"), int(arguments["every"])
+        if refusal := unfit(command, language):
+            return refusal
+        if not _only_reads(command):
+            return failed(tr_in(language, "watches.not_read_only"))
+        label, match = brief(arguments.get("label") or command), arguments.get("match", "")
+        with self._lock:
+            if len(self._watches) >= limits.WATCHES:
+                return failed(tr_in(language, "watches.too_many", count=limits.WATCHES), final=True)
+            watch = Watch(f"w{next(self._numbers)}", command, every, label, match, language)
+            self._watches[watch.id] = watch
+            self._emit(Task(watch.id, "watch", label, "running", time.time() + every))
+        threading.Thread(target=self._repeat, args=(watch,), name="watch", daemon=True).start()
+        if match:
+            return done(tr_in(language, "watches.started_match", label=label, match=match))
+        interval = spoken_duration(every, language)
+        return done(tr_in(language, "watches.started", label=label, interval=interval))
+
+    def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            running = found = list(self._watches.values())
+            if not running:
+                return failed(tr_in(language, "watches.none"))
+            if label := arguments.get("label"):
+                found = named(label, running, lambda watch: [watch.id, watch.label])
+            if len(found) != 1:
+                labels = listed([watch.label for watch in found or running], language)
+                return failed(tr_in(language, "watches.which", labels=labels))
+            self._end(found[0], "cancelled")
+        return done(tr_in(language, "watches.stopped", label=found[0].label))
+
+    def _repeat(self, watch: Watch) -> None:
+        with self._closing.calling(watch.stop.cancel):
+            while not watch.stop.cancelled:
+                try:
+                    self._check(watch)
+                except OSError as error:
+                    self._give_up(watch, str(error))
+                with self._lock:
+                    if not watch.stop.cancelled:
+                        due_at = time.time() + watch.every
+                        self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+                watch.stop.wait(watch.every)
+
+    def _check(self, watch: Watch) -> None:
+        language, label = watch.language, watch.label
+        # Judged at every check, since a link or a glob can come to name something else.
+        if not _only_reads(watch.command):
+            self._give_up(watch, tr_in(language, "watches.not_read_only"))
+            return
+        # "done.txt: no such file" must not match "done.txt".
+        finished = run_shell(watch.command, self.settings, watch.stop, with_errors=not watch.match)
+        if finished.ending == "exited" and finished.status in NOT_RUNNABLE:
+            self._give_up(watch, tr_in(language, "run.failed", status=finished.status))
+        elif not watch.match:
+            value = brief(finished.output) or tr_in(language, "watches.no_output")
+            self._report(watch, tr_in(language, "watches.value", label=label, value=value))
+        elif watch.match.casefold() in finished.output.casefold():
+            text = tr_in(language, "watches.matched", label=label, match=watch.match)
+            self._end(watch, "done", text)
+
+    def _report(self, watch: Watch, text: str) -> None:
+        """At most one value waits to be said, so a busy conversation builds no backlog."""
+        with self._lock:
+            waited = time.monotonic() - watch.reported_at
+            if watch.stop.cancelled or (watch.unsaid and waited < STALE_REPORT_SECONDS):
+                return
+            if watch.unsaid:
+                watch.unsaid.withdrawn.cancel()
+            watch.unsaid = Announcement(watch.id, "report", text, watch.language)
+            watch.reported_at = time.monotonic()
+            self._announce(watch.unsaid)
+
+    def _give_up(self, watch: Watch, cause: str) -> None:
+        text = tr_in(watch.language, "watches.gave_up", label=watch.label, cause=cause)
+        self._end(watch, "failed", text)
+
+    def _end(self, watch: Watch, state: End, last_words: str = "") -> None:
+        with self._lock:
+            if not self._watches.pop(watch.id, None):
+                return
+            watch.stop.cancel()
+            if watch.unsaid:
+                watch.unsaid.withdrawn.cancel()
+            self._emit(Task(watch.id, "watch", watch.label, state))
+            if last_words:
+                self._announce(Announcement(watch.id, "report", last_words, watch.language))
+
+
+def _only_reads(command: str) -> bool:
+    return classify(command, Path.cwd()) is Risk.READ_ONLY

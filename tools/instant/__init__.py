@@ -1,0 +1,1 @@
+"""Everyday requests that a grammar answers, with no language model."""

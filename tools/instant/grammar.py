@@ -1,0 +1,158 @@
+"""Matches a whole utterance against one language's sentences, and builds the call."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+from hassil import Intents, RecognizeResult, recognize_all
+
+from sonia_tui.config.strings import LANGUAGES, Language
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.instant.durations import DURATION, Durations
+from sonia_tui.tools.instant.tokens import Token, respelt, spells, tokens_of
+
+LONGEST_CHARACTERS = 1_000
+LABEL_WORDS = 4
+TASK_CHARACTERS = 200
+_LEADING_MARKS = re.compile(r"^[,.:;!?…]*\s*(?:[-—–:]\s+)?")
+_QUOTED = re.compile(r"""["“«'‘]([^"“”«»]*)["”»'’]""")
+
+
+def load_grammars() -> dict[Language, "Grammar"]:
+    return {language: Grammar(language) for language in LANGUAGES}
+
+
+class Grammar:
+    """The file's layout is explained at the top of en.toml."""
+
+    def __init__(self, language: Language) -> None:
+        source = files("sonia_tui.tools.instant") / f"{language}.toml"
+        data = tomllib.loads(source.read_text(encoding="utf-8"))
+        self._language = language
+        self._spellings: dict[str, str] = data["spellings"]
+        self._places: dict[str, int] = data["places"]
+        self._words = {name: text.split("|") for name, text in data["words"].items()}
+        self._durations = Durations(language, data["durations"])
+        wildcards = ("label", "which", "task", "text", "dictated", "about", "index")
+        self._intents = Intents.from_dict(
+            {
+                "language": language,
+                "intents": {name: {"data": groups} for name, groups in data["tools"].items()},
+                "expansion_rules": {**data["rules"], "duration": DURATION},
+                "lists": {name: {"wildcard": True} for name in wildcards},
+            }
+        )
+        # hassil parses and indexes a sentence on first use.
+        for intent in self._intents.intents.values():
+            for sentence in (each for group in intent.data for each in group.sentences):
+                sentence.get_required_clauses(self._intents.expansion_rules)
+
+    def match(self, utterance: str) -> ToolCall | None:
+        if len(utterance) > LONGEST_CHARACTERS:
+            return None
+        text = unicodedata.normalize("NFC", utterance)
+        tokens, closing = self._without_courtesies(respelt(tokens_of(text), self._spellings))
+        tokens = self._durations.marked(tokens)
+        words = " ".join(token.word for token in tokens)
+        if any(f" {phrase} " in f" {words} " for phrase in self._words["retractions"]):
+            return None
+        text = text[: self._end_of_request(text, tokens, closing)]
+        results = sorted(recognize_all(words, self._intents), key=_wildcard_length)
+        calls = (self._call(result, tokens, text) for result in results)
+        return next(filter(None, calls), None)
+
+    def _without_courtesies(self, tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+        """The request, and the courtesies that came after it."""
+        openers = [phrase.split() for phrase in self._words["openers"]]
+        closers = [phrase.split() for phrase in self._words["closers"]]
+        while sizes := [len(each) for each in openers if spells(tokens[: len(each)], each)]:
+            tokens = tokens[max(sizes) :]
+        request = tokens
+        while sizes := [len(each) for each in closers if spells(request[-len(each) :], each)]:
+            request = request[: -max(sizes)]
+        return [token for token in request if token.word != "please"], tokens[len(request) :]
+
+    def _end_of_request(self, text: str, request: list[Token], closing: list[Token]) -> int:
+        """A note can end in "call Sonia": only a pause or a final "please" sets a courtesy off."""
+        for before, token in zip([*request[-1:], *closing], closing, strict=False):
+            if token.word == "please" or re.search("[,.!?]", text[before.end : token.start]):
+                return token.start
+        return len(text)
+
+    def _call(self, result: RecognizeResult, tokens: list[Token], text: str) -> ToolCall | None:
+        arguments: dict[str, Any] = dict(result.intent_data.slots)
+        fixed = set(range(len(tokens)))
+        for slot in (entity for entity in result.entities_list if entity.is_wildcard):
+            span = next(_spans(tokens, slot.value.split()), None)
+            if span is None or (filled := self._fill(slot.name, span, tokens, text)) is None:
+                return None
+            arguments |= filled
+            fixed -= set(span)
+        if lengths := [tokens[at].seconds for at in fixed if tokens[at].word == DURATION]:
+            arguments = {"seconds": lengths[0], **arguments}
+        return ToolCall(result.intent.name, arguments)
+
+    def _fill(
+        self, slot: str, span: range, tokens: list[Token], text: str
+    ) -> dict[str, Any] | None:
+        """The argument that a wildcard's words make, or None if they cannot be one."""
+        if slot in ("label", "which", "about"):
+            while len(span) > 1 and tokens[span.start].word in self._words["articles"]:
+                span = span[1:]
+        words = [tokens[at].word for at in span]
+        start = tokens[span.start - 1].end if span.start else tokens[0].start
+        said = text[start : tokens[span.stop].start if span.stop < len(tokens) else len(text)]
+        if slot == "index":
+            number = self._places.get(" ".join(words)) or self._durations.number(" ".join(words))
+            return {"index": int(number)} if number and number == int(number) else None
+        if slot == "which" and words == [DURATION]:
+            return {"label": spoken_duration(tokens[span.start].seconds or 0, self._language)}
+        if slot in ("label", "which"):
+            label = text[tokens[span.start].start : tokens[span[-1]].end]
+            return {"label": label} if self._is_label(words, label) else None
+        if not self._is_content(words) or (slot == "dictated" and not re.match("[,:.]", said)):
+            return None
+        if slot == "task":
+            task = _trimmed(said).rstrip("?!")
+            return {"label": task} if len(task) <= TASK_CHARACTERS else None
+        return {"text": _trimmed(said).lstrip("'’") if slot == "about" else _trimmed(said)}
+
+    def _is_label(self, words: list[str], label: str) -> bool:
+        return (
+            len(words) <= LABEL_WORDS
+            and not re.search(r"[,.;!?]", label)
+            and not {DURATION, *self._words["never_in_labels"]}.intersection(words)
+            and words[0] not in self._words["articles"]
+            and not words[0].startswith("-")
+            and self._durations.number(words[0]) is None
+            and self._is_content(words)
+        )
+
+    def _is_content(self, words: list[str]) -> bool:
+        """Not just "that", nor something with a second request in it."""
+        joined = f" {' '.join(words)} "
+        if any(f" {phrase} " in joined for phrase in self._words["second_requests"]):
+            return False
+        return not set(words) <= {*self._words["empty"], *self._words["articles"]}
+
+
+def _wildcard_length(result: RecognizeResult) -> int:
+    return sum(len(slot.value.strip()) for slot in result.entities_list if slot.is_wildcard)
+
+
+def _spans(tokens: list[Token], words: list[str]) -> Iterator[range]:
+    """Where the words are, last first. hassil can end a wildcard inside a word, which has none."""
+    for start in reversed(range(len(tokens))):
+        if spells(tokens[start : start + len(words)], words):
+            yield range(start, start + len(words))
+
+
+def _trimmed(said: str) -> str:
+    """The user's own wording, less the marks that set it off from the request."""
+    text = _LEADING_MARKS.sub("", said).strip().rstrip(".,;: ")
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1].rstrip(".") if quoted else text

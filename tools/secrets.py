@@ -1,0 +1,28 @@
+"""Keeps the keys in the settings out of tool results, logs and commands."""
+
+import json
+import os
+import re
+
+from sonia_tui.config.settings import Settings
+
+SHORTEST_KEY = 4  # anything shorter is a placeholder, and would blot out ordinary text
+# Our keys, and the variables through which bash would run code that the policy never saw.
+_WITHHELD = re.compile(r"(LLM|SONIA_\w+)_API_KEY|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE)
+
+
+def without_secrets(text: str, settings: Settings) -> str:
+    for secret in settings.secrets:
+        if len(secret) >= SHORTEST_KEY:
+            text = text.replace(secret, "[key]").replace(json.dumps(secret)[1:-1], "[key]")
+    return text
+
+
+def command_environment(settings: Settings) -> dict[str, str]:
+    """The user's environment, less any variable that holds a key, whatever its name."""
+    secrets = set(settings.secrets)
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not _WITHHELD.fullmatch(name) and secrets.isdisjoint([value, *value.split()])
+    }
