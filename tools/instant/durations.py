@@ -54,13 +54,15 @@ _NUMBERS = {"en": _english_numbers(), "it": _italian_numbers()}
 _LONGEST_NUMBER_WORDS = 5
 _THOUSANDS = {"en": r"[1-9]\d{0,2}(,\d{3})+", "it": r"[1-9]\d{0,2}(\.\d{3})+"}
 
-# Each word becomes one letter: Number, Article, Fraction, Unit, & "and", O "of", P "point".
+# Each word becomes one letter: Number, Article, Fraction, Unit, & "and", O "of", P "point",
+# and D for a fraction in digits.
 _PART = re.compile(
-    r"(?:(?P<whole>N)(?:&|(?=[AF])))??(?P<times>[AN])?(?P<fraction>F)O?A?(?P<unit>U)"  # half a day
+    r"(?:(?P<whole>N)(?:&|(?=[AD])))?(?P<times>[AN])?"  # two and a...
+    r"(?P<fraction>[FD])O?A?(?P<unit>U)"  # ...half hours
     r"|(?P<amount>[AN])(?:P(?P<decimal>N))?(?P<its_unit>U)"  # an hour...
-    r"(?:&(?P<more_times>[AN])?(?P<more>F)(?!O?A?U))?"  # ...and a half
+    r"(?:&(?P<more_times>[AN])?(?P<more>[FD])(?!O?A?U))?"  # ...and a half
 )
-_REMAINDER = re.compile(r"&?N(?![UFP&])")  # "an hour twenty"
+_REMAINDER = re.compile(r"&?N(?![UFDP&])")  # "an hour twenty"
 
 
 @dataclass(frozen=True)

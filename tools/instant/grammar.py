@@ -37,7 +37,7 @@ class Grammar:
         self._places: dict[str, int] = data["places"]
         self._words = {name: text.split("|") for name, text in data["words"].items()}
         self._durations = Durations(language, data["durations"])
-        wildcards = ("label", "which", "task", "text", "dictated", "about", "index")
+        wildcards = ("label", "which", "task", "text", "dictated", "statement", "about", "index")
         self._intents = Intents.from_dict(
             {
                 "language": language,
@@ -103,34 +103,44 @@ class Grammar:
         if slot in ("label", "which", "about"):
             while len(span) > 1 and tokens[span.start].word in self._words["articles"]:
                 span = span[1:]
-        words = [tokens[at].word for at in span]
-        start = tokens[span.start - 1].end if span.start else tokens[0].start
-        said = text[start : tokens[span.stop].start if span.stop < len(tokens) else len(text)]
+        own = tokens[span.start : span.stop]
+        words = [token.word for token in own]
         if slot == "index":
             number = self._places.get(" ".join(words)) or self._durations.number(" ".join(words))
             return {"index": int(number)} if number and number == int(number) else None
         if slot == "which" and words == [DURATION]:
-            return {"label": spoken_duration(tokens[span.start].seconds or 0, self._language)}
-        if slot in ("label", "which"):
-            label = text[tokens[span.start].start : tokens[span[-1]].end]
-            return {"label": label} if self._is_label(words, label) else None
-        if not self._is_content(words) or (slot == "dictated" and not re.match("[,:.]", said)):
+            return {"label": spoken_duration(own[0].seconds or 0, self._language)}
+        if not self._is_content(words):
             return None
-        if slot == "task":
-            task = _trimmed(said).rstrip("?!")
-            return {"label": task} if len(task) <= TASK_CHARACTERS else None
-        return {"text": _trimmed(said).lstrip("'’") if slot == "about" else _trimmed(said)}
+        if slot in ("label", "which", "about"):
+            phrase = text[own[0].start : own[-1].end]
+            if slot == "about":
+                return {"text": phrase}
+            # With no verb before it, only one word: "Tom wants timer for 5 minutes" is no request.
+            fits = len(words) <= (LABEL_WORDS if span.start else 1)
+            return {"label": phrase} if fits and self._is_label(words, phrase) else None
+        end = tokens[span.stop].start if span.stop < len(tokens) else len(text)
+        return self._free_text(slot, words, text[tokens[span.start - 1].end : end])
 
-    def _is_label(self, words: list[str], label: str) -> bool:
-        return (
-            len(words) <= LABEL_WORDS
-            and not re.search(r"[,.;!?]", label)
-            and not {DURATION, *self._words["never_in_labels"]}.intersection(words)
-            and words[0] not in self._words["articles"]
-            and not words[0].startswith("-")
-            and self._durations.number(words[0]) is None
-            and self._is_content(words)
+    def _free_text(self, slot: str, words: list[str], said: str) -> dict[str, Any] | None:
+        text = _trimmed(said)
+        if slot == "task":
+            fits = len(text) <= TASK_CHARACTERS and not self._is_quantity(words[0])
+            return {"label": text.rstrip("?!")} if fits else None
+        if slot == "dictated" and not said.startswith((",", ":", ".")):
+            return None
+        return None if slot == "statement" and text.endswith("?") else {"text": text}
+
+    def _is_label(self, words: list[str], phrase: str) -> bool:
+        return not (
+            re.search(r"[,.;!?]", phrase)
+            or len(phrase) > TASK_CHARACTERS
+            or {DURATION, *self._words["never_in_labels"]}.intersection(words)
+            or self._is_quantity(words[0])
         )
+
+    def _is_quantity(self, word: str) -> bool:
+        return not word[0].isalpha() or self._durations.number(word) is not None
 
     def _is_content(self, words: list[str]) -> bool:
         """Not just "that", nor something with a second request in it."""
