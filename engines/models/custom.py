@@ -1,6 +1,7 @@
 """Works out what kind of model the user named, from the files that it has."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from sonia_tui.config.catalogue import Backend, Model, Role
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.models import cache
+
+PIPER_NAME = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 
 # Each file that a layout needs, as patterns in order of preference.
 _TRANSDUCER = [f"{part}*int8.onnx|{part}*.onnx" for part in ("encoder", "decoder", "joiner")]
@@ -33,13 +36,15 @@ _COMPANIONS = ("encoder.data", "encoder.weights", "preprocessor_config.json")
 
 
 def named_model(role: Role, wanted: str) -> Model:
-    """`wanted` is a catalogue id, a file, a folder, or a hub id with an optional `:PART` of a
-    file's name, as in `unsloth/Qwen3.5-4B-GGUF:Q8_0`.
+    """`wanted` is a catalogue id, a Piper voice, a file, a folder, or a hub id with an
+    optional `:PART` of a file's name, as in `unsloth/Qwen3.5-4B-GGUF:Q8_0`.
     """
     listed = catalogue.models_for(role)
     for model in listed:
         if wanted.casefold() in (model.id.casefold(), model.repo.casefold()):
             return model
+    if role == "voice" and PIPER_NAME.fullmatch(wanted):
+        return catalogue.piper_voice(wanted)
     for source, names in _listings(role, wanted):
         for backend, layout in _LAYOUTS[role]:
             files = [_pick(names, choices) for choices in layout]

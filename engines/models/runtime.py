@@ -11,17 +11,37 @@ from sonia_tui.config.strings import tr
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
-def onnx_session(path: Path, threads: int) -> Any:
+def onnx_session(path: Path, threads: int, is_optimised: bool = False) -> Any:
+    """`is_optimised` says that `save_optimised` wrote the file."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    options.log_severity_level = 4  # failures are raised
     # A spinning thread takes a core from the language model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Both keep memory for every input length that they have seen.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
+    if is_optimised:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return _open(path, options)
+
+
+def save_optimised(path: Path, target: Path) -> None:
+    """Optimising a graph is most of the time that it takes to load."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # The level above this one ties the file to the processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(target)
+    _open(path, options)
+
+
+def _open(path: Path, options: Any) -> Any:
+    import onnxruntime
+
+    options.log_severity_level = 4  # failures are raised
     try:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors share no other base

@@ -1,0 +1,68 @@
+"""Kokoro on onnxruntime: one network, and a small file of styles for each voice."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sonia_tui.config.strings import Language
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.models.runtime import onnx_session, unusable
+from sonia_tui.engines.speech.contract import SPEAKING_RATE
+from sonia_tui.engines.speech.phonemes import ACCENTS, phonemes
+from sonia_tui.engines.speech.sound import resampled
+
+VOICES = (
+    "af_alloy", "af_aoede", "af_bella", "af_heart", "af_jessica", "af_kore", "af_nicole", "af_nova",
+    "af_river", "af_sarah", "af_sky", "am_adam", "am_echo", "am_eric", "am_fenrir", "am_liam",
+    "am_michael", "am_onyx", "am_puck", "am_santa", "bf_alice", "bf_emma", "bf_isabella", "bf_lily",
+    "bm_daniel", "bm_fable", "bm_george", "bm_lewis", "if_sara", "im_nicola",
+)  # fmt: skip
+
+_RATE = 24_000
+_STYLES = (510, 1, 256)  # one for each length of input, which that also bounds
+# Where its training text differs from what espeak writes.
+_RESPELLINGS: dict[Language, dict[str, str]] = {
+    "en": {"ʲ": "j", "r": "ɹ", "x": "k", "ɬ": "l"},
+    "it": {"tʃ": "ʧ", "dʒ": "ʤ", "ts": "ʦ", "dz": "ʣ"},
+}
+
+
+class Kokoro:
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
+        try:
+            self._ids: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise unusable(tokenizer, error) from error
+        self._session = onnx_session(weights, this_machine().speech_threads)
+
+    def run(self, spelt: str, styles: Audio, speed: float) -> Audio:
+        ids = [self._ids[phoneme] for phoneme in spelt if phoneme in self._ids]
+        inputs = {
+            "input_ids": np.array([[0, *ids, 0]], np.int64),
+            "style": styles[len(ids)],
+            "speed": np.array([speed], np.float32),
+        }
+        return np.asarray(self._session.run(None, inputs)[0], np.float32).ravel()
+
+
+class KokoroSpeaker:
+    def __init__(self, network: Kokoro, styles: Path) -> None:
+        try:
+            self._styles = np.fromfile(styles, np.float32).reshape(_STYLES)
+        except (OSError, ValueError) as error:
+            raise unusable(styles, error) from error
+        self._network = network
+        self._accents = {**ACCENTS, "en": "en"} if styles.stem.startswith("b") else ACCENTS
+        self.name = f"kokoro {styles.stem}"
+        self.language: Language = "it" if styles.stem.startswith("i") else "en"
+
+    def render(self, text: str, language: Language, speed: float) -> Audio:
+        spelt = phonemes(text, language, self._accents[language])
+        for espeak, kokoro in _RESPELLINGS[language].items():
+            spelt = spelt.replace(espeak, kokoro)
+        pieces = re.findall(r"\S.{0,499}(?= |$)|\S{500}", spelt)
+        sounds = [self._network.run(piece, self._styles, speed) for piece in pieces]
+        return resampled(np.concatenate([np.zeros(0, np.float32), *sounds]), _RATE, SPEAKING_RATE)

@@ -1,0 +1,123 @@
+"""A recogniser and a voice that run on speech servers."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import soundfile
+import soxr
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.engines.speech.server import RefusedError, SpeechServer
+from sonia_tui.engines.speech.sound import as_clause, from_first_sound, resampled
+
+
+class RemoteRecogniser:
+    def __init__(self, settings: Settings) -> None:
+        key = settings.speech_api_key
+        self._server = SpeechServer(settings.asr_url, "asr", settings.asr_model, key)
+        self._usual_language = settings.locale
+
+    @property
+    def name(self) -> str:
+        return self._server.name
+
+    def begin(self, language: Language | None) -> "_Utterance":
+        return _Utterance(self._server, language, self._usual_language)
+
+
+class _Utterance:
+    def __init__(self, server: SpeechServer, language: Language | None, usual: Language) -> None:
+        self._server = server
+        self._language = language
+        self._usual = usual
+        self._text = ""
+
+    def caption(self, audio: Audio) -> str:
+        """The words up to the last pause: a request of its own would queue the transcript."""
+        return self._text
+
+    def transcribe(self, audio: Audio) -> Heard:
+        wav = io.BytesIO()
+        soundfile.write(wav, audio, HEARING_RATE, format="WAV", subtype="PCM_16")
+        form = {"model": self._server.model()}
+        if self._language:
+            form["language"] = self._language
+        upload = {"file": ("speech.wav", wav.getvalue(), "audio/wav")}
+        text = self._server.field(
+            "POST", "audio/transcriptions", "text", str, data=form, files=upload
+        )
+        self._text = " ".join(text.split())
+        return Heard(self._text, self._language or language_of(self._text, self._usual))
+
+
+class RemoteVoice:
+    """Raw PCM does not say its rate, so the first clause is asked for as WAV, which does."""
+
+    def __init__(self, settings: Settings) -> None:
+        key = settings.speech_api_key
+        self._server = SpeechServer(settings.tts_url, "tts", settings.tts_model, key)
+        self._voice = settings.voice
+        self._rate = 0
+        self._channels = 1
+        self._streams = True
+
+    @property
+    def name(self) -> str:
+        return self._server.name
+
+    def voices(self) -> list[str]:
+        query = {"model": self._server.model()}
+        listed = self._server.field("GET", "audio/voices", "voices", list, params=query)
+        return [name for name in listed if isinstance(name, str)]
+
+    def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
+        request: dict[str, Any] = {"model": self._server.model(), "input": text, "speed": speed}
+        if self._voice:
+            request["voice"] = self._voice
+        if self._rate and self._streams:
+            try:
+                yield from _from_first_sound(self._streamed(request))
+                return
+            except RefusedError as refusal:
+                # audio.cpp streams only from a model that was set up for it.
+                if not any(word in refusal.reason.lower() for word in ("stream", "pcm")):
+                    raise
+                self._streams = False
+        yield from _from_first_sound([as_clause(self._whole(request), text, speed)])
+
+    def _whole(self, request: dict[str, Any]) -> Audio:
+        request = {**request, "response_format": "wav"}
+        wav = b"".join(self._server.blocks("POST", "audio/speech", json=request))
+        try:
+            frames, rate = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)
+        except soundfile.SoundFileError as error:
+            raise self._server.malformed() from error
+        self._rate, self._channels = rate, frames.shape[1]
+        return resampled(frames.mean(axis=1), rate, SPEAKING_RATE)
+
+    def _streamed(self, request: dict[str, Any]) -> Iterator[Audio]:
+        request = {**request, "response_format": "pcm", "stream_format": "audio"}
+        resampler = soxr.ResampleStream(self._rate, SPEAKING_RATE, 1)
+        pending = b""
+        for block in self._server.blocks("POST", "audio/speech", json=request):
+            pending += block
+            whole = len(pending) - len(pending) % (2 * self._channels)
+            frames = np.frombuffer(pending[:whole], "<i2").reshape(-1, self._channels)
+            pending = pending[whole:]
+            yield resampler.resample_chunk(frames.mean(axis=1, dtype=np.float32) / 32768)
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def _from_first_sound(blocks: Iterable[Audio]) -> Iterator[Audio]:
+    has_begun = False
+    for block in blocks:
+        audio = block if has_begun else from_first_sound(block)
+        if len(audio):
+            has_begun = True
+            yield audio

@@ -1,0 +1,112 @@
+"""A connection to a speech server with OpenAI's audio API, such as audio.cpp's."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import httpx
+
+from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.strings import tr
+
+TIMEOUT = httpx.Timeout(30.0, connect=3.0)
+MAX_BYTES = 32_000_000  # of one answer: minutes of speech
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class RefusedError(SoniaError):
+    """The server answered with an error, and gave `reason`."""
+
+    def __init__(self, text: str, reason: str) -> None:
+        super().__init__(text)
+        self.reason = reason
+
+
+class SpeechServer:
+    def __init__(self, url: str, task: Literal["asr", "tts"], model: str, key: str) -> None:
+        try:
+            base = httpx.URL(url.rstrip("/").removesuffix("/v1") + "/v1/")
+        except httpx.InvalidURL:
+            base = httpx.URL()
+        if base.scheme not in ("http", "https") or not base.host:
+            raise UsageError(tr("speech.bad_url", flag=f"--{task}-url"))
+        self.address = base.netloc.decode()  # without any password
+        self._task = task
+        self._model = model
+        self._key = key
+        self._client = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {key}".encode()} if key else {},
+            timeout=TIMEOUT,
+            trust_env=base.host not in _LOOPBACK,  # a proxy must not be handed local speech
+            limits=httpx.Limits(max_keepalive_connections=0),  # a restart leaves none stale
+        )
+
+    @property
+    def name(self) -> str:
+        return f"{self._model} @ {self.address}" if self._model else self.address
+
+    def model(self) -> str:
+        """The one that the user named, or else the server's first for this task."""
+        if not self._model:
+            listed = self.field("GET", "models", "data", list)
+            fitting = (
+                entry["id"]
+                for entry in listed
+                if isinstance(entry, dict)
+                and "id" in entry
+                and entry.get("task", self._task) == self._task
+            )
+            self._model = str(next(fitting, ""))
+        if not self._model:
+            flag = f"--{self._task}-model"
+            raise SoniaError(tr("speech.server_no_model", address=self.address, flag=flag))
+        return self._model
+
+    def field(self, method: str, route: str, name: str, kind: type, **request: Any) -> Any:
+        """One field of a JSON answer."""
+        try:
+            value = json.loads(b"".join(self.blocks(method, route, **request)))[name]
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise self.malformed() from error
+        if not isinstance(value, kind):
+            raise self.malformed()
+        return value
+
+    def blocks(self, method: str, route: str, **request: Any) -> Iterator[bytes]:
+        """The answer as it arrives."""
+        with self._reaching(), self._client.stream(method, route, **request) as response:
+            if not response.is_success:
+                raise self._refusal(response)
+            for block in response.iter_bytes():
+                if response.num_bytes_downloaded > MAX_BYTES:
+                    raise self.malformed()
+                yield block
+
+    def malformed(self) -> SoniaError:
+        return SoniaError(tr("speech.server_malformed", address=self.address))
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.HTTPError as error:
+            cause = self._without_key(str(error) or type(error).__name__)
+            raise SoniaError(tr("speech.server_down", address=self.address, cause=cause)) from error
+
+    def _refusal(self, response: httpx.Response) -> RefusedError:
+        body = next(response.iter_bytes(4096), b"").decode(errors="replace")
+        try:
+            body = str(json.loads(body)["error"]["message"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            body = " ".join(body.split())
+        reason, status = self._without_key(body)[:200], response.status_code
+        if status in (401, 403):
+            text = tr("speech.server_key", address=self.address, status=status)
+        else:
+            text = tr("speech.server_refused", address=self.address, status=status, reason=reason)
+        return RefusedError(text, reason)
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._key, "…") if self._key else text

@@ -1,0 +1,46 @@
+"""Proves a recogniser on a synthesised phrase."""
+
+import re
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Recogniser, Voice
+from sonia_tui.engines.speech.sound import resampled
+
+# A voice says nothing the same way twice, and it may be good at only one of the languages.
+_TRIES: tuple[tuple[Language, float], ...] = (("en", 1.0), ("en", 0.9), ("it", 0.9))
+
+
+def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
+    """Compute time over audio time. Raises SoniaError if it gets the phrase wrong."""
+    for language, speed in _TRIES:
+        phrase = tr_in(language, "speech.warm_up_phrase")
+        try:
+            spoken = np.concatenate([_silence(0.2), *probe().speak(phrase, language, speed)])
+        except SoniaError:  # with no voice there is no proof, which is no reason to go deaf too
+            return _timed(recogniser, np.zeros(2 * HEARING_RATE, np.float32), language)[1]
+        audio = resampled(spoken, SPEAKING_RATE, HEARING_RATE)
+        heard, rtf = _timed(recogniser, audio, language)
+        if _words(heard) == _words(phrase):
+            # A first run also pays for setting up.
+            return rtf if rtf < 1 else min(rtf, _timed(recogniser, audio, language)[1])
+    raise SoniaError(tr("speech.misheard", model=recogniser.name, phrase=phrase, heard=heard))
+
+
+def _timed(recogniser: Recogniser, audio: Audio, language: Language) -> tuple[str, float]:
+    began = time.perf_counter()
+    heard = recogniser.begin(language).transcribe(audio)
+    return heard.text, (time.perf_counter() - began) * HEARING_RATE / len(audio)
+
+
+def _silence(seconds: float) -> Audio:
+    return np.zeros(round(seconds * SPEAKING_RATE), np.float32)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
