@@ -14,6 +14,7 @@ from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, hang, spread
 
 _LONGEST_NAME = 14  # a longer one gets a row of its own
+_OTHER_ROWS = 14  # the panel, the bars and the frames
 
 
 class ApprovalBox(Rows):
@@ -54,6 +55,7 @@ class ApprovalBox(Rows):
 
     def turn_page(self, pages: int) -> None:
         self._top += pages * self._page_height()
+        self.shown_at = time.monotonic()
         self.redraw()
 
     def on_mouse_scroll_up(self) -> None:
@@ -77,7 +79,8 @@ class ApprovalBox(Rows):
         return [*page, spread(self._buttons(self.pending.id), note, width)]
 
     def _page_height(self) -> int:
-        return max(self.app.size.height // 3, 1)
+        rows = self.app.size.height
+        return max(rows // 3, 1) if self.short else (rows - _OTHER_ROWS) // 2
 
     def _body(self) -> tuple[Content, ...]:
         if self.pending is None:

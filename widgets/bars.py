@@ -24,8 +24,9 @@ class TitleBar(Rows):
         self._report = report
 
     def draw(self, width: int) -> Sequence[Content]:
-        names = (model.model.rpartition("/")[2] for model in self._report.current.values())
-        running = button(DOT.join(phrase(name, "$muted") for name in names), "models")
+        names = [model.model.rpartition("/")[2] for model in self._report.current.values()]
+        parts = (phrase(name, "$muted") for name in (self._report.engine, *names) if name)
+        running = button(DOT.join(parts), "models")
         skipped = len(self._report.skipped)
         note = f"  {tr('tui.passed_over_count', count=skipped)}" if skipped else ""
         right = button(Content.styled(note, "$warning"), "models") + button(

@@ -249,4 +249,5 @@ def _welcome(width: int, height: int) -> list[Content]:
         *wrap(Content.styled(tr("tui.welcome"), "bold"), width - 2),
         *wrap(Content.styled(tr("tui.welcome_hint"), "$muted"), width - 2),
     ]
-    return [BLANK] * ((height - len(rows)) // 2) + [row.center(width) for row in rows]
+    centred = [row.pad_left((width - row.cell_length) // 2) for row in rows]
+    return [BLANK] * ((height - len(rows)) // 2) + centred

@@ -17,7 +17,7 @@ STAGE_COLOURS = {
     "synthesis": "$warning",
     "buffer": "$muted",
 }
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"
 
 
 class Replies:
@@ -42,8 +42,9 @@ class Replies:
         ]
 
     def breakdown(self, width: int) -> list[Content]:
+        """In a row or two, each stage under the last word of its name."""
         parts = (
-            phrase(name, "$muted") + Content.styled(f" {ms:.0f}", colour)
+            phrase(name.rpartition(" ")[2], "$muted") + Content.styled(f" {ms:.0f}", colour)
             for name, ms, colour in self.stages()
         )
         return flow(parts, width, Content("  "))

@@ -24,12 +24,13 @@ class ModelReport:
     """For each role, the model in hand and those passed over."""
 
     def __init__(self) -> None:
+        self.engine = ""
         self.current: dict[str, Loading] = {}
         self.skipped: dict[tuple[str, str], Loading] = {}
 
     def take(self, event: Loading | Ready) -> None:
         if isinstance(event, Ready):
-            models = event.models.items()
+            self.engine, models = event.engine, event.models.items()
             self.current = {role: Loading(role, model, "ready") for role, model in models}
         elif event.stage == "skipped":
             self.current.pop(event.role, None)
@@ -38,6 +39,7 @@ class ModelReport:
             self.current[event.role] = event
 
     def forget(self) -> None:
+        self.engine = ""
         self.current.clear()
         self.skipped.clear()
 

@@ -12,6 +12,7 @@ from sonia_tui.config.strings import tr
 
 
 class Prompt(Input):
+    clears_on_enter = False
     edited_at = float("-inf")
 
     def __init__(
@@ -39,7 +40,7 @@ class Prompt(Input):
         if event.key == "enter":
             event.stop()
             self.post_message(self.Submitted(self, self.value))
-            if self.id == "message":
+            if self.clears_on_enter:
                 self.clear()
 
     def on_paste(self, event: events.Paste) -> None:

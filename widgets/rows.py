@@ -15,7 +15,7 @@ from textual.widget import Widget
 
 from sonia_tui.config.safe_text import inert
 
-SHORT_BELOW = 18  # terminal rows
+SHORT_BELOW = 22  # terminal rows
 BLANK = Content("")
 DOT = Content.styled(" · ", "$faint")
 
@@ -48,10 +48,10 @@ class Rows(Widget):
 
     def redraw(self) -> None:
         """Call after a change. The screen is laid out again only if the height changed."""
+        self._box_model_cache.clear()  # Textual keeps the old height if a layout is pending
         width = self.size.width
         if not width:  # hidden
             self._drawn_for = None
-            self.clear_cached_dimensions()
             return
         before, self._rows = self._rows, self.draw(width)
         if len(before) != len(self._rows):

@@ -23,6 +23,7 @@ _LOOKS = {
     "muted": ("○", "$error"),
     "typing": ("●", "$success"),
 }
+_SIDE_BY_SIDE_FROM = 70  # columns
 _FLOOR_DB = -54
 _METER_STEPS = 24
 _BEHIND_WARNING_S = 0.5
@@ -63,17 +64,23 @@ class StatusPanel(Rows):
         if self.ready is None:
             return [self._headline(width)]
         if self.short:
-            meters = Content(" ").join(self._meters(8))
-            headline = spread(self._headline(width if self._caption else 0), BLANK, width)
-            first = headline if self._caption else spread(headline.rstrip(), meters, width)
-            return [first, *flow(self._pace() + self._totals(), width)[:1]]
+            figures = flow(self._pace() + self._totals(), width)[: self.app.size.height // 7]
+            if self._caption:
+                return [self._headline(width), *figures]
+            meters = Content(" ").join(self._meters(width // 5))
+            return [spread(self._headline(width), meters, width), *figures]
+        breakdown = self._replies.breakdown(width) if self.shows_breakdown else []
+        return [self._headline(width), *self._meters_and_figures(width), *breakdown]
+
+    def _meters_and_figures(self, width: int) -> list[Content]:
+        if width < _SIDE_BY_SIDE_FROM:
+            meters = Content("  ").join(self._meters(width // 2 - 1))
+            return [meters, *flow(self._pace() + self._totals(), width)]
         meter_width = 16 if width < 100 else 28
         room = width - meter_width - 2
         figures = flow(self._pace(), room) + flow(self._totals(), room)
         pairs = zip_longest(self._meters(meter_width), figures, fillvalue=BLANK)
-        rows = [fit(meter, meter_width + 2) + figure for meter, figure in pairs]
-        breakdown = self._replies.breakdown(width) if self.shows_breakdown else []
-        return [self._headline(width), *rows, *breakdown]
+        return [fit(meter, meter_width + 2) + figure for meter, figure in pairs]
 
     def _headline(self, width: int) -> Content:
         name: str = self.state.activity
@@ -82,8 +89,11 @@ class StatusPanel(Rows):
             name = "muted" if hears else "typing"
         mark, colour = _LOOKS[name]
         pill = Content.styled(f" {mark} {tr(f'tui.state_{name}')} ", f"bold reverse {colour}")
-        lead = fit(button(pill, "mute"), pill.cell_length + 1 if self.short else 18)
-        caption = phrase(self._caption[-2 * width :], "italic") if width else BLANK
+        lead = button(pill, "mute")
+        if not self._caption:
+            return lead
+        lead = fit(lead, pill.cell_length + 1 if width < _SIDE_BY_SIDE_FROM else 18)
+        caption = phrase(self._caption[-2 * width :], "italic")
         room = max(width - lead.cell_length, 2)
         if caption.cell_length > room:  # the newest words matter most
             caption = caption[-room:]
@@ -127,7 +137,7 @@ def _loudness(rms: float) -> float:
 def _meter(label: str, loudness: float | None, width: int, colour: str) -> Content:
     name = Content.styled(f"{label:<4}", "$muted")
     if loudness is None:
-        return name + Content.styled(tr("tui.off"), "italic $muted")
+        return fit(name + Content.styled(tr("tui.off"), "italic $muted"), width)
     return name + gauge(loudness, width - name.cell_length, colour)
 
 

@@ -27,6 +27,5 @@ class Dialog(ModalScreen[None]):
 
     def on_click(self, event: events.Click) -> None:
         card = self.query_one(".card")
-        on_frame = event.widget is card and not card.content_region.contains(*event.screen_offset)
-        if event.widget is self or on_frame:
+        if event.widget in (self, card) and not card.content_region.contains(*event.screen_offset):
             self.action_close()

@@ -16,9 +16,25 @@ from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, SESSION_COMMANDS, Keyma
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
-    Approval, ApprovalClosed, Assistant, Caption, Event, Latency, Levels, Loading, Metrics, Notice,
-    Partial, Ready, State, Task, Timeline, ToolUsed, Transcript, User,
-)  # fmt: skip
+    Approval,
+    ApprovalClosed,
+    Assistant,
+    Caption,
+    Event,
+    Latency,
+    Levels,
+    Loading,
+    Metrics,
+    Notice,
+    Partial,
+    Ready,
+    State,
+    Task,
+    Timeline,
+    ToolUsed,
+    Transcript,
+    User,
+)
 from sonia_tui.widgets.approval import ApprovalBox
 from sonia_tui.widgets.bars import Hint, KeyBar, TitleBar
 from sonia_tui.widgets.conversation import ConversationView
@@ -56,6 +72,7 @@ class MainScreen(Screen[None]):
         self.conversation = ConversationView(keys.label("retry"))
         commands = [f"/{name}" for name in SESSION_COMMANDS + INTERFACE_COMMANDS]
         self.message = Prompt(id="message", suggester=SuggestFromList(commands), boxed=True)
+        self.message.clears_on_enter = True
         self.search = Prompt(id="search", boxed=True)
         self._title_bar = TitleBar(self.report)
         self._loading_card = ModelList(self.report, id="loading")

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Select, SelectionList, Static
+from textual.widgets import Button, Input, Label, Select, Static
 
 from sonia_tui.app.port import Choices, SessionPort
 from sonia_tui.app.tui.background import in_background
@@ -27,7 +27,7 @@ SECTIONS = {
     "speech": ("voice", "speed", "language"),
     "sound": ("microphone", "speaker", "listen_mode", "aec"),
     "mind": ("engine", "model", "llm_model", "llm_base_url", "system_prompt", "llm_via_pi"),
-    "actions": ("cmd_mode", "skills"),
+    "actions": ("cmd_mode",),
 }
 _TYPED = ("model", "llm_model", "llm_base_url")
 _SPEEDS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
@@ -41,6 +41,7 @@ class SettingsScreen(Dialog):
         self._session = session
         self._change = change
         self._choices: Choices | None = None
+        self._active_skills: frozenset[str] = frozenset()
         self._asked: dict[str, object] = {}  # the last value of each field, applied or on its way
 
     def compose(self) -> ComposeResult:
@@ -52,28 +53,22 @@ class SettingsScreen(Dialog):
         self._fill("locale")
 
     def on_key(self, event: events.Key) -> None:
-        """Up and down go from field to field, except within a list."""
-        field = self.focused
-        if event.key not in ("up", "down"):
-            return
-        if isinstance(field, SelectionList):
-            leaves = field.highlighted == (0 if event.key == "up" else field.option_count - 1)
-        else:
-            leaves = isinstance(field, Select | Input | Button)
-        if leaves:
+        """Up and down go from field to field, except within an open list."""
+        if event.key in ("up", "down") and isinstance(self.focused, Select | Input | Button):
             event.stop()
             (self.focus_previous if event.key == "up" else self.focus_next)()
 
     def on_select_changed(self, event: Select.Changed) -> None:
-        self._set(str(event.select.id), event.value)
+        if (skill := event.select.name) is None:
+            self._set(str(event.select.id), event.value)
+        elif (skill in self._active_skills) != event.value:
+            self._active_skills ^= {skill}
+            self._session.send(ActivateSkills(self._active_skills))
 
     def on_input_submitted(self, event: Input.Submitted | Input.Blurred) -> None:
         self._set(str(event.input.id), event.value.strip())
 
     on_input_blurred = on_input_submitted
-
-    def on_selection_list_selected_changed(self, event: SelectionList.SelectedChanged[str]) -> None:
-        self._session.send(ActivateSkills(frozenset(event.selection_list.selected)))
 
     def on_button_pressed(self) -> None:
         self._session.send(PreviewVoice())
@@ -131,17 +126,20 @@ class SettingsScreen(Dialog):
         if self._choices is None:
             return
         for section, names in SECTIONS.items():
-            yield Label(Content(tr(f"preferences.section_{section}")), classes="heading")
+            yield _heading(section)
             for name in names:
-                label = Label(Content(tr(f"preferences.{name}")))
-                yield Horizontal(label, *self._controls(name, self._choices), classes="field")
+                yield _field(tr(f"preferences.{name}"), *self._controls(name, self._choices))
+        yield _heading("skills")
+        skills = self._choices.skills
+        self._active_skills = frozenset(skill for skill, active in skills.items() if active)
+        for skill, active in skills.items():
+            options = [(_label("skills", option), option) for option in (True, False)]
+            switch = Select(options, value=active, allow_blank=False, name=skill, compact=True)
+            yield _field(skill, switch)
+        if not skills:
+            yield Static(prose(f"  {tr('preferences.no_skills')}", "$muted"))
 
     def _controls(self, name: str, choices: Choices) -> Iterator[Widget]:
-        if name == "skills":
-            skills = [(phrase(skill), skill, active) for skill, active in choices.skills.items()]
-            none = Static(prose(tr("preferences.no_skills"), "$muted"))
-            yield SelectionList(*skills, id=name, compact=True) if skills else none
-            return
         value = self._asked[name] = getattr(self._session.settings, name)
         if name in _TYPED:
             yield Prompt(value, id=name, placeholder=tr(f"preferences.{name}_hint"))
@@ -152,6 +150,14 @@ class SettingsScreen(Dialog):
         yield Select(options, value=value, allow_blank=False, id=name, compact=True)
         if name == "voice":
             yield Button(Content(f"▶ {tr('preferences.preview')}"), id="preview", compact=True)
+
+
+def _heading(section: str) -> Label:
+    return Label(Content(tr(f"preferences.section_{section}")), classes="heading")
+
+
+def _field(label: str, *controls: Widget) -> Horizontal:
+    return Horizontal(Label(phrase(label)), *controls, classes="field")
 
 
 def _values(name: str, choices: Choices) -> list[Any]:

@@ -1,9 +1,18 @@
 """Events that fill the screen, for snapshots."""
 
 from sonia_tui.engines.events import (
-    Approval, Assistant, Caption, Latency, Levels, Loading, Metrics, Task, ToolUsed, Transcript,
+    Approval,
+    Assistant,
+    Caption,
+    Latency,
+    Levels,
+    Loading,
+    Metrics,
+    Task,
+    ToolUsed,
+    Transcript,
     User,
-)  # fmt: skip
+)
 from tests.app.tui.stage import NOW, READY
 
 RECIPE = """For **two people** you need:

@@ -103,6 +103,18 @@ class User:
     async def enters(self, line):
         await self.press(*line, "enter")
 
+    async def opens_settings(self):
+        await self.press("f2")
+        await self.until(lambda: self.app.focused and self.app.focused.id == "locale")
+
+    async def goes_to(self, setting):
+        fields = [field.id for field in self.app.screen.focus_chain]
+        steps = fields.index(setting) - self.app.screen.focus_chain.index(self.app.focused)
+        await self.press(*["down" if steps > 0 else "up"] * abs(steps))
+
+    async def chooses(self, *moves):
+        await self.press("enter", *moves, "enter")
+
     def where(self, text, beside=None):
         y, row = next((y, r) for y, r in enumerate(self.rows) if text in r and (beside or "") in r)
         return row.index(text, row.index(beside) if beside else 0), y

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+from sonia_tui.app.tui.theme_files import load_theme
+from sonia_tui.config.paths import themes_dir
+from sonia_tui.engines.commands import ActivateSkills, Mute, PreviewVoice
+from tests.app.tui.scenes import TALKING
+from tests.app.tui.stage import FakeSession, using
+
+
+async def test_the_language_changes_live_everywhere(settings):
+    session = FakeSession(settings, TALKING)
+    async with using(session) as user:
+        await user.opens_settings()
+        await user.chooses("down")
+        await user.sees("Impostazioni", "Velocità")
+        await user.press("escape")
+        await user.sees("In ascolto", "Conversazione", "interrotta", "RTF 0,93×", "Scrivi", "Esci")
+        assert session.applied == [{"locale": "it"}]
+
+
+async def test_settings_are_set_by_keyboard_alone(session):
+    session.offer = replace(session.offer, voices=("[/b]\x1b[2J",), skills={"a": True, "[/": False})
+    async with using(session) as user:
+        await user.opens_settings()
+        await user.goes_to("voice")
+        await user.chooses("down")
+        await user.sees(r"[/b]\x1b[2J", "Saved: Voice")
+        await user.press("down", "enter")
+        await user.goes_to("llm_model")
+        await user.press(*"tiny", "down")
+        await user.goes_to("cmd_mode")
+        await user.press("down", "down")
+        await user.chooses("up")
+        await user.goes_to("llm_base_url")
+        await user.press("x", "escape")
+        await user.until(lambda: len(session.applied) == 3)
+    voice, model, endpoint = session.applied
+    assert voice | model | endpoint == {
+        "voice": "[/b]\x1b[2J",
+        "llm_model": "tiny",
+        "llm_base_url": "x",
+    }
+    assert session.sent == [PreviewVoice(), ActivateSkills(frozenset({"a", "[/"}))]
+
+
+async def test_a_refused_setting_says_why_and_goes_back(session):
+    session.refusal = "The disk is [full"
+    async with using(session, (40, 10)) as user:
+        await user.opens_settings()
+        await user.clicks("English")
+        await user.clicks("Italiano")
+        await user.sees("The disk is [full", "English")
+        await user.no_longer_sees("Italiano")
+
+
+async def test_the_palette_runs_actions_and_switches_to_a_theme_of_the_users(session):
+    themes_dir().mkdir(parents=True)
+    (themes_dir() / "sepia.toml").write_text('extends = "light"\nbackground = "#f4ecd8"')
+    async with using(session) as user:
+        await user.press("ctrl+p")
+        await user.enters("sepia")
+        await user.until(lambda: user.app.main.styles.background.hex == "#F4ECD8")
+        await user.press("ctrl+p")
+        await user.enters("zzzz")
+        await user.press("ctrl+u")
+        await user.enters("mute")
+        await user.until(lambda: session.sent == [Mute(True)])
+    assert session.applied == [{"theme": "sepia"}]
+
+
+async def test_remapped_keys_work_and_mistakes_are_explained(settings):
+    session = FakeSession(replace(settings, theme="drak", keymap={"mute": "ctrl+e", "serch": "f6"}))
+    async with using(session, (120, 24)) as user:
+        await user.sees("^e Mute", "Did you mean “search”?", "no theme “drak”")
+        await user.press("ctrl+t", "ctrl+e")
+        assert session.sent == [Mute(True)]
+        assert user.app.current_theme == load_theme("dark")
