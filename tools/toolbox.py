@@ -107,7 +107,10 @@ class Toolbox:
     def instant(self, text: str, language: Language) -> tuple[ToolCall, Language] | None:
         """The call that the whole of `text` asks for, and the language that it asks in."""
         for each in sorted(self._grammars, key=lambda each: each != language):
-            if call := self._grammars[each].match(text):
+            call = self._grammars[each].match(text)
+            if call and call.name == "which_timer":
+                call = self._timers.resolved(call.arguments["label"])
+            if call:
                 return call, each
         return None
 

@@ -42,12 +42,12 @@ def failed(words: str, final: bool = False) -> ToolResult:
     return ToolResult(False, words, words, final)
 
 
-def named(label: str, items: Iterable[Item], names: Callable[[Item], Iterable[str]]) -> list[Item]:
+def named(label: str, items: Iterable[Item], name: Callable[[Item], str]) -> list[Item]:
     """The items with exactly this name, or else those whose name has all its words."""
     wanted = words_of(label)
-    known = [(item, [words_of(name) for name in names(item)]) for item in items]
-    exactly = [item for item, its in known if wanted in its]
-    partly = [item for item, its in known if any(set(wanted) <= set(name) for name in its)]
+    known = [(item, words_of(name(item))) for item in items]
+    exactly = [item for item, its in known if wanted == its]
+    partly = [item for item, its in known if set(wanted) <= set(its)]
     return (exactly or partly) if wanted else []
 
 

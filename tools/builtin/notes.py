@@ -85,7 +85,7 @@ class Notes:
                 wanted = len(found) if index == -1 else index
                 found = [(number, note) for number, note in found if number == wanted]
             if words := arguments.get("text"):
-                found = named(words, found, lambda numbered: [numbered[1]])
+                found = named(words, found, lambda numbered: numbered[1])
             if not found:
                 return failed(tr_in(language, "notes.unknown"))
             if len(found) > 1:

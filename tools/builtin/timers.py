@@ -1,13 +1,14 @@
 """The timer tools: what is asked of a timer, and what is said back."""
 
 import math
+import time
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.countdowns import Countdowns, Timer
 from sonia_tui.tools.builtin.defining import LABEL, acting, done, failed, listed, named, tool
-from sonia_tui.tools.contract import Arguments, Tool, ToolResult
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.words import folded
 
 PLACES = {
@@ -15,11 +16,13 @@ PLACES = {
     "primo": 0, "secondo": 1, "terzo": 2, "ultimo": -1,
 }  # fmt: skip
 SPOKEN_TIMERS = 5
+WHICH_ONE_SECONDS = 30  # how long "Which one?" can be answered with just a name
 
 
 class Timers:
     def __init__(self, countdowns: Countdowns) -> None:
         self._countdowns = countdowns
+        self._unresolved: tuple[ToolCall, float] | None = None
 
     def tools(self) -> list[Tool]:
         seconds = {"type": "integer"}
@@ -60,6 +63,13 @@ class Timers:
             self._countdowns.cancel(timer)
         return tr_in(timer.language, "timers.cancelled", timer=timer.name(timer.language))
 
+    def resolved(self, label: str) -> ToolCall | None:
+        """The call that "Which one?" was just asked about, now with its timer's name."""
+        if not self._unresolved or time.monotonic() > self._unresolved[1] + WHICH_ONE_SECONDS:
+            return None
+        call = self._unresolved[0]
+        return ToolCall(call.name, {**call.arguments, "label": label})
+
     def _set(self, arguments: Arguments, language: Language) -> ToolResult:
         seconds, label = int(arguments["seconds"]), " ".join(arguments.get("label", "").split())
         if not 1 <= seconds <= limits.TIMER_SECONDS:
@@ -79,7 +89,7 @@ class Timers:
             if not self._countdowns.timers:
                 return done(tr_in(language, "timers.none"))
             if not timers:
-                return self._not_one(timers, language)
+                return self._not_one(timers, ToolCall("list_timers", arguments), language)
             lines = [self._status(t, language) for t in sorted(timers, key=self._countdowns.left)]
         if len(lines) == 1:
             return done(lines[0])
@@ -95,7 +105,7 @@ class Timers:
             if not arguments.get("all"):
                 timers = [timer for timer in timers if timer.ring][:1] or timers
             if not timers or (len(timers) > 1 and not arguments.get("all")):
-                return self._not_one(timers, language)
+                return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
             for timer in timers:
                 self._countdowns.cancel(timer)
         if len(timers) > 1:
@@ -113,7 +123,7 @@ class Timers:
                 fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
                 timers = fitting or timers
             if len(timers) != 1:
-                return self._not_one(timers, language)
+                return self._not_one(timers, ToolCall("change_timer", arguments), language)
             [timer] = timers
             left = math.ceil(max(self._countdowns.left(timer), 0))
             left += sign * int(arguments.get("seconds", 0))
@@ -124,17 +134,19 @@ class Timers:
             return done(tr_in(language, "timers.changed", status=self._status(timer, language)))
 
     def _called(self, label: str) -> list[Timer]:
-        timers = list(self._countdowns.timers.values())
+        timers, self._unresolved = list(self._countdowns.timers.values()), None
         if not label.strip():
             return timers
         if (place := PLACES.get(folded(label))) is not None:
             return [t for t in timers if folded(t.label) == folded(label)] or timers[place:][:1]
-        return named(label, timers, _names)
+        by_length = [timer for timer in timers if label in _lengths(timer)]
+        return by_length or named(label, timers, lambda timer: timer.label)
 
-    def _not_one(self, candidates: list[Timer], language: Language) -> ToolResult:
+    def _not_one(self, candidates: list[Timer], call: ToolCall, language: Language) -> ToolResult:
         timers = candidates or list(self._countdowns.timers.values())
         if not timers:
             return failed(tr_in(language, "timers.none"))
+        self._unresolved = call, time.monotonic()
         names = listed([timer.name(language) for timer in timers[:SPOKEN_TIMERS]], language)
         if candidates:
             return failed(tr_in(language, "timers.which", timers=names))
@@ -150,8 +162,8 @@ class Timers:
         return tr_in(language, "timers.left_paused", left=left, timer=name)
 
 
-def _names(timer: Timer) -> list[str]:
-    return [timer.id, timer.label, *(spoken_duration(timer.seconds, each) for each in LANGUAGES)]
+def _lengths(timer: Timer) -> list[str]:
+    return [spoken_duration(timer.seconds, language) for language in LANGUAGES]
 
 
 def _out_of_range(language: Language) -> ToolResult:

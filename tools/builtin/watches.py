@@ -118,7 +118,7 @@ class Watches:
             if not running:
                 return failed(tr_in(language, "watches.none"))
             if label := arguments.get("label"):
-                found = named(label, running, lambda watch: [watch.id, watch.label])
+                found = named(label, running, lambda watch: watch.label)
             if len(found) != 1:
                 labels = listed([watch.label for watch in found or running], language)
                 return failed(tr_in(language, "watches.which", labels=labels))

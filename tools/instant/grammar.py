@@ -3,11 +3,11 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
 from hassil import Intents, RecognizeResult, recognize_all
+from hassil.models import MatchEntity
 
 from sonia_tui.config.strings import LANGUAGES, Language
 from sonia_tui.tools.builtin.clock import spoken_duration
@@ -87,7 +87,7 @@ class Grammar:
         arguments: dict[str, Any] = dict(result.intent_data.slots)
         fixed = set(range(len(tokens)))
         for slot in (entity for entity in result.entities_list if entity.is_wildcard):
-            span = next(_spans(tokens, slot.value.split()), None)
+            span = _span(slot, tokens)
             if span is None or (filled := self._fill(slot.name, span, tokens, text)) is None:
                 return None
             arguments |= filled
@@ -154,11 +154,14 @@ def _wildcard_length(result: RecognizeResult) -> int:
     return sum(len(slot.value.strip()) for slot in result.entities_list if slot.is_wildcard)
 
 
-def _spans(tokens: list[Token], words: list[str]) -> Iterator[range]:
-    """Where the words are, last first. hassil can end a wildcard inside a word, which has none."""
-    for start in reversed(range(len(tokens))):
-        if spells(tokens[start : start + len(words)], words):
-            yield range(start, start + len(words))
+def _span(slot: MatchEntity, tokens: list[Token]) -> range | None:
+    """The wildcard's tokens. hassil can end one inside a word, and that is no match."""
+    assert slot.text_span
+    words = slot.value.split()
+    before = " ".join(token.word for token in tokens)[: slot.text_span[0]]
+    start = len(before.split())
+    span = range(start, start + len(words))
+    return span if spells(tokens[span.start : span.stop], words) else None
 
 
 def _trimmed(said: str) -> str:

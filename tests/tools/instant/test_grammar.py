@@ -97,6 +97,10 @@ ENGLISH = {
         "change_timer",
         {"change": "subtract", "seconds": 60, "label": "5 minutes"},
     ),
+    "extend the 5 minute timer by an hour": (
+        "change_timer",
+        {"change": "add", "seconds": 3600, "label": "5 minutes"},
+    ),
     "What time is it?": TIME,
     "What’s the time now, Sonia?": TIME,
     "can you tell me what time it is": TIME,
