@@ -24,6 +24,10 @@ class Capabilities:
     # A continuous engine gives sound for every frame, so a recording never waits for its reply.
     continuous: bool = False
 
+    @property
+    def frame_s(self) -> float:
+        return self.frame_samples / self.input_rate
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -31,6 +35,7 @@ class Frame:
     waiting: int = 0  # frames queued behind this one
     skipped: int = 0  # frames dropped just before it
     muted: bool = False  # the samples are zeros, because the microphone is closed
+    playback: float = 0.0  # the loudest RMS that the speaker gave in the half second before
 
 
 @dataclass

@@ -18,6 +18,7 @@ class Entry:
     language: Language | None = None
     interrupted: bool = False
     ok: bool = True
+    aside: bool = False  # in the transcript, but not for the model: approvals and watch reports
 
 
 class Conversation:
@@ -27,15 +28,15 @@ class Conversation:
         self.entries = tuple(entries)
         self.next_id = max([next_id, *(entry.id + 1 for entry in entries)])
         self.on_change: Callable[[], None] = lambda: None
-        self._before_cut: tuple[Entry, ...] | None = None
+        self._before_cut: tuple[Entry, ...] = ()
 
-    def add_user(self, text: str, language: Language) -> User:
-        self._append(Entry(self.next_id, {"role": "user", "content": text}, language))
+    def add_user(self, text: str, language: Language, aside: bool = False) -> User:
+        self._append(Entry(self.next_id, {"role": "user", "content": text}, language, aside=aside))
         return User(text, language, self.entries[-1].id)
 
-    def add_assistant(self, text: str, interrupted: bool = False) -> Assistant:
+    def add_assistant(self, text: str, interrupted: bool = False, aside: bool = False) -> Assistant:
         message = {"role": "assistant", "content": text}
-        self._append(Entry(self.next_id, message, interrupted=interrupted))
+        self._append(Entry(self.next_id, message, interrupted=interrupted, aside=aside))
         return Assistant(text, self.entries[-1].id, interrupted)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
@@ -64,13 +65,16 @@ class Conversation:
     def clear(self) -> None:
         self._cut(())
 
+    def require_undo(self) -> None:
+        if not self._before_cut:
+            raise SoniaError(tr("conversation.nothing_to_undo"))
+
     def undo(self) -> None:
         """Put back what the last rewind or clear removed. Lines added since then follow it."""
-        if self._before_cut is None:
-            raise SoniaError(tr("conversation.nothing_to_undo"))
+        self.require_undo()
         newest = self._before_cut[-1].id
         added = tuple(entry for entry in self.entries if entry.id > newest)
-        self.entries, self._before_cut = self._before_cut + added, None
+        self.entries, self._before_cut = self._before_cut + added, ()
         self.on_change()
 
     def lines(self) -> tuple[Line, ...]:

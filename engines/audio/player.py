@@ -5,10 +5,11 @@ from collections import deque
 
 import numpy as np
 
-from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.audio.ports import Audio, rms
 
 MAX_QUEUED_SECONDS = 120
 FADE_SECONDS = 0.005
+ECHO_SECONDS = 0.5
 
 
 class Player:
@@ -22,6 +23,10 @@ class Player:
         self.dropped = 0  # samples refused because the queue was full
         self.paused = False
         self.latency_s = 0.0  # the sink's
+        self.level = 0.0  # RMS of the last pull
+        self.recent_level = 0.0  # the loudest whose echo may still be in the air
+        self._levels: deque[tuple[int, float]] = deque()
+        self._pulled = 0
         self._lock = threading.Lock()
         self._clips: deque[Audio] = deque()
         self._finished = True
@@ -72,7 +77,17 @@ class Player:
         if not filled and self._last_sample:  # a cut in mid-wave would click
             out[: len(self._fade)] = self._last_sample * self._fade[:count]
         self._last_sample = float(out[-1]) if filled == count else 0.0
+        self._note_level(rms(out) if filled else 0.0, count)
         return out
+
+    def _note_level(self, level: float, count: int) -> None:
+        self._pulled += count
+        while self._levels and self._levels[-1][1] <= level:
+            self._levels.pop()
+        self._levels.append((self._pulled, level))
+        while self._levels[0][0] < self._pulled - ECHO_SECONDS * self.rate:
+            self._levels.popleft()
+        self.level, self.recent_level = level, self._levels[0][1]
 
     def _fill(self, out: Audio) -> int:
         if not self._flowing:

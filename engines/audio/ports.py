@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float32]
 """Mono samples from -1 to 1."""
 
+AUDIBLE = 0.004  # RMS
+
 
 class Source(Protocol):
     @property

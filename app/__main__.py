@@ -1,0 +1,3 @@
+from sonia_tui.app.cli import main
+
+main()

@@ -1,0 +1,130 @@
+"""`sonia-tui`. Each branch imports only what it needs, so that the screen is up within a second."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from sonia_tui.app.console import Render
+    from sonia_tui.config.loading import LoadedSettings
+
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# How long a busy interface may keep the audio threads from Python; the default is 5 ms.
+SWITCH_INTERVAL_S = 0.001
+
+
+def main() -> NoReturn:
+    for number in ENDING_SIGNALS:
+        signal.signal(number, _unwind)
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = _run_reporting_errors()
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    # A model in mid-run cannot be stopped, and would crash an interpreter that shuts down under it.
+    os._exit(status)
+
+
+def _unwind(number: int, _frame: object) -> NoReturn:
+    for each in ENDING_SIGNALS:  # a second Ctrl+C must not cut the closing short
+        signal.signal(each, signal.SIG_IGN)
+    raise SystemExit(128 + number)
+
+
+def _run_reporting_errors() -> int:
+    from sonia_tui.app.arguments import parse
+    from sonia_tui.app.flags import given_flags
+    from sonia_tui.config.errors import SoniaError
+    from sonia_tui.config.loading import load_settings
+    from sonia_tui.config.safe_text import inert
+
+    try:
+        options = parse(sys.argv[1:])
+        loaded = load_settings(given_flags(options), getattr(options, "env_file", None))
+        if options.command or options.input or options.version or options.list_voices:
+            for warning in loaded.warnings:
+                print(f"sonia-tui: {inert(warning)}", file=sys.stderr)
+            return _run_once(options, loaded)
+        return _converse(options, loaded)
+    except SoniaError as error:
+        print(f"sonia-tui: {inert(str(error))}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:  # a reader such as `head` may leave when it likes
+        return 0
+
+
+def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
+    settings = loaded.settings
+    if options.version:
+        from importlib.metadata import version
+
+        print("sonia-tui", version("sonia-tui"))
+        return 0
+    if options.list_voices:
+        from sonia_tui.engines.registry import engine_class
+
+        print(*engine_class(settings.engine).voices(settings), sep="\n")
+        return 0
+    match options.command:
+        case "config":
+            from sonia_tui.app.subcommands import config
+
+            return config.run(loaded)
+        case "models":
+            from sonia_tui.app.subcommands import models
+
+            return models.run(settings, options.action)
+        case "doctor":
+            from sonia_tui.app.subcommands import doctor
+
+            return doctor.run(settings)
+        case "devices":
+            from sonia_tui.app.subcommands import devices
+
+            return devices.run(settings)
+        case "bench":
+            from sonia_tui.app.subcommands import bench
+
+            return bench.run(settings, options.clips, options.output, options.json)
+    from sonia_tui.app.file_mode import answer_recording
+
+    render = _renderer(options)
+    return answer_recording(settings, options.input, options.output, options.stream, render)
+
+
+def _converse(options: Namespace, loaded: LoadedSettings) -> int:
+    from sonia_tui.app.session import Session, device_sound, no_sound
+
+    session = Session(loaded.settings, no_sound if options.text else device_sound)
+    session.warnings = loaded.warnings
+    prints = options.plain or options.json or options.transcript
+    try:
+        if prints or not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM") == "dumb":
+            from sonia_tui.app.console import Console
+
+            return Console(session, _renderer(options)).converse()
+        from sonia_tui.app.tui.run import run_tui
+
+        return run_tui(session)
+    finally:
+        session.close()
+
+
+def _renderer(options: Namespace) -> Render:
+    from sonia_tui.app.printing import PlainLog, json_line, transcript_line
+
+    if options.json:
+        return json_line
+    return transcript_line if options.transcript else PlainLog().line

@@ -1,0 +1,111 @@
+"""The two front ends that only print: a cumulative log, and JSON Lines."""
+
+import json
+from dataclasses import asdict
+
+from sonia_tui.config.safe_text import exact, inert
+from sonia_tui.config.strings import tr
+from sonia_tui.engines import events
+from sonia_tui.engines.events import Event
+
+PROGRESS_STEPS = 10
+
+
+def json_line(event: Event, time: float) -> str:
+    """Pure ASCII, so that no control or bidirectional character reaches a terminal."""
+    line = json.dumps({"type": event.type, "t": round(time, 3), **asdict(event)})
+    return line.replace("\x7f", "\\u007f")
+
+
+def transcript_line(event: Event, _time: float) -> str | None:
+    """Only what the assistant said."""
+    return inert(event.text) if isinstance(event, events.Assistant) and event.text else None
+
+
+class PlainLog:
+    def __init__(self) -> None:
+        self._progress: dict[str, int] = {}
+
+    def line(self, event: Event, time: float) -> str | None:
+        match event:
+            case events.Loading():
+                return self._loading(event)
+            case events.Ready():
+                return _ready(event)
+            case events.Caption(text) if text:
+                return f"  … {_prose(text)}"
+            case events.User() | events.Assistant() | events.ToolUsed():
+                return _line(event)
+            case events.Transcript():
+                return _transcript(event)
+            case events.Approval(id, tool, arguments):
+                return tr("plain.approval", id=id, tool=exact(tool), arguments=_shown(arguments))
+            case events.ApprovalClosed(id, outcome):
+                return tr(f"plain.approval_{outcome}", id=id)
+            case events.Task(id, kind, label, state):
+                names = {"kind": tr(f"plain.{kind}"), "state": tr(f"plain.task_{state}")}
+                return tr("plain.task", id=id, label=exact(label), **names)
+            case events.Timeline(step, detail):
+                return f"  {time:8.3f} s  {tr(f'plain.step_{step}')} {exact(detail)}".rstrip()
+            case events.Notice(level, text):
+                return f"{tr(f'plain.{level}')}: {_prose(text)}"
+            case events.Summary() if event.turns:
+                return _summary(event)
+        return None
+
+    def _loading(self, event: events.Loading) -> str | None:
+        model = exact(event.model)
+        if event.stage == "skipped":
+            return tr("plain.skipped", model=model, cause=_prose(event.detail))
+        if event.stage == "converting":
+            return tr("plain.converting", model=model)
+        if event.stage != "downloading":
+            return None
+        step = PROGRESS_STEPS * event.done_bytes // max(event.total_bytes, 1)
+        if self._progress.get(model) == step:
+            return None
+        self._progress[model] = step
+        done, total = event.done_bytes // 10**6, event.total_bytes // 10**6
+        return tr("plain.downloading", model=model, done=done, total=total)
+
+
+def _ready(event: events.Ready) -> str:
+    models = ", ".join(map(exact, event.models.values()))
+    lines = [tr("plain.running", engine=exact(event.engine), models=models)]
+    if event.lacks:
+        lacks = ", ".join(tr(f"plain.feature_{feature}") for feature in event.lacks)
+        lines.append(tr("plain.lacks", features=lacks))
+    return "\n".join([*lines, tr("plain.listening") if event.hears else tr("plain.reading")])
+
+
+def _line(line: events.Line) -> str:
+    if isinstance(line, events.User):
+        return f"[{line.checkpoint}] {tr('plain.you')}: {_prose(line.text)}"
+    if isinstance(line, events.Assistant):
+        mark = f" {tr('plain.interrupted')}" if line.interrupted else ""
+        return f"[{line.checkpoint}] Sonia: {_prose(line.text)}{mark}"
+    call = f"{exact(line.name)} {_shown(line.arguments)}"
+    return f"[{line.checkpoint}] {'✓' if line.ok else '✗'} {call}: {_prose(line.result)}"
+
+
+def _transcript(event: events.Transcript) -> str:
+    heading = tr(f"plain.{event.reason}", count=len(event.lines))
+    return "\n".join([heading, *map(_line, event.lines[-10:])])
+
+
+def _summary(event: events.Summary) -> str:
+    totals = tr(
+        "plain.summary", turns=event.turns, barge_ins=event.barge_ins, gaps=event.playback_gaps
+    )
+    if event.reply_ms_p50 is None:
+        return totals
+    return f"{totals} {tr('plain.median_reply', ms=round(event.reply_ms_p50))}"
+
+
+def _prose(text: str) -> str:
+    """Later lines are indented, so that none can pass for a line of the log's own."""
+    return inert(text).replace("\n", "\n    ")
+
+
+def _shown(arguments: object) -> str:
+    return exact(json.dumps(arguments, ensure_ascii=False))

@@ -1,0 +1,78 @@
+"""Hands events to the front ends on a thread of its own, so that none can hold up the audio."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass, replace
+from queue import SimpleQueue
+from typing import Any
+
+from sonia_tui.app.port import Listener
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Assistant, Event, Notice, Timeline, ToolUsed
+
+MAX_WAITING = 10_000
+SHORTEST_SECRET = 8  # a shorter key is a placeholder, such as "none", and occurs in ordinary text
+
+
+class Publisher:
+    def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
+        self.settings = settings
+        self.listeners: list[Listener] = []
+        self.wait_until_stored: Callable[[], None] = lambda: None
+        self._clock = clock
+        self._queue: SimpleQueue[tuple[Event, float] | threading.Event] = SimpleQueue()
+        self._dropped = 0
+        self._ended = False
+        threading.Thread(target=self._run, name="events", daemon=True).start()
+
+    def emit(self, event: Event) -> None:
+        if self._ended or (isinstance(event, Timeline) and not self.settings.debug_timeline):
+            return
+        if self._queue.qsize() >= MAX_WAITING:
+            self._dropped += 1
+            return
+        if self._dropped:
+            notice = Notice("warning", tr("session.events_dropped", count=self._dropped))
+            self._dropped = 0
+            self._queue.put((notice, self._clock()))
+        self._queue.put((event, self._clock()))
+
+    def drain(self, seconds: float | None = None) -> None:
+        """Wait until the listeners have had every event so far."""
+        reached = threading.Event()
+        self._queue.put(reached)
+        reached.wait(seconds)
+
+    def end_with(self, event: Event) -> None:
+        self._ended = True
+        self._queue.put((event, self._clock()))
+        self.drain(0.2)
+
+    def _run(self) -> None:
+        while True:
+            item = self._queue.get()
+            if isinstance(item, threading.Event):
+                item.set()
+                continue
+            event, time = item
+            if isinstance(event, Assistant | ToolUsed):
+                self.wait_until_stored()  # a turn that was shown as finished survives a crash
+            for secret in self.settings.secrets:
+                if len(secret) >= SHORTEST_SECRET:
+                    event = _without(secret, event)
+            for listener in tuple(self.listeners):
+                listener(event, time)
+
+
+def _without(secret: str, value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace(secret, "***")
+    if isinstance(value, Mapping):
+        return {key: _without(secret, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_without(secret, item) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        names = (field.name for field in fields(value))
+        return replace(value, **{name: _without(secret, getattr(value, name)) for name in names})
+    return value

@@ -1,0 +1,189 @@
+"""One run of the assistant: what every front end starts, talks to and closes.
+
+The engines are imported only on the session's thread, so that the screen comes up first.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sonia_tui.app.port import Choices, Listener
+from sonia_tui.app.publisher import Publisher
+from sonia_tui.app.tally import Tally
+from sonia_tui.app.typed import read_line
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.loading import change_settings, save_settings
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import set_locale, tr
+from sonia_tui.engines.commands import Command, Retry
+from sonia_tui.engines.events import Metrics, Notice, State, Transcript
+
+if TYPE_CHECKING:
+    from sonia_tui.app.chat_store import ChatStore
+    from sonia_tui.engines.conversation import Conversation
+    from sonia_tui.engines.sound import Sound
+    from sonia_tui.engines.worker import Worker
+
+CLOSING_S = 1.4  # what has not ended by then ends with the process
+
+
+def device_sound() -> Sound:
+    from sonia_tui.engines.sound import DeviceSound
+
+    return DeviceSound()
+
+
+def no_sound() -> Sound:
+    from sonia_tui.engines.sound import Sound
+
+    return Sound()
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        sound: Callable[[], Sound] = device_sound,
+        clock: Callable[[], float] | None = None,
+    ) -> None:
+        began = time.monotonic()
+        self._publisher = Publisher(settings, clock or (lambda: time.monotonic() - began))
+        self._emit = self._publisher.emit
+        self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
+        self._sound = sound
+        self._store: ChatStore | None = None
+        self._store_failure: SoniaError | None = None
+        self._worker: Future[Worker] = Future()
+        self._retry = threading.Event()
+        self._closed = False
+        self._tally = Tally()
+        self.subscribe(self._tally.count)
+
+    @property
+    def settings(self) -> Settings:
+        return self._publisher.settings
+
+    @property
+    def worker(self) -> Worker | None:
+        return self._worker.result() if self._worker.done() else None
+
+    @property
+    def failure(self) -> SoniaError | None:
+        """Why nothing is running. It has been shown as a notice."""
+        return self.worker.failure if self.worker else self._store_failure
+
+    def subscribe(self, listener: Listener) -> None:
+        self._publisher.listeners.append(listener)
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="engine", daemon=True).start()
+
+    def send(self, command: Command) -> None:
+        if not self._store_failure:
+            self._worker.add_done_callback(lambda worker: worker.result().send(command))
+        elif isinstance(command, Retry):
+            self._retry.set()
+        else:
+            self._emit(Notice("warning", tr("engine.not_running")))
+
+    def submit(self, line: str) -> None:
+        try:
+            meaning = read_line(line)
+        except SoniaError as refusal:
+            meaning = Notice("warning", str(refusal))
+        if isinstance(meaning, Notice):
+            self._emit(meaning)
+        elif meaning:
+            self.send(meaning)
+
+    def apply(self, changes: Mapping[str, object]) -> None:
+        settings = change_settings(self.settings, changes)
+        if settings.debug_timeline and not self.settings.debug_timeline:
+            self._emit(Notice("warning", tr("session.timeline_warning")))
+        self._publisher.settings = settings
+        set_locale(settings.locale)
+        self._worker.add_done_callback(lambda worker: worker.result().reconfigure(settings))
+        save_settings(changes)
+
+    def choices(self) -> Choices:
+        from sonia_tui.engines.audio.devices import list_devices
+        from sonia_tui.engines.registry import engine_class, engine_names
+
+        microphones, speakers = list_devices()
+        return Choices(
+            engines=engine_names(),
+            voices=tuple(engine_class(self.settings.engine).voices(self.settings)),
+            microphones=tuple(microphones),
+            speakers=tuple(speakers),
+            skills=self.worker.toolbox.skills() if self.worker else {},
+        )
+
+    def notify(self, notice: Notice) -> None:
+        self._emit(notice)
+
+    def wait_until_idle(self) -> None:
+        """Until what was sent has been dealt with or waits for the user, and has been shown."""
+        idle = threading.Event()
+        self._worker.add_done_callback(lambda worker: worker.result().when_idle(idle.set))
+        while not idle.wait(0.1) and not self._store_failure and not self._closed:
+            pass
+        self._publisher.drain()
+
+    def close(self) -> None:
+        """Ends every child process and stores the conversation. The summary is the last event."""
+        if self._closed:
+            return
+        self._closed = True
+        self._retry.set()
+        metrics = Metrics(0.0, 0.0, 0.0, 0.0)
+        if worker := self.worker:
+            if meter := worker.meter:
+                totals = meter.metrics(0, worker.inbox.dropped_s)
+                metrics = replace(totals, rtf=round(meter.overall_rtf, 3))
+            worker.close(CLOSING_S)
+        if self._store:
+            self._store.close()
+        self._publisher.drain(0.2)
+        self._publisher.end_with(self._tally.summary(metrics))
+
+    def _run(self) -> None:
+        from sonia_tui.engines.worker import Worker
+
+        for warning in self.warnings:
+            self._emit(Notice("warning", warning))
+        if self.settings.debug_timeline:
+            self._emit(Notice("warning", tr("session.timeline_warning")))
+        conversation = self._open_conversation()
+        if conversation is None:
+            return
+        if conversation.entries:
+            self._emit(Transcript("restored", conversation.lines()))
+        worker = Worker(self.settings, conversation, self._sound(), self._emit)
+        self._worker.set_result(worker)
+        if not self._closed:
+            worker.run()
+
+    def _open_conversation(self) -> Conversation | None:
+        """Waits for a retry while the data folder cannot be had."""
+        from sonia_tui.app.chat_store import ChatStore
+
+        while not self._closed:
+            store = ChatStore(self.settings, self._emit)
+            try:
+                conversation = store.open()
+            except SoniaError as error:
+                self._store_failure = error
+                self._emit(Notice("error", str(error), can_retry=True))
+                self._emit(State("failed"))
+                self._retry.wait()
+                self._retry.clear()
+                self._store_failure = None
+            else:
+                self._store, self._publisher.wait_until_stored = store, store.flush
+                return conversation
+        return None

@@ -1,0 +1,41 @@
+"""Reads a typed line as a message or a /command."""
+
+import re
+
+from sonia_tui.config import limits
+from sonia_tui.config.errors import UsageError
+from sonia_tui.config.strings import tr
+from sonia_tui.engines import commands
+from sonia_tui.engines.events import Notice
+
+_COMMAND = re.compile(r"/[^\W\d_]+(\s|$)")  # a line that starts with a path is a message
+
+
+def read_line(line: str) -> commands.Command | Notice | None:
+    """None for a blank line. Raises UsageError."""
+    if len(line) > limits.TYPED_MESSAGE_CHARACTERS:
+        raise UsageError(tr("session.too_long", limit=limits.TYPED_MESSAGE_CHARACTERS))
+    text = line.strip()
+    if not _COMMAND.match(text):
+        return commands.Say(text) if text else None
+    name, *arguments = text.split()
+    match name.lower(), arguments:
+        case "/approve" | "/deny" as verdict, [] | [_]:
+            return commands.Decide(verdict == "/approve", *arguments)
+        case "/cancel", [task]:
+            return commands.Cancel(task)
+        case "/rewind", [checkpoint] if re.fullmatch(r"#?\d{1,18}", checkpoint):
+            return commands.Rewind(int(checkpoint.lstrip("#")))
+        case "/clear", []:
+            return commands.Clear()
+        case "/undo", []:
+            return commands.Undo()
+        case "/retry", []:
+            return commands.Retry()
+        case "/stop", []:
+            return commands.Stop()
+        case "/mute" | "/unmute" as switch, []:
+            return commands.Mute(switch == "/mute")
+        case "/help", _:
+            return Notice("info", tr("session.help"))
+    raise UsageError(f"{tr('session.bad_command', line=text[:60])}\n{tr('session.help')}")

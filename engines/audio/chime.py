@@ -1,0 +1,20 @@
+"""The sound of a timer."""
+
+import numpy as np
+
+from sonia_tui.engines.audio.ports import Audio
+
+NOTES_HZ = (784.0, 1046.5, 1318.5)
+NOTE_S = 0.16
+RING_S = 0.5
+
+
+def chime(rate: int) -> Audio:
+    """Three rising bell notes."""
+    time = np.arange(int(RING_S * rate)) / rate
+    envelope = np.minimum(time / 0.005, 1) * np.exp(-9 * time) * (1 - time / RING_S)
+    step = int(NOTE_S * rate)
+    sound = np.zeros(step * len(NOTES_HZ) + len(time), np.float32)
+    for index, pitch in enumerate(NOTES_HZ):
+        sound[index * step :][: len(time)] += 0.3 * envelope * np.sin(2 * np.pi * pitch * time)
+    return sound

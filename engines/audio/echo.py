@@ -1,0 +1,46 @@
+"""Takes the speaker's sound back out of the microphone's, with WebRTC's canceller."""
+
+from collections import deque
+
+import numpy as np
+import soxr
+from pywebrtc_audio import AudioProcessor
+
+from sonia_tui.engines.audio.ports import Audio
+
+MAX_WAITING_BLOCKS = 200
+
+
+class EchoCanceller:
+    """`played` is called by the speaker's thread, and `clean` by the microphone's."""
+
+    def __init__(self, rate: int, speaker_rate: int) -> None:
+        self._rate = rate
+        self._block = rate // 100  # the canceller takes 10 ms at a time
+        self._processor = AudioProcessor(rate, echo_cancellation=True)
+        self._resampler = soxr.ResampleStream(speaker_rate, rate, 1, quality="QQ")
+        self._played: deque[Audio] = deque(maxlen=MAX_WAITING_BLOCKS)
+        self._far: Audio = np.zeros(0, np.float32)
+        self._near: Audio = np.zeros(0, np.float32)
+
+    def played(self, samples: Audio) -> None:
+        self._played.append(samples)
+
+    def clean(self, samples: Audio, delay_s: float) -> Audio:
+        """The whole 10 ms blocks so far. `delay_s` is from the player to here, by the air."""
+        while self._played:
+            self._far = np.append(self._far, self._resampler.resample_chunk(self._played.popleft()))
+        near = np.concatenate([self._near, samples])
+        count = len(near) // self._block * self._block
+        near, self._near = near[:count], near[count:]
+        if not count:
+            return near
+        self._processor.stream_delay_ms = min(500, round(delay_s * 1000))
+        return self._processor.process(near, self._take_far(count, delay_s))
+
+    def _take_far(self, count: int, delay_s: float) -> Audio:
+        # A reference that waits longer than the echo takes to come back cancels nothing.
+        if len(self._far) - count > max(delay_s, 0.06) * self._rate:
+            self._far = self._far[-count:]
+        far, self._far = self._far[:count], self._far[count:]
+        return np.pad(far, (count - len(far), 0))

@@ -1,0 +1,73 @@
+"""Two guards against the assistant's own voice, for what the echo canceller lets through."""
+
+from collections import deque
+from difflib import SequenceMatcher
+
+from sonia_tui.engines.audio.ports import AUDIBLE
+from sonia_tui.engines.cascade.phrases import words_of
+
+LEAKS_REMEMBERED = 250  # frames
+LEAKS_NEEDED = 15
+LEAK_MARGIN = 2.0
+
+WORDS_REMEMBERED = 60
+TAIL_S = 1.5
+LONE_WORD_TAIL_S = 0.5
+TAIL_WORDS = 8
+LIKENESS = 0.7
+
+
+class LevelGuard:
+    """Learns how much of the speaker reaches the microphone. Sound no louder is not the user."""
+
+    def __init__(self) -> None:
+        self._leaks: deque[float] = deque(maxlen=LEAKS_REMEMBERED)
+        self._doubtful: list[float] = []
+
+    def explains(self, level: float, playback: float, user_speaking: bool) -> bool:
+        if playback < AUDIBLE:
+            return False
+        leak = level / playback
+        explained = len(self._leaks) < LEAKS_NEEDED or leak <= LEAK_MARGIN * self._usual_leak()
+        (self._doubtful if user_speaking else self._leaks).append(leak)
+        return explained
+
+    def settle(self, was_echo: bool) -> None:
+        """What was taken for the user's speech has been understood."""
+        if was_echo:
+            self._leaks.extend(self._doubtful * 3)  # so that one false alarm moves the estimate
+        self._doubtful = []
+
+    def _usual_leak(self) -> float:
+        return sorted(self._leaks)[len(self._leaks) * 9 // 10]
+
+
+class TextGuard:
+    """Recognises the assistant's latest words, until well after they were played."""
+
+    def __init__(self) -> None:
+        self._words: deque[str] = deque(maxlen=WORDS_REMEMBERED)
+        self._sounding_until = -TAIL_S
+
+    def spoke(self, text: str) -> None:
+        self._words.extend(words_of(text))
+
+    def sounding(self, now: float) -> None:
+        if now - self._sounding_until > 10 * TAIL_S:  # an earlier reply echoes no more
+            self._words.clear()
+        self._sounding_until = now
+
+    def is_echo(self, text: str, began: float) -> bool:
+        heard, spoken = words_of(text), list(self._words)
+        late = began - self._sounding_until
+        # A single word that comes later is an answer: "Tea or coffee?" "Coffee."
+        if not heard or late > (TAIL_S if len(heard) > 1 else LONE_WORD_TAIL_S):
+            return False
+        if late > 0:
+            spoken = spoken[-len(heard) - TAIL_WORDS :]
+        matcher = SequenceMatcher(b=" ".join(heard), autojunk=False)
+        for start in range(len(spoken) if len(heard) <= len(spoken) + 2 else 0):
+            matcher.set_seq1(" ".join(spoken[start : start + len(heard)]))
+            if matcher.quick_ratio() >= LIKENESS and matcher.ratio() >= LIKENESS:
+                return True
+        return False

@@ -1,0 +1,199 @@
+"""The cascade: decides who has the floor, between the listener and the responder."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.engines.cascade.barge_in import Overlap, judge_overlap
+from sonia_tui.engines.cascade.listener import Hearing, Listener
+from sonia_tui.engines.cascade.parts import Parts
+from sonia_tui.engines.cascade.phrases import is_filler, is_stop
+from sonia_tui.engines.cascade.responder import Responder
+from sonia_tui.engines.cascade.stopwatch import Stopwatch
+from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES
+from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
+from sonia_tui.engines.events import Activity, Caption, Feature
+from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.engines.speech.opening import list_voices
+from sonia_tui.tools.contract import Announcement
+
+FALSE_ALARM_MS = 320  # of silence, after which a paused reply goes on
+COMMIT_BY_MS = 800  # of silence, if the reply is not ready sooner
+SAME_TURN_PAUSE_S = 1.2
+SAME_TURN_HEARD_S = 0.7
+
+
+class CascadeEngine(Engine):
+    capabilities = Capabilities(
+        HEARING_RATE, FRAME_SAMPLES, SPEAKING_RATE, frozenset(get_args(Feature)), 150
+    )
+    loaded_settings = frozenset(
+        name
+        for name in Settings.__dataclass_fields__
+        if name in ("model", "voice") or name.startswith(("asr_", "turn_", "tts_", "llm_", "pi_"))
+    )
+
+    def __init__(self, context: EngineContext, parts: Parts | None = None) -> None:
+        super().__init__(context)
+        self._parts = parts or Parts(context)
+        self._listener = Listener(context, self._parts, self._hearing_changed)
+        self._responder = Responder(context, self._parts)
+        self._language = context.settings.locale
+        self._caption = ""
+        self._turn_ended_s = -SAME_TURN_PAUSE_S
+
+    @classmethod
+    def voices(cls, settings: Settings) -> list[str]:
+        return list_voices(settings)
+
+    def load(self) -> Mapping[str, str]:
+        self._parts.load()
+        self._responder.prefill()
+        if self.context.settings.greet:
+            language = self._usual_language()
+            self._responder.say(tr_in(language, "cascade.greeting"), language, kept=True)
+        return self._parts.names
+
+    @property
+    def activity(self) -> Activity:
+        speaker = self._responder.speaker
+        if speaker.current and speaker.has_begun:
+            return "paused" if speaker.held else "speaking"
+        return "thinking" if self._responder.working else "listening"
+
+    @property
+    def working(self) -> bool:
+        responder, quiet = self._responder, self._listener.hearing is None
+        return (
+            self._listener.working
+            or responder.working
+            or bool(responder.early and not responder.early.is_ready)
+            or (
+                quiet and responder.has_announcements and not self.context.toolbox.awaiting_approval
+            )
+        )
+
+    @property
+    def expects_more(self) -> bool:
+        return self._listener.hearing is not None
+
+    def hear(self, frame: Frame) -> None:
+        if frame.muted and self.context.settings.listen_mode == "open" and self._listener.hearing:
+            self._let_go(was_a_turn=False)
+        self._listener.hear(frame)
+
+    def tick(self) -> None:
+        if (hearing := self._listener.hearing) and hearing.heard:
+            self._in_pause(hearing, hearing.heard)
+        self._responder.tick(self._listener.now_s, self._listener.hearing is not None)
+
+    def say(self, text: str) -> None:
+        language = self._usual_language()
+        if self.context.settings.language == "auto":
+            language = language_of(text, language)
+        self._take_turn(text, language, None, Stopwatch())
+
+    def stop(self) -> None:
+        responder, conversation = self._responder, self.context.conversation
+        was_replying = responder.reply is not None
+        responder.discard_early()
+        responder.interrupt()
+        if was_replying and conversation.entries[-1].message["role"] == "user":
+            # Otherwise the next question would be joined to this one, and both be answered.
+            self.context.emit(conversation.add_assistant("", interrupted=True))
+
+    def retry(self) -> None:
+        self._responder.retry()
+
+    def announce(self, announcement: Announcement) -> None:
+        self._responder.announce(announcement)
+
+    def preview_voice(self) -> None:
+        language = self._usual_language()
+        self._responder.say(tr_in(language, "cascade.voice_sample"), language, kept=False)
+
+    def history_changed(self) -> None:
+        self._responder.forget_actions()
+        self._responder.prefill()
+
+    def close(self) -> None:
+        self._responder.close()
+        self._parts.close()
+
+    def _usual_language(self) -> Language:
+        chosen = self.context.settings.language
+        return self._language if chosen == "auto" else chosen
+
+    def _hearing_changed(self) -> None:
+        hearing = self._listener.hearing
+        if not hearing or not hearing.heard:
+            self._responder.discard_early()
+        if not hearing:
+            self._show("")
+            return
+        if not hearing.words and not self._responder.reply:
+            self._responder.prefill()
+        hearing.is_echo = self._responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
+        self._show("" if hearing.is_echo else hearing.words)
+        if self._responder.has_floor:
+            self._overlap(hearing)
+
+    def _overlap(self, hearing: Hearing) -> None:
+        """The reply is paused. Words that are meant end it; the others wait for `_in_pause`."""
+        responder, words = self._responder, hearing.words
+        pause_s = hearing.began_s - self._turn_ended_s
+        goes_on = pause_s < SAME_TURN_PAUSE_S and responder.speaker.heard_s < SAME_TURN_HEARD_S
+        is_final = hearing.heard is not None
+        is_wanted = is_final and (goes_on or bool(self.context.toolbox.instant(words, "en")))
+        overlap = judge_overlap(words, hearing.is_echo, is_wanted)
+        # A caption of half a word is too often three wrong ones.
+        if overlap is Overlap.RESUME or not (is_final or hearing.is_long):
+            return
+        self.barge_ins += 1
+        if self.context.toolbox.awaiting_approval:  # these words are its answer, or drop it
+            responder.speaker.cut()
+        elif overlap is Overlap.SILENCE:
+            hearing.silenced = True
+            self.stop()
+        elif goes_on and responder.reply:
+            self._listener.turns.cut_off(round(pause_s * 1000))
+            responder.interrupt(forget=True)
+        else:
+            responder.interrupt()
+
+    def _in_pause(self, hearing: Hearing, heard: Heard) -> None:
+        listener, responder = self._listener, self._responder
+        silence_ms = listener.turns.silence_ms
+        only_silenced = hearing.silenced and is_stop(heard.text)
+        if responder.has_floor or hearing.is_echo or only_silenced or is_filler(heard.text):
+            if silence_ms >= FALSE_ALARM_MS or hearing.closed:
+                self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
+            return
+        is_ready = True
+        if not responder.reply:  # else it is waiting for an action, which this may be the answer to
+            is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
+        # Until the reply can sound, nothing is lost by leaving the turn open.
+        if listener.is_over and (is_ready or silence_ms >= COMMIT_BY_MS or hearing.closed):
+            self._turn_ended_s = listener.now_s - silence_ms / 1000
+            self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
+            self._let_go(was_a_turn=True)
+
+    def _take_turn(
+        self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch
+    ) -> None:
+        if self.context.toolbox.answer(words, began_at):
+            self.context.emit(self.context.conversation.add_user(words, language, aside=True))
+        else:
+            self._language = language
+            self._responder.answer(words, language, stopwatch)
+
+    def _let_go(self, was_a_turn: bool, was_echo: bool = False) -> None:
+        self._listener.finish(was_a_turn, was_echo)
+        self._hearing_changed()
+
+    def _show(self, caption: str) -> None:
+        if caption != self._caption:
+            self._caption = caption
+            self.context.emit(Caption(caption))

@@ -1,0 +1,151 @@
+"""Everything the assistant says, in order: replies, questions and announcements."""
+
+from collections import deque
+
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.engines.cascade.lane import Lane
+from sonia_tui.engines.cascade.parts import Parts
+from sonia_tui.engines.cascade.reply import Reply, prompt_for
+from sonia_tui.engines.cascade.speaker import Speaker
+from sonia_tui.engines.cascade.speech import Speech
+from sonia_tui.engines.cascade.stopwatch import Stopwatch
+from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.events import Notice
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
+
+EARLIER_TURNS = 3
+MAX_ANNOUNCEMENTS = 200
+
+
+class Responder:
+    def __init__(self, context: EngineContext, parts: Parts) -> None:
+        self.speaker = Speaker(context)
+        self.reply: Reply | None = None
+        self.early: Reply | None = None  # started before its turn was certain
+        self._context, self._parts = context, parts
+        self._early_entries: tuple[Entry, ...] = ()
+        self._outrun: list[Reply] = []  # cancelled while their action goes on
+        self._announcements: deque[Announcement] = deque()
+        self._prefills = Lane("prefill", context.post, lambda _: None)
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether the user's speech would come over the assistant's, or just ahead of it."""
+        return self.speaker.current is not None or bool(self.reply and not self.reply.in_tool)
+
+    @property
+    def working(self) -> bool:
+        if self.speaker.current:
+            return not self.speaker.held
+        return bool(self.reply and not self._context.toolbox.awaiting_approval)
+
+    @property
+    def has_announcements(self) -> bool:
+        return bool(self._announcements)
+
+    def prefill(self) -> None:
+        if (model := self._parts.model) and model.may_speculate:
+            prompt = prompt_for(self._context, model, self._context.conversation.entries)
+            self._prefills.submit(lambda: model.prefill(prompt, Cancellation()), lambda _: None)
+
+    def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
+        """Start on a turn that may yet go on, unless that was done already."""
+        entries = self._context.conversation.entries
+        if self.early and self.early.turn.words == words and self._early_entries is entries:
+            return self.early
+        self.discard_early()
+        question = Entry(self._context.conversation.next_id, {"role": "user", "content": words})
+        self.early = self._start(words, language, stopwatch, (*entries, question))
+        self._early_entries = entries
+        return self.early
+
+    def discard_early(self) -> None:
+        if self.early:
+            self.early.cancel()
+            self.early = None
+
+    def answer(self, words: str, language: Language, stopwatch: Stopwatch) -> None:
+        self.interrupt()
+        self.reply, self.early = self.prepare(words, language, stopwatch), None
+        self._context.emit(self._context.conversation.add_user(words, self.reply.turn.language))
+        self.reply.commit()
+
+    def retry(self) -> None:
+        entries = [entry for entry in self._context.conversation.entries if not entry.aside]
+        if self.reply or not entries or entries[-1].message["role"] == "assistant":
+            self._context.emit(Notice("info", tr("cascade.nothing_to_retry")))
+            return
+        question = next((e for e in reversed(entries) if e.message["role"] == "user"), entries[-1])
+        words, language = question.message["content"], question.language or "en"
+        self.reply = self._start(words, language, Stopwatch(), tuple(entries))
+        self.reply.turn.saw_tool_output = question is not entries[-1]
+        self.reply.commit()
+
+    def interrupt(self, forget: bool = False) -> None:
+        self.speaker.cut(forget)
+        if self.reply:
+            self.reply.cancel()
+            self._outrun.append(self.reply)
+            self.reply = None
+
+    def forget_actions(self) -> None:
+        self.discard_early()
+        for reply in self._outrun:
+            reply.forgotten = True
+
+    def say(self, text: str, language: Language, kept: bool) -> None:
+        speech = Speech(self._context, self._parts.voice, language).end(text)
+        speech.kept = kept
+        self.speaker.say(speech)
+
+    def announce(self, announcement: Announcement) -> None:
+        if announcement.kind == "question":
+            self._announcements.appendleft(announcement)
+        elif len(self._announcements) < MAX_ANNOUNCEMENTS:
+            self._announcements.append(announcement)
+        else:
+            self._context.emit(Notice("info", announcement.text))
+            self._context.toolbox.announced(announcement, complete=False)
+
+    def tick(self, now_s: float, user_speaking: bool) -> None:
+        self.speaker.hold(user_speaking)
+        self.speaker.tick(now_s)
+        if self.reply and self.reply.done:
+            self.reply = None
+        self._outrun = [reply for reply in self._outrun if not reply.done]
+        if self._announcements and not user_speaking and not self.has_floor:
+            # Nothing else may come between a question and its answer.
+            asking = self._context.toolbox.awaiting_approval
+            if self._announcements[0].kind == "question" or not asking:
+                self._voice(self._announcements.popleft())
+
+    def close(self) -> None:
+        for reply in filter(None, (self.reply, self.early)):
+            reply.cancel()
+
+    def _voice(self, announcement: Announcement) -> None:
+        asks = announcement.kind == "question"
+        stopwatch = self.reply.take_stopwatch() if self.reply and asks else None
+        speech = Speech(self._context, self._parts.voice, announcement.language, stopwatch)
+        speech.announcement = announcement
+        self.speaker.say(speech.end(announcement.text))
+
+    def _start(
+        self, words: str, language: Language, stopwatch: Stopwatch, entries: tuple[Entry, ...]
+    ) -> Reply:
+        is_new = entries[-1].message["role"] == "user"
+        instant = self._context.toolbox.instant(words, language) if is_new else None
+        call, language = instant or (None, language)
+        asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
+        turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
+        reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
+        reply.start(entries, call)
+        return reply
+
+    def _tell_late(self, result: ToolResult, turn: Turn) -> None:
+        """An action ended after the conversation had moved on."""
+        if result.ok or not result.final:
+            text = result.spoken or tr_in(turn.language, "cascade.action_ended")
+            self.announce(Announcement(new_call_id(), "report", text, turn.language))

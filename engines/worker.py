@@ -1,0 +1,226 @@
+"""The engine's thread: loads an engine, feeds it frames and commands, and replaces it if it dies."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import get_args
+
+import numpy as np
+
+from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines import commands
+from sonia_tui.engines.audio.player import Player
+from sonia_tui.engines.audio.ports import AUDIBLE
+from sonia_tui.engines.contract import Engine, EngineContext, Frame
+from sonia_tui.engines.conversation import Conversation
+from sonia_tui.engines.events import Activity, Emit, Feature, Notice, Ready, State
+from sonia_tui.engines.inbox import Inbox, Job
+from sonia_tui.engines.metering import Meter
+from sonia_tui.engines.registry import engine_class
+from sonia_tui.engines.routing import route
+from sonia_tui.engines.sound import Sound
+from sonia_tui.tools.contract import Announcement
+from sonia_tui.tools.toolbox import Toolbox
+
+TICK_S = 0.05
+MAX_WAITING_COMMANDS = 1000
+CRASHES_TOLERATED = 3
+CRASH_WINDOW_S = 60
+
+
+class Worker:
+    """`run` is the thread. Everything else may be called from any other."""
+
+    def __init__(
+        self, settings: Settings, conversation: Conversation, sound: Sound, emit: Emit
+    ) -> None:
+        self.inbox = Inbox()
+        self.toolbox = Toolbox(settings, emit, self._announce)
+        self.engine: Engine | None = None  # once it is ready
+        self.meter: Meter | None = None
+        self.failure: SoniaError | None = None
+        self._context = EngineContext(
+            settings, conversation, self.toolbox, emit, self.inbox.put_job, None, False, sound.live
+        )
+        self._sound = sound
+        self._emit = emit
+        self._built: Engine | None = None  # from before its load, so that quitting can close it
+        self._must_load = True
+        self._tools_started = False
+        self._closed = False
+        self._muted = settings.listen_mode == "push-to-talk"
+        self._state: State | None = None
+        self._when_idle: list[Callable[[], None]] = []
+        self._crashes: deque[float] = deque(maxlen=CRASHES_TOLERATED)
+
+    def send(self, command: commands.Command) -> None:
+        if self.inbox.waiting_jobs >= MAX_WAITING_COMMANDS:
+            self._emit(Notice("warning", tr("engine.too_many_commands")))
+        else:
+            self.inbox.put_job(lambda: self._obey(command))
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.inbox.put_job(lambda: self._adopt(settings))
+
+    def when_idle(self, callback: Callable[[], None]) -> None:
+        """Call back once all that was sent has been dealt with, or waits for the user."""
+        self.inbox.put_job(lambda: self._when_idle.append(callback))
+
+    def run(self) -> None:
+        while not self._closed:
+            try:
+                if self._must_load:
+                    self._load()
+                self._step()
+            except Exception as error:  # an engine's bug must not take the conversation with it
+                if not self._closed:
+                    self._recover(error)
+
+    def close(self, seconds: float) -> None:
+        """Keep what was heard of a reply, then end everything at once."""
+        deadline = time.monotonic() + seconds
+        if engine := self.engine:
+            stopped = threading.Event()
+            self.inbox.put_job(engine.stop)
+            self.inbox.put_job(stopped.set)
+            stopped.wait(seconds / 5)
+        self._closed = True
+        endings = [self._sound.close, self.toolbox.close]
+        endings += [self._built.close] if self._built else []
+        threads = [threading.Thread(target=ending, daemon=True) for ending in endings]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _load(self) -> None:
+        self._unload()
+        self._must_load, self.failure = False, None
+        self._show("loading")
+        settings, sound = self._context.settings, self._sound
+        kind = engine_class(settings.engine)
+        if not self._tools_started:
+            self.toolbox.start()
+            self._tools_started = True
+        sound.open(settings, self._emit)
+        features = kind.capabilities.features
+        if not sound.hears and "typed_text" not in features:
+            raise UsageError(tr("engine.needs_microphone", name=settings.engine))
+        player = Player(kind.capabilities.output_rate)
+
+        def post(job: Job) -> None:
+            """A replaced engine's threads may still finish; nothing of theirs runs."""
+            self.inbox.put_job(lambda: job() if self._built is engine else None)
+
+        speaker = player if sound.speaks else None
+        self._context = replace(self._context, player=speaker, hears=sound.hears, post=post)
+        engine = self._built = kind(self._context)
+        models = engine.load()
+        if self._closed:
+            engine.close()
+            return
+        self.engine, self.meter = engine, Meter(engine)
+        self.inbox.frame_for(kind.capabilities)
+        sound.start(kind.capabilities, player, self.inbox.put_audio)
+        lacks = tuple(feature for feature in get_args(Feature) if feature not in features)
+        self._emit(Ready(settings.engine, models, lacks, sound.hears, sound.speaks))
+
+    def _unload(self) -> None:
+        built, self._built, self.engine = self._built, None, None
+        self.inbox.frame_for(None)
+        self.toolbox.drop_approval()
+        self._sound.close()
+        if built:
+            built.close()
+
+    def _recover(self, error: Exception) -> None:
+        was_running, now = self.engine is not None, time.monotonic()
+        self._unload()
+        if not isinstance(error, SoniaError):
+            error = SoniaError(tr("engine.crashed", cause=f"{type(error).__name__}: {error}"))
+        self._crashes.append(now)
+        looping = (
+            len(self._crashes) == CRASHES_TOLERATED and now - self._crashes[0] < CRASH_WINDOW_S
+        )
+        self._must_load = was_running and self._sound.live and not looping
+        if self._must_load:
+            self._emit(Notice("error", tr("engine.restarting", cause=error)))
+        else:
+            self.failure = error
+            self._emit(Notice("error", str(error), can_retry=True))
+            self._show("failed")
+
+    def _step(self) -> None:
+        item = self.inbox.take(TICK_S)
+        if isinstance(item, Frame):
+            self._hear(item)
+        elif item:
+            item()
+        if engine := self.engine:
+            engine.tick()
+            self._sound.step()
+            self._show(engine.activity)
+        if self._when_idle and self._is_idle():
+            callbacks, self._when_idle = self._when_idle, []
+            for callback in callbacks:
+                callback()
+
+    def _is_idle(self) -> bool:
+        frames = 0 if self._sound.live else self.inbox.waiting_frames
+        waiting = frames or self.inbox.waiting_jobs or self._must_load
+        return not waiting and not (self.engine and self.engine.working)
+
+    def _hear(self, frame: Frame) -> None:
+        if not (engine := self.engine) or not self.meter:
+            return
+        half_duplex = self._context.settings.listen_mode == "half-duplex"
+        if self._sound.live and (self._muted or (half_duplex and frame.playback > AUDIBLE)):
+            frame = replace(frame, samples=np.zeros_like(frame.samples), muted=True)
+        started = time.perf_counter()
+        engine.hear(frame)
+        self.meter.record(frame, time.perf_counter() - started, self.inbox.dropped_s)
+
+    def _obey(self, command: commands.Command) -> None:
+        if isinstance(command, commands.Mute):
+            self._muted = command.muted
+        elif isinstance(command, commands.Retry) and self.failure:
+            self._must_load = True
+        else:
+            try:
+                route(command, self._context, self.engine)
+            except SoniaError as refusal:
+                self._emit(Notice("warning", str(refusal)))
+
+    def _adopt(self, settings: Settings) -> None:
+        before, self._context.settings = self._context.settings, settings
+        names = (field.name for field in fields(Settings))
+        changed = {name for name in names if getattr(before, name) != getattr(settings, name)}
+        self.toolbox.reconfigure(settings)
+        if "listen_mode" in changed:
+            self._muted = settings.listen_mode == "push-to-talk"
+        if not (engine := self.engine):
+            self._must_load = True
+        elif changed & {"engine", *engine.loaded_settings, *self._sound.settings_used}:
+            engine.stop()
+            self._must_load = True
+        else:
+            engine.settings_changed()
+
+    def _announce(self, announcement: Announcement) -> None:
+        def deliver() -> None:
+            if self.engine:
+                self.engine.announce(announcement)
+            else:
+                self._emit(Notice("info", announcement.text))
+                self.toolbox.announced(announcement)
+
+        self.inbox.put_job(deliver)
+
+    def _show(self, activity: Activity) -> None:
+        if (state := State(activity, self._muted)) != self._state:
+            self._state = state
+            self._emit(state)
