@@ -109,3 +109,8 @@ CATALOGUE: tuple[Model, ...] = (
 
 def models_for(role: Role) -> list[Model]:
     return [model for model in CATALOGUE if model.role == role]
+
+
+def find_model(role: Role, id_or_repo: str) -> Model | None:
+    name = id_or_repo.casefold()
+    return next((m for m in models_for(role) if name in (m.id.casefold(), m.repo.casefold())), None)

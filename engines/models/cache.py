@@ -13,6 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sonia_tui.config.catalogue import IN_PACKAGE
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import tr
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -92,10 +94,18 @@ def is_damaged(path: Path) -> bool:
     return not has_hash(path, path.readlink().name)
 
 
-def discard_damaged(folder: Path, files: Sequence[str]) -> bool:
+def discard_damaged(source: str, files: Sequence[str]) -> bool:
     """Remove damaged files from the hub's cache, so that they are fetched again."""
-    damaged = [folder / file for file in files if is_damaged(folder / file)]
-    for path in damaged:
-        path.resolve().unlink()
-        path.unlink()
+    paths = (folder / file for folder in folders_of(source) for file in files)
+    damaged = [path for path in paths if path.exists() and is_damaged(path)]
+    try:
+        for path in damaged:
+            path.resolve().unlink(missing_ok=True)
+            path.unlink()
+    except OSError as error:
+        raise cannot_store(error) from error
     return bool(damaged)
+
+
+def cannot_store(error: OSError) -> SoniaError:
+    return SoniaError(tr("models.cannot_store", path=hub_cache(), cause=error.strerror))

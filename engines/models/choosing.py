@@ -62,7 +62,7 @@ def open_model(model: Model, emit: Emit, load: Load[Loaded]) -> Loaded:
     try:
         loaded = load(model, folder)
     except SoniaError:
-        if not cache.discard_damaged(folder, model.files):
+        if not cache.discard_damaged(model.repo, model.files):
             raise
         loaded = load(model, download(model.repo, model.files, model.role, emit, model.id))
     finally:
@@ -95,10 +95,13 @@ def why_passed_over(model: Model, settings: Settings) -> str:
     return tr("models.lost_before", cause=cause)
 
 
-def forget_verdicts(role: Role, settings: Settings) -> None:
+def start_afresh(role: Role, wanted: str, settings: Settings) -> None:
+    """Forget which models lost, and drop damaged files, so that `choose` tries everything."""
     for model in models_for(role):
         with suppress(OSError):
             _verdict_file(settings, model).unlink()
+    for model in [named_model(role, wanted)] if wanted else in_order_of_trial(role, settings):
+        cache.discard_damaged(model.repo, model.files)
 
 
 def _remember(settings: Settings, failures: dict[Model, str], winner: Model) -> None:

@@ -39,10 +39,8 @@ def named_model(role: Role, wanted: str) -> Model:
     """`wanted` is a catalogue id, a Piper voice, a file, a folder, or a hub id with an
     optional `:PART` of a file's name, as in `unsloth/Qwen3.5-4B-GGUF:Q8_0`.
     """
-    listed = catalogue.models_for(role)
-    for model in listed:
-        if wanted.casefold() in (model.id.casefold(), model.repo.casefold()):
-            return model
+    if model := catalogue.find_model(role, wanted):
+        return model
     if role == "voice" and PIPER_NAME.fullmatch(wanted):
         return catalogue.piper_voice(wanted)
     for source, names in _listings(role, wanted):

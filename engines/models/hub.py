@@ -87,10 +87,10 @@ def fetch(repo: str, patterns: Sequence[str], report: Report) -> Path:
         for file in files:
             _fetch_blob(file, progress)
         progress.report()
-        return _link(files)
+        with _lock(repo, "snapshots"):
+            return _link(files)
     except OSError as error:
-        path, cause = cache.hub_cache(), error.strerror
-        raise SoniaError(tr("models.cannot_store", path=path, cause=cause)) from error
+        raise cache.cannot_store(error) from error
 
 
 def _expanded(repo: str, patterns: Sequence[str]) -> list[str]:
@@ -148,9 +148,12 @@ def _make_room(files: Sequence[_File]) -> None:
         raise SoniaError(tr("models.no_room", path=path, needed=needed / 1e6, free=free / 1e6))
 
 
+def _lock(repo: str, name: str) -> FileLock:
+    return FileLock(cache.hub_cache() / ".locks" / cache.repo_cache(repo).name / f"{name}.lock")
+
+
 def _fetch_blob(file: _File, progress: _Progress) -> None:
-    lock = cache.hub_cache() / ".locks" / cache.repo_cache(file.repo).name / f"{file.etag}.lock"
-    with FileLock(lock):
+    with _lock(file.repo, file.etag):
         if file.blob.exists() and cache.has_hash(file.blob, file.etag):
             return
         file.blob.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
 
 # Words of both languages ("a", "in", "no", "me", "come", "timer") count for neither.
@@ -25,6 +26,10 @@ _LOOKS_ITALIAN = re.compile(
     r"[àèéìòù]$|zion[ei]$|cch|gli[aeo]|(?:mente|iamo|issim[aoie]|[aeiou]mi)$"
 )
 _NOT_PROSE = re.compile(r"`[^`]*`|(?<!\S)\S*[/_=@]\S*")
+
+
+def usual_language(settings: Settings) -> Language:
+    return settings.locale if settings.language == "auto" else settings.language
 
 
 def language_of(text: str, default: Language) -> Language:

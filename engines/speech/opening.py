@@ -12,6 +12,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Voice
+from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.engines.speech.transducer import TransducerRecogniser
 from sonia_tui.engines.speech.voices import local_voice_names, open_local_voice
 from sonia_tui.engines.speech.warm_up import warm_up
@@ -25,7 +26,7 @@ def open_voice(settings: Settings, emit: Emit) -> Voice:
         _greet("voice", remote, lambda: list(remote.speak("Ok.", settings.locale, 1.0)), emit)
         return remote
     voice = open_local_voice(settings, emit)
-    voice.prepare(settings.locale if settings.language == "auto" else settings.language)
+    voice.prepare(usual_language(settings))
     return voice
 
 

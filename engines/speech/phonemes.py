@@ -13,18 +13,33 @@ if TYPE_CHECKING:
 ACCENTS: dict[Language, str] = {"en": "en-us", "it": "it"}
 
 _PRICE = re.compile(r"([$€£]) ?(\d+(?:[.,]\d+)*(?: (?:thousand|[mb]illion|trillion))?)")
+_CENTS = re.compile(r"(.+)[.,](\d\d)")
+# espeak ends a sentence at these full stops, and reads the Italian short forms as they are spelt.
+_TITLE_STOP = re.compile(r"\b(Dr|Mrs?|Ms|Prof|St|vs|[A-HJ-Z])\.(?= )")
+_ITALIAN_SHORT_FORMS = {
+    "dott.ssa": "dottoressa", "prof.ssa": "professoressa", "sig.ra": "signora", "dott.": "dottor",
+    "prof.": "professor", "sig.": "signor", "avv.": "avvocato", "ing.": "ingegner",
+    "ecc.": "eccetera", "es.": "esempio",
+}  # fmt: skip
+_SHORT_FORM = re.compile(rf"\b(?:{'|'.join(map(re.escape, _ITALIAN_SHORT_FORMS))})", re.I | re.A)
 _NOT_TEXT = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # espeak takes some as commands
 _espeak_lock = threading.Lock()  # its voice is global
 
 
 def phonemes(text: str, language: Language, accent: str) -> str:
     """One character a phoneme. Words that end in no mark get the tune of an open sentence."""
-    text = _PRICE.sub(lambda price: _price(price[1], price[2], language), _NOT_TEXT.sub(" ", text))
-    text = text.replace("×", tr_in(language, "speech.times"))
+    text = _written_out(_NOT_TEXT.sub(" ", text), language)
     with _espeak_lock:
         sentences = _espeak().phonemize(accent, text)
     spelt = " ".join("".join(sentence).strip() for sentence in sentences).strip()
     return f"{spelt}," if spelt and spelt[-1] not in ".,;:!?" else spelt
+
+
+def _written_out(text: str, language: Language) -> str:
+    if language == "it":
+        text = _SHORT_FORM.sub(lambda short: _ITALIAN_SHORT_FORMS[short[0].lower()], text)
+    text = _PRICE.sub(lambda price: _price(price[1], price[2], language), text)
+    return _TITLE_STOP.sub(r"\1", text).replace("×", tr_in(language, "speech.times"))
 
 
 def _price(sign: str, amount: str, language: Language) -> str:
@@ -34,7 +49,9 @@ def _price(sign: str, amount: str, language: Language) -> str:
         "€": tr_in(language, "speech.euros"),
         "£": tr_in(language, "speech.pounds"),
     }[sign].split("|")
-    return one if amount == "1" else f"{amount} {several}"
+    whole, cents = split.groups() if (split := _CENTS.fullmatch(amount)) else (amount, "")
+    units = one if whole == "1" else f"{whole} {several}"
+    return f"{units} {cents.lstrip('0')}".rstrip()
 
 
 @cache

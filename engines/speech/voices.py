@@ -8,7 +8,7 @@ from pathlib import Path
 from sonia_tui.config.catalogue import KOKORO_VOICES, PIPER_VOICES, Model
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.events import Emit, Loading
 from sonia_tui.engines.models import cache
 from sonia_tui.engines.models.choosing import choose, open_model
@@ -55,7 +55,9 @@ def open_local_voice(settings: Settings, emit: Emit) -> LocalVoice:
         if model.backend == "kokoro":
             return _open_kokoro(model, folder, settings, emit, must_be_quick=not wanted)
         first = _warm_piper(settings, model, folder)
-        return LocalVoice(first, partial(_other_piper, settings, emit), emit)
+        return LocalVoice(
+            first, lambda other: open_piper(PIPER_VOICES[other], settings, emit), emit
+        )
 
     return choose("voice", wanted, settings, emit, load)[1]
 
@@ -66,8 +68,7 @@ def _warm_piper(settings: Settings, model: Model, folder: Path) -> Speaker:
     return speaker
 
 
-def _other_piper(settings: Settings, emit: Emit, language: Language) -> Speaker:
-    model = PIPER_VOICES[language]
+def open_piper(model: Model, settings: Settings, emit: Emit) -> Speaker:
     try:
         return open_model(model, emit, partial(_warm_piper, settings))
     except SoniaError as error:
