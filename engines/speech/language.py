@@ -9,7 +9,7 @@ from sonia_tui.config.strings import Language
 _ENGLISH = frozenset(
     """the an is are was were be am of to and or but not it this that my your you we they he she
     what who how when where why which do does did can could will would should have has with for
-    from on at about there here please thanks thank hello hi hey yes good tell give set make stop
+    from into on at by as if about there here please thanks thank hello hi hey yes good tell give set make stop
     time today tomorrow minute minutes seconds hour hours remind write read list one two three
     """.split()  # noqa: SIM905
 )

@@ -14,7 +14,7 @@ _TAG = re.compile(r"</?(?:a|b|i|u|p|br|em|strong|code|sub|sup|ul|ol|li)(?: [^<>]
 _PRODUCT = re.compile(r"(?<=\d)\*(?=\d)|(?<=[\w)] )\*(?= [\w(])")
 _MARKS = re.compile(r"!\[|[\[\]`*\\]|~~|(?<![^\W_])_|_(?![^\W_])|(?<!\w)#(?!\d)|-{3,}|={3,}")
 _UNPRONOUNCEABLE = re.compile(r"\S{80,}")
-_STRANDED = re.compile(r"\( ?\)| (?=[.,;:!?](?: |$))")
+_STRANDED = re.compile(r" ?\( ?\)| (?=[.,;:!?](?: |$))")
 _KEPT_SYMBOLS = "°"
 _TIMES = "×"
 

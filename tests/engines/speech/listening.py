@@ -1,0 +1,16 @@
+import re
+
+import numpy as np
+
+from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
+from sonia_tui.engines.speech.sound import resampled
+
+
+def said(voice, text, language="en", speed=1.0):
+    return np.concatenate([np.zeros(0, np.float32), *voice.speak(text, language, speed)])
+
+
+def words_heard(recogniser, speech, language="en"):
+    audio = resampled(np.pad(speech, SPEAKING_RATE // 4), SPEAKING_RATE, HEARING_RATE)
+    text = recogniser.begin(language).transcribe(audio).text
+    return re.findall(r"\w+(?:\.\d+)?", text.lower())
