@@ -29,6 +29,7 @@ class ChatStore:
         self._state = threading.Condition()
         self._changes = self._tried = 0  # changes made, and how many of them a write has covered
         self._failing = self._writing = False
+        self._writer: threading.Thread | None = None
 
     def open(self) -> Conversation:
         """Raises SoniaError if another instance has the folder, or the file cannot be used."""
@@ -43,7 +44,8 @@ class ChatStore:
             raise
         self._conversation.on_change = self._changed
         self._writing = True
-        threading.Thread(target=self._write_changes, name="chat-store", daemon=True).start()
+        self._writer = threading.Thread(target=self._write_changes, name="chat-store", daemon=True)
+        self._writer.start()
         return self._conversation
 
     def flush(self) -> None:
@@ -59,6 +61,8 @@ class ChatStore:
         with self._state:
             self._writing = False
             self._state.notify_all()
+        if self._writer:
+            self._writer.join()  # nothing may be written once the folder is free
         self._lock.release()
 
     def _take_folder(self) -> None:

@@ -17,7 +17,7 @@ from sonia_tui.engines.llm import serve
 from sonia_tui.engines.llm.children import Child
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.tuning import ENVIRONMENT, server_tuning
+from sonia_tui.engines.llm.tuning import ENVIRONMENT, SLOTS, server_tuning
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.tools.cancellation import Cancellation
@@ -44,9 +44,7 @@ def open_embedded(settings: Settings, emit: Emit, closing: Cancellation) -> "Emb
         _, model = choose("language", settings.llm_model or settings.model, settings, emit, load)
     except _Closed:
         raise SoniaError(tr("llm.closed")) from None
-    if not model.calls_tools:
-        text = tr("llm.no_tools", model=model.name)
-        emit(Notice("info", text if model.judges else tr("llm.small", model=model.name)))
+    model.announce_limits()
     return model
 
 
@@ -67,6 +65,7 @@ class EmbeddedModel(ChatModel):
     ) -> None:
         self._launch = lambda: _Server(weights, settings, closing, self._on_death)
         self._lock = threading.Lock()
+        self._slots = {"": 0}
         self._last_death = -_RESTART_GAP_SECONDS
         self._emit, self._closed = emit, Cancellation()
         self.server = self._launch()
@@ -84,6 +83,9 @@ class EmbeddedModel(ChatModel):
 
     def _reach(self, cancellation: Cancellation) -> Endpoint:
         return self._revived().endpoint(cancellation)
+
+    def _slot(self, judge: str, cancellation: Cancellation) -> int:
+        return self._slots.setdefault(judge, min(len(self._slots), SLOTS - 1))
 
     def _revived(self) -> "_Server":
         with self._lock:
@@ -109,7 +111,7 @@ class _Server:
         on_death: Callable[[str], None],
     ) -> None:
         self.is_gone = self.was_stopped = False
-        self._weights = weights
+        self.weights = weights
         self._key = secrets.token_urlsafe(32)
         self._endpoint: Endpoint | None = None
         self._settled = threading.Event()
@@ -143,7 +145,7 @@ class _Server:
                 raise SoniaError(tr("llm.closed"))
         if self._endpoint is None:
             cause = self.child.last_words()
-            raise SoniaError(tr("llm.cannot_start", path=self._weights, cause=cause))
+            raise SoniaError(tr("llm.cannot_start", path=self.weights, cause=cause))
         return self._endpoint
 
     def stop(self) -> None:

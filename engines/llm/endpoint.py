@@ -39,15 +39,17 @@ class Endpoint:
             verify=url.scheme == "https",  # plain HTTP need not wait for certificates to load
         )
 
-    def page(self, path: str, cancellation: Cancellation) -> dict[str, Any]:
-        """A JSON object that describes the server, or an empty one if it has no such page."""
+    def page(self, path: str, cancellation: Cancellation) -> Any:
+        """JSON that describes the server, or None if it has no such page."""
         try:
             with closing(self.stream(path, None, _PAGE_SECONDS, cancellation)) as body:
-                return json_object(_text_of(body)) or {}
+                return json.loads(_text_of(body))
         except Refusal as refusal:
             if refusal.status in (401, 503):
                 raise refusal.explained(self.label, self.key) from None
-            return {}
+        except (ValueError, RecursionError):
+            pass
+        return None
 
     def stream(
         self, path: str, body: Mapping[str, Any] | None, seconds: float, cancellation: Cancellation

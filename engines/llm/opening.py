@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import LanguageModel
@@ -42,7 +41,6 @@ def _open_endpoint(settings: Settings, emit: Emit, closing: Cancellation) -> Lan
     except SoniaError as error:
         emit(Notice("warning", str(error)))
         return model
-    if not model.calls_tools:
-        emit(Notice("info", tr("llm.no_tools", model=model.name)))
     emit(Loading("language", model.name, "ready"))
+    model.announce_limits()
     return model

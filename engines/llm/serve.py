@@ -25,7 +25,10 @@ def main() -> None:
     for path, value in parameters.items():
         *owners, name = path.split(".")
         setattr(reduce(getattr, owners, params), name, value)
-    server = xllamacpp.Server(params)
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError:
+        os._exit(1)  # llama.cpp has said why, and a traceback would bury that
     print(server.listening_address, file=to_app, flush=True)
     watcher.join()
 

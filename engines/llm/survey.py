@@ -1,9 +1,11 @@
 """Asks a server what it runs. Each kind tells its context size in a place of its own."""
 
-from collections.abc import Mapping
+from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.tools.cancellation import Cancellation
 
@@ -19,7 +21,7 @@ class Survey:
     context: int
     calls_tools: bool = True
     parameters: int = 0  # 0 if unknown
-    slots: int = 0  # 0 unless it is llama.cpp
+    is_llama_cpp: bool = False
     settled: bool = True  # False until a server that loads models on demand has loaded ours
 
 
@@ -33,31 +35,48 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
         return Survey(name, context)  # vLLM and the like
 
     props = endpoint.page(f"{endpoint.root}/props", cancellation)  # llama.cpp
-    if context := _number(props.get("default_generation_settings"), "n_ctx"):
-        tools = props.get("chat_template_caps", {}).get("supports_tool_calls", True)
-        parameters = _number(listed.get("meta"), "n_params")
-        return Survey(name, context, tools, parameters, _number(props, "total_slots"))
+    if context := _number(props, "default_generation_settings", "n_ctx"):
+        tools = _at(props, "chat_template_caps", "supports_tool_calls") is not False
+        parameters = _number(listed, "meta", "n_params")
+        return Survey(name, context, tools, parameters, is_llama_cpp=True)
 
     for path, rows, name_field, size_field in (
         ("/api/ps", "models", "name", "context_length"),  # Ollama
         ("/api/v0/models", "data", "id", "loaded_context_length"),  # LM Studio
     ):
         page = endpoint.page(endpoint.root + path, cancellation)
-        if rows in page:
+        if isinstance(_at(page, rows), list):
             context = _number(_row(_rows(page, rows), name_field, name), size_field)
             return Survey(name, context or ASSUMED_CONTEXT, settled=bool(context))
     return Survey(name, ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT)
 
 
-def _rows(page: Mapping[str, Any], field: str) -> list[dict[str, Any]]:
-    rows = page.get(field)
+def busy_slot(
+    endpoint: Endpoint, max_tokens: Container[int], cancellation: Cancellation
+) -> int | None:
+    """The llama-server slot that is at work on a request with one of our token limits."""
+    with suppress(SoniaError):
+        for slot in _rows(endpoint.page(f"{endpoint.root}/slots", cancellation)):
+            if slot.get("is_processing") and _number(slot, "params", "max_tokens") in max_tokens:
+                return _number(slot, "id")
+    return None
+
+
+def _at(value: object, *path: str) -> object:
+    for field in path:
+        value = value.get(field) if isinstance(value, dict) else None
+    return value
+
+
+def _number(value: object, *path: str) -> int:
+    number = _at(value, *path)
+    return number if isinstance(number, int) and number > 0 else 0
+
+
+def _rows(value: object, *path: str) -> list[dict[str, Any]]:
+    rows = _at(value, *path)
     return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
 def _row(rows: list[dict[str, Any]], field: str, name: str) -> dict[str, Any]:
     return next((row for row in rows if row.get(field) in (name, f"{name}:latest")), {})
-
-
-def _number(row: object, field: str) -> int:
-    value = row.get(field) if isinstance(row, dict) else None
-    return value if isinstance(value, int) and value > 0 else 0

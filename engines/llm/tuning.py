@@ -6,6 +6,8 @@ from sonia_tui.engines.models.machine import this_machine
 # On Linux its threads are OpenMP's, which ignore `poll` and by default spin for milliseconds
 # on cores that recognition and speech need. This is enough to bridge one operation to the next.
 ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
+# The conversation and each judge keep a slot of their own, in one shared cache.
+SLOTS = 3
 
 _SMALL_MODEL_BYTES = 500_000_000
 
@@ -23,9 +25,8 @@ def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
         # A cancelled request goes on to the end of a batch or two.
         "n_batch": 128,
         "n_ubatch": 128,
-        "n_ctx": (settings.llm_context_window or context),
-        # The conversation and each judge keep a slot of their own, in one shared cache.
-        "n_parallel": 3,
+        "n_ctx": settings.llm_context_window or context,
+        "n_parallel": SLOTS,
         "kv_unified": True,
         "cache_idle_slots": False,
         "cache_ram_mib": 0,

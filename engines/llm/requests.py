@@ -1,0 +1,100 @@
+"""Writes the bodies of requests, and learns from a server's refusals how to write the next."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.llm.contract import Prompt
+from sonia_tui.engines.llm.faults import Refusal
+from sonia_tui.engines.llm.messages import chat_messages, tool_definitions
+from sonia_tui.engines.llm.survey import Survey
+from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
+
+Body = dict[str, Any]
+
+_VERDICT_TOKENS = 4
+# A prefill leaves this much for the question, so that a trim falls while the user still speaks.
+_QUESTION_TOKENS = 100
+# llama.cpp and vLLM heed the first, Ollama the second.
+_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+# Fields that a request can do without, and how a server says that it will not have them.
+_DISPENSABLE = {
+    "tools": r"not support tools|tool choice requires|tools param requires|support tool use",
+    "chat_template_kwargs": r"chat_template_kwargs",
+    "reasoning_effort": r"reasoning.effort|(reasoning|think) value|not support thinking",
+    "temperature": r"unsupported.*temperature",
+    "max_tokens": r"unsupported.*max_tokens",
+}
+_STATED_CONTEXT = re.compile(r"context (?:size \(|length is |length of only )(\d{3,9})")
+
+
+class RequestWriter:
+    def __init__(self, settings: Settings, survey: Survey) -> None:
+        self.survey = survey
+        self._settings = settings
+        self._context = settings.llm_context_window or survey.context
+        self._window = Window()
+        self._refused: set[str] = set() if survey.calls_tools else {"tools"}
+
+    @property
+    def calls_tools(self) -> bool:
+        return "tools" not in self._refused
+
+    def reply(self, prompt: Prompt) -> Body:
+        return self._chat(prompt, self._settings.llm_max_tokens, spare_tokens=0)
+
+    def prefill(self, prompt: Prompt) -> Body:
+        return self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
+
+    def verdict(self, instruction: str, case: str, options: Sequence[str]) -> Body:
+        messages = [{"role": "system", "content": instruction}, {"role": "user", "content": case}]
+        body: Body = {"messages": messages, "max_tokens": _VERDICT_TOKENS, "temperature": 0}
+        if self.survey.is_llama_cpp:
+            body["grammar"] = "root ::= " + " | ".join(map(json.dumps, options))
+        return self._completed(body)
+
+    def shrink(self, body: Body, overflow: Refusal) -> bool:
+        """Believe in a smaller context. Returns whether `body` had an old exchange to lose."""
+        if sum(message["role"] == "user" for message in body["messages"]) < 2:
+            return False
+        texts = [json.dumps(body.get("tools", [])), *(m["content"] for m in body["messages"])]
+        stated = map(int, _STATED_CONTEXT.findall(overflow.said))
+        self._context = min(self._context, sum(map(estimate_tokens, texts)), *stated)
+        return True
+
+    def do_without(self, body: Body, refusal: Refusal) -> set[str]:
+        """The fields of `body` that the server objects to. They are not sent again."""
+        fields = {
+            field
+            for field, wording in _DISPENSABLE.items()
+            if field in body and re.search(wording, refusal.said, re.I)
+        }
+        self._refused |= fields
+        return fields
+
+    def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
+        context = self._context
+        tools = tool_definitions(prompt.tools) if self.calls_tools else []
+        fixed = estimate_tokens(prompt.system + json.dumps(tools))
+        reserved = min(self._settings.llm_max_tokens, context // 2) + spare_tokens
+        entries = self._window.fit(prompt.entries, context - fixed - reserved, context)
+        if fixed + tokens_of(entries) > 2 * context:  # too long by any count: Ollama would not say
+            raise SoniaError(tr("llm.overflow"))
+        body: Body = {
+            "messages": chat_messages(prompt.system, entries, self.calls_tools),
+            "max_tokens": max_tokens,
+            "temperature": self._settings.llm_temperature,
+        }
+        if tools:
+            body["tools"] = tools
+        if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
+            body["return_progress"] = True
+        return self._completed(body)
+
+    def _completed(self, body: Body) -> Body:
+        whole = {"model": self.survey.model, "stream": True, **_NO_THINKING, **body}
+        return {field: value for field, value in whole.items() if field not in self._refused}
