@@ -6,7 +6,12 @@ import unicodedata
 
 def folded(text: str) -> str:
     """Lower case without accents, character for character, so positions still hold."""
-    return "".join(unicodedata.normalize("NFKD", char)[0].lower()[0] for char in text)
+    return "".join(_plain(char).lower()[0] for char in text)
+
+
+def _plain(char: str) -> str:
+    base, *marks = unicodedata.normalize("NFKD", char)
+    return base if all(map(unicodedata.combining, marks)) else char  # "½" is not "1"
 
 
 def words_of(text: str) -> list[str]:

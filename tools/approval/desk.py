@@ -1,10 +1,9 @@
 """Runs the approval rules between threads: a tool waits here, and the user answers."""
 
-import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 from sonia_tui.config.errors import SoniaError
@@ -23,6 +22,7 @@ class _Request:
     language: Language
     asking: Announcement | None = None
     hinted: bool = False
+    held_back: list[Announcement] = field(default_factory=list)
 
 
 class ApprovalDesk:
@@ -38,9 +38,6 @@ class ApprovalDesk:
         self._numbers = count(1)
         self._request: _Request | None = None
         self._closed = False
-        # A timer's label or a watch's value can say "yes", and its echo must not approve.
-        self._saying_yes: set[Announcement] = set()
-        self._said_yes_at = -math.inf
 
     @property
     def waiting(self) -> bool:
@@ -55,7 +52,6 @@ class ApprovalDesk:
         request = _Request(shown, rules, turn.language)
         with self._changed:
             self.drop()
-            self._forget_withdrawn()
             self._emit(shown)
             self._request = request
             self._say(request, rules.question)
@@ -69,18 +65,15 @@ class ApprovalDesk:
         return id, rules.outcome
 
     def announce(self, announcement: Announcement) -> None:
-        """Pass on a ring or a report, noting whether it could be taken for a yes."""
+        """Pass on a ring or a report. One that says "yes" waits, or its echo could approve."""
         with self._changed:
-            self._forget_withdrawn()
-            if holds_a_yes(announcement.text):
-                self._saying_yes.add(announcement)
-        self._announce(announcement)
+            if self._request and holds_a_yes(announcement.text):
+                self._request.held_back.append(announcement)
+            else:
+                self._announce(announcement)
 
     def announced(self, announcement: Announcement, complete: bool) -> None:
         with self._changed:
-            if announcement in self._saying_yes:
-                self._saying_yes.remove(announcement)
-                self._said_yes_at = time.monotonic()
             if (request := self._current()) and announcement == request.asking:
                 self._take(request, request.rules.question_ended(complete, time.monotonic()))
 
@@ -88,9 +81,6 @@ class ApprovalDesk:
         with self._changed:
             if not (request := self._current()):
                 return False
-            self._forget_withdrawn()
-            if began is not None and (self._saying_yes or began <= self._said_yes_at):
-                began = -math.inf
             step = request.rules.hear(words, began, time.monotonic())
             self._take(request, step)
             return step is not Step.NEW_TURN
@@ -145,9 +135,6 @@ class ApprovalDesk:
             if request.asking:
                 request.asking.withdrawn.cancel()
             self._emit(ApprovalClosed(request.shown.id, request.rules.outcome or outcome))
+            for announcement in request.held_back:
+                self._announce(announcement)
             self._changed.notify_all()
-
-    def _forget_withdrawn(self) -> None:
-        if withdrawn := {said for said in self._saying_yes if said.withdrawn.cancelled}:
-            self._saying_yes -= withdrawn
-            self._said_yes_at = time.monotonic()

@@ -13,6 +13,9 @@ Outcome = Literal["approved", "denied", "lapsed", "dropped"]
 LAPSE_SECONDS = 60.0
 ECHO_SECONDS = 1.0  # how long after the question its echo may still begin
 ECHO_SHARE = 0.7  # of an utterance's words
+# A recogniser makes any short words of the question's last syllables: "Can you?", "All right."
+SCRAP_SECONDS = 0.2
+SCRAP_WORDS = 2
 REPEATS = 2  # so that an echo cannot keep the question going
 
 
@@ -61,7 +64,7 @@ class Pending:
         answer = read_answer(words)
         if answer is Answer.NO:
             self.outcome = "denied"
-        elif answer is Answer.YES and (began is None or began > self._said_at):
+        elif answer is Answer.YES and (began is None or self._is_fresh(words, began)):
             self.outcome = "approved"
         elif answer is Answer.YES:
             self._answered_early = True
@@ -75,10 +78,17 @@ class Pending:
             return Step.NEW_TURN
         return Step.NOTHING
 
+    def _is_fresh(self, utterance: str, began: float) -> bool:
+        """Right at the question's end only the word itself will do: a "yeah" could be a scrap."""
+        is_plain = not {"yes", "si"}.isdisjoint(words_of(utterance))
+        return began > self._said_at + (0 if is_plain else SCRAP_SECONDS)
+
     def _is_echo(self, utterance: str, began: float) -> bool:
         if began > self._said_at + ECHO_SECONDS:
             return False
         words, asked = words_of(utterance), set(words_of(self.question))
+        if began <= self._said_at + SCRAP_SECONDS and len(words) <= SCRAP_WORDS:
+            return True
         return sum(word in asked for word in words) >= ECHO_SHARE * len(words)
 
     def _ask(self) -> Step:

@@ -130,7 +130,8 @@ def _length_at(terms: list[_Term], letters: str, start: int) -> tuple[float, int
             return total, end
         total, unit, end = total + seconds, its_unit, part.end()
     rest = _REMAINDER.match(letters, end)
-    if rest and unit in (60, 3600) and (amount := terms[rest.end() - 1].value) < 60:
+    # Not 1, which ends "the five minute one".
+    if rest and unit in (60, 3600) and 1 < (amount := terms[rest.end() - 1].value) < 60:
         return total + amount * unit / 60, rest.end()
     return total, end
 

@@ -93,18 +93,13 @@ def test_a_click_on_an_older_approval_does_not_approve_the_newer(bench):
     assert newer.result(30).ok
 
 
-def test_the_echo_of_a_watch_that_says_yes_approves_nothing(bench):
-    _, question = ask(bench)
-    bench.toolbox.announced(question)
+def test_a_watch_that_says_yes_is_not_heard_while_an_approval_waits(bench):
+    ask(bench)
     bench.call("start_watch", command="echo yes", every=600, label="ready")
-    report = bench.announcement(2)
-    began = time.monotonic()
-    bench.toolbox.announced(report)
-    bench.toolbox.answer("Yes.", began)
-    assert bench.toolbox.awaiting_approval
-    bench.toolbox.announced(bench.announcement(3))
-    bench.answer_aloud("Yes.")
-    assert outcomes(bench) == ["approved"]
+    wait_until(lambda: len(bench.states("w1")) == 2)
+    assert len(bench.announcements) == 1
+    bench.toolbox.decide(False, None)
+    assert bench.announcement(2).text == "ready: yes"
 
 
 def test_the_log_is_private_and_holds_outcomes_but_no_key(open_bench, settings):

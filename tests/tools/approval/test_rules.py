@@ -24,6 +24,12 @@ def test_a_yes_begun_after_the_question_approves(asked):
     assert asked.outcome == "approved"
 
 
+@pytest.mark.parametrize(("began", "outcome"), [(5.1, None), (5.3, "approved")])
+def test_a_yeah_must_not_run_on_from_the_question(asked, began, outcome):
+    asked.hear("Yeah.", began, now=6)
+    assert asked.outcome == outcome
+
+
 def test_a_yes_begun_during_the_question_is_asked_for_again(asked):
     assert asked.hear("Yes.", began=4.9, now=6) is Step.ASK_BRIEFLY
     asked.hear("Yes.", began=6.5, now=7)
@@ -54,7 +60,9 @@ def test_a_no_counts_at_any_time(pending):
     assert pending.outcome == "denied"
 
 
-@pytest.mark.parametrize("echo", [QUESTION, "continue?", "You", "want me to continue"])
+@pytest.mark.parametrize(
+    "echo", [QUESTION, "continue?", "You", "Bye.", "All right.", "want me to continue"]
+)
 def test_a_late_echo_changes_nothing_and_the_real_yes_counts(asked, echo):
     assert asked.hear(echo, began=5.1, now=6) is Step.HINT
     asked.hear("yes", began=6.5, now=7)
