@@ -1,0 +1,1 @@
+"""Decides what a shell command could do, without running it."""
