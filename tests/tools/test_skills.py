@@ -1,0 +1,144 @@
+import json
+import os
+from dataclasses import replace
+
+import pytest
+
+from sonia_tui.config import limits
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.tools.contract import ToolCall, Turn
+from sonia_tui.tools.events import Approval
+from sonia_tui.tools.skills import Skills
+from sonia_tui.tools.toolbox import Toolbox
+
+CLEAN = "---\nname: weather\ndescription: Rain or shine, città by città\n---\n# Steps\nLook up.\n"
+
+
+@pytest.fixture
+def settings(settings, tmp_path):
+    settings = replace(settings, skills_dir=tmp_path / "skills")
+    settings.data_dir.mkdir()
+    add(settings, "weather", CLEAN)
+    add(settings, "send-mail", "---\ndescription: Post a letter\n---\nLick the stamp.")
+    return settings
+
+
+def add(settings, name, content, file="SKILL.md"):
+    (folder := settings.skills_dir / name).mkdir(parents=True, exist_ok=True)
+    (folder / file).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / file
+
+
+def loaded(settings):
+    notices = []
+    skills = Skills(settings, lambda notice: notices.append(notice.text))
+    skills.load()
+    return skills, notices
+
+
+def call(skills, tool, **arguments):
+    (prepare,) = (each.prepare for each in skills.tools() if each.spec.name == tool)
+    return prepare(arguments, Turn("", "en")).run()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff\n" + CLEAN.replace("\n", " \r\n"),
+        CLEAN.replace("description:", "Description :"),
+        '---\ndescription: "Rain or shine, città by città" # short\nname: x\n---',
+        "---\ndescription: >-\n  Rain or shine,\n\n  città by città\ntags:\n  - a\n---\n",
+        "---\nmeta:\n  description: no\ndescription:\n  Rain or shine,\n  città by città\n---\n",
+        "# Weather\n\nRain or shine, città by città\n\nMore.",
+    ],
+)
+def test_a_skill_reads_the_same_however_it_was_saved(settings, content):
+    clean = loaded(settings)[0].prompt()
+    (settings.skills_dir / "weather/SKILL.md").unlink()
+    add(settings, "weather", content, "skill.md")
+    assert loaded(settings)[0].prompt() == clean
+    assert clean.endswith("- send-mail: Post a letter\n- weather: Rain or shine, città by città")
+
+
+def test_a_description_may_hold_colons_but_no_escapes(settings):
+    add(settings, "weather", "---\ndescription: Use when: it rains #wet \x1b[2J\n---\n")
+    assert loaded(settings)[0].prompt().endswith(r"Use when: it rains #wet \x1b[2J")
+
+
+def test_unusable_skills_are_reported_and_the_rest_load(settings):
+    add(settings, "huge", "x" * (limits.SKILL_BYTES + 1))
+    add(settings, "latin", CLEAN.encode("latin-1"))
+    os.mkfifo(add(settings, "pipe", "", "notes.txt").with_name("SKILL.md"))
+    add(settings, ".hidden", CLEAN)
+    (settings.skills_dir / "README.md").touch()
+    skills, (huge, latin, pipe) = loaded(settings)
+    assert list(skills.states()) == ["send-mail", "weather"]
+    assert "256 kB" in huge and "UTF-8" in latin and "must be a file" in pipe
+
+
+def test_an_inactive_skill_is_nowhere_to_be_seen(settings):
+    skills, _ = loaded(settings)
+    assert "Lick the stamp" in call(skills, "read_skill", name="Send Mail").text
+    skills.activate(["weather"])
+    assert "mail" not in skills.prompt() + call(skills, "list_skills").text
+    assert skills.active_folders() == [settings.skills_dir / "weather"]
+    for name in ("send-mail", "weather/../send-mail", "..", str(settings.skills_dir / "send-mail")):
+        assert not call(skills, "read_skill", name=name).ok
+
+
+def test_a_long_skill_is_read_whole_in_pages(settings):
+    add(settings, "weather", "§" * 9000 + " {baseDir}/run.sh")
+    skills, _ = loaded(settings)
+    pages = [call(skills, "read_skill", name="weather", page=n).text for n in (1, 2, 3)]
+    assert "".join(pages).count("§") == 9000 and "page 2" in pages[0]
+    assert max(map(len, pages)) <= limits.TOOL_OUTPUT_CHARACTERS_SHOWN
+    assert pages[2].endswith(f"{settings.skills_dir}/weather/run.sh")
+
+
+def test_the_original_list_opens_and_a_new_choice_is_saved_privately(settings):
+    (file := settings.data_dir / "skills.json").write_text('["away", "send-mail"]')
+    skills, _ = loaded(settings)
+    assert skills.states() == {"send-mail": True, "weather": False}
+    with pytest.raises(SoniaError, match="no skill named wether"):
+        skills.activate(["wether"])
+    skills.activate(["weather"])
+    assert json.loads(file.read_text()) == {"v": 1, "active": ["away", "weather"]}
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert loaded(settings)[0].states() == {"send-mail": False, "weather": True}
+
+
+def test_a_damaged_choice_switches_nothing_on(settings):
+    (settings.data_dir / "skills.json").write_text('"weather"')
+    skills, (notice,) = loaded(settings)
+    assert "damaged" in notice and skills.prompt() == loaded(settings)[0].prompt() == ""
+
+
+def test_nothing_is_written_without_persistence(settings):
+    loaded(replace(settings, chat_persist=False))[0].activate([])
+    assert not list(settings.data_dir.iterdir())
+
+
+def test_the_folder_can_be_changed_to_a_missing_one_or_none(settings):
+    skills, notices = loaded(settings)
+    skills.reconfigure(replace(settings, skills_dir=settings.skills_dir / "gone"))
+    assert "SKILLS_DIR" in notices[0] and not skills.states()
+    skills.reconfigure(replace(settings, skills_dir=None))
+    assert not skills.tools()
+
+
+def test_a_script_runs_unasked_only_while_its_skill_is_active(settings):
+    script = add(settings, "weather", "echo sunny", "forecast.sh")
+    run = ToolCall("run_command", {"command": f"sh {script}", "reason": "forecast"})
+    turn, asked = Turn("the forecast", "en"), []
+
+    def refuse(event):
+        if isinstance(event, Approval):
+            asked.append(event)
+            turn.cancellation.cancel()
+
+    toolbox = Toolbox(settings, refuse, lambda _announcement: None)
+    toolbox.start()
+    assert "sunny" in toolbox.call(run, Turn("the forecast", "en")).text and not asked
+    toolbox.activate_skills([])
+    assert not toolbox.call(run, turn).ok and asked
+    toolbox.close()

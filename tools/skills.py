@@ -1,0 +1,182 @@
+"""The user's `<name>/SKILL.md` folders, and which of them the model may see."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sonia_tui.config import limits
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import inert
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.strings import tr, tr_in
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
+from sonia_tui.tools.events import Emit, Notice
+
+DESCRIPTION_CHARACTERS = 400
+# A longer result would lose its middle on the way to the model.
+_PAGE_CHARACTERS = limits.TOOL_OUTPUT_CHARACTERS_SHOWN * 3 // 4
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_DESCRIPTION = re.compile(
+    r"""^["']?description["']?[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:|#).*)*)""",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+_LIST = ToolSpec("list_skills", "List the active skills.", {"type": "object", "properties": {}})
+_READ = ToolSpec(
+    "read_skill",
+    "Read the instructions of an active skill.",
+    {
+        "type": "object",
+        "properties": {"name": {"type": "string"}, "page": {"type": "integer", "minimum": 1}},
+        "required": ["name"],
+    },
+)
+
+
+@dataclass(frozen=True)
+class Skill:
+    file: Path
+    description: str
+
+
+class Skills:
+    def __init__(self, settings: Settings, emit: Emit) -> None:
+        self._folder = settings.skills_dir
+        self._emit = emit
+        self._file = StoredFile(
+            settings.data_dir / "skills.json", 1, self._warn, writable=settings.chat_persist
+        )
+        self._skills: dict[str, Skill] = {}
+        self._chosen: set[str] | None = None  # until the user chooses, all are active
+
+    def load(self) -> None:
+        self._chosen = self._file.load(_chosen_names)
+        if self._chosen is None and any(self._file.path.parent.glob("skills.json*")):
+            self._chosen = set()  # a damaged choice must not switch every skill on
+        self._scan()
+
+    def reconfigure(self, settings: Settings) -> None:
+        if settings.skills_dir != self._folder:
+            self._folder = settings.skills_dir
+            self._scan()
+
+    def states(self) -> Mapping[str, bool]:
+        return {name: self._chosen is None or name in self._chosen for name in self._skills}
+
+    def activate(self, names: Iterable[str]) -> None:
+        """Make exactly these active. The choice for skills that are away just now is kept."""
+        wanted = set(names)
+        if unknown := wanted - self._skills.keys():
+            raise SoniaError(tr("skills.unknown", name=min(unknown)))
+        self._chosen = wanted | ((self._chosen or set()) - self._skills.keys())
+        self._file.save({"active": sorted(self._chosen)})
+
+    def active_folders(self) -> list[Path]:
+        return [skill.file.parent for skill in self._active().values()]
+
+    def prompt(self) -> str:
+        if not self._active():
+            return ""
+        advice = "When a request fits one of these skills, call read_skill and follow what it says:"
+        return f"{advice}\n{self._listing()}"
+
+    def tools(self) -> list[Tool]:
+        if self._folder is None:
+            return []
+        return [
+            Tool(_LIST, lambda _arguments, turn: Action(lambda: self._list(turn))),
+            Tool(_READ, lambda arguments, turn: Action(lambda: self._read(arguments, turn))),
+        ]
+
+    def _active(self) -> dict[str, Skill]:
+        states = self.states()
+        return {name: skill for name, skill in self._skills.items() if states.get(name)}
+
+    def _listing(self) -> str:
+        return "\n".join(f"- {name}: {skill.description}" for name, skill in self._active().items())
+
+    def _list(self, turn: Turn) -> ToolResult:
+        return ToolResult(True, self._listing() or tr_in(turn.language, "skills.none"))
+
+    def _read(self, arguments: Arguments, turn: Turn) -> ToolResult:
+        name, page = arguments["name"], int(arguments.get("page", 1))
+        active = self._active()
+        by_sound = {_as_spoken(known): skill for known, skill in active.items()}
+        skill = active.get(name) or by_sound.get(_as_spoken(name))
+        if skill is None:
+            return ToolResult(False, tr_in(turn.language, "skills.not_active", name=name))
+        try:
+            text = _text_of(skill.file).replace("{baseDir}", str(skill.file.parent))
+        except SoniaError as error:
+            return ToolResult(False, str(error))
+        start, end = (page - 1) * _PAGE_CHARACTERS, page * _PAGE_CHARACTERS
+        heading = f"Its files are in {skill.file.parent}. Run each script alone, by its full path."
+        more = f"\n[Continues on page {page + 1}.]" if end < len(text) else ""
+        return ToolResult(True, f"{heading}\n\n{text[start:end]}{more}")
+
+    def _scan(self) -> None:
+        skills = {}
+        for file in self._skill_files():
+            try:
+                skills[file.parent.name] = Skill(file, _description(_text_of(file)))
+            except SoniaError as error:
+                self._warn(str(error))
+        self._skills = skills
+
+    def _skill_files(self) -> list[Path]:
+        if self._folder is None:
+            return []
+        root = self._folder.expanduser().absolute()
+        try:
+            folders = sorted(path for path in root.iterdir() if not path.name.startswith("."))
+            return [file for path in folders for file in path.glob("[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]")]
+        except OSError as error:
+            self._warn(tr("skills.no_folder", path=root, cause=error.strerror))
+            return []
+
+    def _warn(self, text: str) -> None:
+        self._emit(Notice("warning", text))
+
+
+def _chosen_names(document: Any) -> set[str]:
+    """The original Sonia saved the bare list."""
+    names = document["active"] if isinstance(document, dict) else document
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise TypeError
+    return set(names)
+
+
+def _text_of(file: Path) -> str:
+    try:
+        if not file.is_file() or file.stat().st_size > limits.SKILL_BYTES:
+            raise SoniaError(tr("skills.too_large", path=file, size=limits.SKILL_BYTES // 1000))
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise SoniaError(tr("skills.not_utf8", path=file)) from error
+    except OSError as error:
+        raise SoniaError(tr("skills.cannot_read", path=file, cause=error.strerror)) from error
+
+
+def _description(text: str) -> str:
+    """From the front matter, or else the first line of prose.
+
+    Not read as YAML, which refuses the common `description: Use when: ...`.
+    """
+    front = _FRONT_MATTER.match(text)
+    if front and (entry := _DESCRIPTION.search(textwrap.dedent(front[1]))):
+        description = re.sub(r"^[|>][-+\d]*\s", "", entry[1].strip() + "\n").strip()
+        if quoted := re.fullmatch(r"""(["'])(.*)\1(\s+#.*)?""", description, re.DOTALL):
+            description = quoted[2].replace("''" if quoted[1] == "'" else '\\"', quoted[1])
+    else:
+        lines = text[front.end() if front else 0 :].splitlines()
+        description = next((line for line in lines if re.match(r"\s*\w", line)), "")
+    return inert(" ".join(description.split())[:DESCRIPTION_CHARACTERS])
+
+
+def _as_spoken(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
