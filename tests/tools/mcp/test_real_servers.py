@@ -1,0 +1,58 @@
+import json
+import subprocess
+
+from sonia_tui.tools.contract import Turn
+from tests.support.outside import program
+
+
+def git(repo, *words):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output([program("git"), "-C", repo, *identity, *words], text=True)
+
+
+def test_the_time_server_answers_a_read_at_once(rig):
+    tools = ["convert_time"]
+    rig.start(
+        {"command": program("mcp-server-time"), "enabledTools": tools, "readOnlyTools": tools}
+    )
+    zones = {"source_timezone": "UTC", "time": "12:00"}
+    result = rig.call("convert_time", "noon in Tokyo?", target_timezone="Asia/Tokyo", **zones)
+    assert "T21:00:00+09:00" in json.loads(result.text)["target"]["datetime"]
+    assert not rig.call("convert_time", "and on Mars?", target_timezone="Mars/Base", **zones).ok
+    assert not rig.questions
+
+
+def test_the_git_server_commits_only_after_a_spoken_yes_and_once(rig):
+    repo = rig.folder / "project"
+    repo.mkdir()
+    git(repo, "init", "-q")
+    git(repo, "commit", "-q", "--allow-empty", "-m", "Start")
+    (repo / "README.md").write_text("Hello")
+    rig.start(
+        {
+            "command": program("mcp-server-git"),
+            "args": ["--repository", str(repo)],
+            "enabledTools": ["git_status", "git_add", "git_commit"],
+            "readOnlyTools": ["git_status"],
+        }
+    )
+    where = {"repo_path": str(repo)}
+    assert all(str(repo) in spec.description for spec in rig.toolbox.specs()[-3:])
+    assert "README.md" in rig.call("git_status", "what changed?", **where).text
+    assert not rig.questions
+
+    words = "commit that with the message fix the typo"
+    nothing_staged = rig.call("git_commit", words, message="Fix the typo", **where)
+    assert "could not confirm" in nothing_staged.spoken
+    assert rig.call("git_add", "stage the changed file", files=["README.md"], **where).ok
+    invented = rig.call("git_commit", "commit that", message="Update the docs", **where)
+    assert "What should I put for message?" in invented.spoken
+    rig.answer = "no"
+    assert not rig.call("git_commit", words, message="Fix the typo", **where).ok
+    assert git(repo, "log", "--format=%s") == "Start\n"
+
+    rig.answer, turn = "yes", Turn(words, "en")
+    results = [rig.call("git_commit", turn, message="Fix the typo", **where) for _ in range(2)]
+    assert [result.ok for result in results] == [True, False]
+    assert "Fix the typo" in rig.questions[-1] and len(rig.questions) == 4
+    assert git(repo, "log", "--format=%s") == "Fix the typo\nStart\n"

@@ -1,0 +1,1 @@
+"""Tools from Model Context Protocol servers, and the checks on what they write."""

@@ -1,0 +1,83 @@
+"""One run of a server's program: its environment, its pipes and its end."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sonia_tui.config.safe_text import inert
+from sonia_tui.tools.mcp.config import ServerConfig
+
+_INHERITED = ("PATH", "HOME", "TMPDIR", "TMP", "TEMP", "LANG", "LANGUAGE")
+_LOG_BYTES_KEPT = 4096
+
+
+class ServerProcess:
+    def __init__(self, config: ServerConfig) -> None:
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _INHERITED or name.startswith("LC_")
+        }
+        their_end, our_end = os.pipe()
+        self._lifeline = os.fdopen(our_end, "wb", buffering=0)
+        try:
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-P", Path(__file__).with_name("keeper.py"), str(their_end)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                pass_fds=[their_end],
+                start_new_session=True,
+            )
+        finally:
+            os.close(their_end)
+        assert self._keeper.stdin and self._keeper.stdout
+        self.stdin, self.stdout = self._keeper.stdin, self._keeper.stdout
+        self._log = b""
+        self._follower = threading.Thread(target=self._follow, name="mcp-log", daemon=True)
+        self._follower.start()
+        request = {
+            "argv": config.argv,
+            "folder": str(config.folder),
+            "env": {**inherited, **config.env},
+        }
+        with suppress(BrokenPipeError):  # then it has ended, which its reader reports
+            self._lifeline.write(json.dumps(request).encode() + b"\n")
+
+    def end(self) -> None:
+        """Start ending the server and all its children. Safe on any thread, and more than once."""
+        self._lifeline.close()
+
+    def join(self, seconds: float) -> None:
+        self._follower.join(seconds)
+
+    def last_words(self, secrets: Sequence[str]) -> str:
+        """The end of its stderr, which is shown only to explain a failure."""
+        log = self._log.decode(errors="replace")
+        for secret in secrets:
+            log = log.replace(secret, "***")
+        return inert(" ".join(log.split())[-300:])
+
+    @property
+    def status(self) -> int | None:
+        return self._keeper.returncode
+
+    def _follow(self) -> None:
+        threading.Thread(target=self._reap, name="mcp-exit", daemon=True).start()
+        assert self._keeper.stderr
+        with self._keeper.stderr as stderr:
+            while chunk := os.read(stderr.fileno(), 65536):
+                self._log = (self._log + chunk)[-_LOG_BYTES_KEPT:]
+        self._keeper.wait()
+
+    def _reap(self) -> None:
+        if self._keeper.wait() < 0:  # killed itself, so it has not ended the others
+            with suppress(OSError):
+                os.killpg(self._keeper.pid, signal.SIGKILL)

@@ -1,0 +1,109 @@
+"""A server's own tools: reads run at once, and writes are grounded and held to the policy."""
+
+import os
+import re
+from collections import deque
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
+from sonia_tui.tools.mcp import dates
+from sonia_tui.tools.mcp.config import ServerConfig
+from sonia_tui.tools.mcp.connection import Connection
+from sonia_tui.tools.mcp.grounding import Grounding, Ungrounded
+from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
+
+_READS_REMEMBERED = 8
+_DESCRIPTION_CHARACTERS = 1000
+
+
+class ServerTools:
+    def __init__(self, connection: Connection, write_policy: str) -> None:
+        self._connection = connection
+        self._config = connection.config
+        self._write_policy = write_policy
+        self._places = _configured_paths(connection.config)
+        self._reads: deque[set[str]] = deque(maxlen=_READS_REMEMBERED)
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool(
+                self._described(spec),
+                partial(self._read if name in self._config.read_only else self._write, spec),
+            )
+            for name, spec in self._connection.offered().items()
+        ]
+
+    def _described(self, spec: ToolSpec) -> ToolSpec:
+        """A model cannot fill in `repo_path` unless it is told the folder."""
+        description = spec.description[:_DESCRIPTION_CHARACTERS]
+        if re.search("path|dir|repo", " ".join(spec.parameters.get("properties", ())), re.I):
+            folders = filter(Path.is_dir, self._places[1:] or self._places)
+            description += f" (Folder: {', '.join(map(str, folders)) or self._config.folder})"
+        return replace(spec, description=description)
+
+    def _read(self, spec: ToolSpec, arguments: Arguments, turn: Turn) -> Action:
+        def run() -> ToolResult:
+            reply = self._connection.call(spec.name, arguments)
+            if reply.ok:
+                paths = {v for v in arguments.values() if isinstance(v, str) and os.path.isabs(v)}  # noqa: PTH117
+                self._reads.append(paths | _identifiers(reply.text))
+            return read_result(reply, self._config.name, turn.language)
+
+        return Action(run)
+
+    def _write(self, spec: ToolSpec, proposed: Arguments, turn: Turn) -> Action | ToolResult:
+        language, now = turn.language, datetime.now()
+        if self._write_policy == "deny":
+            return refusal(tr_in(language, "mcp.denied"))
+        grounding = Grounding(turn, now, self._places, set().union(*self._reads))
+        try:
+            arguments = grounding.check(spec.name, proposed, spec.parameters)
+        except Ungrounded as missing:
+            return refusal(tr_in(language, "mcp.ask", argument=_as_words(missing.argument)))
+        tool, server = _as_words(spec.name), self._config.name
+        confirm = tr_in(language, "mcp.use", tool=tool)
+        if arguments:
+            details = _recited(arguments, language, now)
+            confirm = tr_in(language, "mcp.use_with", tool=tool, arguments=details)
+
+        def run() -> ToolResult:
+            reply = self._connection.call(spec.name, arguments)
+            return write_result(reply, tr_in(language, "mcp.done", tool=tool), server, language)
+
+        asks = self._write_policy == "confirm" or grounding.indirect
+        return Action(run, writes=True, confirm=confirm if asks else None, arguments=arguments)
+
+
+def _configured_paths(config: ServerConfig) -> list[Path]:
+    """The working folder, then the arguments that name a folder."""
+    words = [word.rpartition("=")[2] for word in config.argv[1:]]
+    paths = [config.folder, *(config.folder / word for word in words if word)]
+    return [Path(os.path.normpath(path)) for path in paths if os.path.isdir(path)]  # noqa: PTH112
+
+
+def _identifiers(text: str) -> set[str]:
+    """File names and ids, which nobody says aloud, as opposed to ordinary words."""
+    tokens = (token.strip(".:") for token in re.findall(r"[\w./:@+-]{3,200}", text[:100_000]))
+    return {token for token in tokens if not token.isalpha()}
+
+
+def _as_words(name: str) -> str:
+    return re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
+
+def _recited(value: Any, language: Language, now: datetime) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{_as_words(k)} {_recited(v, language, now)}" for k, v in value.items())
+    if isinstance(value, list):
+        return ", ".join(_recited(item, language, now) for item in value)
+    if isinstance(value, bool):
+        return tr_in(language, "mcp.on" if value else "mcp.off")
+    if isinstance(value, str):
+        moment = dates.read_iso(value)
+        return dates.say(moment, language, now) if moment else f"“{value}”"
+    return tr_in(language, "mcp.empty") if value is None else str(value)

@@ -1,0 +1,119 @@
+"""Speaks MCP to a running server through the SDK, which is slow to import, for blocking callers."""
+
+import asyncio
+import json
+import logging
+import threading
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import CancelledError
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+from mcp import Client, MCPError, types
+from mcp.shared.exceptions import RequestTimeoutError
+from mcp.shared.message import SessionMessage
+
+from sonia_tui.tools.contract import Arguments, ToolSpec
+from sonia_tui.tools.mcp.process import ServerProcess
+from sonia_tui.tools.mcp.replies import Reply, reply_of
+
+MESSAGE_BYTES = 16_000_000
+TOOL_PAGES = 100
+
+logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would log to the terminal
+
+
+class Session:
+    def __init__(self, portal: BlockingPortal, client: Client, ended: threading.Event) -> None:
+        self._portal = portal
+        self._client = client
+        self.ended = ended
+
+    def tools(self) -> dict[str, ToolSpec]:
+        specs: dict[str, ToolSpec] = {}
+        cursors: list[str | None] = [None]
+        while len(cursors) <= TOOL_PAGES:
+            page = self._portal.call(partial(self._client.list_tools, cursor=cursors[-1]))
+            for tool in page.tools:
+                specs[tool.name] = ToolSpec(tool.name, tool.description or "", tool.input_schema)
+            if not page.next_cursor or page.next_cursor in cursors:
+                break
+            cursors.append(page.next_cursor)
+        return specs
+
+    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+        call = partial(self._client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)
+        try:
+            result = self._portal.call(call)
+        except RequestTimeoutError:
+            return Reply("late")
+        except CancelledError:
+            return Reply("lost")
+        except (MCPError, RuntimeError, ValueError) as error:
+            return Reply("lost") if self.ended.is_set() else Reply("failed", str(error))
+        texts = [part.text for part in result.content if isinstance(part, types.TextContent)]
+        if not texts and result.structured_content is not None:
+            texts = [json.dumps(result.structured_content, ensure_ascii=False)]
+        texts += [f"[{part.type}]" for part in result.content if part.type != "text"]
+        return reply_of(result.is_error, texts, result.structured_content)
+
+
+@contextmanager
+def open_session(process: ServerProcess, seconds: float) -> Iterator[Session]:
+    """Raises TimeoutError if the server takes longer than `seconds` to introduce itself."""
+    ended = threading.Event()
+    client = Client(_transport(process, ended), read_timeout_seconds=seconds, cache=None)
+    try:
+        with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+            yield Session(portal, client, ended)
+    except* RequestTimeoutError as error:
+        raise TimeoutError from error
+
+
+@asynccontextmanager
+async def _transport(process: ServerProcess, ended: threading.Event) -> AsyncIterator[Any]:
+    """The SDK's own would start the program itself, with a wider environment and no size limit."""
+    loop = asyncio.get_running_loop()
+    lines = asyncio.StreamReader(limit=MESSAGE_BYTES)
+    stdout, _ = await loop.connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(lines), process.stdout
+    )
+    stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, process.stdin)
+    deliver, incoming = anyio.create_memory_object_stream[SessionMessage]()
+    outgoing, to_send = anyio.create_memory_object_stream[SessionMessage]()
+    try:
+        async with incoming, outgoing, anyio.create_task_group() as tasks:
+            tasks.start_soon(_receive, lines, deliver, ended)
+            tasks.start_soon(_send, to_send, stdin)
+            yield incoming, outgoing
+            tasks.cancel_scope.cancel()
+    finally:
+        stdout.close()
+        stdin.close()
+
+
+async def _receive(
+    lines: asyncio.StreamReader, deliver: ObjectSendStream[SessionMessage], ended: threading.Event
+) -> None:
+    async with deliver:
+        with suppress(ValueError, anyio.BrokenResourceError):  # a line past the limit ends it
+            while line := await lines.readline():
+                with suppress(ValueError):  # many servers print a banner among the messages
+                    text = line.decode(errors="replace")
+                    message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
+                    await deliver.send(SessionMessage(message))
+        ended.set()
+
+
+async def _send(
+    messages: ObjectReceiveStream[SessionMessage], stdin: asyncio.WriteTransport
+) -> None:
+    async with messages:
+        async for each in messages:
+            line = each.message.model_dump_json(by_alias=True, exclude_unset=True)
+            if not stdin.is_closing():
+                stdin.write(line.encode() + b"\n")
