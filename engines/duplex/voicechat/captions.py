@@ -11,13 +11,18 @@ class Captions:
     def __init__(self) -> None:
         self._line = ""  # the utterances that have ended
         self._utterance = ""
-        self._began = 0.0
+        self.began = 0.0  # when the latest utterance did
         self._frames = 0
         self._since_skip = PAUSE_FRAMES
 
     @property
     def text(self) -> str:
         return " ".join((self._line + self._utterance).split())
+
+    @property
+    def utterance(self) -> str:
+        """The words since the last pause."""
+        return " ".join(self._utterance.split())
 
     @property
     def too_long(self) -> bool:
@@ -28,7 +33,7 @@ class Captions:
         self._since_skip = 0 if skipped else self._since_skip + 1
         begins = not self._utterance and heard.has_words
         if begins:
-            self._began = now
+            self.began = now
         if begins or self._utterance:
             mark = f" {tr('voicechat.skipped')} "
             lost = self._since_skip < PAUSE_FRAMES if begins else skipped
@@ -39,11 +44,10 @@ class Captions:
             self._line += heard.text  # late punctuation
         self._frames += bool(self._line or self._utterance)
 
-    def end_utterance(self) -> tuple[str, float] | None:
-        """The words since the last pause, and when they began."""
-        words = " ".join(self._utterance.split())
-        self._line, self._utterance = self._line + self._utterance, ""
-        return (words, self._began) if words else None
+    def end_utterance(self, keep: bool) -> None:
+        if keep:
+            self._line += self._utterance
+        self._utterance = ""
 
     def take(self) -> str:
         text = self.text

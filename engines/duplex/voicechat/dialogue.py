@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model
 
 GREETING = "Open the conversation yourself, with a short greeting."
+TOOL_SLICE_SECONDS = 0.05
 MAX_REPLY_TOKENS = limits.REPLY_CHARACTERS // 10
 
 
@@ -59,7 +60,7 @@ class Dialogue:
         self._model = model
         self._clock = clock
         self._lines = Lines(context, model.language)
-        self._stepping = False
+        self._frames_wait = False
         self._prime()
         self._begin_afresh(context.settings.greet)
 
@@ -117,7 +118,19 @@ class Dialogue:
         self._settle_words()
         if self._context.live:
             self._notify(self.overload.after(1000 * (ended - started)))
-        self._keep_stepping()
+        # Once frames are being dropped, waiting for an empty queue could stall a call for good.
+        self._frames_wait = bool(frame.waiting) and not frame.skipped
+
+    def tick(self) -> None:
+        """Spend the time before the next frame on a tool call, if one needs the model."""
+        self.mouth.report_played()
+        until = self._clock() + TOOL_SLICE_SECONDS
+        while self._exchange and self._exchange.phase != "running":
+            if self._reply or self._frames_wait or self._clock() >= until:
+                return
+            self._exchange.step()
+            if self._exchange.phase == "done":
+                self._end_exchange(self._exchange.results)
 
     def stop(self) -> None:
         if self._turn:
@@ -127,9 +140,10 @@ class Dialogue:
         if self._exchange and self._exchange.phase == "writing":
             self._lines.take_back()
             self._exchange = None
+        if not self._exchange:
+            self._turn, self._rounds = None, 0
         self.turns.user_waits, self._outcome = False, ""
         self.channel.forget_wish()
-        self._keep_stepping()
 
     def history_changed(self) -> None:
         if memory := self._lines.recall():
@@ -165,31 +179,34 @@ class Dialogue:
     def _settle_words(self) -> None:
         """Captions lag, so the words that a reply answers become a line only at their pause."""
         blanks = self.turns.blank_frames
-        if blanks >= PAUSE_FRAMES and self._offer_utterance():
-            return
+        if blanks >= PAUSE_FRAMES:
+            self._offer_utterance()
         answered = self._answers_caption and blanks >= PAUSE_FRAMES
         idle = not (self._reply or self._exchange or self._backlog)
         if answered or (idle and blanks >= FORCED_REPLY_FRAMES) or self._captions.too_long:
             self._add_user_line()
 
-    def _offer_utterance(self) -> bool:
-        """Whether it answered an approval. Then it was not meant for the model."""
-        utterance = self._captions.end_utterance()
-        if not utterance:
-            return False
-        if used := self._context.toolbox.answer(*utterance):
+    def _offer_utterance(self) -> None:
+        """Words that an approval uses up were not meant for the model."""
+        if not (words := self._captions.utterance):
+            return
+        toolbox = self._context.toolbox
+        used = toolbox.answer(words, self._captions.began)
+        # If it still waits, they were an echo or no clear answer.
+        self._captions.end_utterance(keep=not (used and toolbox.awaiting_approval))
+        if used:
             self._backlog.forget_from(self._backlog_before_utterance)
             self.turns.user_waits = False
-            self._add_user_line()
+            self._context.emit(Caption(""))
+            self._add_user_line(aside=True)
         self._backlog_before_utterance = len(self._backlog)
-        return used
 
-    def _add_user_line(self) -> None:
+    def _add_user_line(self, aside: bool = False) -> None:
         self._offer_utterance()
         self._answers_caption = False
         if text := self._captions.take():
             self._context.emit(Caption(""))
-            self._lines.add(self._context.conversation.add_user(text, "en"))
+            self._lines.add(self._context.conversation.add_user(text, "en", aside))
 
     # The assistant's side
 
@@ -269,7 +286,8 @@ class Dialogue:
             self._lines.release()
             self._turn, self._rounds = None, 0
         if text or (cut and reply.tokens):
-            self._lines.add(self._context.conversation.add_assistant(text, cut))
+            aside = bool(reply.announcement and reply.announcement.kind != "ring")
+            self._lines.add(self._context.conversation.add_assistant(text, cut, aside))
         else:
             self._context.emit(Partial(""))
 
@@ -307,25 +325,6 @@ class Dialogue:
             self._break_off(reply)
         self._context.emit(self._context.conversation.add_tool(call, result))
         exchange.accept(result)
-        self._keep_stepping()
-
-    @property
-    def _can_step(self) -> bool:
-        return bool(self._exchange and self._exchange.phase != "running" and not self._reply)
-
-    def _keep_stepping(self) -> None:
-        """One step at a time, so that frames and commands get their turn in between."""
-        if self._can_step and not self._stepping:
-            self._stepping = True
-            self._context.post(self._step)
-
-    def _step(self) -> None:
-        self._stepping = False
-        if self._exchange and self._can_step:
-            self._exchange.step()
-            if self._exchange.phase == "done":
-                self._end_exchange(self._exchange.results)
-        self._keep_stepping()
 
     def _end_exchange(self, results: list[ToolResult]) -> None:
         self._exchange = None
@@ -335,7 +334,7 @@ class Dialogue:
             seconds = self._backlog.dropped * FRAME_MS / 1000
             self._notify(Notice("warning", tr("voicechat.backlog_full", seconds=seconds)))
         if self._turn and self._turn.cancellation.cancelled:
-            self._turn = None
+            self._turn, self._rounds = None, 0
         elif any(result.final for result in results):
             self._outcome = " ".join(result.spoken for result in results).strip()
         else:

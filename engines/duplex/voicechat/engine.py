@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 
-from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
@@ -43,8 +42,6 @@ class VoiceChatEngine(Engine):
         context, settings = self.context, self.context.settings
         source = settings.model or files.DEFAULT_MODEL
         require_mlx("voicechat", files.memory_gb(source))
-        if not context.hears:
-            raise SoniaError(tr("voicechat.needs_sound"))
         folder = files.fetch_checkpoint(source, context.emit)
         context.emit(Loading(files.ROLE, source, "warming"))
 
@@ -85,7 +82,7 @@ class VoiceChatEngine(Engine):
         return captions_may_lag or self._dialogue.expects_more
 
     def tick(self) -> None:
-        self._dialogue.mouth.report_played()
+        self._dialogue.tick()
 
     def stop(self) -> None:
         self._dialogue.stop()

@@ -32,7 +32,6 @@ class FunctionChannel:
         self._candidate: Any = None
         self._written: list[int] = []
         self._known: list[int] = []
-        self._deadline = 0.0
         self._steps = 0
         self._seconds = 0.0
 
@@ -54,7 +53,6 @@ class FunctionChannel:
         # Every call starts the same way, so those tokens need no choosing.
         self._written = self._model.encode(CALL_OPENING)
         self._known = list(self._written)
-        self._deadline = self._clock() + MAX_CALL_SECONDS
         self._steps, self._seconds = 0, 0.0
 
     def write(self) -> list[ToolCall] | None:
@@ -65,7 +63,7 @@ class FunctionChannel:
         language, started = self._model.language, self._clock()
         token = language.best_function(language.step(self._model.listener.silence))
         self._count(1, started)
-        overdue = self._steps >= MAX_CALL_STEPS or self._clock() >= self._deadline
+        overdue = self._steps >= MAX_CALL_STEPS or self._seconds >= MAX_CALL_SECONDS
         language.function = CALL_END if overdue else token
         if token not in (PAD, CALL_END):
             self._written.append(token)

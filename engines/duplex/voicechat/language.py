@@ -12,8 +12,6 @@ from sonia_tui.engines.duplex.voicechat.timeline import BOS, CALL_START, EOS, PA
 
 PROMPT_CHUNK = 64
 
-Hidden = mx.array
-
 
 @dataclass(frozen=True)
 class Memory:
@@ -36,6 +34,9 @@ class Memory:
 class LanguageStream:
     """`text` and `function` are the last position's tokens, which feed the next one."""
 
+    text: int
+    function: int
+
     def __init__(self, stt: Any) -> None:
         self._stt = stt
         # The full head has 131,072 rows. A call can only start if this row beats PAD's.
@@ -50,11 +51,11 @@ class LanguageStream:
             chunk = tokens[start : start + PROMPT_CHUNK]
             self.prefill([self._embed(chunk)], [PAD] * len(chunk))
 
-    def step(self, sound: mx.array) -> Hidden:
+    def step(self, sound: mx.array) -> mx.array:
         """Take one position. The caller then sets its `text` and `function`."""
         return self._advance(sound, [self.text], [self.function])
 
-    def prefill(self, sounds: Sequence[mx.array], functions: Sequence[int]) -> Hidden:
+    def prefill(self, sounds: Sequence[mx.array], functions: Sequence[int]) -> mx.array:
         """Take several positions in one causal pass: no text, and these function tokens."""
         texts = [self.text] + [PAD] * (len(functions) - 1)
         sound = mx.concatenate(list(sounds), axis=1)
@@ -63,17 +64,17 @@ class LanguageStream:
         mx.eval(hidden, [cache.state for cache in self._caches if not isinstance(cache, KVCache)])
         return hidden
 
-    def best_text(self, hidden: Hidden) -> int:
+    def best_text(self, hidden: mx.array) -> int:
         return int(mx.argmax(self._stt.lm_head(hidden)))
 
-    def best_function(self, hidden: Hidden) -> int:
+    def best_function(self, hidden: mx.array) -> int:
         return int(mx.argmax(self._stt.function_head(hidden)))
 
-    def probe(self, hidden: Hidden) -> mx.array:
+    def probe(self, hidden: mx.array) -> mx.array:
         """The function head's logits for PAD and CALL_START."""
         return self._probe @ hidden.reshape(-1)
 
-    def may_call(self, hidden: Hidden) -> bool:
+    def may_call(self, hidden: mx.array) -> bool:
         return bool(mx.argmax(self.probe(hidden)))
 
     def save(self) -> Memory:
@@ -94,7 +95,7 @@ class LanguageStream:
         self._positions = 0
         self.text = self.function = PAD
 
-    def _advance(self, sound: mx.array, texts: list[int], functions: list[int]) -> Hidden:
+    def _advance(self, sound: mx.array, texts: list[int], functions: list[int]) -> mx.array:
         config = self._stt.config
         fused = (
             config.text_channel_weight * self._embed(texts)

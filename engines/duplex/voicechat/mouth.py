@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sonia_tui.engines.audio.chime import chime
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.reply import Reply
-from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS, OUTPUT_SAMPLES
+from sonia_tui.engines.duplex.voicechat.timeline import BOS, FRAME_MS, OUTPUT_SAMPLES
 from sonia_tui.engines.events import Partial, Timeline
 from sonia_tui.tools.contract import Announcement
 
@@ -44,8 +45,10 @@ class Mouth:
             self._context.emit(Partial(text))
             if text.endswith((".", "!", "?")):
                 self._context.emit(Timeline("phrase", text))
-        if self._context.player:
-            end = self._context.player.play(sound)
+        if player := self._context.player:
+            if token == BOS and reply.announcement and reply.announcement.kind == "ring":
+                player.play(chime(player.rate))
+            end = player.play(sound)
             self._audible_until = self._audible_until if reply.quiet_frames else end
 
     def finish(self, reply: Reply) -> str:

@@ -3,12 +3,11 @@
 from collections import deque
 from collections.abc import Sequence
 
-from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.duplex.voicechat.timeline import CONTROL_TOKENS, EOS, PAD
 from sonia_tui.engines.duplex.voicechat.turn_taking import TAIL_FRAMES_PER_TOKEN
 from sonia_tui.tools.contract import Announcement
 
-AUDIBLE_RMS = 0.003
 FINISHED_FRAMES = 8  # longer than the pause between two sentences
 
 
@@ -43,7 +42,7 @@ class Reply:
         is_content = token not in CONTROL_TOKENS
         if is_content:
             self.tokens.append(token)
-        audible = rms(sound) >= AUDIBLE_RMS
+        audible = rms(sound) >= AUDIBLE
         self._sounded |= audible
         self._pads = 0 if is_content else self._pads + 1
         self.quiet_frames = 0 if audible else self.quiet_frames + 1
