@@ -76,13 +76,13 @@ class Toolbox:
         import_module("sonia_tui.tools.validation")  # or the first call would wait for it
         self._notes.load()
         self._skills.load()
-        self._countdowns.start()
         if self._settings.mcp_config:
             from sonia_tui.tools.mcp.servers import McpServers
 
             self._servers = McpServers(self._settings, self._emit)
             if not self._closing.cancelled:
                 self._servers.start()
+        self._countdowns.start()  # last, since a start that failed is tried again
 
     def close(self) -> None:
         self._closing.cancel()

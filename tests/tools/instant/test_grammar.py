@@ -43,6 +43,7 @@ ENGLISH = {
     "timer for 1 1/2 hours": timer(5400),
     "timer for 1½ hours": timer(5400),
     "Set it timer for five minutes.": timer(300),
+    "Set a time for an hour.": timer(3600),
     "timer 1h30m": timer(5400),
     "timer 10min": timer(600),
     "set a timer for an hour and a half": timer(5400),
