@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.llm.faults import quoted
+from sonia_tui.tools.secrets import command_environment
 
 _LAST_LINES = 2
 _GRACE_SECONDS = 0.5
@@ -27,15 +28,12 @@ class Child:
         variables: Mapping[str, str],
         cwd: Path | None = None,
     ) -> None:
-        inherited = {
-            name: value for name, value in os.environ.items() if value not in settings.secrets
-        }
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**variables, **inherited},
+            env={**command_environment(settings), **variables},
             cwd=cwd,
             start_new_session=True,  # Ctrl+C is for the app, which then ends its children
         )

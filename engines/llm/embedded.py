@@ -63,6 +63,7 @@ class EmbeddedModel(ChatModel):
     def __init__(
         self, weights: Path, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
+        self._launch: Callable[[], _Server]
         self._launch = lambda: _Server(weights, settings, closing, self._on_death)
         self._lock = threading.Lock()
         self._slots = {"": 0}

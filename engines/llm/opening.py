@@ -1,6 +1,7 @@
 """Opens the language model that the settings ask for."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
@@ -24,12 +25,11 @@ def open_language_model(settings: Settings, emit: Emit, closing: Cancellation) -
     return open_embedded(settings, emit, closing)
 
 
-def open_judge(settings: Settings) -> LanguageModel:
-    """The judge's own model. The main key goes only to the main endpoint."""
-    key = settings.judge_api_key or ("" if settings.judge_base_url else settings.llm_api_key)
-    endpoint = Endpoint(settings.judge_base_url or settings.llm_base_url, key)
-    its_settings = replace(settings, llm_model=settings.judge_model)
-    return ChatModel(endpoint, its_settings, lambda _: None, Cancellation())
+@lru_cache(maxsize=1)
+def open_judge(base_url: str, key: str, name: str) -> LanguageModel:
+    """Connects only when it is first asked, and holds nothing that needs closing."""
+    settings = Settings(llm_model=name)
+    return ChatModel(Endpoint(base_url, key), settings, lambda _: None, Cancellation())
 
 
 def _open_endpoint(settings: Settings, emit: Emit, closing: Cancellation) -> LanguageModel:

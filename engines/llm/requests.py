@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain, cycle
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
@@ -51,7 +52,14 @@ class RequestWriter:
         return self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
 
     def verdict(self, instruction: str, case: str, options: Sequence[str]) -> Body:
-        messages = [{"role": "system", "content": instruction}, {"role": "user", "content": case}]
+        """Later paragraphs of `instruction` are examples, each ending in a line with its verdict.
+
+        They go as earlier turns, which a small model follows far better than a list.
+        """
+        rule, *examples = instruction.split("\n\n")
+        turns = [text for example in examples for text in example.rsplit("\n", 1)] + [case]
+        roles = chain(["system"], cycle(["user", "assistant"]))
+        messages = [{"role": next(roles), "content": text} for text in (rule, *turns)]
         body: Body = {"messages": messages, "max_tokens": _VERDICT_TOKENS, "temperature": 0}
         if self.survey.is_llama_cpp:
             body["grammar"] = "root ::= " + " | ".join(map(json.dumps, options))

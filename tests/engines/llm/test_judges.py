@@ -32,6 +32,7 @@ def test_the_end_of_a_turn_is_a_four_token_question(model, server, said, verdict
     assert turn_is_over(model, "What is the.", Cancellation()) is verdict
     [question] = server.judged
     assert question["max_tokens"] == 4
+    assert {m["content"] for m in question["messages"][2::2]} == {"LISTEN", "REPLY"}
     assert question["messages"][-1]["content"] == '"What is the"'
 
 
