@@ -29,7 +29,6 @@ class Model:
     licence: str = ""
     cores: int = 1  # physical cores of a machine that runs it beside the other roles
     memory: int = 0  # gigabytes of that machine
-    calls_tools: bool = True
 
 
 def piper_voice(name: str, licence: str = "") -> Model:
@@ -52,7 +51,7 @@ def _smollm(size: str, megabytes: int, cores: int, memory: int) -> Model:
     name = f"SmolLM2-{size}"
     return Model(
         name.lower(), "language", "safetensors", f"HuggingFaceTB/{name}-Instruct", LLAMA_FILES,
-        megabytes * _MB, "Apache-2.0", cores, memory, calls_tools=False,
+        megabytes * _MB, "Apache-2.0", cores, memory,
     )  # fmt: skip
 
 

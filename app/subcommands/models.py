@@ -11,7 +11,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Event, Loading, Notice
+from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
 from sonia_tui.engines.models.cache import cached, folders_of, is_damaged, missing
@@ -100,9 +100,8 @@ def _faults(model: Model) -> dict[str, str]:
     folder = min(folders, key=lambda folder: len(missing(folder, model.files)))
     absent = missing(folder, model.files)
     damaged = [file for file in model.files if file not in absent and is_damaged(folder / file)]
-    return dict.fromkeys(absent, tr("models.missing")) | dict.fromkeys(
-        damaged, tr("models.damaged")
-    )
+    faults = dict.fromkeys(absent, tr("models.missing"))
+    return faults | dict.fromkeys(damaged, tr("models.damaged"))
 
 
 def _download(settings: Settings) -> int:
@@ -111,7 +110,7 @@ def _download(settings: Settings) -> int:
     # Not `open_voice` for a local one, which would fetch the other language in the background.
     voice = cache(lambda: (open_voice if settings.tts_url else open_local_voice)(settings, report))
     openers: dict[Role, Callable[[], object]] = {
-        "voice": lambda: (voice(), _download_other_voices(settings, report)),
+        "voice": lambda: _download_voices(voice, settings, report),
         "recognition": lambda: open_recogniser(settings, report, voice),
         "turn": lambda: choosing.choose("turn", settings.turn_model, settings, report, _open_turn),
         "language": lambda: open_language_model(settings, report, Cancellation()).close(),
@@ -135,7 +134,8 @@ def _open_turn(model: Model, folder: Path) -> object:
     return onnx_session(folder / model.files[0], threads=1)
 
 
-def _download_other_voices(settings: Settings, report: "_Report") -> None:
+def _download_voices(open_first: Callable[[], object], settings: Settings, report: Emit) -> None:
+    open_first()
     for model in _other_voices(_next_model("voice", settings)):
         try:
             open_piper(model, settings, report)

@@ -19,7 +19,6 @@ _LAYOUTS: dict[Role, list[tuple[Backend, Sequence[str]]]] = {
     "recognition": [
         ("transducer", [*_TRANSDUCER, "tokens.txt"]),
         ("whisper", catalogue.WHISPER_FILES),
-        ("whisper", ["model.bin", "config.json", "tokenizer.json", "vocabulary.*"]),
     ],
     "turn": [("smart-turn", ["*v3.2-cpu.onnx|*cpu.onnx|*.onnx"])],
     "language": [
@@ -31,8 +30,8 @@ _LAYOUTS: dict[Role, list[tuple[Backend, Sequence[str]]]] = {
         ("piper", ["*.onnx", "*.onnx.json"]),
     ],
 }
-# Fetched too where a repository has them: weights beyond ONNX's 2 GB, and a mel-bin count.
-_COMPANIONS = ("encoder.data", "encoder.weights", "preprocessor_config.json")
+# Fetched too where a repository has them: the weights of an encoder beyond ONNX's 2 GB.
+_COMPANIONS = ("encoder.data", "encoder.weights")
 
 
 def named_model(role: Role, wanted: str) -> Model:

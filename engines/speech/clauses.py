@@ -33,19 +33,19 @@ _PHRASE_OPENERS = frozenset(
     """and or but so because that which who when where while if unless although since than to in on
     at for from with without by about into as after before between through e ed o ma però perché
     che quando dove mentre se per con senza su tra fra da dal dalla nel nella nei sul sulla al alla
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _LEANING = _PHRASE_OPENERS | frozenset(
     """a an the of my your his her its our their this these those some any no not very more most i
     we he she they is are was were be been am has have had do does did can could will would should
     may might i'm i'll it's il lo la gli le un uno una di del della dei delle degli mio mia tuo tua
     suo sua questo questa non più molto è sono ho hai ha mi ti si ci
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _ABBREVIATIONS = frozenset(
     """mr mrs ms dr prof sr jr st mt vs etc approx inc ltd fig dept ave jan feb aug sept oct nov
     dec dott dott.ssa prof.ssa sig sigg sig.ra avv ing arch geom rag ecc es pag tel ca cfr
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
 _OPENERS, _CLOSERS = "\"'“‘«([*_`", "\"'”’»)]*_`"

@@ -8,10 +8,11 @@ from sonia_tui.config.strings import Language
 # Words of both languages ("a", "in", "no", "me", "come", "timer") count for neither.
 _ENGLISH = frozenset(
     """the an is are was were be am of to and or but not it this that my your you we they he she
-    what who how when where why which do does did can could will would should have has with for
-    from into on at by as if about there here please thanks thank hello hi hey yes good tell give set make stop
-    time today tomorrow minute minutes seconds hour hours remind write read list one two three
-    """.split()  # noqa: SIM905
+    what who how when where why which do does did can could will would should have has with for from
+    into on at by as if about there here please thanks thank hello hi hey yes good tell give set
+    make stop time today tomorrow minute minutes seconds hour hours remind write read list one two
+    three
+    """.split()
 )
 _ITALIAN = frozenset(
     """il lo la gli le un uno una di da del della dei delle al alla nel nella sul con su tra fra e
@@ -19,7 +20,7 @@ _ITALIAN = frozenset(
     mia tuo tua sono sei ho hai ha puoi posso vorrei voglio fai fa stai sto ciao salve grazie prego
     favore buongiorno buonasera buonanotte bene basta oggi domani ora ore minuti minuto secondi
     dimmi dammi imposta metti ricordami raccontami parlami scrivi leggi questo questa anche certo
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _LOOKS_ENGLISH = re.compile(r"th|sh|ght|ck|[wy]|ing$|tion$|ed$")
 _LOOKS_ITALIAN = re.compile(

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from typing import Protocol
 
@@ -18,7 +18,7 @@ _REMEMBERED_PHRASES = 32
 _REMEMBERED_CHARACTERS = 60
 
 
-class Speaker(Protocol):
+class Speaker(Hashable, Protocol):
     name: str
     language: Language
 

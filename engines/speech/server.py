@@ -37,7 +37,7 @@ class SpeechServer:
         self._key = key
         self._client = httpx.Client(
             base_url=base,
-            headers={"Authorization": f"Bearer {key}".encode()} if key else {},
+            headers={b"Authorization": f"Bearer {key}".encode()} if key else {},
             timeout=TIMEOUT,
             trust_env=base.host not in _LOOPBACK,  # a proxy must not be handed local speech
             limits=httpx.Limits(max_keepalive_connections=0),  # a restart leaves none stale

@@ -36,16 +36,20 @@ def local_voice_names() -> list[str]:
 
 def wanted_voice_model(settings: Settings) -> str:
     """A voice implies its model."""
-    voice = settings.voice
+    voice, model = settings.voice, settings.tts_model
     if not voice:
-        return settings.tts_model
+        return model
     if voice.lower() in kokoro.VOICES:
-        return settings.tts_model or "kokoro"
-    if PIPER_NAME.fullmatch(voice) or voice.endswith(".onnx"):
+        return model if model and not _is_piper(model) else "kokoro"
+    if _is_piper(voice):
         return voice
     names = local_voice_names()
     close = [name for name in names if voice.lower() in re.split("[-_]", name.lower())]
     raise UsageError(tr("speech.unknown_voice", voice=voice, example=(close or names)[0]))
+
+
+def _is_piper(name: str) -> bool:
+    return bool(PIPER_NAME.fullmatch(name)) or name.endswith(".onnx")
 
 
 def open_local_voice(settings: Settings, emit: Emit) -> LocalVoice:

@@ -138,11 +138,6 @@ def test_a_hub_id_gives_one_quantisation_and_then_works_offline(hub, settings):
         ("recognition", WHISPER_FILES, "whisper"),
         (
             "recognition",
-            ("model.bin", "config.json", "tokenizer.json", "vocabulary.txt"),
-            "whisper",
-        ),
-        (
-            "recognition",
             ("encoder.onnx", "decoder.onnx", "joiner.onnx", "tokens.txt"),
             "transducer",
         ),

@@ -12,5 +12,6 @@ def said(voice, text, language="en", speed=1.0):
 
 def words_heard(recogniser, speech, language="en"):
     audio = resampled(np.pad(speech, SPEAKING_RATE // 4), SPEAKING_RATE, HEARING_RATE)
+    audio += np.random.default_rng(0).normal(0, 0.001, len(audio))  # as from any microphone
     text = recogniser.begin(language).transcribe(audio).text
     return re.findall(r"\w+(?:\.\d+)?", text.lower())

@@ -64,16 +64,16 @@ def test_captions_grow_while_the_user_speaks(open_tiny):
 
 
 def test_speech_goes_on_after_a_transcript_and_a_late_caption_changes_nothing(open_tiny):
-    utterance, audio = open_tiny().begin("en"), tones("good morning")
-    assert utterance.transcribe(audio).text == "good morning"
-    assert utterance.caption(audio[:1000]) == "good morning"
-    assert utterance.transcribe(tones("good morning to you")).text == "good morning to you"
+    utterance, audio = open_tiny().begin("en"), tones("what would")
+    assert utterance.transcribe(audio).text == "what would"
+    assert utterance.caption(audio[:1000]) == "what would"
+    assert utterance.transcribe(tones("what would you do")).text == "what would you do"
 
 
 def test_the_language_reaches_the_model_and_utterances_share_nothing(open_tiny):
-    recogniser, audio = open_tiny(), tones("good morning")
+    recogniser, audio = open_tiny(), tones("what would")
     assert recogniser.begin("it").transcribe(audio) == Heard("ciao grazie", "it")
-    assert recogniser.begin(None).transcribe(audio) == Heard("good morning", "en")
+    assert recogniser.begin(None).transcribe(audio) == Heard("what would", "en")
     assert recogniser.begin(None).transcribe(np.zeros(8000, np.float32)).text == ""
 
 
@@ -93,7 +93,7 @@ def test_a_file_cut_short_is_refused(open_tiny, folder, name, message):
 
 
 def test_a_recogniser_that_mishears_the_phrase_is_refused(open_tiny):
-    mumbler = SimpleNamespace(speak=lambda *_: ToneVoice().speak("good day", "en", 1))
+    mumbler = SimpleNamespace(speak=lambda *_: ToneVoice().speak("you do", "en", 1))
     with pytest.raises(SoniaError, match="failed its warm-up"):
         open_tiny(lambda: mumbler)
 

@@ -110,6 +110,7 @@ def test_every_listed_voice_can_be_chosen_and_a_near_miss_gets_a_hint(settings):
     names = list_voices(settings)
     assert {"en_US-ljspeech-medium", "it_IT-paola-medium", "if_sara"} <= set(names)
     assert all(wanted_voice_model(replace(settings, voice=n)) in (n, "kokoro") for n in names)
+    assert wanted_voice_model(replace(settings, voice="if_sara", tts_model=names[0])) == "kokoro"
     with pytest.raises(UsageError, match="such as it_IT-paola-medium"):
         open_voice(replace(settings, voice="Paola"), print)
 
