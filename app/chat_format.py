@@ -39,6 +39,8 @@ def _stored(entry: Entry) -> dict[str, object]:
         row["interrupted"] = True
     if not entry.ok:
         row["ok"] = False
+    if entry.aside:
+        row["aside"] = True
     return row
 
 
@@ -53,7 +55,8 @@ def _entry(row: Any) -> Entry:
     elif role == "assistant" and stored.get("tool_calls"):
         message["tool_calls"] = [_call(call) for call in stored["tool_calls"]]
     language = row.get("language") if row.get("language") in LANGUAGES else None
-    return Entry(id, message, language, row.get("interrupted") is True, row.get("ok") is not False)
+    interrupted, aside = row.get("interrupted") is True, row.get("aside") is True
+    return Entry(id, message, language, interrupted, row.get("ok") is not False, aside)
 
 
 def _text(content: Any) -> str:

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,13 +69,13 @@ class EmbeddedModel(ChatModel):
         self._lock = threading.Lock()
         self._slots = {"": 0}
         self._last_death = -_RESTART_GAP_SECONDS
-        self._emit, self._closed = emit, Cancellation()
+        self._emit = emit  # it may die before the rest is set up
         self.server = self._launch()
         try:
             super().__init__(self.server.endpoint(closing), settings, emit, closing)
             self.meet(closing)
         except BaseException:
-            self.close()
+            self.server.stop()
             raise
 
     def close(self) -> None:
@@ -90,7 +91,7 @@ class EmbeddedModel(ChatModel):
 
     def _revived(self) -> "_Server":
         with self._lock:
-            if self.server.is_gone and not self.server.was_stopped and not self._closed.cancelled:
+            if self.server.is_gone and not self.server.was_stopped:
                 self.server = self._launch()
             return self.server
 
@@ -98,7 +99,8 @@ class EmbeddedModel(ChatModel):
         self._emit(Notice("warning", tr("llm.server_died", cause=cause)))
         earlier, self._last_death = self._last_death, time.monotonic()
         if self._last_death - earlier > _RESTART_GAP_SECONDS:
-            self._revived()
+            with suppress(SoniaError):  # the next request tries again, and says why not
+                self._revived()
 
 
 class _Server:

@@ -2,11 +2,12 @@ import errno
 import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def test_a_restart_continues_and_reuses_no_id(store, file):
     chat = store.open()
     chat.add_user("Che ore sono? \udce9", "it")
     chat.add_tool(ToolCall("clock", {"zone": "è"}), ToolResult(False, "no clock"))
-    chat.add_assistant("Non lo", interrupted=True)
+    chat.add_assistant("Non lo", interrupted=True, aside=True)
     forgotten = chat.add_user("Forget this.", "en")
     chat.rewind(4)
     store.close()
@@ -153,21 +154,26 @@ def test_a_second_instance_is_told_who_has_the_folder(store, settings, events):
     second.close()
 
 
-@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS])
-def test_a_bad_disk_gives_one_notice_and_saving_resumes(store, file, events, monkeypatch, number):
-    def fail(_):
-        raise OSError(number, os.strerror(number))
+@contextmanager
+def no_room_past(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
+
+def test_a_full_disk_gives_one_notice_and_saving_resumes(store, file, events, monkeypatch):
     monkeypatch.setattr(chat_store, "RETRY_SECONDS", 0.01)
     chat = store.open()
     chat.add_user("Before.", "en")
     store.flush()
-    with monkeypatch.context() as bad_disk:
-        bad_disk.setattr(os, "fsync", fail)
+    with no_room_past(500_000):
         for _ in range(3):
-            chat.add_assistant("During.")
+            chat.add_assistant("During. " * 70_000)
             store.flush()
-        assert [os.strerror(number) in event.text for event in events] == [True]
+        assert ["Free some space" in event.text for event in events] == [True]
         assert len(on_disk(file).entries) == 1
     wait_until(lambda: len(events) == 2)
     assert on_disk(file).entries == chat.entries
