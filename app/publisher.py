@@ -21,10 +21,11 @@ class Publisher:
         self.listeners: list[Listener] = []
         self.wait_until_stored: Callable[[], None] = lambda: None
         self._clock = clock
-        self._queue: SimpleQueue[tuple[Event, float] | threading.Event] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Event, float] | threading.Event | None] = SimpleQueue()
         self._dropped = 0
         self._ended = False
-        threading.Thread(target=self._run, name="events", daemon=True).start()
+        self._thread = threading.Thread(target=self._run, name="events", daemon=True)
+        self._thread.start()
 
     def emit(self, event: Event) -> None:
         if self._ended or (isinstance(event, Timeline) and not self.settings.debug_timeline):
@@ -42,16 +43,17 @@ class Publisher:
         """Wait until the listeners have had every event so far."""
         reached = threading.Event()
         self._queue.put(reached)
-        reached.wait(seconds)
+        if not self._ended:
+            reached.wait(seconds)
 
     def end_with(self, event: Event) -> None:
         self._ended = True
         self._queue.put((event, self._clock()))
-        self.drain(0.2)
+        self._queue.put(None)
+        self._thread.join(0.2)
 
     def _run(self) -> None:
-        while True:
-            item = self._queue.get()
+        while item := self._queue.get():
             if isinstance(item, threading.Event):
                 item.set()
                 continue

@@ -1,4 +1,4 @@
-"""The engine's thread: loads an engine, feeds it frames and commands, and replaces it if it dies."""
+"""The thread that loads an engine, feeds it frames and commands, and replaces it if it dies."""
 
 import threading
 import time

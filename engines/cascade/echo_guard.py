@@ -9,6 +9,7 @@ from sonia_tui.engines.cascade.phrases import words_of
 LEAKS_REMEMBERED = 250  # frames
 LEAKS_NEEDED = 15
 LEAK_MARGIN = 2.0
+LEAST_LEAK = 0.01
 
 WORDS_REMEMBERED = 60
 TAIL_S = 1.5
@@ -20,26 +21,29 @@ LIKENESS = 0.7
 class LevelGuard:
     """Learns how much of the speaker reaches the microphone. Sound no louder is not the user."""
 
-    def __init__(self) -> None:
+    def __init__(self, cancelled: bool) -> None:
+        self._first_guess = 0.05 if cancelled else 0.5
         self._leaks: deque[float] = deque(maxlen=LEAKS_REMEMBERED)
-        self._doubtful: list[float] = []
+        self._doubtful: deque[float] = deque(maxlen=LEAKS_NEEDED)
 
     def explains(self, level: float, playback: float, user_speaking: bool) -> bool:
         if playback < AUDIBLE:
             return False
         leak = level / playback
-        explained = len(self._leaks) < LEAKS_NEEDED or leak <= LEAK_MARGIN * self._usual_leak()
-        (self._doubtful if user_speaking else self._leaks).append(leak)
+        explained = leak <= LEAK_MARGIN * self._usual_leak()
+        (self._leaks if explained and not user_speaking else self._doubtful).append(leak)
         return explained
 
     def settle(self, was_echo: bool) -> None:
         """What was taken for the user's speech has been understood."""
         if was_echo:
-            self._leaks.extend(self._doubtful * 3)  # so that one false alarm moves the estimate
-        self._doubtful = []
+            self._leaks.extend([*self._doubtful] * 4)  # so that one false alarm moves the estimate
+        self._doubtful.clear()
 
     def _usual_leak(self) -> float:
-        return sorted(self._leaks)[len(self._leaks) * 9 // 10]
+        if len(self._leaks) < LEAKS_NEEDED:
+            return self._first_guess
+        return max(LEAST_LEAK, sorted(self._leaks)[len(self._leaks) * 9 // 10])
 
 
 class TextGuard:

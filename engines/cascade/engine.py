@@ -35,9 +35,9 @@ class CascadeEngine(Engine):
         if name in ("model", "voice") or name.startswith(("asr_", "turn_", "tts_", "llm_", "pi_"))
     )
 
-    def __init__(self, context: EngineContext, parts: Parts | None = None) -> None:
+    def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
-        self._parts = parts or Parts(context)
+        self._parts = Parts(context)
         self._listener = Listener(context, self._parts, self._hearing_changed)
         self._responder = Responder(context, self._parts)
         self._language = context.settings.locale
@@ -101,7 +101,6 @@ class CascadeEngine(Engine):
         responder.discard_early()
         responder.interrupt()
         if was_replying and conversation.entries[-1].message["role"] == "user":
-            # Otherwise the next question would be joined to this one, and both be answered.
             self.context.emit(conversation.add_assistant("", interrupted=True))
 
     def retry(self) -> None:

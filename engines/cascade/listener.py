@@ -1,4 +1,4 @@
-"""Turns microphone frames into an utterance: its captions, its transcript, and whether it is over."""
+"""Turns microphone frames into an utterance: its captions, its transcript and its end."""
 
 import time
 from collections import deque
@@ -63,7 +63,7 @@ class Listener:
         self.turns = TurnTaker()
         self._context, self._parts, self._changed = context, parts, changed
         self._voice = VoiceActivity()
-        self._echo = LevelGuard()
+        self._echo = LevelGuard(cancelled=context.settings.aec)
         self._pre_roll: deque[Audio] = deque(maxlen=PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Lane("caption", context.post, lambda _: None)
         self._transcripts = Lane("transcript", context.post, self._failed)
@@ -146,9 +146,10 @@ class Listener:
             hearing.closed = True
             if not self.turns.paused:
                 self._transcribe(hearing, frame)
-        elif len(hearing.frames) >= hearing.caption_due and not self.turns.paused:
-            if not self.working and frame.waiting < CAPTIONS_GIVE_WAY_AT:
-                self._caption(hearing)
+            return
+        has_time = not self.working and frame.waiting < CAPTIONS_GIVE_WAY_AT
+        if has_time and len(hearing.frames) >= hearing.caption_due and not self.turns.paused:
+            self._caption(hearing)
 
     def _caption(self, hearing: Hearing) -> None:
         def done(words: str) -> None:

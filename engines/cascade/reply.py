@@ -26,7 +26,14 @@ from sonia_tui.tools.contract import Gate, ToolCall, ToolResult, Turn
 
 
 def prompt_for(context: EngineContext, model: LanguageModel, entries: Sequence[Entry]) -> Prompt:
-    system, for_model = system_prompt(context.settings), [e for e in entries if not e.aside]
+    system, for_model = system_prompt(context.settings), list[Entry]()
+    for entry in (entry for entry in entries if not entry.aside):
+        if entry.interrupted and not entry.message["content"]:
+            # Stopped before any answer: joined to the next question, it would get one after all.
+            while for_model and for_model[-1].message["role"] == "user":
+                for_model.pop()
+        else:
+            for_model.append(entry)
     if not model.calls_tools:
         return Prompt(system, for_model)
     return Prompt(f"{system}\n\n{context.toolbox.prompt()}", for_model, context.toolbox.specs())
