@@ -13,10 +13,20 @@ from sonia_tui.tools.contract import new_call_id
 VERSION = 1
 
 
-def to_document(conversation: Conversation) -> dict[str, object]:
-    # Entries first: read in this order, `next_id` is never behind them.
-    entries = [_stored(entry) for entry in conversation.entries]
-    return {"next_id": conversation.next_id, "entries": entries}
+class Encoder:
+    """Encodes each entry once. Encoding 10,000 in one call would hold up the audio threads."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, str] = {}  # an id is never reused, and its entry never changes
+
+    def text(self, conversation: Conversation) -> str:
+        # Entries first: read in this order, `next_id` is never behind them.
+        self._rows = {
+            entry.id: self._rows.get(entry.id) or json.dumps(_stored(entry), ensure_ascii=False)
+            for entry in conversation.entries
+        }
+        rows = ",\n".join(self._rows.values())
+        return f'{{"v": {VERSION}, "next_id": {conversation.next_id}, "entries": [\n{rows}\n]}}\n'
 
 
 def from_document(document: Any) -> Conversation:

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from sonia_tui.app.chat_format import VERSION, from_document, to_document
+from sonia_tui.app.chat_format import VERSION, Encoder, from_document
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.storage import StoredFile, write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Emit, Notice
@@ -22,7 +22,7 @@ class ChatStore:
         self._persist = settings.chat_persist
         self._folder = settings.data_dir
         self._emit = emit
-        self._file = StoredFile(self._folder / "chat.json", VERSION, self._warn)
+        self._path = self._folder / "chat.json"
         self._lock = FileLock(self._folder / "lock", timeout=0, mode=0o600, thread_local=False)
         self._holder = self._folder / "lock.pid"
         self._conversation = Conversation()
@@ -38,10 +38,13 @@ class ChatStore:
         with suppress(OSError):  # a read-only folder can still be read; the first save says so
             self._take_folder()
         try:
-            self._conversation = self._file.load(from_document) or self._conversation
+            stored = StoredFile(self._path, VERSION, self._warn).load(from_document)
         except SoniaError:
             self._lock.release()
             raise
+        self._conversation = stored or Conversation()
+        if stored is None and self._path.exists():  # damaged, and it could not be set aside
+            return self._conversation
         self._conversation.on_change = self._changed
         self._writing = True
         self._writer = threading.Thread(target=self._write_changes, name="chat-store", daemon=True)
@@ -85,6 +88,7 @@ class ChatStore:
             self._state.notify_all()
 
     def _write_changes(self) -> None:
+        encoder = Encoder()
         while True:
             with self._state:
                 self._state.wait_for(
@@ -94,17 +98,17 @@ class ChatStore:
                 if not self._writing:
                     return
                 covered = self._changes
-            self._save()
+            self._save(encoder.text(self._conversation))
             with self._state:
                 self._tried = covered
                 self._state.notify_all()
 
-    def _save(self) -> None:
+    def _save(self, text: str) -> None:
         try:
             if not self._lock.is_locked:
                 with suppress(OSError):
                     self._take_folder()
-            self._file.save(to_document(self._conversation))
+            write_private(self._path, text)
         except SoniaError as error:
             if not self._failing:
                 self._emit(Notice("error", tr("chat.not_saved", cause=error)))

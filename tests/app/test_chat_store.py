@@ -54,6 +54,10 @@ def on_disk(file):
     return from_document(json.loads(file.read_bytes()))
 
 
+def read_only(*_, **__):
+    raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+
 def call(id, arguments):
     return {"id": id, "type": "function", "function": {"name": "tool", "arguments": arguments}}
 
@@ -135,6 +139,14 @@ def test_a_damaged_file_is_set_aside_and_reported(store, file, events, damaged):
     assert len(on_disk(file).entries) == 1
 
 
+def test_a_damaged_file_that_cannot_be_moved_is_not_overwritten(store, file, monkeypatch):
+    file.write_text("{")
+    monkeypatch.setattr(Path, "rename", read_only)
+    store.open().add_user("Hello.", "en")
+    store.close()
+    assert file.read_text() == "{"
+
+
 def test_a_newer_file_is_refused_and_left_alone(store, file):
     file.write_text('{"v": 2}')
     with pytest.raises(SoniaError, match="newer"):
@@ -180,11 +192,8 @@ def test_a_full_disk_gives_one_notice_and_saving_resumes(store, file, events, mo
 
 
 def test_a_folder_that_cannot_be_made_is_taken_once_it_can(store, settings, events, monkeypatch):
-    def fail(*_, **__):
-        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
-
-    with monkeypatch.context() as read_only:
-        read_only.setattr(Path, "mkdir", fail)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "mkdir", read_only)
         store.open().add_user("Hello.", "en")
         store.flush()
     store.flush()
