@@ -69,8 +69,8 @@ class _Judge:
         risks = [Risk.OPAQUE if script.opaque else Risk.READ_ONLY if script.lone else Risk.WRITE]
         moves = [words[1:] for words in script.commands if words[0].text == "cd"]
         folders = [cwd]  # a cd may fail or be skipped, so both places are judged
-        if len(moves) == 1 and (folder := _destination(moves[0])):
-            folders.append(cwd / folder)
+        if len(moves) == 1 and (destination := _destination(moves[0])):
+            folders.append(cwd / destination)
         elif moves:
             risks.append(Risk.OPAQUE)
         for folder in folders:
@@ -99,8 +99,9 @@ class _Judge:
             return max(Risk.OPAQUE, _danger([word.text for word in words]))
         if words[0].is_glob:
             return max(risk, Risk.OPAQUE)
-        # The shell orders the matches in its own way, so they may be operands and nothing else.
-        in_place = globs.issubset(read_operands([word.text for word in words]) or ())
+        # The shell orders the matches in its own way, so they may not be verbs or flags.
+        operands = read_operands([word.text for word in words]) or ()
+        in_place = all(glob in operands or re.match(r"--[\w-]+=", glob) for glob in globs)
         return risk if in_place else max(risk, Risk.WRITE)
 
     def _wrapped(self, argv: list[str], cwd: Path) -> Risk:

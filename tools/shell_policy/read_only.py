@@ -39,7 +39,7 @@ def read_operands(argv: Sequence[str]) -> list[str] | None:
 
 
 def _operands(arguments: Iterator[str], flags: set[str]) -> list[str] | None:
-    operands = []
+    operands: list[str] = []
     for argument in arguments:
         if argument == "--":
             rest = list(arguments)
