@@ -155,11 +155,14 @@ def _text_of(file: Path) -> str:
     try:
         if not file.is_file() or file.stat().st_size > limits.SKILL_BYTES:
             raise SoniaError(tr("skills.too_large", path=file, size=limits.SKILL_BYTES // 1000))
-        return file.read_text(encoding="utf-8-sig")
+        text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise SoniaError(tr("skills.not_utf8", path=file)) from error
     except OSError as error:
         raise SoniaError(tr("skills.cannot_read", path=file, cause=error.strerror)) from error
+    if not text.strip():
+        raise SoniaError(tr("skills.empty", path=file))
+    return text
 
 
 def _description(text: str) -> str:

@@ -66,14 +66,15 @@ def test_a_description_may_hold_colons_but_no_escapes(settings):
 
 
 def test_unusable_skills_are_reported_and_the_rest_load(settings):
+    add(settings, "blank", "\n")
     add(settings, "huge", "x" * (limits.SKILL_BYTES + 1))
     add(settings, "latin", CLEAN.encode("latin-1"))
     os.mkfifo(add(settings, "pipe", "", "notes.txt").with_name("SKILL.md"))
     add(settings, ".hidden", CLEAN)
     (settings.skills_dir / "README.md").touch()
-    skills, (huge, latin, pipe) = loaded(settings)
+    skills, (blank, huge, latin, pipe) = loaded(settings)
     assert list(skills.states()) == ["send-mail", "weather"]
-    assert "256 kB" in huge and "UTF-8" in latin and "must be a file" in pipe
+    assert "empty" in blank and "256 kB" in huge and "UTF-8" in latin and "must be a file" in pipe
 
 
 def test_an_inactive_skill_is_nowhere_to_be_seen(settings):
