@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from time import tzset
 
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools.mcp.speech import spelt
@@ -62,6 +63,11 @@ _ORDINALS = (
 ).split()
 
 
+def local_now() -> datetime:
+    tzset()  # the zone may have changed since the app started
+    return datetime.now()
+
+
 def read_iso(text: str) -> Moment | None:
     """On the local clock. Midnight is how a model writes a day with no time."""
     if not _ISO.fullmatch(text):
@@ -93,8 +99,14 @@ def say(moment: Moment, language: Language, now: datetime) -> str:
     return text
 
 
-def named_moments(utterances: Sequence[str], language: Language, now: datetime) -> set[Moment]:
-    """Every reading of the latest day and time that were said. Newest utterance first."""
+def named_moments(
+    utterances: Sequence[str], language: Language, now: datetime, usual_day: date | None = None
+) -> set[Moment]:
+    """Every reading of the latest day and time that were said. Newest utterance first.
+
+    A time with no day is the next such time, from `usual_day` if that is still to come.
+    """
+    start = max(now, datetime.combine(usual_day or now, time()))
     days: set[date] = set()
     times: set[time] = set()
     moments: set[Moment] = set()
@@ -104,7 +116,7 @@ def named_moments(utterances: Sequence[str], language: Language, now: datetime) 
             return soon
         said_days, rest = _days(text, now.date())
         if not times and (times := _times(rest)) and not days and not said_days:
-            moments |= {_next(clock, now) for clock in times}
+            moments |= {_next(clock, start) for clock in times}
         if not days and (days := said_days) and not times:
             moments |= days  # a time said earlier may belong to another request
     # Midnight ends the day that is named.
@@ -116,7 +128,7 @@ def nearest(proposed: Moment | None, moments: set[Moment]) -> Moment | None:
     """The one reading that the model meant, though it may have got the day or the time wrong."""
     if proposed in moments:
         return proposed
-    alike = {moment for moment in moments if proposed and _clock(moment) == _clock(proposed)}
+    alike = {moment for moment in moments if _clock(moment) == _clock(proposed)}
     same_day = {moment for moment in moments if proposed and day_of(moment) == day_of(proposed)}
     readings = alike or same_day or moments
     return next(iter(readings)) if len(readings) == 1 else None
@@ -131,7 +143,7 @@ def is_close(proposed: Moment | None, moments: set[Moment]) -> bool:
     )
 
 
-def _clock(moment: Moment) -> time | None:
+def _clock(moment: Moment | None) -> time | None:
     return moment.time() if isinstance(moment, datetime) else None
 
 
@@ -207,7 +219,7 @@ def _calendar_days(text: str, today: date) -> tuple[set[date], str]:
     month, year = rf"(?P<month>{'|'.join(months)})\b", r"(?:\.? (?P<year>20\d\d)\b)?"
     day = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?\b"
     forms = (
-        r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
+        r"\b(?P<year>20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)\b",
         rf"(?<![:.])(?<!at )\b{day} (?:of |di )?{month}{year}",
         rf"\b{month}\.? (?:the )?{day}{year}",
         r"\b(?P<day>\d\d?)/(?P<month>\d\d?)(?:/(?P<year>20\d\d))?\b",

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime, time
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ _SAME_MEANING = {
     "0": "none nothing off nessuna nessuno niente",
 }
 _OPERATIONS = {"action", "operation", "method", "mode", "type"}
-_NOTHING = (None, "", "none", False, [], {})  # 0 equals False
+_NOTHING: tuple[object, ...] = (None, "", "none", False, [], {})  # 0 equals False
 
 
 class Ungrounded(Exception):
@@ -36,9 +36,9 @@ class Grounding:
     ) -> None:
         """`places`: the configured folders, the working one first. `seen`: in earlier reads."""
         self._utterances = [turn.words, *reversed(turn.earlier_words)]
-        self._language = turn.language
+        self.language = turn.language
         self._heard = Heard(self._utterances, turn.language)
-        self._now = now
+        self.now = now
         self._places = places
         self._seen = seen
         self.indirect = False
@@ -74,8 +74,10 @@ class Grounding:
             return self._said_path(text)
         return self._heard.holds(text.removesuffix(".0"))
 
-    def moments(self) -> set[dates.Moment]:
-        return dates.named_moments(self._utterances, self._language, self._now)
+    def moments(self, usual_day: date | None = None) -> set[dates.Moment]:
+        if not dates.named_moments(self._utterances[:1], self.language, self.now):
+            self.indirect = True  # one from an earlier turn may belong to another request
+        return dates.named_moments(self._utterances, self.language, self.now, usual_day)
 
     def _said_path(self, text: str) -> bool:
         """A configured path, or one whose every step below it or the home folder was said."""
@@ -104,7 +106,7 @@ class Grounding:
         if dates.is_close(proposed, moments):
             return text
         as_written = dates.read_iso(text[:16])  # models add a Z to local times
-        stale = proposed is None or dates.is_past(proposed, self._now)
+        stale = proposed is None or dates.is_past(proposed, self.now)
         meant = dates.nearest(as_written, moments) if stale or as_written in moments else None
         if meant is None or (isinstance(as_written, datetime) and not isinstance(meant, datetime)):
             raise Ungrounded(name)

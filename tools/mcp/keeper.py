@@ -39,12 +39,19 @@ def main() -> int:
         ending()
         over.set()
 
-    for ending in (lifeline.read, server.wait):
+    for ending in (lifeline.read, lambda: _reap_until(server)):
         threading.Thread(target=watch, args=(ending,), daemon=True).start()
     over.wait()
     status = server.returncode or 0
     _end_family()
     return status if status >= 0 else 128 - status
+
+
+def _reap_until(server: subprocess.Popen[bytes]) -> None:
+    """Also collects the orphans that come to us, which would pile up as zombies."""
+    while (ended := os.wait())[0] != server.pid:
+        pass
+    server.returncode = os.waitstatus_to_exitcode(ended[1])
 
 
 def _end_family() -> None:

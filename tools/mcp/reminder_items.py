@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from sonia_tui.config.strings import Language, tr_in
@@ -66,7 +65,7 @@ def recited(title: str, details: Arguments, language: Language) -> str:
     parts = [f"“{title}”"]
     for key, value in details.items():
         if key == "due" and (moment := dates.read_iso(value)):
-            value = dates.say(moment, language, datetime.now())
+            value = dates.say(moment, language, dates.local_now())
         name = f"priority_{value}" if key == "priority" else f"with_{key}"
         parts.append(tr_in(language, f"reminders.{name}", value=value))
     return ", ".join(parts)

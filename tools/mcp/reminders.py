@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
@@ -42,7 +42,7 @@ _CHANGES: dict[str, Arguments] = {
     "reminder": {"type": "string", "description": "its name, as the user said it"},
     "current_list": {"type": "string", "description": "the list it is in, only if said"},
     "new_title": {"type": "string"},
-    "completed": {"type": "boolean"},
+    "completed": {"type": "boolean", "description": "true to mark it as done"},
     **_DETAILS,
 }
 
@@ -66,13 +66,7 @@ class Reminders:
         return [
             tool("list_reminders", "List the open reminders of all lists.", acting(self._list)),
             tool("create_reminder", "Add a reminder.", create, ["title"], title=title, **_DETAILS),
-            tool(
-                "update_reminder",
-                "Change or complete a reminder.",
-                update,
-                ["reminder"],
-                **_CHANGES,
-            ),
+            tool("update_reminder", "Edit a reminder.", update, ["reminder"], **_CHANGES),
         ]
 
     def _list(self, _arguments: Arguments, language: Language) -> ToolResult:
@@ -93,65 +87,66 @@ class Reminders:
             return refusal(str(question))
 
     def _create(self, arguments: Arguments, turn: Turn) -> Action:
-        title, now = arguments.get("title", ""), datetime.now()
-        if not Grounding(turn, now).said(title):
-            raise Question(tr_in(turn.language, "reminders.ask_title"))
-        own_words = [f"{title} {arguments.get('note', '')}"]  # "Send Monday's report" is not due
-        named = partial(dates.named_moments, language=turn.language, now=now)
-        if named([turn.words]) - named(own_words):
+        language, title = turn.language, arguments.get("title", "")
+        grounding = Grounding(turn, dates.local_now())
+        if not grounding.said(title):
+            raise Question(tr_in(language, "reminders.ask_title"))
+        own_words = f"{title} {arguments.get('note', '')}"  # "Send Monday's report" is not due
+        if _days_in(turn.words, language) - _days_in(own_words, language):
             arguments = {"due": "", **arguments}  # small models leave it out
-        details = self._details(arguments, turn)
-        if details.get("priority") == "none":
-            del details["priority"]
-        what = recited(title, details, turn.language)
-        return self._saving(
-            {"action": "create", "title": title, **for_server(details)},
-            {"title": title, **details},
-            tr_in(turn.language, "reminders.create", what=what),
-            tr_in(turn.language, "reminders.created", what=what),
-            turn.language,
+        details = self._details(arguments, grounding)
+        what = recited(title, details, language)
+        request = {"action": "create", "title": title, **for_server(details)}
+        done = tr_in(language, "reminders.created", what=what)
+        return Action(
+            partial(self._save, request, done, language),
+            writes=True,
+            confirm=self._question(tr_in(language, "reminders.create", what=what), grounding),
+            arguments={"title": title, **details},
         )
 
     def _update(self, arguments: Arguments, turn: Turn) -> Action:
-        language, heard = turn.language, Heard([turn.words, *turn.earlier_words], turn.language)
-        reminder = self._named(arguments, heard, turn)
+        language, grounding = turn.language, Grounding(turn, dates.local_now())
+        reminder = self._named(arguments, turn)
         unchanged = {"list": reminder.list, "new_title": reminder.title, "completed": False}
         changes = {key: value for key, value in arguments.items() if value != unchanged.get(key)}
-        details = self._details(changes, turn, reminder.due)
-        if details.get("priority") == "none" and not heard.holds(
-            tr_in(language, "reminders.priority_word")
-        ):
-            del details["priority"]
+        details = self._details(changes, grounding, reminder.due)
         if "new_title" in changes:
-            if not heard.holds(changes["new_title"]):
+            if not grounding.said(changes["new_title"]):
                 raise Question(tr_in(language, "reminders.ask_title"))
             details["new_title"] = changes["new_title"]
-        if "completed" in changes and _SAYS_DONE.search(
-            " ".join([turn.words, *turn.earlier_words])
-        ):
+        said_done = any(map(_SAYS_DONE.search, [turn.words, *turn.earlier_words]))
+        if "completed" in changes and said_done:
             details["completed"] = True
         if not details:
             raise Question(tr_in(language, "reminders.ask_change", title=reminder.title))
         what = recited(reminder.title, details, language)
-        return self._saving(
-            {"action": "update", "id": reminder.id, **for_server(details)},
-            {"reminder": reminder.title, "current_list": reminder.list, **details},
-            tr_in(language, "reminders.update", what=what),
-            tr_in(language, "reminders.updated", what=what),
-            language,
+        request = {"action": "update", "id": reminder.id, **for_server(details)}
+        done = tr_in(language, "reminders.updated", what=what)
+        return Action(
+            partial(self._save, request, done, language),
+            writes=True,
+            confirm=self._question(tr_in(language, "reminders.update", what=what), grounding),
+            arguments={"reminder": reminder.title, "current_list": reminder.list, **details},
         )
 
+    def _question(self, phrase: str, grounding: Grounding) -> str | None:
+        return phrase if self._write_policy == "confirm" or grounding.indirect else None
+
     def _details(
-        self, arguments: Arguments, turn: Turn, old_due: dates.Moment | None = None
+        self, arguments: Arguments, grounding: Grounding, old_due: dates.Moment | None = None
     ) -> dict[str, Any]:
         """The optional fields, each as the user said it."""
-        grounding, language = Grounding(turn, now := datetime.now()), turn.language
+        language = grounding.language
         details = {key: arguments[key] for key in _DETAILS if key in arguments}
         if "due" in details:
-            details["due"] = _due(details["due"], grounding.moments(), old_due, now, language)
+            details["due"] = _due(details["due"], old_due, grounding)
         if "list" in details:
             details["list"] = self._list_named(details["list"], grounding, language)
-        if details.get("priority", "none") != "none" and not grounding.said(details["priority"]):
+        if details.get("priority") == "none":
+            if not grounding.said(tr_in(language, "reminders.priority_word")):
+                del details["priority"]
+        elif "priority" in details and not grounding.said(details["priority"]):
             raise Question(tr_in(language, "reminders.ask_priority"))
         if "note" in details and not grounding.said(details["note"]):
             raise Question(tr_in(language, "reminders.ask_note"))
@@ -165,9 +160,10 @@ class Reminders:
             raise Question(tr_in(language, "reminders.ask_list", names=listed(names, language)))
         return found[0]
 
-    def _named(self, arguments: Arguments, heard: Heard, turn: Turn) -> Reminder:
+    def _named(self, arguments: Arguments, turn: Turn) -> Reminder:
         """Only the words that the user really said may tell two reminders apart."""
         language, name = turn.language, arguments.get("reminder", "")
+        heard = Heard([turn.words, *turn.earlier_words], language)
         said = " ".join(filter(heard.has, key_words(name)))
         if not said:
             raise Question(tr_in(language, "reminders.ask_name"))
@@ -180,30 +176,20 @@ class Reminders:
         if heard.holds(where := arguments.get("current_list", "")):
             found = [each for each in found if _called(where, [each.list], language)] or found
         if "due" not in arguments:  # "the one due tomorrow"
-            days = set(
-                map(dates.day_of, dates.named_moments([turn.words], language, datetime.now()))
-            )
+            days = _days_in(turn.words, language)
             found = [each for each in found if each.due and dates.day_of(each.due) in days] or found
         if len(found) > 1:
             choices = "; ".join(each.described(language) for each in found[:4])
-            raise Question(
-                tr_in(language, "reminders.ask_which", count=len(found), choices=choices)
-            )
+            question = tr_in(language, "reminders.ask_which", count=len(found), choices=choices)
+            raise Question(question)
         return found[0]
 
-    def _saving(
-        self, request: Arguments, shown: Arguments, confirm: str, done: str, language: Language
-    ) -> Action:
-        def run() -> ToolResult:
-            reply = self._connection.call(_TASKS, request)
-            self._cache.clear()
-            saved = reply.text.startswith("Successfully")
-            outcome = "failed" if reply.ok and not saved else reply.outcome
-            text = without_ids(reply.text)
-            return write_result(Reply(outcome, text), done, self._server, language)
-
-        asks = self._write_policy == "confirm"
-        return Action(run, writes=True, confirm=confirm if asks else None, arguments=shown)
+    def _save(self, request: Arguments, done: str, language: Language) -> ToolResult:
+        reply = self._connection.call(_TASKS, request)
+        self._cache.clear()
+        unconfirmed = reply.ok and not reply.text.startswith("Successfully")
+        reply = Reply("failed" if unconfirmed else reply.outcome, without_ids(reply.text))
+        return write_result(reply, done, self._server, language)
 
     def _read(self, name: str) -> Reply:
         expires, reply = self._cache.get(name, (0.0, Reply("unsent")))
@@ -225,21 +211,16 @@ def _called(spoken: str, names: list[str], language: Language) -> list[str]:
     return [name for name in containing if Heard([spoken], language).holds(name)] or containing
 
 
-def _due(
-    text: str,
-    moments: set[dates.Moment],
-    old: dates.Moment | None,
-    now: datetime,
-    language: Language,
-) -> str:
-    proposed = dates.read_iso(text[:16])
-    if old and isinstance(proposed, datetime) and proposed.date() == dates.day_of(old):
-        # "Make it six" keeps the day.
-        times = [moment.time() for moment in moments if isinstance(moment, datetime)]
-        moments = moments | {datetime.combine(proposed.date(), clock) for clock in times}
-    due = dates.nearest(proposed, moments)
+def _days_in(words: str, language: Language) -> set[date]:
+    return set(map(dates.day_of, dates.named_moments([words], language, dates.local_now())))
+
+
+def _due(proposed: str, old: dates.Moment | None, grounding: Grounding) -> str:
+    """A new time keeps the old day, and a new day the old time."""
+    moments = grounding.moments(dates.day_of(old) if old else None)
+    due = dates.nearest(dates.read_iso(proposed[:16]), moments)
     if due and isinstance(old, datetime) and not isinstance(due, datetime):
-        due = datetime.combine(due, old.time())  # and "move it to Friday" keeps the time
-    if due is None or dates.is_past(due, now):
-        raise Question(tr_in(language, "reminders.ask_due"))
+        due = datetime.combine(due, old.time())
+    if due is None or dates.is_past(due, grounding.now):
+        raise Question(tr_in(grounding.language, "reminders.ask_due"))
     return str(due)

@@ -25,11 +25,11 @@ def reply_of(is_error: bool, texts: Sequence[str], structured: Any) -> Reply:
 
 def _admits_failure(body: Any) -> bool:
     """Many servers leave the error flag unset and report failure in the body."""
-    if isinstance(body, str):
+    if isinstance(text := body, str):
         try:
-            body = json.loads(body)
+            body = json.loads(text)
         except (ValueError, RecursionError):
-            return body.lstrip().lower().startswith(("error:", "failed to "))
+            return text.lstrip().lower().startswith(("error:", "failed to "))
     if not isinstance(body, dict):
         return False
     return (

@@ -57,7 +57,7 @@ class ServerTools:
         return Action(run)
 
     def _write(self, spec: ToolSpec, proposed: Arguments, turn: Turn) -> Action | ToolResult:
-        language, now = turn.language, datetime.now()
+        language, now = turn.language, dates.local_now()
         if self._write_policy == "deny":
             return refusal(tr_in(language, "mcp.denied"))
         grounding = Grounding(turn, now, self._places, set().union(*self._reads))

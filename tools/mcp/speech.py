@@ -12,7 +12,7 @@ from sonia_tui.tools.words import folded
 
 # A model may add or drop these without changing what was asked for.
 _SMALL_WORDS = frozenset(
-    "a an the to of my your our for and s "
+    "a an the to of my your our for and s http https www "
     "il lo la i gli le l un una uno di del dello della dei degli delle dell e per mio mia".split()
 )
 _SPOKEN_MARKS = frozenset(

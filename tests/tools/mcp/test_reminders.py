@@ -76,6 +76,10 @@ def test_the_due_date_is_what_was_said_whatever_the_model_adds_or_omits(rig):
     assert [save.get("dueDate") for save in saves(rig)] == [str(TOMORROW), str(TOMORROW), None]
     assert not rig.questions
 
+    weather = ["will it rain tomorrow?"]
+    rig.call("create_reminder", "remind me to nap", earlier=weather, title="Nap", due=str(TOMORROW))
+    assert len(rig.questions) == 1
+
 
 def test_whatever_was_invented_is_asked_about(rig):
     start(rig)
@@ -104,10 +108,11 @@ def test_an_update_goes_by_spoken_name_and_the_id_stays_hidden(rig):
     assert result.ok and save["id"] not in repr([result, listing, rig.events, rig.questions])
 
 
-def test_a_new_time_keeps_the_day(rig):
+def test_a_new_time_keeps_the_day_unless_one_is_said(rig):
     start(rig)
     rig.call("update_reminder", "make the dentist 6 pm", reminder="dentist", due=f"{LATER} 18:00")
-    assert saves(rig)[0]["dueDate"] == f"{LATER} 18:00:00"
+    rig.call("update_reminder", "dentist tomorrow 7 pm", reminder="dentist", due=f"{LATER} 19:00")
+    assert [save["dueDate"] for save in saves(rig)] == [f"{LATER} 18:00:00", f"{TOMORROW} 19:00:00"]
 
 
 def test_an_unclear_name_or_change_is_asked_about(rig):
