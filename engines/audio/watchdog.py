@@ -53,12 +53,15 @@ class Watchdog:
             self._ended.set()
         _close(endpoint.detach())
 
+    def check(self) -> None:
+        with self._lock:
+            for endpoint, health in list(self._health.items()):
+                self._check(endpoint, health)
+            self._retry_if_due()
+
     def _run(self, ended: threading.Event) -> None:
         while not ended.wait(CHECK_SECONDS):
-            with self._lock:
-                for endpoint, health in list(self._health.items()):
-                    self._check(endpoint, health)
-                self._retry_if_due()
+            self.check()
 
     def _check(self, endpoint: Endpoint, health: _Health) -> None:
         if health.away:

@@ -1,0 +1,206 @@
+"""Awkward hardware, played by a stand-in for sounddevice."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from sonia_tui.app.subcommands import devices as devices_command
+from sonia_tui.engines.audio import portaudio, server_tools, watchdog
+from sonia_tui.engines.audio.devices import list_devices
+from tests.engines.audio.ends import HEARING, PLAYED_HZ, SPEAKING, Ends, pitch, started, tone
+from tests.support.waiting import wait_until
+
+BUILT_IN, PHONE, DOCK = "Built-in Audio", "USB Speakerphone", "USB Dock"
+
+
+class Hardware:
+    """Devices that offer only 48 kHz stereo. As in PortAudio, the list is frozen until a restart,
+    and an unplugged device's callbacks stop without a word."""
+
+    PortAudioError = type("PortAudioError", (Exception,), {})
+
+    def __init__(self):
+        self.plugged = [BUILT_IN, DOCK, PHONE]
+        self.default = SimpleNamespace(device={"input": 0, "output": 0})
+        self.streams, self.played = [], []
+        self.loudness, self.busy, self.underflow, self.restarts = 1, False, False, 0
+        self._initialize()
+
+    def _initialize(self):
+        self.listed = list(self.plugged)
+
+    def _terminate(self):
+        assert not self.streams
+        self.restarts += 1
+
+    def query_devices(self):
+        shape = {"max_input_channels": 2, "max_output_channels": 2, "default_samplerate": 48e3}
+        return [{"name": name, "index": i, **shape} for i, name in enumerate(self.listed)]
+
+    def RawInputStream(self, **options):
+        return self._open(plays=False, **options)
+
+    def RawOutputStream(self, **options):
+        return self._open(plays=True, **options)
+
+    def _open(self, device, **options):
+        if self.busy:
+            raise self.PortAudioError("Device unavailable")
+        if (options["samplerate"], options["channels"]) != (48_000, 2):
+            raise self.PortAudioError("Invalid sample rate")
+        stream = SimpleNamespace(name=self.listed[device], frames=0, **options)
+        stream.start = lambda: self.streams.append(stream)
+        stream.close = lambda: self.streams.remove(stream)
+        return stream
+
+    def run(self, blocks):
+        clock = SimpleNamespace(currentTime=5, inputBufferAdcTime=4.97, outputBufferDacTime=5.07)
+        status = SimpleNamespace(output_underflow=self.underflow)
+        for stream in self.streams * blocks:
+            if stream.name in self.plugged:
+                sound = self.loudness * tone(1000, 48_000, stream.blocksize, stream.frames)
+                buffer = bytearray(sound.repeat(2).tobytes())
+                stream.callback(buffer, stream.blocksize, clock, status)
+                stream.frames += stream.blocksize
+                if stream.plays:
+                    self.played.append(np.frombuffer(buffer, "f").reshape(-1, 2))
+
+    def check(self, ends, times):
+        """The watchdog's rounds, on a virtual clock."""
+        for _ in range(times):
+            self.run(13)
+            ends.microphone._keeper.check()
+
+
+@pytest.fixture
+def hardware(monkeypatch):
+    hardware = Hardware()
+    monkeypatch.setattr(portaudio, "library", lambda: hardware)
+    monkeypatch.setattr(portaudio, "names_now", lambda direction: list(hardware.plugged))
+    monkeypatch.setattr(server_tools, "devices", lambda direction: [])
+    monkeypatch.setattr(watchdog.Watchdog, "_run", lambda self, ended: None)
+    return hardware
+
+
+def test_a_device_with_only_48_khz_stereo_is_resampled(hardware, settings):
+    with started(settings) as ends:
+        hardware.run(50)
+    played = np.concatenate(hardware.played)
+    assert len(ends.heard()) == HEARING
+    assert pitch(ends.heard(), HEARING) == 1000
+    assert sum(ends.pulls) == SPEAKING
+    assert max(ends.pulls) <= SPEAKING * 0.02
+    assert pitch(played[:, 0], 48_000) == pitch(played[:, 1], 48_000) == PLAYED_HZ
+    assert not hardware.streams
+
+
+def test_latency_follows_the_timestamps_and_underruns_are_counted(hardware, settings):
+    with started(settings) as ends:
+        hardware.run(300)
+        hardware.underflow = True
+        hardware.run(3)
+        assert ends.microphone.latency_s == pytest.approx(0.031, abs=0.001)
+        assert ends.speaker.latency_s == pytest.approx(0.071, abs=0.001)
+    assert ends.speaker.underruns == 3
+
+
+@pytest.mark.parametrize("wanted", [PHONE, "speakerPHONE", "3"])
+def test_a_device_is_chosen_by_name_part_or_number(hardware, settings, wanted):
+    with started(replace(settings, microphone=wanted)) as ends:
+        assert [stream.name for stream in hardware.streams] == [PHONE, BUILT_IN]
+    assert not ends.notices
+
+
+@pytest.mark.parametrize(
+    ("wanted", "words"), [("usb", f"{DOCK}, {PHONE}"), ("Yeti", "No speaker"), ("9", "No speaker")]
+)
+def test_an_unclear_choice_says_so_and_takes_the_default(hardware, settings, wanted, words):
+    ends = Ends(replace(settings, speaker=wanted))
+    assert ends.speaker.name == BUILT_IN
+    assert ends.told(words)
+
+
+def test_unplugging_is_told_within_two_seconds_and_it_reopens_by_name(hardware, settings):
+    with started(replace(settings, microphone="phone", speaker="phone")) as ends:
+        hardware.check(ends, 2)
+        hardware.plugged.remove(PHONE)
+        hardware.check(ends, int(2 / watchdog.CHECK_SECONDS) - 1)
+        assert len(ends.told(f'"{PHONE}" is not available')) == 2
+        ends.wait_for_sound()  # time goes on for the engine
+
+        hardware.check(ends, 40)
+        assert not hardware.streams
+        hardware.plugged.insert(0, PHONE)  # under another number
+        hardware.check(ends, 20)
+        assert [stream.name for stream in hardware.streams] == [PHONE, PHONE]
+        assert [notice.level for notice in ends.notices] == ["warning"] * 2 + ["info"] * 2
+
+
+def test_the_speaker_is_not_cut_while_the_microphone_is_away(hardware, settings):
+    with started(replace(settings, microphone="phone")) as ends:
+        hardware.check(ends, 2)
+        restarts = hardware.restarts
+        hardware.plugged.remove(PHONE)
+        hardware.check(ends, 40)
+        assert hardware.restarts == restarts
+        hardware.plugged.append(PHONE)
+        hardware.check(ends, 20)
+        assert sorted(stream.name for stream in hardware.streams) == [BUILT_IN, PHONE]
+        assert not ends.told("The speaker")
+
+
+def test_a_busy_device_opens_once_it_is_free(hardware, settings):
+    hardware.busy = True
+    with started(settings) as ends:
+        hardware.check(ends, 20)
+        assert len(ends.told("Device unavailable")) == 2
+        hardware.busy = False
+        hardware.check(ends, 20)
+        assert len(ends.told("works again")) == 2
+
+
+@pytest.mark.parametrize(("first_loudness", "warnings"), [(0, 1), (1, 0)])
+def test_only_zeros_are_mentioned_once(hardware, settings, first_loudness, warnings):
+    with started(settings) as ends:
+        hardware.loudness = first_loudness
+        hardware.run(1)
+        hardware.loudness = 0
+        hardware.check(ends, 70)
+    assert len(ends.notices) == len(ends.told("ermission")) == warnings
+
+
+def test_closing_while_a_device_is_away_stops_the_calls(hardware, settings):
+    hardware.busy = True
+    with started(settings) as ends:
+        wait_until(lambda: ends.blocks)
+    calls = len(ends.blocks), len(ends.pulls)
+    hardware.busy = False
+    hardware.check(ends, 20)
+    assert (len(ends.blocks), len(ends.pulls)) == calls
+    assert not hardware.streams
+
+
+def test_listing_finds_a_new_device_and_leaves_the_streams_alone(hardware, settings):
+    with started(settings):
+        hardware.plugged.append("Headset")
+        assert list_devices()[0] == (BUILT_IN, DOCK, PHONE, "Headset")
+        assert len(hardware.streams) == 2
+
+
+def test_the_devices_command_numbers_them_and_marks_those_in_use(hardware, settings, capsys):
+    hardware.listed[1] = "Dock\x1b[2J"
+    assert devices_command.run(replace(settings, speaker="phone")) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line for line in lines if line.startswith("*  ")] == [
+        f"*  1  {BUILT_IN}",
+        f"*  3  {PHONE}",
+    ]
+    assert r"   2  Dock\x1b[2J" in lines
+
+
+def test_with_no_device_there_is_a_reason(hardware, settings):
+    hardware.listed = []
+    assert devices_command.run(settings) == 1
+    assert Ends(settings).told("typed chat. No sound device was found")
