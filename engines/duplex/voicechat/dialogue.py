@@ -226,9 +226,11 @@ class Dialogue:
         if self._wants_call(hidden, proposed):
             self._begin_exchange()
             return PAD
+        waited = self.turns.blank_frames if self.turns.user_waits else None
         token = self.turns.choose(proposed)
         if token == BOS:
             self._reply, self._answers_caption = Reply(), bool(self._captions.text)
+            self._reply.waited_frames = waited
         elif not reply and self._begin_script():
             token = BOS
         if token == BOS:

@@ -9,7 +9,7 @@ from sonia_tui.engines.audio.chime import chime
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, FRAME_MS, OUTPUT_SAMPLES
-from sonia_tui.engines.events import Partial, Timeline
+from sonia_tui.engines.events import Latency, Partial, Timeline
 from sonia_tui.tools.contract import Announcement
 
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ class Mouth:
         if player := self._context.player:
             if token == BOS and reply.announcement and reply.announcement.kind == "ring":
                 player.play(chime(player.rate))
+            if not reply.quiet_frames:
+                self._report_latency(reply)
             end = player.play(sound)
             self._audible_until = self._audible_until if reply.quiet_frames else end
 
@@ -79,6 +81,20 @@ class Mouth:
         player = self._context.player
         while self._playing and (not player or player.position >= self._playing[0][1]):
             self._context.toolbox.announced(self._playing.popleft()[0])
+
+    def _report_latency(self, reply: Reply) -> None:
+        """In frames from the last recognised word, so the RNN-T's own lag is left out."""
+        if reply.waited_frames is None:
+            return
+        buffered = self._context.settings.prebuffer_frames - 1 if self._context.live else 0
+        frames = {
+            "end_of_turn": reply.waited_frames,
+            "synthesis": reply.frames,
+            "buffer": max(0, buffered),
+        }
+        stages = {stage: float(count * FRAME_MS) for stage, count in frames.items()}
+        self._context.emit(Latency(sum(stages.values()), stages))
+        reply.waited_frames = None
 
     def _text(self, tokens: list[int]) -> str:
         """Without the half of a character that the last token may hold."""

@@ -16,6 +16,7 @@ class Reply:
         self, script: Sequence[int] | None = None, announcement: Announcement | None = None
     ) -> None:
         self.announcement = announcement
+        self.waited_frames: int | None = None  # since the words it answers; None once timed
         self.tokens: list[int] = []
         self.frames = 0
         self.quiet_frames = 0

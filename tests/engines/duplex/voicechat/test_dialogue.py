@@ -16,6 +16,8 @@ def test_a_question_and_its_reply_become_lines(settings):
     assert [caption.text for caption in rig.of("caption")] == ["how", "how far", ""]
     assert [partial.text for partial in rig.of("partial")] == ["F", "Fa", "Far", "Far."]
     assert [step.step for step in rig.of("timeline")] == ["phrase", "pronunciation_ended"]
+    [latency] = rig.of("latency")
+    assert latency.stages_ms == {"end_of_turn": 80, "synthesis": 160, "buffer": 160}
     assert rig.speech.tokens == [PAD, PAD, BOS, *encode("Far."), *[PAD] * 16, EOS]
 
 

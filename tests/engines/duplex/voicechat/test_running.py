@@ -67,7 +67,6 @@ async def test_it_answers_and_forgets_in_the_interface(checkpoints, settings):
         async with using(session, size=(120, 40)) as user:
             await user.until(answered, seconds=250)
             await user.sees("voicechat", "RTF", REPLY)
-            print(user.screen)
             await user.enters("hello")
             await user.until(lambda: kinds[-1] == "notice")
             language = session.worker.engine._dialogue._model.language
