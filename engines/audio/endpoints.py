@@ -66,6 +66,10 @@ class Endpoint(ABC):
         stream = self._stream
         return self._past_underruns + (stream.underruns if stream else 0)
 
+    @property
+    def is_away(self) -> bool:
+        return isinstance(self._stream, StandIn)
+
     def close(self) -> None:
         self._keeper.release(self)
 
@@ -107,7 +111,7 @@ class Microphone(Endpoint):
         self._keeper.keep(self)
 
     def _exchange(self, block: Audio, stream: Stream) -> None:
-        if not self._has_sounded and not isinstance(stream, StandIn):
+        if not self._has_sounded and not self.is_away:
             self._has_sounded = bool(block.any())
             self.only_zeros_s = 0 if self._has_sounded else self.only_zeros_s + BLOCK_SECONDS
         self._deliver(self._resampler(block))

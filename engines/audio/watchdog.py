@@ -24,7 +24,6 @@ CLOSE_SECONDS = 0.4
 
 @dataclass
 class _Health:
-    away: bool = False  # a stand-in is attached
     reported: bool = False  # the user was told, and has not yet heard that it is back
     blocks: int = 0
     quiet_checks: int = 0
@@ -64,7 +63,7 @@ class Watchdog:
             self.check()
 
     def _check(self, endpoint: Endpoint, health: _Health) -> None:
-        if health.away:
+        if endpoint.is_away:
             return
         blocks = endpoint.blocks
         health.quiet_checks = health.quiet_checks + 1 if blocks == health.blocks else 0
@@ -85,12 +84,12 @@ class Watchdog:
         if not health.reported:
             key = "sound.microphone_lost" if endpoint.direction == "input" else "sound.speaker_lost"
             self._emit(Notice("warning", tr(key, name=endpoint.name, cause=cause)))
-        health.away = health.reported = True
+        health.reported = True
         _close(endpoint.detach())
         self._attach(endpoint, StandIn(endpoint.rate))
 
     def _retry_if_due(self) -> None:
-        away = [endpoint for endpoint, health in list(self._health.items()) if health.away]
+        away = [endpoint for endpoint in list(self._health) if endpoint.is_away]
         self._checks_waited = self._checks_waited + 1 if away else 0
         if self._checks_waited < RETRY_CHECKS[min(self._retries, len(RETRY_CHECKS) - 1)]:
             return
@@ -111,7 +110,7 @@ class Watchdog:
             self._give_up(endpoint, health, str(error))
         else:
             endpoint.name = device.name
-            health.away, health.blocks, health.quiet_checks = False, 0, 0
+            health.blocks = health.quiet_checks = 0
 
     def _attach(self, endpoint: Endpoint, stream: Stream) -> None:
         endpoint.attach(stream)

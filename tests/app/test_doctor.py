@@ -1,0 +1,42 @@
+import pytest
+
+from tests.support.chat_server import ChatServer, Reply
+from tests.support.running import sonia
+from tests.support.sound_server import SoundServer
+from tests.support.spoken import recogniser
+
+
+@pytest.fixture(autouse=True)
+def no_other_sound(monkeypatch, tmp_path):
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))
+
+
+def marks(result):
+    return "".join(line[0] for line in result.stdout.splitlines() if line[0] in "✓✗!")
+
+
+def test_a_working_machine_passes():
+    recogniser()  # skips where the models cannot be had
+    with SoundServer() as sound, ChatServer() as chat:
+        result = sonia("doctor", LLM_BASE_URL=chat.url, **sound.environment)
+    assert marks(result) == "!✓✓✓✓✓✓", result.stdout  # nobody speaks into the virtual microphone
+    assert "this morning" in result.stdout
+    assert result.returncode == 0
+
+
+def test_each_failure_is_named_with_its_fix(tmp_path):
+    absent = str(tmp_path / "absent")
+    models = dict.fromkeys(("SONIA_ASR_MODEL", "SONIA_TTS_MODEL", "SONIA_TURN_MODEL"), absent)
+    with SoundServer() as sound, ChatServer(key="right") as chat:
+        chat.script(Reply(status=401))
+        result = sonia(
+            "doctor", "--microphone", "Yeti", "--speaker", "Yeti",
+            LLM_BASE_URL=chat.url, LLM_API_KEY="sk-wrong", **models, **sound.environment,
+        )  # fmt: skip
+    assert marks(result) == "✗✗✗✗✗✗!", result.stdout
+    assert "sonia-tui devices" in result.stdout
+    assert "LLM_API_KEY" in result.stdout
+    assert "sk-wrong" not in result.stdout + result.stderr
+    assert result.returncode == 1
