@@ -134,7 +134,7 @@ def _from_config(path: Path) -> Iterator[_Given]:
             raise _unknown(source, _name(f"{name} {inner}"), KINDS)
         if name in seen:
             raise UsageError(tr("settings.twice", where=source))
-        if isinstance(raw, dict) and (lost := [k for k in raw if "_" in k and _name(k) in KINDS]):
+        if isinstance(raw, dict) and (lost := [k for k in raw if _name(k) in KINDS]):
             raise UsageError(tr("settings.below_table", key=quoted(lost[0]), where=source))
         seen.add(name)
         yield _Given(name, raw, source, path.parent)
