@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from queue import SimpleQueue
 from typing import Any
 
@@ -10,9 +10,9 @@ from sonia_tui.app.port import Listener
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Event, Notice, Timeline, ToolUsed
+from sonia_tui.tools.secrets import without_secrets
 
 MAX_WAITING = 10_000
-SHORTEST_SECRET = 8  # a shorter key is a placeholder, such as "none", and occurs in ordinary text
 
 
 class Publisher:
@@ -60,21 +60,19 @@ class Publisher:
             event, time = item
             if isinstance(event, Assistant | ToolUsed):
                 self.wait_until_stored()  # a turn that was shown as finished survives a crash
-            for secret in self.settings.secrets:
-                if len(secret) >= SHORTEST_SECRET:
-                    event = _without(secret, event)
+            if self.settings.secrets:
+                event = _redacted(event, self.settings)
             for listener in tuple(self.listeners):
                 listener(event, time)
 
 
-def _without(secret: str, value: Any) -> Any:
+def _redacted(value: Any, settings: Settings) -> Any:
     if isinstance(value, str):
-        return value.replace(secret, "***")
+        return without_secrets(value, settings)
     if isinstance(value, Mapping):
-        return {key: _without(secret, item) for key, item in value.items()}
+        return {key: _redacted(item, settings) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(_without(secret, item) for item in value)
+        return type(value)(_redacted(item, settings) for item in value)
     if is_dataclass(value) and not isinstance(value, type):
-        names = (field.name for field in fields(value))
-        return replace(value, **{name: _without(secret, getattr(value, name)) for name in names})
+        return replace(value, **_redacted(vars(value), settings))
     return value

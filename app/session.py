@@ -57,7 +57,7 @@ class Session:
         self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
         self._sound = sound
         self._store: ChatStore | None = None
-        self._store_failure: SoniaError | None = None
+        self._start_failure: SoniaError | None = None
         self._worker: Future[Worker] = Future()
         self._retry = threading.Event()
         self._closed = False
@@ -75,7 +75,7 @@ class Session:
     @property
     def failure(self) -> SoniaError | None:
         """Why nothing is running. It has been shown as a notice."""
-        return self.worker.failure if self.worker else self._store_failure
+        return self.worker.failure if self.worker else self._start_failure
 
     def subscribe(self, listener: Listener) -> None:
         self._publisher.listeners.append(listener)
@@ -84,7 +84,7 @@ class Session:
         threading.Thread(target=self._run, name="engine", daemon=True).start()
 
     def send(self, command: Command) -> None:
-        if not self._store_failure:
+        if not self._start_failure:
             self._worker.add_done_callback(lambda worker: worker.result().send(command))
         elif isinstance(command, Retry):
             self._retry.set()
@@ -130,7 +130,7 @@ class Session:
         """Until what was sent has been dealt with or waits for the user, and has been shown."""
         idle = threading.Event()
         self._worker.add_done_callback(lambda worker: worker.result().when_idle(idle.set))
-        while not idle.wait(0.1) and not self._store_failure and not self._closed:
+        while not idle.wait(0.1) and not self._start_failure and not self._closed:
             pass
         self._publisher.drain()
 
@@ -152,8 +152,11 @@ class Session:
         self._publisher.end_with(self._tally.summary(metrics))
 
     def _run(self) -> None:
-        from sonia_tui.engines.worker import Worker
-
+        try:
+            from sonia_tui.engines.worker import Worker
+        except (ImportError, OSError) as error:
+            self._fail(SoniaError(tr("session.broken_install", cause=error)))
+            return
         for warning in self.warnings:
             self._emit(Notice("warning", warning))
         if self.settings.debug_timeline:
@@ -177,13 +180,16 @@ class Session:
             try:
                 conversation = store.open()
             except SoniaError as error:
-                self._store_failure = error
-                self._emit(Notice("error", str(error), can_retry=True))
-                self._emit(State("failed"))
+                self._fail(error)
                 self._retry.wait()
                 self._retry.clear()
-                self._store_failure = None
+                self._start_failure = None
             else:
                 self._store, self._publisher.wait_until_stored = store, store.flush
                 return conversation
         return None
+
+    def _fail(self, error: SoniaError) -> None:
+        self._start_failure = error
+        self._emit(Notice("error", str(error), can_retry=True))
+        self._emit(State("failed"))

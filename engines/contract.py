@@ -119,7 +119,7 @@ class Engine(ABC):
         """The conversation was rewound, cleared or put back. `stop` was called first."""
 
     def settings_changed(self) -> None:
-        """`context.settings` is new."""
+        """`context.settings` is new, or other skills are active."""
 
     def extra_metrics(self) -> Mapping[str, float]:
         """Values for the optional fields of `Metrics`."""

@@ -1,4 +1,4 @@
-"""Keeps the keys in the settings out of tool results, logs and commands."""
+"""Keeps the keys in the settings out of events, tool results, logs and commands."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import re
 
 from sonia_tui.config.settings import Settings
 
-SHORTEST_KEY = 4  # anything shorter is a placeholder, and would blot out ordinary text
+SHORTEST_KEY = 8  # a shorter one is a placeholder such as "none", which ordinary text also holds
 # Our keys, and the variables through which bash would run code that the policy never saw.
 _WITHHELD = re.compile(r"(LLM|SONIA_\w+)_API_KEY|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE)
 

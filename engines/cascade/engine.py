@@ -23,6 +23,8 @@ FALSE_ALARM_MS = 320  # of silence, after which a paused reply goes on
 COMMIT_BY_MS = 800  # of silence, if the reply is not ready sooner
 SAME_TURN_PAUSE_S = 1.2
 SAME_TURN_HEARD_S = 0.7
+LONGEST_ECHO_S = 0.4  # playback pauses at once, so its echo dies, whatever words it is taken for
+SURE_CAPTION_S = 0.8  # a caption of half a word is too often three wrong ones
 
 
 class CascadeEngine(Engine):
@@ -147,8 +149,13 @@ class CascadeEngine(Engine):
         is_final = hearing.heard is not None
         is_wanted = is_final and (goes_on or bool(self.context.toolbox.instant(words, "en")))
         overlap = judge_overlap(words, hearing.is_echo, is_wanted)
-        # A caption of half a word is too often three wrong ones.
-        if overlap is Overlap.RESUME or not (is_final or hearing.is_long):
+        spoken_s = self._listener.spoken_s
+        is_too_brief = overlap is Overlap.INTERRUPT and spoken_s < LONGEST_ECHO_S
+        if (
+            overlap is Overlap.RESUME
+            or is_too_brief
+            or (not is_final and spoken_s < SURE_CAPTION_S)
+        ):
             return
         self.barge_ins += 1
         if self.context.toolbox.awaiting_approval:  # these words are its answer, or drop it

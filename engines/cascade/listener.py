@@ -14,9 +14,15 @@ from sonia_tui.engines.audio.ports import Audio, rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.phrases import reads_finished
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
-from sonia_tui.engines.cascade.turn_taking import FRAME_MS, ONSET_MS, Step, TurnTaker, Verdict
+from sonia_tui.engines.cascade.turn_taking import (
+    FRAME_MS,
+    ONSET_MS,
+    Step,
+    TurnTaker,
+    Verdict,
+    judge_words,
+)
 from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Notice
@@ -29,6 +35,8 @@ PRE_ROLL_FRAMES = 15
 FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
+DIED_AWAY = 0.04  # -28 dB
+LOUDNESS_DECAY = 0.97  # a frame
 SKIPPED_MARK = "[…]"
 
 
@@ -37,6 +45,7 @@ class Hearing:
     """The utterance under way."""
 
     recognition: Utterance
+    guesses_freely: bool
     frames: list[Audio]
     began_s: float  # on the microphone's clock
     began_at: float  # on the monotonic clock
@@ -50,9 +59,12 @@ class Hearing:
     is_echo: bool = False
     silenced: bool = False  # it stopped a reply
 
-    @property
-    def is_long(self) -> bool:
-        return len(self.frames) - PRE_ROLL_FRAMES > 1 / FRAME_S
+    loudness: float = 0.0
+
+    def has_died_away(self, level: float) -> bool:
+        """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
+        self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
+        return level < DIED_AWAY * self.loudness
 
 
 class Listener:
@@ -82,6 +94,11 @@ class Listener:
         held_open = self._context.live and self._context.settings.listen_mode == "push-to-talk"
         return self.hearing.closed or (self.turns.is_over and not held_open)
 
+    @property
+    def spoken_s(self) -> float:
+        began_s = self.hearing.began_s if self.hearing else self.now_s
+        return self.now_s - began_s - self.turns.silence_ms / 1000
+
     def hear(self, frame: Frame) -> None:
         self.now_s += (1 + frame.skipped) * FRAME_S
         self._pre_roll.append(frame.samples)
@@ -91,8 +108,10 @@ class Listener:
         if hearing:
             hearing.frames.append(frame.samples)
             hearing.has_gap |= frame.skipped > 0
-        probability = self._voice.probability(frame.samples)
-        if self._echo.explains(rms(frame.samples), frame.playback, hearing is not None):
+        probability, level = self._voice.probability(frame.samples), rms(frame.samples)
+        if self._echo.explains(level, frame.playback, hearing is not None):
+            probability = 0.0
+        if hearing and hearing.guesses_freely and hearing.has_died_away(level):
             probability = 0.0
         for step in self.turns.frame(probability):
             self._take(step, frame)
@@ -102,6 +121,8 @@ class Listener:
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
         if self.hearing:
             self.hearing.pause.cancel()
+        if was_a_turn:
+            self._pre_roll.clear()
         self.hearing = None
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
@@ -129,6 +150,7 @@ class Listener:
         lag = ago + frame.waiting * FRAME_S if self._context.live else 0.0
         self.hearing = Hearing(
             recogniser.begin(None if language == "auto" else language),
+            recogniser.guesses_freely,
             list(self._pre_roll),
             began_s=self.now_s - ago,
             began_at=time.monotonic() - lag,
@@ -169,7 +191,8 @@ class Listener:
             hearing.words = heard.text or hearing.words
             if not pause.cancelled:
                 stopwatch.mark("recognition")
-                evidence.words = Verdict.of(reads_finished(heard.text))
+                is_command = self._context.toolbox.instant(heard.text, heard.language)
+                evidence.words = judge_words(heard.text, 1.0 if is_command else heard.closure)
                 marked = (
                     f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
                 )
@@ -181,6 +204,7 @@ class Listener:
         stopwatch = hearing.stopwatch = Stopwatch(time.monotonic() - ago)
         stopwatch.mark("end_of_turn")
         hearing.caption_due = len(hearing.frames) + CAPTION_FRAMES
+        hearing.recognition.make_way()
         self._transcripts.submit(lambda: hearing.recognition.transcribe(audio), done)
 
     def _weigh_sound(self, hearing: Hearing) -> None:

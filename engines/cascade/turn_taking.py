@@ -4,6 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from sonia_tui.engines.cascade.phrases import reads_finished
+
 FRAME_MS = 32
 SPEECH_STARTS = 0.5
 SPEECH_ENDS = 0.35
@@ -14,6 +16,7 @@ SHORT_PAUSE_MS = 200
 LONG_PAUSE_MS = 900
 LONGEST_PAUSE_MS = 2500
 TURNS_REMEMBERED = 6
+CLOSED = 0.9
 
 
 class Step(Enum):
@@ -28,7 +31,8 @@ class Verdict(Enum):
     PENDING = auto()
     FINISHED = auto()
     UNFINISHED = auto()
-    UNSURE = auto()  # also when there is nothing to ask
+    DOUBTFUL = auto()  # probably finished, but not enough to hurry
+    UNSURE = auto()  # no opinion, as when there is nothing to ask
 
     @classmethod
     def of(cls, finished: bool | None) -> "Verdict":
@@ -47,6 +51,14 @@ class Evidence:
     def is_clear(self) -> bool:
         both = (self.words, self.sound)
         return Verdict.FINISHED in both and set(both) <= {Verdict.FINISHED, Verdict.UNSURE}
+
+
+def judge_words(text: str, closure: float | None) -> Verdict:
+    """`closure` is the recogniser's own probability that the sentence ends there."""
+    finished = reads_finished(text)
+    if closure is None or finished is False:
+        return Verdict.of(finished)
+    return Verdict.FINISHED if closure >= CLOSED else Verdict.DOUBTFUL
 
 
 class TurnTaker:

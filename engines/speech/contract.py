@@ -15,24 +15,32 @@ SPEAKING_RATE = 22_050
 class Heard:
     text: str  # empty if there were no words
     language: Language
+    closure: float | None = None  # the probability that the sentence ends here, if known
 
 
 class Utterance(Protocol):
     """Each call is given all of the utterance's audio so far, and blocks.
 
-    The two methods run on different threads. Both may raise SoniaError.
+    `caption` and `transcribe` run on different threads. Both may raise SoniaError.
     """
 
     def caption(self, audio: Audio) -> str:
-        """A quick guess, which must not hold up `transcribe`."""
+        """A quick guess."""
 
     def transcribe(self, audio: Audio) -> Heard:
         """The best transcript. Called at every pause, so more audio may follow."""
+
+    def make_way(self) -> None:
+        """A newer transcript is wanted: calls under way may return early, with stale words."""
 
 
 class Recogniser(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def guesses_freely(self) -> bool:
+        """Whether a transcript asked for in mid-word costs nothing and spoils nothing."""
 
     def begin(self, language: Language | None) -> Utterance:
         """Cheap enough for the audio path. None detects the language."""

@@ -18,6 +18,8 @@ from sonia_tui.engines.speech.sound import as_clause, from_first_sound, resample
 
 
 class RemoteRecogniser:
+    guesses_freely = False
+
     def __init__(self, settings: Settings) -> None:
         key = settings.speech_api_key
         self._server = SpeechServer(settings.asr_url, "asr", settings.asr_model, key)
@@ -37,6 +39,9 @@ class _Utterance:
         self._language = language
         self._usual = usual
         self._text = ""
+
+    def make_way(self) -> None:
+        """A server cannot be hurried."""
 
     def caption(self, audio: Audio) -> str:
         """The words up to the last pause: a request of its own would queue the transcript."""

@@ -25,6 +25,8 @@ _NO_SPINNING = "SessionConfig.session.intra_op.allow_spinning=0\n"
 
 
 class TransducerRecogniser:
+    guesses_freely = False  # each transcript puts silence into the stream
+
     def __init__(self, files: Sequence[Path], name: str, settings: Settings) -> None:
         """`files` are the encoder, decoder, joiner and tokens."""
         import sherpa_onnx
@@ -64,6 +66,9 @@ class _Utterance:
         self._fed = 0
         self._flushed = 0
         self._text = ""
+
+    def make_way(self) -> None:
+        """A caption's work is the transcript's too."""
 
     def caption(self, audio: Audio) -> str:
         with self._lock:

@@ -1,4 +1,4 @@
-"""Whisper as a live recogniser: each caption is the first draft of the next, and of the transcript."""
+"""Whisper, live: each caption is the first draft of the next, and of the transcript."""
 
 import threading
 from dataclasses import replace
@@ -23,6 +23,8 @@ MOST_THREADS = 4
 
 
 class WhisperRecogniser:
+    guesses_freely = True
+
     def __init__(self, folder: Path, name: str, settings: Settings) -> None:
         def build(target: Path) -> None:
             from sonia_tui.engines.speech.whisper_conversion import convert_whisper
@@ -46,61 +48,55 @@ class WhisperUtterance:
     def __init__(self, recogniser: WhisperRecogniser, language: Language | None) -> None:
         self._recogniser = recogniser
         self._detect = language is None
-        self._turn = threading.Lock()
-        self._transcripts_wanted = 0
-        self._caption_run: Any = None
+        self._one_at_a_time = threading.Lock()
+        self._run = _new_run()
         # Speech too long for one window is settled piece by piece.
         self._settled_samples = 0
         self._settled_text = ""
         self._latest = Hypothesis((), language or recogniser.language)
 
     def caption(self, audio: Audio) -> str:
-        from onnxruntime import RunOptions
-
-        run = self._caption_run = RunOptions()
-        run.log_severity_level = 4
-        if not self._transcripts_wanted:
-            try:
-                self._update(audio, run)
-            except Exception:  # the runtime has no error type of its own for a run that was ended
-                if not run.terminate:
-                    raise
+        self._update(audio, final=False)
         return self._text().rstrip(".…- ")
 
     def transcribe(self, audio: Audio) -> Heard:
-        self._transcripts_wanted += 1
-        if self._caption_run:
-            self._caption_run.terminate = True
-        try:
-            self._update(audio, None)
-        finally:
-            self._transcripts_wanted -= 1
+        self._update(audio, final=True)
         if text := self._text():
             self._recogniser.language = self._latest.language
-        return Heard(text, self._latest.language)
+        return Heard(text, self._latest.language, self._latest.closure)
 
-    def _update(self, audio: Audio, run: Any) -> None:
-        search = self._recogniser.search.search
-        with self._turn:
-            while len(rest := audio[self._settled_samples :]) > LONGEST_PIECE:
-                cut = _quietest(rest)
-                self._latest = search(rest[:cut], self._latest, self._detect, run)
-                self._settled_text, self._latest = self._text(), replace(self._latest, tokens=())
-                self._settled_samples += cut
-            if len(rest):
-                self._latest = search(rest, self._latest, self._detect, run)
+    def make_way(self) -> None:
+        running, self._run = self._run, _new_run()
+        running.terminate = True
+
+    def _update(self, audio: Audio, final: bool) -> None:
+        run, search = self._run, self._recogniser.search.search
+        try:
+            with self._one_at_a_time:
+                while len(rest := audio[self._settled_samples :]) > LONGEST_PIECE:
+                    cut = _quietest(rest)
+                    self._latest = search(rest[:cut], self._latest, self._detect, False, run)
+                    self._settled_text = self._text()
+                    self._latest = replace(self._latest, tokens=())
+                    self._settled_samples += cut
+                if len(rest):
+                    self._latest = search(rest, self._latest, self._detect, final, run)
+        except Exception:  # the runtime has no error type of its own for a run that was ended
+            if not run.terminate:
+                raise
 
     def _text(self) -> str:
-        latest = self._latest
-        words = self._recogniser.search.text(latest.tokens)
-        is_speech = any(map(str.isalnum, words)) and not _is_invented(latest)
+        words = self._recogniser.search.text(self._latest.tokens)
+        is_speech = any(map(str.isalnum, words)) and not self._latest.is_invented
         return f"{self._settled_text} {words if is_speech else ''}".strip()
 
 
-def _is_invented(hypothesis: Hypothesis) -> bool:
-    """Given noise, Whisper writes "you" or a video's sign-off, but it doubts that anyone spoke."""
-    doubt, score = hypothesis.no_speech, hypothesis.mean_log_probability
-    return doubt > 0.6 or (doubt > 0.3 and score < -1.0)
+def _new_run() -> Any:
+    from onnxruntime import RunOptions
+
+    run = RunOptions()
+    run.log_severity_level = 4
+    return run
 
 
 def _quietest(audio: Audio) -> int:

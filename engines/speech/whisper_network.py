@@ -14,8 +14,8 @@ from sonia_tui.engines.models.runtime import onnx_session
 from sonia_tui.engines.speech.whisper_features import HOP, log_mel
 
 POSITIONS = 1500  # of 20 ms
-MARGIN = 15  # positions of silence after the sound that are computed one by one
-SILENCE_STRIDE = 25
+MARGIN = 24  # positions of silence after the sound that are computed one by one
+SILENCE_STRIDE = 100
 
 Floats = NDArray[np.float32]
 
@@ -43,7 +43,7 @@ class WhisperNetwork:
     def encode(self, audio: Audio, run: Any) -> Encoded:
         """Whisper loops and invents unless it sees silence to the end of its window.
 
-        So one position stands for each 25 of that silence, and attention weighs it 25 times.
+        So one position stands for each 100 of that silence, and attention weighs it 100 times.
         """
         sounding = min(POSITIONS, len(audio) // (2 * HOP) + MARGIN)
         silent = np.arange(POSITIONS - 1, sounding, -SILENCE_STRIDE)[::-1]

@@ -1,0 +1,1 @@
+"""Measures how quickly the cascade answers."""

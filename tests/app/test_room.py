@@ -1,0 +1,89 @@
+"""The whole product through real virtual sound devices. Speeds are for the benchmarks."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import soundfile
+
+from tests.benchmarks.clips import trimmed
+from tests.support.chat_server import Reply
+from tests.support.outside import shared
+from tests.support.room import events_in, room
+from tests.support.running import SONIA
+from tests.support.spoken import SMALL_FLAGS, spoken
+
+STORY = "Once upon a time, there was a very old king who had three daughters and a small dog."
+
+
+@pytest.fixture
+def talk(server, tmp_path):
+    def talk(clips, *options, flags=()):
+        command = [*SONIA, "--json", *SMALL_FLAGS, *flags]
+        return room(command, clips, tmp_path, "--patience", 30, *options, ready='"ready"')
+
+    return talk
+
+
+@pytest.fixture
+def clip(tmp_path):
+    def clip(text):
+        soundfile.write(tmp_path / f"{text}.wav", spoken(text), 16_000)
+        return tmp_path / f"{text}.wav"
+
+    return clip
+
+
+def test_a_person_is_answered_and_can_interrupt_through_an_echo(talk, server, tmp_path):
+    server.default = lambda body: STORY if len(body["messages"]) == 2 else "I will remember that."
+    interruption = trimmed(shared("speech/en/cv-178693.flac"), tmp_path)
+    question = shared("speech/en/stp-whats-the-weather-like-in-new-york.flac")
+    report = talk([question], "--echo", -10, "--interrupt", interruption)
+    asked, interrupted_with = (turn["text"] for turn in events_in(report, "user"))
+    assert "New York" in asked
+    assert "remember" in interrupted_with
+    assert events_in(report, "caption")
+    cut, whole = events_in(report, "assistant")
+    assert (cut["interrupted"], whole["interrupted"]) == (True, False)
+    assert STORY.startswith(cut["text"])
+
+
+def test_a_short_timer_rings(talk, clip):
+    report = talk([clip("Set a timer for two seconds.")])
+    assert "ringing" in [task["state"] for task in events_in(report, "task")]
+    assert len(events_in(report, "assistant")) == 2
+    assert report["turns"][0]["reply_s"] > 3
+
+
+def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
+    talk, clip, server, tmp_path
+):
+    def git(*words):
+        return subprocess.check_output(["git", "-C", repository, *words], text=True)
+
+    repository = tmp_path / "garden"
+    repository.mkdir()
+    git("init")
+    git("config", "user.name", "Test")
+    git("config", "user.email", "test@example.com")
+    git("commit", "--allow-empty", "-m", "first")
+    (repository / "roses").touch()
+    git("add", "roses")
+    served = {
+        "command": sys.executable, "args": ["-m", "mcp_server_git", "-r", str(repository)],
+        "enabledTools": ["git_status", "git_commit"], "readOnlyTools": ["git_status"],
+    }  # fmt: skip
+    (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"git": served}}))
+    where = {"repo_path": str(repository)}
+    calls = [("git_status", where), ("git_commit", where | {"message": "new flowers"})]
+    server.default = Reply(calls=calls)
+    said = [clip("Save my work with the message new flowers."), clip("Yes, please.")]
+    report = talk(said, flags=["--mcp-config", tmp_path / "mcp.json"])
+    steps = [
+        e.get("name") or e["type"]
+        for e in report["events"]
+        if e["type"] in ("user", "tool", "approval")
+    ]
+    assert steps == ["user", "git_status", "approval", "user", "git_commit"]
+    assert git("log", "--format=%s").splitlines() == ["new flowers", "first"]

@@ -1,0 +1,56 @@
+"""Times Pipecat and sonia-tui in turn through room.py, on the same clips and models.
+
+uv run --group peer python -m tests.benchmarks.against_pipecat [CLIPS]
+
+Needs `llama-server` on PATH, and PortAudio's headers for Pipecat's PyAudio.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from sonia_tui.config.catalogue import PIPER_VOICES, WHISPER_FILES
+from sonia_tui.config.settings import Settings
+from sonia_tui.engines.llm.opening import open_language_model
+from sonia_tui.engines.models.download import download
+from sonia_tui.tools.cancellation import Cancellation
+from tests.benchmarks import clips
+from tests.benchmarks.pipecat_peer import bot
+from tests.benchmarks.pipecat_peer.whisper_ct2 import convert_whisper
+from tests.benchmarks.targets import app, waits
+from tests.support.llama_server import llama_server
+from tests.support.room import room
+from tests.support.spoken import SMALL_FLAGS
+
+MODEL = "smollm2-135m"
+
+
+def quietly(_event):
+    pass
+
+
+def pipecat(folder, said):
+    whisper = download("openai/whisper-base", WHISPER_FILES, "recognition", quietly)
+    convert_whisper(whisper, folder / "whisper")
+    voice = PIPER_VOICES["en"]
+    piper = download(voice.repo, voice.files, "voice", quietly) / voice.files[0]
+    embedded = open_language_model(Settings(llm_model=MODEL), quietly, Cancellation())
+    embedded.close()
+    with llama_server(embedded.server.weights, folder / "log", "-c", "4096", "-t", "2") as address:
+        command = [sys.executable, "-P", bot.__file__, folder / "whisper", piper, f"{address}/v1"]
+        return waits(room(["env", "OMP_NUM_THREADS=2", *command], said, folder / "pipecat"))
+
+
+def main(count):
+    said = clips.for_the_model(count)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        theirs = pipecat(folder, said)
+        ours = waits(room(app(folder, "--plain", "--llm-model", MODEL, *SMALL_FLAGS), said, folder))
+    ratio = round(ours["p50"] / theirs["p50"], 3)
+    print(json.dumps({"pipecat": theirs, "sonia-tui": ours, "ratio": ratio}))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 20)

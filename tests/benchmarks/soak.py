@@ -1,0 +1,162 @@
+"""Holds a long conversation through virtual devices, and fails if anything grows or drifts.
+
+python -m tests.benchmarks.soak [MINUTES]
+
+The speech models and the embedded language model are real. That model cannot call tools, so a
+relay in front of it scripts the calls that start watches.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from itertools import cycle
+
+import httpx
+import psutil
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.engines.llm.opening import open_language_model
+from sonia_tui.tools.cancellation import Cancellation
+from tests.benchmarks import clips
+from tests.support.chat_server import ChatServer, Reply, text_of
+from tests.support.running import Running
+from tests.support.sound_server import SoundServer
+from tests.support.spoken import read
+
+WARM_UP_SHARE = 0.2
+QUESTIONS = 10
+
+
+@dataclass
+class Sample:
+    minute: float
+    memory_mb: float
+    threads: int
+    descriptors: int
+
+
+def relay_to(model):
+    endpoint = model.server.endpoint(Cancellation())
+
+    def stream(body):
+        messages = [m for m in body["messages"] if m["role"] != "tool" and "tool_calls" not in m]
+        asked = {name: body[name] for name in ("max_tokens", "stream", "temperature")}
+        asked |= {"messages": messages, "max_tokens": min(body["max_tokens"], 24), "id_slot": 0}
+        key = {"Authorization": f"Bearer {endpoint.key}"}
+        url = f"{endpoint.label}/chat/completions"
+        with httpx.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:
+            yield from answer.iter_bytes()
+
+    def reply(body):
+        last = body["messages"][-1]
+        if last["role"] == "tool":
+            return "I am watching it."
+        if text_of(last).endswith("keep an eye on the date"):
+            watch = {"command": "date", "every": 5, "label": "date", "match": "never"}
+            return Reply(calls=[("start_watch", watch)])
+        return Reply(raw=stream(body))
+
+    return reply
+
+
+class Soak:
+    def __init__(self, live, sound, server_pid):
+        self.live, self.sound, self.server_pid = live, sound, server_pid
+        self.questions = cycle(clips.for_the_model(QUESTIONS))
+        self.began, self.samples, self.replies = time.monotonic(), [], []
+
+    @property
+    def minute(self):
+        return (time.monotonic() - self.began) / 60
+
+    def round(self):
+        """The same ten questions each time, so that rounds can be compared."""
+        self.live.type("keep an eye on the date")
+        self.settle()
+        self.live.type("set a timer for 20 seconds")
+        self.settle()
+        for index in range(QUESTIONS):
+            self.ask(after_barge_in=index in (3, 7))
+            if index not in (2, 6):
+                self.settle()
+        self.live.type(f"/cancel {self.live.all('task', kind='watch')[-1]['id']}")
+        self.live.type(f"/rewind {self.live.all('user')[-2]['checkpoint']}")
+        self.settle()
+        self.sample()
+
+    def ask(self, after_barge_in):
+        clip, seen = next(self.questions), len(self.live.all("latency"))
+        sound = read(clip)
+        self.sound.say(sound * 0.5 / abs(sound).max(), 16_000)
+        self.live.expect("latency", seen + 1)
+        time.sleep(1)
+        total_ms = self.live.all("latency")[-1]["total_ms"]
+        self.replies.append((len(self.samples), after_barge_in, total_ms))
+
+    def settle(self):
+        quiet_since = time.monotonic()
+        while time.monotonic() - quiet_since < 1.6:
+            time.sleep(0.1)
+            if self.live.all("state")[-1]["activity"] != "listening":
+                quiet_since = time.monotonic()
+
+    def sample(self):
+        app = psutil.Process(self.live.process.pid)
+        family = [app, psutil.Process(self.server_pid), *app.children(recursive=True)]
+        memory_mb = round(sum(each.memory_info().rss for each in family) / 10**6)
+        self.samples.append(
+            Sample(round(self.minute, 1), memory_mb, app.num_threads(), app.num_fds())
+        )
+        replies = [ms for round, _, ms in self.replies if round == len(self.samples) - 1]
+        print(json.dumps(asdict(self.samples[-1]) | {"replies_ms": replies}), flush=True)
+        self.live.events[:] = [
+            e for e in self.live.events if e["type"] not in ("levels", "metrics")
+        ]
+
+
+def verdict(soak):
+    warm = max(1, round(len(soak.samples) * WARM_UP_SHARE))
+    first, last, rounds = soak.samples[warm - 1], soak.samples[-1], len(soak.samples)
+    early = statistics.median(ms for round, _, ms in soak.replies if round < warm)
+    late = statistics.median(ms for round, _, ms in soak.replies if round >= rounds - warm)
+    figures = {
+        "turns": len(soak.live.all("user")),
+        "interrupted": len(soak.live.all("assistant", interrupted=True)),
+        "rings": len(soak.live.all("task", state="ringing")),
+        "errors": [notice["text"] for notice in soak.live.all("notice", level="error")],
+        "memory_growth": round(last.memory_mb / first.memory_mb - 1, 3),
+        "more_threads": last.threads - first.threads,
+        "more_descriptors": last.descriptors - first.descriptors,
+        "reply_ms": {"early": early, "late": late},
+    }
+    print(json.dumps(figures))
+    grew = figures["memory_growth"] >= 0.05 or figures["more_threads"] > 0
+    return int(
+        grew or figures["more_descriptors"] > 0 or late > 1.2 * early or bool(figures["errors"])
+    )
+
+
+def main(minutes):
+    settings = Settings(llm_model="smollm2-135m", llm_context_window=4096)
+    model = open_language_model(settings, lambda _: None, Cancellation())
+    with (
+        closing(model),
+        tempfile.TemporaryDirectory() as data,
+        ChatServer(context=4096) as relay,
+        SoundServer() as sound,
+        Running("--data-dir", data, "--llm-base-url", relay.url, **sound.environment) as live,
+    ):
+        relay.default = relay_to(model)
+        live.expect("ready")
+        soak = Soak(live, sound, model.server.child.pid)
+        while soak.minute < minutes:
+            soak.round()
+        return verdict(soak)
+
+
+if __name__ == "__main__":
+    sys.exit(main(float(sys.argv[1]) if sys.argv[1:] else 45))

@@ -1,0 +1,213 @@
+"""Measures the figures of docs/performance.md. Run it on an otherwise idle machine.
+
+python -m tests.benchmarks.targets [NAME ...]
+"""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import soundfile
+from num2words import num2words
+
+from sonia_tui.app.bench.report import word_error_rate
+from sonia_tui.app.tally import percentile
+from tests.benchmarks import clips
+from tests.support.chat_server import ChatServer
+from tests.support.room import events_in, room
+from tests.support.running import SONIA, Running, events_of, sonia
+from tests.support.sound_server import RATE, SoundServer
+from tests.support.spoken import read, silence
+
+HERE = Path(__file__).parent
+IN_TERMINAL = [sys.executable, HERE / "in_terminal.py"]
+QUESTION = clips.SPEECH / "en" / "stp-whats-the-temperature.flac"
+LONG_REPLY = "Once upon a time, there was a very old king who had three daughters and a small dog."
+SHORT_REPLIES = [
+    "The river runs through the old town.", "Yes, that should work well enough.",
+    "I think it will rain in the afternoon.", "Bring a coat, because it gets cold.",
+    "No, the shop closes at seven today.",
+]  # fmt: skip
+
+
+def app(folder, *flags):
+    return [*SONIA, "--data-dir", folder / "data", *flags]
+
+
+def waits(report):
+    replies = [turn["reply_ms"] for turn in report["turns"] if (turn["reply_ms"] or 0) > 0]
+    spread = {"p50": percentile(replies, 0.5), "p90": percentile(replies, 0.9), "all": replies}
+    return spread | {name: report[name] for name in ("talked_over", "unanswered")}
+
+
+def plain(folder):
+    return waits(room(app(folder, "--plain"), clips.for_the_model(20), folder))
+
+
+def tui(folder):
+    command = [*IN_TERMINAL, *app(folder)]
+    return waits(room(command, clips.for_the_model(20), folder, ready="(?i)listening"))
+
+
+def instant(folder):
+    report = room(app(folder, "--json"), clips.INSTANT * 2, folder, ready='"ready"')
+    return waits(report) | {"calls": len(events_in(report, "tool"))}
+
+
+def pauses(folder):
+    """The replies are cut to a few tokens, which saves time and changes nothing before them."""
+    natural = sorted(clips.SPEECH.glob("turns/fdb-pause-*"))
+    said = natural + clips.with_lengthened_pauses(folder, 30)
+    report = room(app(folder, "--plain", "--llm-max-tokens", "8"), said, folder)
+    early = [turn["clip"] for turn in report["turns"] if (turn["reply_ms"] or 1) <= 0]
+    return waits(report) | {"clips": len(said), "talked_into": early}
+
+
+def scripted(folder, replies, count, *options, wrapper=()):
+    """With replies of a known length, so that one that was cut short shows."""
+    with ChatServer() as server:
+        server.default = lambda _: replies[len(server.requests) % len(replies)]
+        command = [*wrapper, *app(folder, "--json", "--no-persist", "--llm-base-url", server.url)]
+        return room(
+            command, [clips.trimmed(QUESTION, folder)] * count, folder, *options, ready='"ready"'
+        )
+
+
+def yields(folder):
+    figures = {}
+    for name, echo in ("quiet", []), ("echo", ["--echo", "-10"]):
+        times = []
+        for clip in ("cv-178693", "cv-215456"):
+            interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder)
+            report = scripted(folder, ["Fine.", LONG_REPLY], 4, "--interrupt", interruption, *echo)
+            times += [turn.get("yield_ms") for turn in report["turns"]]
+        figures[name] = times
+    return figures
+
+
+def resumes(folder):
+    figures = {}
+    for sound in clips.backchannels(folder):
+        report = scripted(folder, [LONG_REPLY], 2, "--interrupt", sound)
+        whole = sum(not reply["interrupted"] for reply in events_in(report, "assistant"))
+        figures[sound.stem] = f"{whole - max(0, len(events_in(report, 'user')) - 2)} of 2"
+    return figures
+
+
+def _self_interruptions(report):
+    return {
+        "replies": len(events_in(report, "assistant")),
+        "interrupted": sum(reply["interrupted"] for reply in events_in(report, "assistant")),
+        "turns": len(events_in(report, "user")),
+        "paused": sum(state["activity"] == "paused" for state in events_in(report, "state")),
+    }
+
+
+def echo(folder, count=25):
+    return _self_interruptions(scripted(folder, SHORT_REPLIES, count, "--echo", "-6"))
+
+
+def reverb(folder, count=25):
+    response = clips.SPEECH / "echo" / "rir-seminar-room.flac"
+    wrapper = [sys.executable, HERE / "with_reverb.py", response, "-6"]
+    return _self_interruptions(scripted(folder, SHORT_REPLIES, count, wrapper=wrapper))
+
+
+def _as_words(text, language):
+    spelt = re.sub(r"\d+", lambda n: num2words(n[0], lang=language), text.replace("%", " percent"))
+    return spelt.replace("’", "").replace("'", "")
+
+
+def wer(folder):
+    """Through --input, each language's clips in one recording with four seconds between them."""
+    figures = {}
+    for language in ("en", "it"):
+        said = clips.transcribed(language)
+        sounds = [np.concatenate([read(clip), silence(4)]) for clip in said]
+        soundfile.write(folder / "all.wav", np.concatenate(sounds), 16_000)
+        with ChatServer() as server:
+            result = sonia("--json", "--input", folder / "all.wav", LLM_BASE_URL=server.url)
+        ends, heard = np.cumsum([len(sound) / 16_000 for sound in sounds]), [""] * len(said)
+        for turn in events_of(result, "user"):
+            heard[np.searchsorted(ends, turn["t"])] += " " + turn["text"]
+        pairs = zip(said.values(), heard, strict=True)
+        figures[language] = word_error_rate(
+            [[_as_words(t, language) for t in pair] for pair in pairs]
+        )
+    return figures
+
+
+def _cpu_percent(process, seconds=15):
+    family = [process, *process.children(recursive=True)]
+    before = sum(sum(each.cpu_times()[:2]) for each in family)
+    time.sleep(seconds)
+    return round(100 * (sum(sum(each.cpu_times()[:2]) for each in family) - before) / seconds, 1)
+
+
+def resources(folder):
+    """Time to be ready, time to the first caption, and memory after ten turns."""
+    with SoundServer() as sound:
+        began = time.monotonic()
+        with Running(
+            "--data-dir", folder / "data", "--llm-max-tokens", 8, **sound.environment
+        ) as live:
+            live.expect("ready")
+            ready_s, captions = time.monotonic() - began, []
+            for turn, clip in enumerate(clips.for_the_model(10), 1):
+                time.sleep(1.6)
+                start, seen, samples = sound.now(), len(live.all("caption")), read(clip)
+                speaking = threading.Thread(
+                    target=sound.say, args=(samples * 0.5 / abs(samples).max(), 16_000)
+                )
+                speaking.start()
+                live.expect("caption", seen + 1)
+                shown = sound.now()
+                speaking.join()
+                onset = np.flatnonzero(~clips.quiet_steps(sound.tape(start)[::3, 0]))[0] / 100
+                captions.append(round(((shown - start) / RATE - onset) * 1000))
+                live.expect("assistant", turn)
+            family = [psutil.Process(live.process.pid), *live.children()]
+            memory_mb = round(sum(each.memory_info().rss for each in family) / 10**6)
+    median = statistics.median(captions)
+    return {
+        "ready_s": round(ready_s, 2),
+        "caption_ms": median,
+        "captions": captions,
+        "memory_mb": memory_mb,
+    }
+
+
+def idle(folder):
+    """With a quiet room's hiss in the microphone, so that the meters move."""
+    figures = {}
+    for name, command in ("plain", app(folder, "--plain")), ("tui", [*IN_TERMINAL, *app(folder)]):
+        with SoundServer() as sound:
+            streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+            process = psutil.Popen(command, env=os.environ | sound.environment, **streams)
+            hiss = np.random.default_rng(0).normal(0, 0.002, 24 * RATE)
+            hissing = threading.Thread(target=sound.say, args=(hiss,))
+            hissing.start()
+            time.sleep(8)
+            figures[name] = _cpu_percent(process)
+            process.terminate()
+            process.wait()
+            hissing.join()
+    return figures
+
+
+MEASURES = [plain, tui, instant, pauses, yields, resumes, echo, reverb, wer, resources, idle]
+
+if __name__ == "__main__":
+    by_name = {measure.__name__: measure for measure in MEASURES}
+    for name in sys.argv[1:] or by_name:
+        folder = Path(tempfile.mkdtemp(prefix=f"sonia-{name}-"))
+        print(json.dumps({name: by_name[name](folder), "kept_in": str(folder)}), flush=True)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from sonia_tui.engines.cascade.phrases import words_of
+from sonia_tui.engines.speech.whisper_features import log_mel
+from sonia_tui.engines.speech.whisper_search import Hypothesis
+from tests.support.outside import shared
+from tests.support.spoken import heard, read, recogniser, silence, spoken
+
+SENTENCE = "The children were playing in the garden behind the house."
+
+
+def test_the_features_equal_those_of_transformers():
+    transformers = pytest.importorskip("transformers")
+    sound = spoken(SENTENCE)
+    reference = transformers.WhisperFeatureExtractor()(sound, sampling_rate=16_000)
+    assert np.abs(log_mel(sound, 3000) - reference["input_features"]).max() < 1e-3
+
+
+def test_a_guess_saves_passes_and_a_wrong_one_does_no_harm(monkeypatch):
+    search, sound = recogniser().search, spoken(SENTENCE)
+    decode, passes = search._network.decode, []
+    monkeypatch.setattr(search._network, "decode", lambda *a: passes.append(1) or decode(*a))
+    cold = search.search(sound, Hypothesis((), "en"), True, True, None)
+    assert words_of(search.text(cold.tokens)) == words_of(SENTENCE)
+    passes.clear()
+    assert search.search(sound, cold, True, True, None).tokens == cold.tokens
+    assert len(passes) == 1
+    wrong = Hypothesis(cold.tokens[::-1], "it")
+    assert words_of(search.text(search.search(sound, wrong, True, True, None).tokens)) == words_of(
+        SENTENCE
+    )
+
+
+def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
+    utterance, sound, network = (
+        recogniser().begin("en"),
+        spoken(SENTENCE),
+        recogniser().search._network,
+    )
+    encode = network.encode
+    with monkeypatch.context() as patch:
+        patch.setattr(network, "encode", lambda *a: utterance.make_way() or encode(*a))
+        assert utterance.caption(sound) == ""
+    assert words_of(utterance.transcribe(sound).text) == words_of(SENTENCE)
+
+
+def test_half_a_sentence_is_less_closed_than_the_whole():
+    sound = spoken(SENTENCE)
+    half, whole = (
+        recogniser().begin("en").transcribe(s) for s in (sound[: len(sound) // 2], sound)
+    )
+    assert half.closure < whole.closure
+
+
+def test_speech_longer_than_the_window_is_heard_to_its_end():
+    days = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+    sentences = [spoken(f"We always go swimming in the river on {day}.") for day in days]
+    sound = np.concatenate([part for each in sentences for part in (each, silence(2))])
+    assert len(sound) > 30 * 16_000
+    assert [word for word in words_of(heard(sound)) if word.title() in days] == words_of(
+        " ".join(days)
+    )
+
+
+def test_it_tells_italian_from_english_and_hears_no_words_in_silence():
+    clips = ["it/cv-18865337", "en/cv-178693"]
+    sounds = [read(shared(f"speech/{clip}.flac")) for clip in clips]
+    assert [recogniser().begin(None).transcribe(s).language for s in sounds] == ["it", "en"]
+    assert heard(silence(2)) == ""

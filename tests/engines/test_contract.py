@@ -1,0 +1,124 @@
+"""What every engine must do, ours and the one that the manual builds alike."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soxr
+
+from sonia_tui.app.file_mode import RecordedSound
+from sonia_tui.app.session import Session
+from sonia_tui.engines import commands
+from sonia_tui.engines.events import Metrics, Notice, Ready, State, Summary, Transcript, User
+from tests.support.chat_server import ChatServer
+from tests.support.outside import PROJECT, program, unavailable
+from tests.support.spoken import SMALL, silence, spoken
+from tests.support.waiting import wait_until
+
+
+@pytest.fixture(scope="module")
+def installed_parrot(tmp_path_factory):
+    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
+    manual = (PROJECT / "docs" / "writing-an-engine.md").read_text()
+    for name, content in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL):
+        (source / name).write_text(content)
+    install = [program("uv"), "pip", "install", "--no-config", "--python", sys.executable]
+    subprocess.run([*install, "--target", site, source], check=True)
+    return site
+
+
+@pytest.fixture
+def start(request, settings, tmp_path, monkeypatch):
+    def tiny_bundle(engine):
+        try:
+            from tests.engines.duplex.personaplex.tiny import build_bundle
+            from tests.engines.duplex.voicechat.tiny import build_tiny
+        except ImportError:
+            unavailable("needs the extra `duplex`")
+        (build_tiny if engine == "voicechat" else build_bundle)(tmp_path / "bundle")
+        return {"model": str(tmp_path / "bundle")}
+
+    def start(engine):
+        if engine == "parrot":
+            monkeypatch.syspath_prepend(request.getfixturevalue("installed_parrot"))
+        choice = tiny_bundle(engine) if engine in ("voicechat", "personaplex") else {}
+        chosen = replace(settings, engine=engine, llm_base_url=server.url, **SMALL, **choice)
+        sound, events = RecordedSound(None, stream=False), []
+        sessions.append(Session(chosen, lambda: sound))
+        sessions[0].subscribe(lambda event, _: events.append(event))
+        sessions[0].start()
+        sessions[0].wait_until_idle()
+        return sessions[0], sound, lambda kind: [e for e in events if isinstance(e, kind)]
+
+    sessions = []
+    with ChatServer() as server:
+        yield start
+        sessions[0].close()
+
+
+@pytest.mark.parametrize("engine", ["cascade", "parrot", "personaplex", "voicechat"])
+def test_an_engine_keeps_the_contract(start, engine):
+    session, sound, seen = start(engine)
+    capabilities = session.worker.engine.capabilities
+    assert [ready.engine for ready in seen(Ready)] == [engine]
+    assert not set(seen(Ready)[0].lacks) & capabilities.features
+
+    question = np.concatenate(
+        [spoken("Who are you?"), silence(0.3 if capabilities.continuous else 3)]
+    )
+    question, size = (
+        soxr.resample(question, 16_000, capabilities.input_rate),
+        capabilities.frame_samples,
+    )
+    for frame in question[: len(question) // size * size].reshape(-1, size):
+        sound.feed(frame)
+        session.wait_until_idle()
+    assert sound.replied
+    assert seen(Metrics)[-1].frame_ms == pytest.approx(1000 * capabilities.frame_s)
+
+    session.submit("Typed words")
+    session.wait_until_idle()
+    was_taken = "Typed words" in [line.text for line in seen(User)]
+    assert was_taken == ("typed_text" in capabilities.features)
+
+    for command in (commands.Stop(), commands.Retry(), commands.Clear()):
+        session.send(command)
+    session.wait_until_idle()
+    assert seen(Transcript)[-1].lines == ()
+    assert seen(State)[-1].activity == "listening"
+    assert [notice for notice in seen(Notice) if notice.level == "error"] == []
+    session.close()
+    assert len(seen(Summary)) == 1
+
+
+def test_an_engine_that_crashes_is_replaced_until_it_keeps_crashing(start, monkeypatch):
+    session, sound, seen = start("parrot")
+    session.submit("Kept")
+    session.wait_until_idle()
+    with monkeypatch.context() as broken:
+        broken.setattr(type(session.worker.engine), "hear", lambda *_: 1 / 0)
+        for _ in range(3):
+            sound.live = True  # a recording is not worth restarting for
+            sound.feed(silence(0.1))
+            wait_until(lambda: not session.worker.inbox.waiting_frames)
+            session.wait_until_idle()
+    assert len(seen(Ready)) == 3
+    assert seen(State)[-1].activity == "failed"
+    assert "ZeroDivisionError" in seen(Notice)[-1].text
+    session.send(commands.Retry())
+    session.submit("Again")
+    session.wait_until_idle()
+    assert seen(User)[-1] == User("Again", "en", 3)
+
+
+def test_a_setting_that_the_engine_loaded_replaces_it_and_others_do_not(start):
+    session, _, seen = start("parrot")
+    session.apply({"speed": 1.2})
+    session.wait_until_idle()
+    assert (len(seen(Ready)), session.worker.engine.context.settings.speed) == (1, 1.2)
+    session.apply({"model": "another"})
+    session.wait_until_idle()
+    assert len(seen(Ready)) == 2
