@@ -17,6 +17,7 @@ from sonia_tui.config.strings import tr
 
 _YES = dict.fromkeys(("1", "true", "yes", "y", "on", "sì", "si", "vero"), True)
 _NO = dict.fromkeys(("0", "false", "no", "n", "off", "falso"), False)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _CHARACTERS_QUOTED = 60
 
 
@@ -41,7 +42,7 @@ class Name:
     def parse(self, raw: object) -> str:
         """A device may be given by number, and a model or program by a path."""
         text = _text(str(raw) if type(raw) is int else raw)
-        if not text or not text.isprintable():
+        if not text or _CONTROL.search(text):
             raise ValueError
         return os.path.expanduser(text)  # noqa: PTH111 (Path would rewrite names that are not paths)
 

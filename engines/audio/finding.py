@@ -1,6 +1,7 @@
 """Which devices there are, and which one a name or a number means."""
 
 import sys
+import unicodedata
 from collections.abc import Sequence
 
 from sonia_tui.config.strings import tr
@@ -22,8 +23,8 @@ def default_device(direction: Direction) -> Device | None:
 
 def matching(wanted: str, devices: Sequence[Device]) -> Sequence[Device]:
     """By number, by whole name, or else by part of a name, in any letter case."""
-    wanted = wanted.casefold()
-    names = [(device, device.name.casefold(), device.description.casefold()) for device in devices]
+    wanted = _plain(wanted)
+    names = [(device, _plain(device.name), _plain(device.description)) for device in devices]
     return (
         [device for number, device in enumerate(devices, 1) if wanted == str(number)]
         or [device for device, *known in names if wanted in known][:1]
@@ -33,6 +34,11 @@ def matching(wanted: str, devices: Sequence[Device]) -> Sequence[Device]:
             if not wanted.isdecimal() and any(wanted in name for name in known)
         ]
     )
+
+
+def _plain(name: str) -> str:
+    """macOS puts curly apostrophes and no-break spaces in names, which nobody types."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("’", "'")
 
 
 def why_no_sound() -> str:

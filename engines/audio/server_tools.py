@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -27,12 +28,17 @@ from sonia_tui.engines.audio.backend import (
     output_of,
 )
 
-# A pipe and a program's own buffer hold at least 4,096 bytes each, which in this format is 10 ms.
-RATE, CHANNELS = 48_000, 2
-_FRAME_BYTES = CHANNELS * 4
-_PAGE_FRAMES = 480
-_PAGE_SECONDS = _PAGE_FRAMES / RATE
-_PAGE_BYTES = 4096
+_PAGE_BYTES = 4096  # the least that a pipe can hold, and also pw-cat's own buffer
+
+
+@dataclass(frozen=True)
+class _Program:
+    command: list[str]
+    rate: int
+    channels: int
+    block_s: float  # of each write, which fits a page
+    pipe_blocks: int
+    buffer_s: float  # between the program and the air
 
 
 def devices(direction: Direction) -> list[Device]:
@@ -70,53 +76,46 @@ def _open_pacat(direction: Direction, name: str, rate: int) -> "PipedStream":
     buffer_s = BLOCK_SECONDS if direction == "input" else OUTPUT_BUFFER_SECONDS
     command = [
         "pacat", "--record" if direction == "input" else "--playback", "--verbose", "--raw",
-        "--format=float32ne", f"--rate={RATE}", f"--channels={CHANNELS}",
+        "--format=float32ne", f"--rate={rate}", "--channels=1",
         f"--latency-msec={round(buffer_s * 1000)}", "--client-name=sonia-tui",
     ]  # fmt: skip
     if name:
         command.append(f"--device={name}")
-    return PipedStream(direction, command, buffer_s, pipe_pages=1, pinned=bool(name))
+    program = _Program(command, rate, 1, BLOCK_SECONDS, pipe_blocks=1, buffer_s=buffer_s)
+    return PipedStream(direction, program, pinned=bool(name))
 
 
-def _open_pw_cat(direction: Direction, name: str, rate: int) -> "PipedStream":
+def _open_pw_cat(direction: Direction, name: str, _rate: int) -> "PipedStream":
+    """It moves sound a page at a time, so it gets a format in which a page is only 10 ms."""
     command = [
-        "pw-cat", "--record" if direction == "input" else "--playback", "--format=f32",
-        f"--rate={RATE}", f"--channels={CHANNELS}", f"--latency={_PAGE_FRAMES}",
+        "pw-cat", "--record" if direction == "input" else "--playback",
+        "--format=f32", "--rate=48000", "--channels=2", "--latency=10ms",
     ]  # fmt: skip
     if "--raw" in output_of(["pw-cat", "--help"]):  # older versions take a pipe as raw unasked
         command.append("--raw")
     if name:
         command += [f"--target={name}", "--properties={ node.dont-reconnect = true }"]
-    # It keeps no buffer of its own, so the pipe is the buffer.
-    pages = round(OUTPUT_BUFFER_SECONDS / _PAGE_SECONDS)
-    return PipedStream(direction, [*command, "-"], 2 * _PAGE_SECONDS, pages, pinned=bool(name))
+    blocks = round(OUTPUT_BUFFER_SECONDS / 0.01)  # the pipe has to be its buffer
+    program = _Program([*command, "-"], 48_000, 2, 0.01, pipe_blocks=blocks, buffer_s=0.02)
+    return PipedStream(direction, program, pinned=bool(name))
 
 
 class PipedStream:
     """A program that records to a pipe or plays from one. It ends when the pipe closes."""
 
-    rate = RATE
-
-    def __init__(
-        self,
-        direction: Direction,
-        command: list[str],
-        buffer_s: float,
-        pipe_pages: int,
-        pinned: bool,
-    ) -> None:
+    def __init__(self, direction: Direction, program: _Program, pinned: bool) -> None:
         self._plays = direction == "output"
-        self._command = command
-        self._pipe_pages = pipe_pages
+        self._program = program
         self._pinned = pinned
-        self._pipe_s = pipe_pages * _PAGE_SECONDS if self._plays else BLOCK_SECONDS
-        self.latency_s = buffer_s + self._pipe_s
+        self._pipe_s = program.pipe_blocks * program.block_s if self._plays else BLOCK_SECONDS
+        self.rate = program.rate
+        self.latency_s = program.buffer_s + self._pipe_s
         self.underruns = 0
 
     def start(self, exchange: Exchange) -> None:
         try:
             self._process = subprocess.Popen(
-                self._command,
+                self._program.command,
                 stdin=subprocess.PIPE if self._plays else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL if self._plays else subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -124,7 +123,7 @@ class PipedStream:
                 start_new_session=True,  # Ctrl+C is for the app, which then closes this
             )
         except OSError as error:
-            raise SoniaError(f"{self._command[0]}: {error.strerror}") from error
+            raise SoniaError(f"{self._program.command[0]}: {error.strerror}") from error
         pump = self._play if self._plays else self._capture
         threading.Thread(target=pump, args=[exchange], name="sound-pipe", daemon=True).start()
         threading.Thread(target=self._read_reports, name="sound-reports", daemon=True).start()
@@ -135,22 +134,23 @@ class PipedStream:
 
     def _capture(self, exchange: Exchange) -> None:
         assert self._process.stdout
-        size = round(RATE * BLOCK_SECONDS) * _FRAME_BYTES
+        channels = self._program.channels
+        size = round(self.rate * BLOCK_SECONDS) * channels * np.float32().nbytes
         with self._process.stdout as pipe:
             while len(sound := pipe.read(size)) == size:
-                exchange(np.frombuffer(sound, np.float32).reshape(-1, CHANNELS).mean(1))
+                exchange(np.frombuffer(sound, np.float32).reshape(-1, channels).mean(1))
 
     def _play(self, exchange: Exchange) -> None:
         assert self._process.stdin
         with self._process.stdin as pipe, suppress(BrokenPipeError):
             if sys.platform == "linux":
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, self._pipe_pages * _PAGE_BYTES)
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, self._program.pipe_blocks * _PAGE_BYTES)
             room = select.poll()
             room.register(pipe, select.POLLOUT)
             while room.poll():  # sound pulled before there is room for it would grow stale
-                block = np.zeros(_PAGE_FRAMES, np.float32)
+                block = np.zeros(round(self.rate * self._program.block_s), np.float32)
                 exchange(block)
-                os.write(pipe.fileno(), block.repeat(CHANNELS).tobytes())
+                os.write(pipe.fileno(), block.repeat(self._program.channels).tobytes())
 
     def _read_reports(self) -> None:
         assert self._process.stderr

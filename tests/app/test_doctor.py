@@ -3,7 +3,7 @@ import pytest
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import sonia
 from tests.support.sound_server import SoundServer
-from tests.support.spoken import recogniser
+from tests.support.spoken import SMALL_FLAGS, recogniser
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +20,7 @@ def marks(result):
 def test_a_working_machine_passes():
     recogniser()  # skips where the models cannot be had
     with SoundServer() as sound, ChatServer() as chat:
-        result = sonia("doctor", LLM_BASE_URL=chat.url, **sound.environment)
+        result = sonia("doctor", *SMALL_FLAGS, LLM_BASE_URL=chat.url, **sound.environment)
     assert marks(result) == "!✓✓✓✓✓✓", result.stdout  # nobody speaks into the virtual microphone
     assert "this morning" in result.stdout
     assert result.returncode == 0

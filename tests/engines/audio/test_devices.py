@@ -113,6 +113,11 @@ def test_a_device_is_chosen_by_name_part_or_number(hardware, settings, wanted):
     assert not ends.notices
 
 
+def test_a_name_matches_as_it_would_be_typed(hardware, settings):
+    hardware.plugged.append("Nicolo\u0300’s AirPods\xa0Pro")
+    assert Ends(replace(settings, speaker="nicolò's airpods pro")).speaker.by_name
+
+
 @pytest.mark.parametrize(
     ("wanted", "words"), [("usb", f"{DOCK}, {PHONE}"), ("Yeti", "No speaker"), ("9", "No speaker")]
 )
