@@ -177,8 +177,9 @@ class CascadeEngine(Engine):
             if silence_ms >= FALSE_ALARM_MS or hearing.closed:
                 self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
             return
-        is_ready = True
-        if not responder.reply:  # else it is waiting for an action, which this may be the answer to
+        is_ready, is_likely = True, listener.turns.is_likely_over and self.context.live
+        # A reply that is still there waits for an action, which these words may decide.
+        if (is_likely or listener.is_over) and not responder.reply:
             is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
         # Until the reply can sound, nothing is lost by leaving the turn open.
         if listener.is_over and (is_ready or silence_ms >= COMMIT_BY_MS or hearing.closed):

@@ -83,6 +83,11 @@ class TurnTaker:
         return min(max(SHORT_PAUSE_MS, habit), LONG_PAUSE_MS)
 
     @property
+    def is_likely_over(self) -> bool:
+        """Likely enough to start on a reply."""
+        return self.evidence.words is Verdict.FINISHED or self.silence_ms >= LONG_PAUSE_MS / 2
+
+    @property
     def is_over(self) -> bool:
         evidence = self.evidence
         if not self.paused or self._voiced_ms or evidence.words is Verdict.PENDING:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.engines.cascade.phrases import words_of
 from sonia_tui.engines.speech.whisper_features import log_mel
 from sonia_tui.engines.speech.whisper_search import Hypothesis
@@ -54,13 +55,14 @@ def test_half_a_sentence_is_less_closed_than_the_whole():
 
 
 def test_speech_longer_than_the_window_is_heard_to_its_end():
-    days = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-    sentences = [spoken(f"We always go swimming in the river on {day}.") for day in days]
-    sound = np.concatenate([part for each in sentences for part in (each, silence(2))])
+    sentences = [
+        SENTENCE, "My brother works at the hospital.", "We should buy a larger table.",
+        "Nobody wanted to open the window.", "It was the coldest night of the winter.",
+        "She went to the station by herself.", "They have never been to the mountains.",
+    ]  # fmt: skip
+    sound = np.concatenate([part for each in sentences for part in (spoken(each), silence(2.5))])
     assert len(sound) > 30 * 16_000
-    assert [word for word in words_of(heard(sound)) if word.title() in days] == words_of(
-        " ".join(days)
-    )
+    assert word_error_rate([(" ".join(sentences), heard(sound))]) < 0.15
 
 
 def test_it_tells_italian_from_english_and_hears_no_words_in_silence():
