@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+from sonia_tui.tools.secrets import without_secrets
 
 
 def export_conversation(lines: Sequence[Line], settings: Settings, destination: str = "") -> Path:
@@ -28,16 +29,13 @@ def export_conversation(lines: Sequence[Line], settings: Settings, destination: 
     except (OSError, RuntimeError) as error:  # a name too long, or an unknown ~user
         raise SoniaError(tr("export.bad_path", path=destination, cause=error)) from error
     sections = [f"# {tr('export.title')}", *map(_section, lines)]
-    write_private(path, shareable("\n\n".join(sections) + "\n", settings.secrets))
+    write_private(path, shareable("\n\n".join(sections) + "\n", settings))
     return path.absolute()
 
 
-def shareable(text: str, secrets: Iterable[str]) -> str:
+def shareable(text: str, settings: Settings) -> str:
     """Text that may leave the program."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        for form in (json.dumps(secret, ensure_ascii=False)[1:-1], secret):
-            text = text.replace(form, "•••")
-    return inert(text)
+    return inert(without_secrets(text, settings))
 
 
 def _section(line: Line) -> str:

@@ -20,7 +20,6 @@ def make_theme(name: str, palette: Mapping[str, Any]) -> Theme:
     variables = {
         "muted": colours.pop("muted"),
         "faint": colours.pop("faint"),
-        "block-cursor-foreground": palette["background"],
         "input-selection-background": palette["faint"],
         "scrollbar": palette["faint"],
         "scrollbar-background": palette["surface"],

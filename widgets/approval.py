@@ -89,7 +89,7 @@ class ApprovalBox(Rows):
             (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
             for name, value in self.pending.arguments.items()
         )
-        return _folded(self.pending.tool, arguments, max(self._width, _LONGEST_NAME + 6))
+        return folded(self.pending.tool, arguments, max(self._width, _LONGEST_NAME + 6))
 
     def _buttons(self, id: str) -> Content:
         approve_key, deny_key = self._keys
@@ -100,7 +100,7 @@ class ApprovalBox(Rows):
 
 
 @lru_cache(maxsize=1)
-def _folded(tool: str, arguments: tuple[tuple[str, str], ...], width: int) -> tuple[Content, ...]:
+def folded(tool: str, arguments: tuple[tuple[str, str], ...], width: int) -> tuple[Content, ...]:
     """Cut at the edge and not between words, which would swallow spaces."""
     rows = Content.styled(exact(tool), "bold $warning").fold(width)
     indent = min(max((len(exact(name)) for name, _ in arguments), default=0), _LONGEST_NAME) + 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from sonia_tui.config.strings import tr
-from sonia_tui.widgets.models import ModelReport
+from sonia_tui.widgets.models import ModelReport, progress
 from sonia_tui.widgets.rows import DOT, Rows, button, flow, phrase, spread
 
 _GAP = Content("  ")
@@ -24,8 +24,10 @@ class TitleBar(Rows):
         self._report = report
 
     def draw(self, width: int) -> Sequence[Content]:
-        names = [model.model.rpartition("/")[2] for model in self._report.current.values()]
-        parts = (phrase(name, "$muted") for name in (self._report.engine, *names) if name)
+        # One that is still on its way goes first, where it cannot be cut off.
+        models = sorted(self._report.current.values(), key=lambda model: model.stage == "ready")
+        names = [phrase(m.model.rpartition("/")[2], "$muted") + progress(m, 0) for m in models]
+        parts = [phrase(self._report.engine, "$muted"), *names] if self._report.engine else []
         running = button(DOT.join(parts), "models")
         skipped = len(self._report.skipped)
         note = f"  {tr('tui.passed_over_count', count=skipped)}" if skipped else ""

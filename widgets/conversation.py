@@ -16,6 +16,7 @@ from sonia_tui.widgets.viewport import Position, Viewport
 
 MAX_ASIDES = 500  # notices and timeline steps; the oldest leave
 _LONGEST_ROW = 116  # columns; wider prose is hard to read
+_LIVE_CHARACTERS = 4000  # of a reply in progress, which is drawn again at every word
 _WHEEL_ROWS = 3
 
 
@@ -60,7 +61,7 @@ class ConversationView(Rows, can_focus=True):
         self.redraw()
 
     def show_partial(self, text: str) -> None:
-        self._partial = Partial(text) if text else None
+        self._partial = Partial(text[-_LIVE_CHARACTERS:]) if text else None
         self.redraw()
 
     def replace(self, transcript: Transcript) -> None:
@@ -179,10 +180,10 @@ class ConversationView(Rows, can_focus=True):
         item = self._item(index)
         unfolded = isinstance(item, ToolUsed) and item.checkpoint in self._unfolded
         spaced = index > 0 and isinstance(item, User) and not self.short
-        key = (id(item), self._width, unfolded, spaced)
-        if (drawn := self._drawn.get(key)) is None:
+        key = (None if item is self._partial else id(item), self._width, unfolded, spaced)
+        if (drawn := self._drawn.get(key)) is None or drawn[0] is not item:
+            self._drawn.discard(key)
             rows = item_rows(item, self._text_width(), unfolded, self._retry_key)
-            # Keeping the item keeps its id from being used again.
             drawn = self._drawn[key] = (item, [BLANK] * spaced + rows)
         return drawn[1]
 

@@ -34,12 +34,14 @@ class Replies:
 
     def stages(self) -> list[tuple[str, float, str]]:
         """The name, milliseconds and colour of each stage of the last reply."""
-        stages = self.recent[-1].stages_ms.items() if self.recent else ()
-        return [
-            (tr(f"tui.stage_{stage}") if stage in STAGE_COLOURS else stage, max(ms, 0), colour)
-            for stage, ms in stages
-            for colour in [STAGE_COLOURS.get(stage, "$muted")]
+        spent = self.recent[-1].stages_ms if self.recent else {}
+        known = [
+            (tr(f"tui.stage_{stage}"), max(spent[stage], 0), colour)
+            for stage, colour in STAGE_COLOURS.items()
+            if stage in spent
         ]
+        others = [stage for stage in spent if stage not in STAGE_COLOURS]
+        return known + [(stage, max(spent[stage], 0), "$muted") for stage in others]
 
     def breakdown(self, width: int) -> list[Content]:
         """In a row or two, each stage under the last word of its name."""

@@ -65,7 +65,8 @@ def _list(node: Node, width: int) -> list[Content]:
 
 
 def _table(node: Node, width: int) -> list[Content]:
-    head, *body = [[_inline(cell) for cell in row] for part in node for row in part]
+    lines = (row for part in node.children for row in part.children)
+    head, *body = [[_inline(cell) for cell in row.children] for row in lines]
     table = [[cell.stylize("bold") for cell in head], *body]
     widths = [max(cell.cell_length for cell in column) for column in zip(*table, strict=True)]
     room = width - _COLUMN_GAP.cell_length * (len(widths) - 1)

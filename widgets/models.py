@@ -8,7 +8,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Loading, Ready
 from sonia_tui.widgets.rows import Rows, fit, gauge, hang, phrase, prose, spread, wrap
 
-ROLES = ("recognition", "turn", "language", "voice")
+ROLES = ("recognition", "turn", "language", "voice", "duplex")
 _MARKS = {
     "downloading": ("↓", "$secondary"),
     "converting": ("◐", "$warning"),
@@ -33,10 +33,12 @@ class ModelReport:
             self.engine, models = event.engine, event.models.items()
             self.current = {role: Loading(role, model, "ready") for role, model in models}
         elif event.stage == "skipped":
-            self.current.pop(event.role, None)
+            if event.role in self.current and self.current[event.role].model == event.model:
+                del self.current[event.role]
             self.skipped[event.role, event.model] = event
         else:
             self.current[event.role] = event
+            self.skipped.pop((event.role, event.model), None)  # taken after all
 
     def forget(self) -> None:
         self.engine = ""
@@ -45,8 +47,8 @@ class ModelReport:
 
 
 class ModelList(Rows):
-    def __init__(self, report: ModelReport, id: str | None = None) -> None:
-        super().__init__(id=id, classes="card")
+    def __init__(self, report: ModelReport, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
         self._report = report
 
     def retranslate(self) -> None:
@@ -73,11 +75,11 @@ def _model(model: Loading, width: int) -> list[Content]:
     name = phrase(model.model)
     if width >= _ONE_ROW_FROM:
         left = _mark(model) + fit(role, _ROLE_WIDTH) + name
-        return [spread(left, _progress(model, width // 6), width)]
-    return [spread(_mark(model) + role, _progress(model, 0), width), name.pad_left(2)]
+        return [spread(left, progress(model, width // 6), width)]
+    return [spread(_mark(model) + role, progress(model, 0), width), name.pad_left(2)]
 
 
-def _progress(model: Loading, bar_width: int) -> Content:
+def progress(model: Loading, bar_width: int) -> Content:
     if model.stage == "ready":
         return Content("")
     if model.stage != "downloading":
@@ -87,4 +89,4 @@ def _progress(model: Loading, bar_width: int) -> Content:
         return Content(f" {done} MB")
     share = model.done_bytes / model.total_bytes
     figures = f" {share:.0%} {done}/{model.total_bytes / 1e6:.0f} MB"
-    return gauge(share, bar_width, "$secondary").pad_left(1) + figures
+    return gauge(share, bar_width, "$secondary").pad_left(min(bar_width, 1)) + figures

@@ -2,7 +2,9 @@
 
 import math
 import re
+import time
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 from textual.content import Content
@@ -25,7 +27,8 @@ _LOOKS = {
 }
 _SIDE_BY_SIDE_FROM = 70  # columns
 _FLOOR_DB = -54
-_METER_STEPS = 24
+_METER_STEP = 0.08
+_METER_INTERVAL_S = 0.15
 _BEHIND_WARNING_S = 0.5
 _NUMBER = re.compile(r"\d[\d.,]*")
 
@@ -37,17 +40,17 @@ class StatusPanel(Rows):
         self.metrics: Metrics | None = None
         self.ready: Ready | None = None
         self.shows_breakdown = True
+        self.makes_room = False
         self._replies = replies
         self._caption = ""
         self._loudness = (0.0, 0.0)
+        self._moved_at = 0.0
 
     def show(self, event: State | Levels | Caption | Metrics | Latency | Ready) -> None:
         match event:
             case Levels():
-                loudness = (_loudness(event.input), _loudness(event.output))
-                if loudness == self._loudness:
+                if not self._meters_move(event):
                     return
-                self._loudness = loudness
             case State():
                 self.state = event
             case Caption():
@@ -60,14 +63,24 @@ class StatusPanel(Rows):
                 self._replies.recent.append(event)
         self.redraw()
 
+    def _meters_move(self, levels: Levels) -> bool:
+        """Repainting is most of what listening costs, so small and quick changes are let go."""
+        loudness = (_loudness(levels.input), _loudness(levels.output))
+        change = max(abs(new - old) for new, old in zip(loudness, self._loudness, strict=True))
+        due = change >= _METER_STEP and time.monotonic() - self._moved_at >= _METER_INTERVAL_S
+        if due or (change and not any(loudness)):
+            self._loudness, self._moved_at = loudness, time.monotonic()
+            return True
+        return False
+
     def draw(self, width: int) -> Sequence[Content]:
         if self.ready is None:
             return [self._headline(width)]
-        if self.short:
+        if self.short or self.makes_room or not (self.ready.hears or self.ready.speaks):
             figures = flow(self._pace() + self._totals(), width)[: self.app.size.height // 7]
             if self._caption:
                 return [self._headline(width), *figures]
-            meters = Content(" ").join(self._meters(width // 5))
+            meters = Content(" ").join(self._meters(min(width // 5, 12)))
             return [spread(self._headline(width), meters, width), *figures]
         breakdown = self._replies.breakdown(width) if self.shows_breakdown else []
         return [self._headline(width), *self._meters_and_figures(width), *breakdown]
@@ -128,10 +141,8 @@ class StatusPanel(Rows):
 
 
 def _loudness(rms: float) -> float:
-    """From 0 to 1 on a decibel scale, in steps, so that a steady room repaints nothing."""
-    if not rms > 0:
-        return 0
-    return round(max(1 - 20 * math.log10(min(rms, 1)) / _FLOOR_DB, 0) * _METER_STEPS) / _METER_STEPS
+    """From 0 to 1 on a decibel scale."""
+    return max(1 - 20 * math.log10(min(rms, 1)) / _FLOOR_DB, 0) if rms > 0 else 0
 
 
 def _meter(label: str, loudness: float | None, width: int, colour: str) -> Content:
@@ -141,5 +152,6 @@ def _meter(label: str, loudness: float | None, width: int, colour: str) -> Conte
     return name + gauge(loudness, width - name.cell_length, colour)
 
 
+@lru_cache(maxsize=64)
 def _figure(text: str, colour: str = "$foreground") -> Content:
     return Content.styled(text, "$muted").highlight_regex(_NUMBER, style=colour)

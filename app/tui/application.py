@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Mapping
 
@@ -11,6 +12,7 @@ from textual.app import App
 from textual.binding import Binding
 from textual.message import Message
 
+from sonia_tui.app.export import shareable
 from sonia_tui.app.port import SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.controls import Controls
@@ -65,6 +67,11 @@ class SoniaApp(App[int], inherit_bindings=False):
     @property
     def crash(self) -> Exception | None:
         return self._exception
+
+    def report_dead_thread(self, death: threading.ExceptHookArgs) -> None:
+        """Its traceback would go where nobody sees it."""
+        cause = shareable(repr(death.exc_value), self._session.settings)
+        self._inbox.put(Notice("error", tr("tui.thread_died", cause=cause)), 0)
 
     def get_default_screen(self) -> MainScreen:
         return self.main

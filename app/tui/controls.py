@@ -121,7 +121,7 @@ class Controls:
 
     def do_copy(self, checkpoint: int | None = None) -> None:
         if line := self._line(checkpoint):
-            text = shareable(text_of(line), self._session.settings.secrets)
+            text = shareable(text_of(line), self._session.settings)
             self._screen.app.copy_to_clipboard(text)
             self._start(in_background(lambda: copy_by_program(text)))
             self._toast(tr("tui.copied"))
@@ -139,7 +139,9 @@ class Controls:
         self._start(export())
 
     def do_models(self) -> None:
-        self._screen.toggle_models()
+        from sonia_tui.app.tui.models_screen import ModelsScreen
+
+        self._screen.app.push_screen(ModelsScreen(self._screen.report))
 
     def do_change(self, setting: str, value: str) -> None:
         self._start(self._change({setting: value}))
@@ -150,9 +152,9 @@ class Controls:
         self._screen.app.push_screen(SettingsScreen(self._session, self._change))
 
     def do_palette(self) -> None:
-        from sonia_tui.app.tui.palette import Palette
+        from sonia_tui.app.tui.palette import palette
 
-        self._screen.app.push_screen(Palette(self._keys, self._screen.tasks.pending, self.run))
+        self._screen.app.push_screen(palette(self._keys, self._screen.tasks.pending, self.run))
 
     def do_help(self) -> None:
         from sonia_tui.app.tui.help_screen import HelpScreen

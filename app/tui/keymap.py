@@ -40,8 +40,8 @@ ACTIONS = {
     "fold": Action("enter,space", "conversation"),
     "cancel": Action("x,delete", "tasks"),
 }
-SESSION_COMMANDS = ("approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop")
-INTERFACE_COMMANDS = ("mute", "search", "export", "models", "settings", "help", "quit")
+SESSION_COMMANDS = ("approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop", "mute")
+INTERFACE_COMMANDS = ("search", "export", "models", "settings", "help", "quit")
 
 # Terminals send Ctrl+H, I and M as Backspace, Tab and Enter.
 _RESERVED = {"ctrl+c", "ctrl+h", "ctrl+i", "ctrl+m", "tab", "shift+tab", "up", "down"}

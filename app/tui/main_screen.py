@@ -75,8 +75,8 @@ class MainScreen(Screen[None]):
         self.message.clears_on_enter = True
         self.search = Prompt(id="search", boxed=True)
         self._title_bar = TitleBar(self.report)
-        self._loading_card = ModelList(self.report, id="loading")
-        self._side_models = ModelList(self.report)
+        self._loading_card = ModelList(self.report, "card loading")
+        self._side_models = ModelList(self.report, "card")
         self._latency_card = LatencyCard(self.replies)
         self._side = Vertical(self._latency_card, self._side_models, id="side")
         self._key_bar = KeyBar()
@@ -134,9 +134,10 @@ class MainScreen(Screen[None]):
                 self._show_keys()
             case Approval():
                 self.approval.show(event)
-                self._loading_card.display = False
+                self._arrange()
             case ApprovalClosed() if self.approval.pending and self.approval.pending.id == event.id:
                 self.approval.show(None)
+                self._arrange()
 
     def retranslate(self) -> None:
         for widget in self.query(Rows):
@@ -145,10 +146,6 @@ class MainScreen(Screen[None]):
         self.search.placeholder = tr("tui.search_hint")
         self.search.border_title = Content(tr("keys.search"))
         self._show_keys()
-
-    def toggle_models(self) -> None:
-        self._loading_card.display = not self._loading_card.display
-        self._arrange()
 
     def open_search(self, words: str) -> None:
         self.message.display, self.search.display = False, True
@@ -210,11 +207,12 @@ class MainScreen(Screen[None]):
             self.conversation.scroll_rows(pages * max(self.conversation.size.height - 1, 1))
 
     def _arrange(self) -> None:
-        """Nothing is shown twice."""
+        """Nothing is shown twice, and nothing pushes an approval out of sight."""
         width, height = self.app.size
         self._side.display = width >= _SIDE_FROM[0] and height >= _SIDE_FROM[1]
         self._side_models.display = not self._loading_card.display
         self.status.shows_breakdown = not self._side.display
+        self.status.makes_room = self.approval.pending is not None and height < _SIDE_FROM[1]
         self.status.redraw()
 
     def _show_state(self, state: State) -> None:
@@ -223,9 +221,7 @@ class MainScreen(Screen[None]):
         if state.activity != before and "loading" in (state.activity, before):
             if state.activity == "loading":
                 self.report.forget()
-            self._loading_card.display = state.activity == "loading" or (
-                state.activity == "failed" and bool(self.report.skipped) and not self.status.short
-            )
+            self._loading_card.display = state.activity == "loading"
             self._redraw_models()
             self._arrange()
         self._can_retry &= state.activity not in ("loading", "thinking")
@@ -239,8 +235,12 @@ class MainScreen(Screen[None]):
         self._redraw_models()
 
     def _redraw_models(self) -> None:
-        for widget in (self._title_bar, self._loading_card, self._side_models):
-            widget.redraw()
+        self._title_bar.redraw()
+        for card in (self._loading_card, self._side_models):
+            card.border_subtitle = Content(
+                self._keys.label("models") if self.report.skipped else ""
+            )
+            card.redraw()
 
     def _show_notice(self, notice: Notice) -> None:
         self.conversation.add(notice)

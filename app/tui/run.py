@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import sys
+import threading
 from contextlib import suppress
 
 from sonia_tui.app.port import SessionPort
@@ -20,11 +21,15 @@ def run_tui(session: SessionPort) -> int:
     session.subscribe(spare_the_collector)
     with private_screen():
         app = SoniaApp(session)
-        status = asyncio.run(_run_until_signalled(app))
+        usual_hook, threading.excepthook = threading.excepthook, app.report_dead_thread
+        try:
+            status = asyncio.run(_run_until_signalled(app))
+        finally:
+            threading.excepthook = usual_hook
     if app.crash:
         raise app.crash
     with suppress(OSError):  # the terminal may have gone
-        text = last_snapshot(app.main, session.settings.secrets)
+        text = last_snapshot(app.main, session.settings)
         with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as terminal:
             terminal.write(text)
     return status
@@ -32,10 +37,13 @@ def run_tui(session: SessionPort) -> int:
 
 def spare_the_collector(event: Event, seconds: float) -> None:
     """A full collection stops the audio threads too, so it skips what loading left behind."""
-    if isinstance(event, Ready):
+    loading = isinstance(event, State) and event.activity == "loading"
+    if (loading or isinstance(event, Ready)) and gc.get_freeze_count():
+        gc.unfreeze()  # or an engine that was replaced would never be freed
+        gc.collect()
         gc.freeze()
-    elif isinstance(event, State) and event.activity == "loading":
-        gc.unfreeze()  # or the engine being replaced would never be freed
+    elif isinstance(event, Ready):
+        gc.freeze()
 
 
 async def _run_until_signalled(app: SoniaApp) -> int:

@@ -1,166 +1,171 @@
 """The settings that can change while running. Each is applied and saved as soon as it is set."""
 
-from collections.abc import Iterator
-from typing import Any, get_args, get_type_hints
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from typing import get_args, get_type_hints
 
 from textual import events, work
 from textual.app import ComposeResult
-from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Select, Static
+from textual.widgets import Static
 
 from sonia_tui.app.port import Choices, SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.controls import ChangeSettings
-from sonia_tui.app.tui.dialog import Dialog
+from sonia_tui.app.tui.dialog import Dialog, Entry, Picker, Question
 from sonia_tui.app.tui.theme_files import theme_names
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.commands import ActivateSkills, PreviewVoice
+from sonia_tui.widgets.menu import Choice, Menu
 from sonia_tui.widgets.prompt import Prompt
-from sonia_tui.widgets.rows import phrase, prose
+from sonia_tui.widgets.rows import BLANK, fit, phrase, prose
 
 SECTIONS = {
     "interface": ("locale", "theme"),
-    "speech": ("voice", "speed", "language"),
+    "speech": ("voice", "preview", "speed", "language"),
     "sound": ("microphone", "speaker", "listen_mode", "aec"),
     "mind": ("engine", "model", "llm_model", "llm_base_url", "system_prompt", "llm_via_pi"),
     "actions": ("cmd_mode",),
 }
 _TYPED = ("model", "llm_model", "llm_base_url")
+_FOUND = ("engine", "voice", "microphone", "speaker")  # their values come from the session
 _SPEEDS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
 
 
 class SettingsScreen(Dialog):
-    AUTO_FOCUS = None
-
     def __init__(self, session: SessionPort, change: ChangeSettings) -> None:
         super().__init__()
         self._session = session
         self._change = change
-        self._choices: Choices | None = None
-        self._active_skills: frozenset[str] = frozenset()
-        self._asked: dict[str, object] = {}  # the last value of each field, applied or on its way
+        self._choices = Choices((), (), (), (), {})
+        self._looking = True
+        self._refused: dict[str, object] = {}  # offered again, to be corrected
+        self._menu = Menu()
+        self._outcome = Static(id="outcome")
 
     def compose(self) -> ComposeResult:
-        fields = VerticalScroll(*self._fields(), can_focus=False)
-        hint = tr("preferences.hint") if self._choices else tr("preferences.looking")
-        yield self.card(tr("keys.settings"), fields, Static(prose(hint, "$muted"), id="outcome"))
+        yield self.card(tr("keys.settings"), self._menu, self._outcome)
 
     def on_mount(self) -> None:
-        self._fill("locale")
+        self._look_up()
+
+    def on_resize(self) -> None:
+        self._list()
 
     def on_key(self, event: events.Key) -> None:
-        """Up and down go from field to field, except within an open list."""
-        if event.key in ("up", "down") and isinstance(self.focused, Select | Input | Button):
-            event.stop()
-            (self.focus_previous if event.key == "up" else self.focus_next)()
+        if event.key in ("enter", "space"):
+            event.stop()  # or it would also answer the dialog that it opens
+            self._menu.choose()
+        else:
+            self._menu.steer(event.key)
 
-    def on_select_changed(self, event: Select.Changed) -> None:
-        if (skill := event.select.name) is None:
-            self._set(str(event.select.id), event.value)
-        elif (skill in self._active_skills) != event.value:
-            self._active_skills ^= {skill}
-            self._session.send(ActivateSkills(self._active_skills))
+    @work(exclusive=True)
+    async def _look_up(self) -> None:
+        self._looking = True
+        self._say(tr("preferences.looking"), "$muted")
+        try:
+            self._choices = await in_background(self._session.choices)
+        except SoniaError as error:  # the other settings may be the way to mend it
+            self._say(str(error), "$error")
+        else:
+            self._say(tr("preferences.hint"), "$muted")
+        self._looking = False
+        self._list()
 
-    def on_input_submitted(self, event: Input.Submitted | Input.Blurred) -> None:
-        self._set(str(event.input.id), event.value.strip())
+    def _say(self, text: str, style: str) -> None:
+        self._outcome.update(prose(text, style))
 
-    on_input_blurred = on_input_submitted
+    def _list(self) -> None:
+        self.entitle(tr("keys.settings"))
+        self._menu.show(list(self._rows())[1:])
 
-    def on_button_pressed(self) -> None:
-        self._session.send(PreviewVoice())
+    def _rows(self) -> Iterator[Choice]:
+        for section, names in SECTIONS.items():
+            yield from _heading(section)
+            yield from map(self._setting, names)
+        yield from _heading("skills")
+        for skill, active in self._choices.skills.items():
+            yield self._row(skill, _switch(active), partial(self._toggle_skill, skill))
+        if not self._choices.skills and not self._looking:
+            yield Choice(prose(f"  {tr('preferences.no_skills')}", "$muted"))
 
-    def action_close(self) -> None:
-        if isinstance(field := self.focused, Input):
-            self._set(str(field.id), field.value.strip())
-        super().action_close()
+    def _setting(self, name: str) -> Choice:
+        if name == "preview":
+            label = Content.styled(f"▶ {tr('preferences.preview')}", "$secondary")
+            return self._row("", label, partial(self._session.send, PreviewVoice()))
+        value = getattr(self._session.settings, name)
+        if isinstance(value, bool):
+            shown, edit = _switch(value), partial(self._set, name, not value)
+        elif name in _TYPED:
+            hint = Content.styled(tr(f"preferences.{name}_hint"), "italic $muted")
+            shown, edit = phrase(value) or hint, partial(self._ask, name, value)
+        else:
+            shown = phrase(_label(name, value)) + Content.styled(" ▾", "$muted")
+            edit = partial(self._pick, name, value)
+        return self._row(tr(f"preferences.{name}"), shown, edit)
+
+    def _row(self, label: str, value: Content, run: Callable[[], None]) -> Choice:
+        width = min(self.app.size.width * 2 // 5, 26)
+        return Choice(fit(phrase(f"  {label}", "$muted"), width) + " " + value, run)
+
+    def _ask(self, name: str, value: str) -> None:
+        draft = str(self._refused.get(name, value))
+        prompt = Prompt(draft, placeholder=tr(f"preferences.{name}_hint"))
+        self.app.push_screen(Question(tr(f"preferences.{name}"), prompt, partial(self._set, name)))
+
+    def _pick(self, name: str, current: object) -> None:
+        if self._looking and name in _FOUND:
+            return
+        values = _values(name, self._choices)
+        values += [] if current in values else [current]
+        entries = [
+            Entry(_label(name, value), partial(self._set, name, value), "✓" * (value == current))
+            for value in values
+        ]
+        self.app.push_screen(Picker(tr(f"preferences.{name}"), entries, values.index(current)))
+
+    def _toggle_skill(self, skill: str) -> None:
+        skills = {**self._choices.skills, skill: not self._choices.skills[skill]}
+        self._choices = replace(self._choices, skills=skills)
+        self._session.send(ActivateSkills(frozenset(filter(skills.get, skills))))
+        self._list()
 
     def _set(self, name: str, value: object) -> None:
-        if value != self._asked[name]:
-            self._asked[name] = value
-            self.app.run_worker(self._apply(name, value))  # the app's, so it outlives the dialog
+        self.app.run_worker(self._apply(name, value))  # the app's, so that it outlives the dialog
 
     async def _apply(self, name: str, value: object) -> None:
         try:
             await self._change({name: value})
         except SoniaError as error:
-            self._refuse(name, error)
-            return
-        if not self.is_active:
-            return
-        if name in ("locale", "engine"):  # the labels or the voices are different ones now
-            self._fill(name)
+            self._refused[name] = value
+            outcome = str(error), "$error"
         else:
-            self._say(
-                prose(f"✓ {tr('preferences.saved')}: {tr(f'preferences.{name}')}", "$success")
-            )
-
-    def _refuse(self, name: str, error: SoniaError) -> None:
-        message = prose(str(error), "$error")
-        if not self.is_active:
-            self.app.notify(message.plain, severity="error", markup=False)
-            return
-        self._say(message)
-        if isinstance(field := self.query_one(f"#{name}"), Select):
-            field.value = self._asked[name] = getattr(self._session.settings, name)
-
-    def _say(self, outcome: Content) -> None:
-        self.query_one("#outcome", Static).update(outcome)
-
-    @work(exclusive=True)
-    async def _fill(self, focus: str) -> None:
-        trouble = None
-        try:
-            self._choices = await in_background(self._session.choices)
-        except SoniaError as error:  # the other settings may be the way to mend it
-            self._choices, trouble = Choices((), (), (), (), {}), error
-        await self.recompose()
-        self.query_one(f"#{focus}").focus()
-        if trouble:
-            self._say(prose(str(trouble), "$error"))
-
-    def _fields(self) -> Iterator[Widget]:
-        if self._choices is None:
-            return
-        for section, names in SECTIONS.items():
-            yield _heading(section)
-            for name in names:
-                yield _field(tr(f"preferences.{name}"), *self._controls(name, self._choices))
-        yield _heading("skills")
-        skills = self._choices.skills
-        self._active_skills = frozenset(skill for skill, active in skills.items() if active)
-        for skill, active in skills.items():
-            options = [(_label("skills", option), option) for option in (True, False)]
-            switch = Select(options, value=active, allow_blank=False, name=skill, compact=True)
-            yield _field(skill, switch)
-        if not skills:
-            yield Static(prose(f"  {tr('preferences.no_skills')}", "$muted"))
-
-    def _controls(self, name: str, choices: Choices) -> Iterator[Widget]:
-        value = self._asked[name] = getattr(self._session.settings, name)
-        if name in _TYPED:
-            yield Prompt(value, id=name, placeholder=tr(f"preferences.{name}_hint"))
-            return
-        values = _values(name, choices)
-        values += [] if value in values else [value]
-        options = [(_label(name, option), option) for option in values]
-        yield Select(options, value=value, allow_blank=False, id=name, compact=True)
-        if name == "voice":
-            yield Button(Content(f"▶ {tr('preferences.preview')}"), id="preview", compact=True)
+            self._refused.pop(name, None)
+            outcome = f"✓ {tr('preferences.saved')}: {tr(f'preferences.{name}')}", "$success"
+        if self in self.app.screen_stack:
+            self._say(*outcome)
+            self._list()
+            if name == "engine" and name not in self._refused:  # it has other voices
+                self._look_up()
+        elif name in self._refused:
+            self.app.notify(prose(outcome[0]).plain, severity="error", markup=False)
 
 
-def _heading(section: str) -> Label:
-    return Label(Content(tr(f"preferences.section_{section}")), classes="heading")
+def _heading(section: str) -> list[Choice]:
+    title = Content.styled(tr(f"preferences.section_{section}"), "bold $primary")
+    return [Choice(BLANK), Choice(title)]
 
 
-def _field(label: str, *controls: Widget) -> Horizontal:
-    return Horizontal(Label(phrase(label)), *controls, classes="field")
+def _switch(on: bool) -> Content:
+    if on:
+        return Content.styled(f"● {tr('preferences.on')}", "$success")
+    return Content.styled(f"○ {tr('preferences.off')}", "$muted")
 
 
-def _values(name: str, choices: Choices) -> list[Any]:
+def _values(name: str, choices: Choices) -> list[object]:
     listed = {
         "engine": choices.engines,
         "voice": ("", *choices.voices),
@@ -169,20 +174,19 @@ def _values(name: str, choices: Choices) -> list[Any]:
         "theme": tuple(theme_names()),
         "speed": _SPEEDS,
     }
-    return list(listed.get(name, _literals(name) or (True, False)))
+    return list(listed.get(name, _literals(name)))
 
 
+@cache
 def _literals(name: str) -> tuple[str, ...]:
     return get_args(get_type_hints(Settings)[name])
 
 
-def _label(name: str, value: object) -> Content:
-    if isinstance(value, bool):
-        return Content(tr("preferences.on") if value else tr("preferences.off"))
+def _label(name: str, value: object) -> str:
     if value == "":
-        return Content(tr("preferences.automatic"))
+        return tr("preferences.automatic")
     if name == "cmd_mode":
-        return Content(tr(f"preferences.cmd_mode_{value}"))
+        return tr(f"preferences.cmd_mode_{value}")
     if _literals(name):
-        return Content(tr(f"preferences.value_{value}"))
-    return phrase(f"{value}×" if name == "speed" else str(value))
+        return tr(f"preferences.value_{value}")
+    return f"{value}×" if name == "speed" else str(value)

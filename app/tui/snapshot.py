@@ -1,9 +1,8 @@
 """What stays in the terminal after the app: the end of the conversation, and the figures."""
 
-from collections.abc import Iterable
-
 from sonia_tui.app.export import shareable
 from sonia_tui.app.tui.main_screen import MainScreen
+from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.widgets.figures import counts, pace
@@ -11,7 +10,7 @@ from sonia_tui.widgets.figures import counts, pace
 LINES = 12
 
 
-def last_snapshot(screen: MainScreen, secrets: Iterable[str]) -> str:
+def last_snapshot(screen: MainScreen, settings: Settings) -> str:
     lines = screen.conversation.lines
     rows = [tr("tui.earlier_lines", count=len(lines) - LINES)] if len(lines) > LINES else []
     rows += map(_plain, lines[-LINES:])
@@ -22,7 +21,7 @@ def last_snapshot(screen: MainScreen, secrets: Iterable[str]) -> str:
         figures += pace(metrics) + counts(metrics)
     if figures:
         rows.append(" · ".join(figures))
-    return shareable("".join(f"{row}\n" for row in rows), secrets)
+    return shareable("".join(f"{row}\n" for row in rows), settings)
 
 
 def _plain(line: Line) -> str:

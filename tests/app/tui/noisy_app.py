@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 from sonia_tui.app.tui.run import run_tui
 from sonia_tui.config.settings import Settings
@@ -13,6 +14,7 @@ ESCAPES = "\x1b]52;c;eA==\x07 \x1b]8;;https://example.com\x1b\\ [link](https://e
 
 class NoisySession(FakeSession):
     def submit(self, line):
+        threading.Thread(target=int, args=["broken"]).start()
         os.write(1, b"ALSA on stdout\n")
         os.write(2, b"ALSA on stderr\n")
         reply = Assistant(f"{ESCAPES} sk-secret\n\nAnswered", 2)

@@ -37,6 +37,10 @@ class Terminal:
         self.read()
         return self._bytes.decode(errors="replace")
 
+    def shows(self, text):
+        wait_until(lambda: text in self.output or self.process.poll() is not None, 60)
+        assert text in self.output, self.output[-2000:]
+
     def type(self, keys):
         os.write(self.near, keys)
 

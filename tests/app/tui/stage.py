@@ -1,6 +1,7 @@
 """A session that records what it is asked, and a user at the keyboard."""
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -105,15 +106,15 @@ class User:
 
     async def opens_settings(self):
         await self.press("f2")
-        await self.until(lambda: self.app.focused and self.app.focused.id == "locale")
+        await self.sees("↑↓")
 
-    async def goes_to(self, setting):
-        fields = [field.id for field in self.app.screen.focus_chain]
-        steps = fields.index(setting) - self.app.screen.focus_chain.index(self.app.focused)
-        await self.press(*["down" if steps > 0 else "up"] * abs(steps))
-
-    async def chooses(self, *moves):
-        await self.press("enter", *moves, "enter")
+    async def opens(self, label):
+        """Go down the settings to this one, and press Enter."""
+        for _ in range(30):
+            if re.search(f"▌.*{re.escape(label)}", self.screen):
+                break
+            await self.press("down")
+        await self.press("enter")
 
     def where(self, text, beside=None):
         y, row = next((y, r) for y, r in enumerate(self.rows) if text in r and (beside or "") in r)

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sonia_tui.app.tui import controls
 from sonia_tui.engines.commands import Decide
 from sonia_tui.engines.events import ApprovalClosed
+from sonia_tui.widgets.approval import folded
 from tests.app.tui.scenes import APPROVAL, TALKING
 from tests.app.tui.stage import FakeSession, using
 
@@ -65,13 +68,20 @@ async def test_an_action_behind_a_dialog_is_announced_and_cannot_be_approved(ses
         assert session.sent == []
 
 
+@given(st.text("a 漢😀'", min_size=60), st.integers(20, 60))
+def test_folding_an_argument_loses_no_character(value, width):
+    _, *rows = folded("tool", (("x", value),), width)
+    assert "".join(row.plain[3:] for row in rows) == value
+    assert all(row.cell_length <= width for row in rows)
+
+
 async def test_controls_and_markup_in_the_arguments_are_spelt_out(session):
     async with using(session) as user:
         await user.receives(asking("ls\r\x1b[2K\u202etxt\n[/b] [b +\u200b"))
         await user.sees(r"ls\r\x1b[2K\u202etxt\n[/b] [b +\u200b")
 
 
-@pytest.mark.parametrize("size", [(40, 10), (80, 22), (80, 24)])
+@pytest.mark.parametrize("size", [(40, 10), (40, 22), (80, 24)])
 async def test_a_long_command_is_shown_whole_before_a_key_approves_it(settings, size):
     session = FakeSession(settings, TALKING)
     async with using(session, size) as user:

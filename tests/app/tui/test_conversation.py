@@ -52,6 +52,7 @@ async def test_a_paste_keeps_all_its_lines_and_one_past_the_limit_is_refused(ses
 
 async def test_a_streaming_reply_gives_way_to_what_was_heard(session):
     async with using(session) as user:
+        await user.receives(Partial("It is **ve"))
         await user.receives(Partial("It is **very** far away"))
         await user.sees("It is very far away …")
         await user.receives(Assistant("It is", 2, interrupted=True))
@@ -91,7 +92,7 @@ async def test_search_walks_through_matches_and_a_copy_holds_no_key(settings):
         await user.press("up")
         await user.sees("a needle first", "1/2")
         await user.press("down", "enter", "c")
-        assert user.app.clipboard.endswith("the Needle •••")
+        assert user.app.clipboard.endswith("the Needle [key]")
         await user.press("escape", "ctrl+f", "(")
         await user.sees("no match")
         await user.press("escape")

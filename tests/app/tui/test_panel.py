@@ -15,7 +15,7 @@ from sonia_tui.engines.events import (
     Task,
 )
 from tests.app.tui.scenes import LOADING, STAGES
-from tests.app.tui.stage import MODELS, NOW, READY, FakeSession, User, using
+from tests.app.tui.stage import NOW, READY, FakeSession, User, using
 
 
 async def test_the_session_starts_once_the_screen_is_laid_out(session):
@@ -35,8 +35,10 @@ async def test_loading_shows_downloads_warm_ups_and_what_was_passed_over(setting
         await user.receives(*READY)
         await user.sees("Listening", "1 passed over")
         await user.no_longer_sees("needs 4 cores")
+        await user.receives(Loading("voice", "paola", "downloading", 10**7, 10**8))
+        await user.sees("paola 10%")
         await user.press("f3")
-        await user.sees("needs 4 cores", *MODELS.values())
+        await user.sees("needs 4 cores", "smollm2-360m", "paola")
 
 
 async def test_the_panel_shows_each_state_the_caption_and_the_figures(session):

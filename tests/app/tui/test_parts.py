@@ -1,6 +1,8 @@
 """The parts that need no running app."""
 
+import gc
 import stat
+import weakref
 from dataclasses import replace
 from typing import get_args, get_type_hints
 
@@ -12,6 +14,7 @@ from textual.color import Color
 from sonia_tui.app.export import export_conversation
 from sonia_tui.app.tui import inbox
 from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
+from sonia_tui.app.tui.run import spare_the_collector
 from sonia_tui.app.tui.settings_screen import SECTIONS
 from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError
@@ -23,6 +26,8 @@ from sonia_tui.engines.events import (
     Feature,
     Levels,
     Partial,
+    Ready,
+    State,
     Task,
     Timeline,
     ToolUsed,
@@ -65,6 +70,21 @@ def test_the_viewport_scrolls_as_if_every_row_had_been_measured(heights, height,
         viewport.scroll(move)
         top = min(max(top + move, 0), last)
         assert viewport.visible() == rows[top : top + height]
+
+
+def test_an_engine_that_was_replaced_is_freed_though_it_was_spared_collection():
+    engine = Viewport(int, int)
+    engine.anchor = engine
+    remains = weakref.ref(engine)
+    try:
+        spare_the_collector(Ready("cascade", {}), 0)
+        del engine
+        gc.collect()
+        assert remains()
+        spare_the_collector(State("loading"), 0)
+        assert remains() is None
+    finally:
+        gc.unfreeze()
 
 
 def plain(text, width=30):
@@ -185,7 +205,7 @@ def test_an_export_is_private_markdown_without_keys_or_escapes(settings, tmp_pat
     )
     text = path.read_text()
     assert "## You\n\nHow do I make" in text and "so\n\n*(interrupted)*" in text
-    assert '### ✗ run_command\n\n````\n{"command": "echo •••"}\n```\n\\x1b[2J\n````' in text
+    assert '### ✗ run_command\n\n````\n{"command": "echo [key]"}\n```\n\\x1b[2J\n````' in text
     assert "secret" not in text
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
@@ -222,4 +242,4 @@ def test_the_manual_lists_every_action_key_command_and_colour():
     for id, action in ACTIONS.items():
         assert f"| `{id}` | `{action.keys}` |" in manual
     assert all(f"`/{name}" in manual for name in INTERFACE_COMMANDS)
-    assert all(f"`{colour}`" in manual for colour in built_in_palette("dark"))
+    assert all(f"`{colour}`" in manual for colour in built_in_palette("dark").keys() - {"dark"})

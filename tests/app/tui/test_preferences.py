@@ -11,7 +11,7 @@ async def test_the_language_changes_live_everywhere(settings):
     session = FakeSession(settings, TALKING)
     async with using(session) as user:
         await user.opens_settings()
-        await user.chooses("down")
+        await user.press("enter", "down", "enter")
         await user.sees("Impostazioni", "Velocità")
         await user.press("escape")
         await user.sees("In ascolto", "Conversazione", "interrotta", "RTF 0,93×", "Scrivi", "Esci")
@@ -22,24 +22,20 @@ async def test_settings_are_set_by_keyboard_alone(session):
     session.offer = replace(session.offer, voices=("[/b]\x1b[2J",), skills={"a": True, "[/": False})
     async with using(session) as user:
         await user.opens_settings()
-        await user.goes_to("voice")
-        await user.chooses("down")
-        await user.sees(r"[/b]\x1b[2J", "Saved: Voice")
+        await user.opens("Voice")
         await user.press("down", "enter")
-        await user.goes_to("llm_model")
-        await user.press(*"tiny", "down")
-        await user.goes_to("cmd_mode")
-        await user.press("down", "down")
-        await user.chooses("up")
-        await user.goes_to("llm_base_url")
-        await user.press("x", "escape")
-        await user.until(lambda: len(session.applied) == 3)
-    voice, model, endpoint = session.applied
-    assert voice | model | endpoint == {
-        "voice": "[/b]\x1b[2J",
-        "llm_model": "tiny",
-        "llm_base_url": "x",
-    }
+        await user.sees(r"[/b]\x1b[2J", "Saved: Voice")
+        await user.opens("Preview")
+        await user.opens("Language model")
+        await user.enters("tiny")
+        await user.sees("Saved: Language model")
+        await user.opens("through pi")
+        await user.opens("Shell commands")
+        await user.enters("never")
+        await user.sees("Saved: Shell")
+        await user.opens("[/")
+    changed = {"voice": "[/b]\x1b[2J", "llm_model": "tiny", "llm_via_pi": True, "cmd_mode": "off"}
+    assert session.applied == [{name: value} for name, value in changed.items()]
     assert session.sent == [PreviewVoice(), ActivateSkills(frozenset({"a", "[/"}))]
 
 

@@ -16,7 +16,7 @@ SCENES = {
     "talking-it": ("light", (80, 24), TALKING, None),
     "approval-en": ("high-contrast", (80, 24), ASKING, None),
     "tiny-it": ("dark", (40, 10), ASKING, None),
-    "settings-it": ("dark", (80, 24), TALKING, ("f2", "Velocità")),
+    "settings-it": ("dark", (80, 24), TALKING, ("f2", "↑↓ sposta")),
     "help-en": ("light", (80, 24), TALKING, ("f1", "Anywhere")),
 }
 

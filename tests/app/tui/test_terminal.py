@@ -15,9 +15,9 @@ APP = "tests.app.tui.noisy_app"
 
 
 def converse(term):
-    wait_until(lambda: "Listening" in term.output, 60)
+    term.shows("Listening")
     term.type(b"hello\r")
-    wait_until(lambda: "Answered" in term.output)
+    term.shows("Answered")
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,16 @@ def test_every_ending_restores_the_terminal_and_leaves_a_plain_snapshot(ending, 
 
 def test_a_signal_while_the_screen_opens_ends_it_cleanly():
     with terminal(APP) as term:
-        wait_until(lambda: ENTER_SCREEN in term.output, 60)
+        term.shows(ENTER_SCREEN)
         term.process.terminate()
         assert term.status() == 143
         assert LEAVE_SCREEN in term.output and "Traceback" not in term.output
+
+
+def test_a_thread_that_dies_is_reported_on_the_screen():
+    with terminal(APP) as term:
+        converse(term)
+        assert wait_until(lambda: "stopped on an error" in term.output)
 
 
 def test_it_ends_when_its_terminal_has_gone():
