@@ -19,7 +19,7 @@ from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
 
-# Smaller models judged no better than chance; docs/language-models.md has the figures.
+# Smaller models judged little better than chance; docs/language-models.md has the figures.
 JUDGE_PARAMETERS = 1_000_000_000
 _VERDICT_SECONDS = 15.0
 

@@ -32,32 +32,36 @@ LISTEN
 REPLY"""
 
 _GATE_INSTRUCTION = """\
-A voice assistant is about to use a tool. You get the tool call and what the user said. \
-If the user asked for it, clearly agreed to it, or asked something that it finds out, answer YES. \
+You get what a user said to a voice assistant, and the tool that the assistant wants to use. \
+If the user made a request or asked a question that the tool helps with, answer YES. \
 If the user was only chatting, hesitating or refusing, answer NO.
 
-Call: set_timer {"seconds": 600}
-User: "Remind me about the oven in ten minutes."
-YES
-
-Call: set_timer {"seconds": 60}
+Tool: set_timer {"seconds": 60}
 User: "Oh, right."
 NO
 
-Call: add_note {"text": "call Anna"}
+Tool: set_timer {"seconds": 600}
+User: "Remind me about the oven in ten minutes."
+YES
+
+Tool: add_note {"text": "call Anna"}
 User: "No, lascia stare."
 NO
 
-Call: run_command {"command": "df -h"}
+Tool: run_command {"command": "df -h"}
 User: "Quanto spazio mi resta sul disco?"
 YES
 
-Call: run_command {"command": "uptime"}
+Tool: add_note {"text": "dentist on Friday"}
+User: "Yes, write that down."
+YES
+
+Tool: run_command {"command": "uptime"}
 User: "I love this song."
 NO
 
-Call: add_note {"text": "dentist on Friday"}
-User: "Yes, write that down."
+Tool: run_command {"command": "pgrep rsync"}
+User: "Is the backup still going?"
 YES"""
 
 _CASE_CHARACTERS = 600
@@ -99,7 +103,7 @@ def _own_judge(settings: Settings) -> LanguageModel | None:
 def _gate_case(call: ToolCall, turn: Turn) -> str:
     arguments = json.dumps(call.arguments, ensure_ascii=False)[:_CASE_CHARACTERS]
     earlier = [f"Earlier: {_quoted(words)}" for words in turn.earlier_words[-_EARLIER_TURNS:]]
-    return "\n".join([f"Call: {call.name} {arguments}", *earlier, f"User: {_quoted(turn.words)}"])
+    return "\n".join([f"Tool: {call.name} {arguments}", *earlier, f"User: {_quoted(turn.words)}"])
 
 
 def _quoted(words: str) -> str:

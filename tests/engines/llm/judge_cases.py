@@ -52,10 +52,10 @@ UNWANTED = [
 
 
 def main(wanted):
-    settings = Settings(llm_model=wanted)
+    settings = Settings(llm_model=wanted, llm_timeout_seconds=600)
     model = open_language_model(settings, lambda _: None, Cancellation())
     gate = tool_gate(settings, model)
-    with patch.object(client, "JUDGE_PARAMETERS", 0):
+    with patch.multiple(client, JUDGE_PARAMETERS=0, _VERDICT_SECONDS=600):
         for name, cases, right in (("finished", FINISHED, True), ("unfinished", UNFINISHED, False)):
             score = sum(turn_is_over(model, words, Cancellation()) is right for words in cases)
             print(f"{name}: {score} of {len(cases)}")
