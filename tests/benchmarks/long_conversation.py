@@ -15,7 +15,6 @@ from pathlib import Path
 
 from sonia_tui.config.settings import Settings
 from tests.app.tui.pseudo_terminal import terminal
-from tests.support.waiting import wait_until
 
 RATE, SLICE_S, DEVICE_BUFFER_S = 22_050, 0.02, 0.04
 PAGE_UP, WHEEL_UP, QUIT = b"\x1b[5~", b"\x1b[<64;20;15M", b"\x11"
@@ -28,16 +27,13 @@ REPLY = """Here is **answer {n}**, long enough to wrap, with `code` and a [link]
 
 
 def store_conversation(folder, lines):
-    from sonia_tui.app.chat_format import VERSION, to_document
-    from sonia_tui.engines.conversation import Conversation, Entry
-
     def message(n):
         if n % 2:
             return {"role": "user", "content": f"What about question {n}?"}
         return {"role": "assistant", "content": LAST_WORD if n == lines else REPLY.format(n=n)}
 
-    conversation = Conversation([Entry(n, message(n)) for n in range(1, lines + 1)])
-    (folder / "chat.json").write_text(json.dumps({"v": VERSION, **to_document(conversation)}))
+    entries = [{"id": n, "msg": message(n)} for n in range(1, lines + 1)]
+    (folder / "chat.json").write_text(json.dumps({"v": 1, "entries": entries}))
 
 
 def measure(lines, seconds):
@@ -47,9 +43,9 @@ def measure(lines, seconds):
         store_conversation(Path(name), lines)
         began = time.monotonic()
         with terminal(__spec__.name, "--serve", name, size=(120, 40), SONIA_CONFIG_DIR=name) as app:
-            wait_until(lambda: "Loading" in app.output)
+            app.shows("Loading")
             painted = time.monotonic()
-            wait_until(lambda: LAST_WORD in app.output)
+            app.shows(LAST_WORD)
             opened = time.monotonic()
             process = psutil.Process(app.process.pid)
             idle = share_of_a_core(process, app, seconds, [b""])
