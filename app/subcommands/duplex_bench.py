@@ -14,21 +14,24 @@ from typing import Any
 import numpy as np
 import soxr
 
-from sonia_tui.app.subcommands.duplex_pacing import Clock, PacedRun
-from sonia_tui.app.subcommands.duplex_report import exchange_figures, frame_figures
+from sonia_tui.app.bench.duplex_pacing import Clock, PacedRun
+from sonia_tui.app.bench.duplex_report import exchange_figures, frame_figures
+from sonia_tui.app.bench.questions import synthesised
+from sonia_tui.app.printing import PlainLog
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import tr, tr_in
+from sonia_tui.config.storage import write_private
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.audio.recording import read_recording
 from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Event, Loading, Notice
 from sonia_tui.engines.registry import engine_class
-from sonia_tui.engines.speech.contract import SPEAKING_RATE
-from sonia_tui.engines.speech.opening import open_voice
+from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.tools.toolbox import Toolbox
+
+OWN_QUESTIONS = 3
 
 
 def run(settings: Settings, clips: Sequence[Path], output: Path | None) -> int:
@@ -37,15 +40,10 @@ def run(settings: Settings, clips: Sequence[Path], output: Path | None) -> int:
         raise SoniaError(tr("duplex_bench.no_folder", path=output.parent))
     report = measure(engine_class(settings.engine), settings, clips, Clock())
     text = json.dumps(report, indent=2)
-    if output is None:
-        print(text)
+    if output:
+        write_private(output, f"{text}\n")
     else:
-        try:
-            output.write_text(f"{text}\n", encoding="utf-8")
-        except OSError as error:
-            print(text)
-            cause = error.strerror
-            raise SoniaError(tr("storage.cannot_write", path=output, cause=cause)) from error
+        print(text)
     clicks, allowed = report["suspect_onset_transients"], settings.maximum_suspect_onset_transients
     dropped_s = report["microphone"]["dropped_s"]
     _tell(tr("duplex_bench.summary", rtf=report["rtf"], dropped_s=dropped_s, clicks=clicks))
@@ -58,16 +56,17 @@ def run(settings: Settings, clips: Sequence[Path], output: Path | None) -> int:
 def measure(
     engine_type: type[Engine], settings: Settings, clips: Sequence[Path], clock: Clock
 ) -> dict[str, Any]:
-    """Ask every question in one conversation, which is not stored."""
+    """Ask every question in one conversation, which is not stored and can change nothing."""
     capabilities = engine_type.capabilities
     rate = capabilities.input_rate
     questions = [(str(clip), np.concatenate(list(read_recording(clip, rate)))) for clip in clips]
-    settings = replace(settings, chat_persist=False)
-    paced, progress = PacedRun(capabilities.output_rate, clock), _Progress()
+    settings = replace(settings, chat_persist=False, cmd_mode="off", mcp_write_policy="deny")
+    paced, log = PacedRun(capabilities.output_rate, clock), PlainLog()
 
     def emit(event: Event) -> None:
         paced.note(event)
-        progress.show(event)
+        if isinstance(event, Loading | Notice) and (line := log.line(event, 0)):
+            _tell(line)
 
     post = paced.posted.put
     toolbox = Toolbox(settings, emit, lambda news: post(partial(engine.announce, news)))
@@ -80,7 +79,7 @@ def measure(
         began = clock.now()
         models = engine.load()
         load_s = clock.now() - began
-        questions = questions or [_own_question(settings, rate, progress)]
+        questions = questions or _own_questions(settings, rate)
         exchanges = [paced.ask(engine, question) for _, question in questions]
 
     answers = [
@@ -94,7 +93,7 @@ def measure(
         "models": dict(models),
         "machine": platform.platform(),
         "load_s": round(load_s, 1),
-        **frame_figures(frames, capabilities.frame_samples / rate),
+        **frame_figures(frames, capabilities.frame_s),
         "playback_gaps": paced.player.gaps,
         "peak_memory_mb": _peak_memory_mb(),
         "suspect_onset_transients": sum(onset["suspect_transients"] for onset in onsets),
@@ -102,29 +101,13 @@ def measure(
     }
 
 
-class _Progress:
-    """Tells of notices, and once of each stage that a model goes through."""
-
-    def __init__(self) -> None:
-        self._seen: set[tuple[str, str]] = set()
-
-    def show(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            _tell(event.text)
-        elif isinstance(event, Loading) and (event.model, event.stage) not in self._seen:
-            self._seen.add((event.model, event.stage))
-            if event.stage == "downloading":
-                gigabytes = event.total_bytes / 1e9
-                _tell(tr("duplex_bench.downloading", model=event.model, gigabytes=gigabytes))
-            elif event.stage == "warming":
-                _tell(tr("duplex_bench.warming", model=event.model))
-
-
-def _own_question(settings: Settings, rate: int, progress: _Progress) -> tuple[str, Audio]:
-    text = tr_in("en", "duplex_bench.question")
-    voice = open_voice(replace(settings, model="", voice=""), progress.show)
-    speech = np.concatenate(list(voice.speak(text, "en", 1.0)))
-    return text, np.pad(soxr.resample(speech, SPEAKING_RATE, rate), (rate, 0))
+def _own_questions(settings: Settings, rate: int) -> list[tuple[str, Audio]]:
+    """Each after a second of silence."""
+    questions = synthesised(replace(settings, model="", voice=""))[:OWN_QUESTIONS]
+    return [
+        (question.name, np.pad(soxr.resample(question.audio, HEARING_RATE, rate), (rate, 0)))
+        for question in questions
+    ]
 
 
 def _peak_memory_mb() -> dict[str, int]:
@@ -137,4 +120,4 @@ def _peak_memory_mb() -> dict[str, int]:
 
 
 def _tell(text: str) -> None:
-    print(inert(text), file=sys.stderr)
+    print(text, file=sys.stderr)

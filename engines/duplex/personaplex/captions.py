@@ -12,10 +12,11 @@ import soxr
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES as BLOCK_SAMPLES
 from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.duplex.personaplex.streams import SAMPLE_RATE
-from sonia_tui.engines.duplex.personaplex.utterances import BLOCK_SAMPLES, Utterances
+from sonia_tui.engines.duplex.personaplex.utterances import Utterances
 from sonia_tui.engines.events import Caption, Notice
 from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Utterance
 

@@ -9,12 +9,12 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
 from sonia_tui.engines.duplex.personaplex import choices
 from sonia_tui.engines.duplex.personaplex.captions import Captions, TakeWords
-from sonia_tui.engines.duplex.personaplex.replies import AUDIBLE_RMS, Replies, Reply
+from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
 from sonia_tui.engines.duplex.personaplex.streams import (
     FRAME_MS,
     FRAME_SAMPLES,
@@ -71,8 +71,6 @@ class PersonaPlexEngine(Engine):
         model = settings.model or choices.DEFAULT_MODEL
         require_mlx("PersonaPlex", choices.memory_gb(model))
         voice = choices.chosen_voice(settings)
-        if not self.context.hears:
-            raise SoniaError(tr("personaplex.no_microphone"))
 
         from sonia_tui.engines.duplex.personaplex.bundle import find_bundle
         from sonia_tui.engines.duplex.personaplex.speaker import Speaker
@@ -102,7 +100,7 @@ class PersonaPlexEngine(Engine):
             self._hushed_frames -= 1
             token, sound = PAD, sound * 0
         level = rms(sound)
-        if self._answer_due and self._replies.under_way and level >= AUDIBLE_RMS:
+        if self._answer_due and self._replies.under_way and level >= AUDIBLE:
             self._report_latency()
         shown = self._replies.text
         position = self._play(sound, level)
@@ -177,7 +175,7 @@ class PersonaPlexEngine(Engine):
             return 0
         # The stream never ends, so a backlog would delay every later reply. Silence pays it off.
         late = player.queued > (self.context.settings.prebuffer_frames + 1) * FRAME_SAMPLES
-        if self.context.live and late and level < AUDIBLE_RMS and not self._replies.under_way:
+        if self.context.live and late and level < AUDIBLE and not self._replies.under_way:
             player.finish()  # or a buffer that is refilling after a gap would never start
             return player.position + player.queued
         return player.play(sound)

@@ -45,7 +45,7 @@ def _transformer(dim: int, heads: int, layers: int, window: int, positions: str)
     )
 
 
-class _CodebookStep(nn.Module):
+class _CodebookStep(nn.Module):  # type: ignore[misc]
     """The depformer has weights of its own for each codebook."""
 
     def __init__(self, sizes: Sizes, previous_ids: int) -> None:
@@ -61,7 +61,7 @@ class _DepthCache(KVCache):  # type: ignore[misc]
     step = CODEBOOKS  # it lives for one frame, so the usual 256 places would be wasted
 
 
-class Model(nn.Module):
+class Model(nn.Module):  # type: ignore[misc]
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
         # The reference shows each step itself and the `context - 2` steps before it.

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sonia_tui.config import limits
+from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.duplex.personaplex.streams import PAD
 
-AUDIBLE_RMS = 0.005
 END_FRAMES = 15  # of silence end a reply
 YIELD_FRAMES = 5  # are enough while the user is talking
 WORDLESS_FRAMES = 50  # end one that trails off in noise
@@ -64,7 +64,7 @@ class Replies:
             self.text = self._words(self._open.tokens)
         if not (reply := self._open):
             return None
-        if token > PAD or level >= AUDIBLE_RMS:
+        if token > PAD or level >= AUDIBLE:
             reply.last_sound = self._frame
             reply.talked_over = user_talking
         quiet = self._frame - reply.last_sound

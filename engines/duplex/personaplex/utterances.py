@@ -6,10 +6,10 @@ import numpy as np
 
 from sonia_tui.config import limits
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES
 from sonia_tui.engines.speech.contract import HEARING_RATE
 
-BLOCK_SAMPLES = 512
-BLOCKS_PER_SECOND = HEARING_RATE / BLOCK_SAMPLES
+BLOCKS_PER_SECOND = HEARING_RATE / FRAME_SAMPLES
 SPEECH_PROBABILITY = 0.5
 START_BLOCKS = 3
 PRE_ROLL_BLOCKS = 10

@@ -47,13 +47,13 @@ class Dictation:
 
 
 class Rig:
-    def __init__(self, settings, live=False, hears=True, conversation=None):
+    def __init__(self, settings, live=False, conversation=None):
         self.events, self.posted = [], SimpleQueue()
         self.player = Player(SAMPLE_RATE)
         self.conversation = conversation or Conversation()
         self.context = EngineContext(
             settings, self.conversation, None, self.events.append, self.posted.put, self.player,
-            hears, live,
+            hears=True, live=live,
         )  # fmt: skip
         self.engine = PersonaPlexEngine(self.context)
         self.models = self.engine.load()

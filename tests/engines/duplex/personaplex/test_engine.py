@@ -32,9 +32,9 @@ def dictation(monkeypatch):
 
 @pytest.fixture
 def load(settings, bundles, dictation):
-    def load(live=False, hears=True, conversation=None, **changes):
+    def load(live=False, conversation=None, **changes):
         chosen = {"model": str(bundles["split"]), "system_prompt_text": "talk", "seed": 1} | changes
-        return Rig(replace(settings, **chosen), live, hears, conversation)
+        return Rig(replace(settings, **chosen), live, conversation)
 
     return load
 
@@ -234,11 +234,6 @@ def test_without_a_recogniser_it_says_so_and_still_talks(load, monkeypatch):
     rig = load()
     assert "recognition" not in rig.models and "No model." in rig.of(Notice)[0].text
     assert rig.feed(VOICE, 3).any()
-
-
-def test_without_a_microphone_it_is_refused_before_the_model_is_looked_for(load, tmp_path):
-    with pytest.raises(SoniaError, match="speech only"):
-        load(hears=False, model=str(tmp_path))
 
 
 def test_live_playback_buffers_and_a_backlog_is_paid_off_in_silence_only(load):

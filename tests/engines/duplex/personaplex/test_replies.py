@@ -5,7 +5,7 @@ import numpy as np
 from sonia_tui.config import limits
 from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
 from sonia_tui.engines.duplex.personaplex.streams import PAD
-from sonia_tui.engines.duplex.personaplex.utterances import BLOCK_SAMPLES, Utterances
+from sonia_tui.engines.duplex.personaplex.utterances import Utterances
 
 LOUD = 0.1
 
@@ -101,7 +101,7 @@ def test_an_answer_is_awaited_for_five_seconds_and_a_greeting_is_not_one():
 def utterances_in(probabilities):
     """Each as the numbers of its first and last block."""
     utterances = Utterances()
-    blocks = (np.full(BLOCK_SAMPLES, n, np.float32) for n in range(len(probabilities)))
+    blocks = (np.full(512, n, np.float32) for n in range(len(probabilities)))
     ended = map(utterances.push, blocks, probabilities)
     return [(audio[0], audio[-1]) for audio in ended if audio is not None]
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sonia_tui.app.subcommands.duplex_onsets import AUDIBLE_RMS, measure_onset
-from sonia_tui.app.subcommands.duplex_pacing import Exchange, FrameRecord
-from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.app.bench.duplex_onsets import measure_onset
+from sonia_tui.app.bench.duplex_pacing import Exchange, FrameRecord
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.contract import Capabilities
 from sonia_tui.engines.events import Assistant, Partial, ToolUsed, User
 
@@ -54,13 +54,13 @@ def exchange_figures(
     events = [(frame, at, event) for frame in frames for at, event in frame.events]
     sounds = [(frame, at, sound) for frame in frames for at, sound in frame.sounds]
     texts = (at - frame.began for frame, at, e in events if isinstance(e, Partial) and e.text)
-    audible = [rms(sound) >= AUDIBLE_RMS for _, _, sound in sounds]
+    audible = [rms(sound) >= AUDIBLE for _, _, sound in sounds]
     beginnings = [
         (frame, at)
         for (frame, at, _), (before, now) in zip(sounds, pairwise([False, *audible]), strict=True)
         if now and not before
     ]
-    spoken = np.flatnonzero(np.abs(question) >= AUDIBLE_RMS)
+    spoken = np.flatnonzero(np.abs(question) >= AUDIBLE)
     asked_at = exchange.began + (spoken[-1] + 1 if len(spoken) else 0) / capabilities.input_rate
     reply = np.concatenate([np.zeros(0, np.float32), *(sound for _, _, sound in sounds)])
     onset = measure_onset(reply, capabilities.output_rate)

@@ -78,9 +78,8 @@ class PacedRun:
 
     def ask(self, engine: Engine, question: Audio) -> Exchange:
         """Feed the question, then silence until the reply is over."""
-        size, rate = engine.capabilities.frame_samples, engine.capabilities.input_rate
+        size, period = engine.capabilities.frame_samples, engine.capabilities.frame_s
         frames = np.pad(question, (0, -len(question) % size)).reshape(-1, size)
-        period = size / rate
         last = len(frames) + LONGEST_REPLY_SECONDS / period
         exchange = Exchange(self._clock.now(), [])
         index = 0

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio
 
-AUDIBLE_RMS = 10 ** (-50 / 20)
 WINDOW_SECONDS = 0.01
 ONSET_SECONDS = 0.05
 SMALLEST_CLICK = 0.05
@@ -27,7 +26,7 @@ def measure_onset(sound: Audio, rate: int) -> Onset | None:
     window = round(rate * WINDOW_SECONDS)
     sound = np.pad(sound, (0, -len(sound) % window))
     levels = np.sqrt(np.square(sound).reshape(-1, window).mean(axis=1))
-    audible = np.repeat(levels >= AUDIBLE_RMS, window)
+    audible = np.repeat(levels >= AUDIBLE, window)
     if not audible.any():
         return None
     jumps = np.abs(np.diff(sound, prepend=0))

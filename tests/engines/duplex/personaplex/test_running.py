@@ -1,0 +1,74 @@
+"""As a user runs it: a tiny model in each layout, with the real recogniser beside it."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+from sonia_tui.app.bench.loop import PacedMicrophone, PacedSpeaker
+from sonia_tui.app.session import Session
+from sonia_tui.engines.events import Assistant, Partial, Transcript
+from sonia_tui.engines.sound import DeviceSound
+from tests.app.tui.stage import using
+from tests.engines.duplex.mlx_extra import need_mlx
+from tests.support.outside import shared
+
+need_mlx()
+
+QUESTION = "speech/en/stp-what-time-is-it.flac"
+
+
+def sonia(bundle, *arguments):
+    options = ["--engine", "personaplex", "--model", bundle, "--system-prompt-text", "talk"]
+    command = [sys.executable, "-P", "-m", "sonia_tui.app", *arguments, *options]
+    result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("layout", ["split", "nvidia"])
+def test_a_recording_in_and_the_reply_out(bundles, tmp_path, layout):
+    question, reply = tmp_path / "question.wav", tmp_path / "reply.wav"
+    soundfile.write(question, *soundfile.read(shared(QUESTION)))
+    limits = ["--max-steps", "15", "--seed", "1", "--voice", "varf2"]
+
+    output = sonia(bundles[layout], "--input", question, "--output", reply, "--json", *limits)
+
+    events = {event["type"]: event for event in map(json.loads, output.splitlines())}
+    assert events["ready"]["models"]["voice"] == "VARF2"
+    assert set(events["ready"]["lacks"]) == {"typed_text", "tools", "italian"}
+    assert "what time is it" in events["user"]["text"].lower()
+    assert events["assistant"]["text"] == events["partial"]["text"] != ""
+    sound, rate = soundfile.read(reply)
+    assert rate == 24_000 and np.std(sound) > 0.01
+    assert 0 < len(sound) / rate - soundfile.info(question).duration <= 16 * 0.08
+
+
+async def test_it_talks_stops_and_forgets_in_the_interface(bundles, settings):
+    settings = replace(
+        settings, engine="personaplex", model=str(bundles["split"]), system_prompt_text="talk"
+    )
+    sound = DeviceSound(lambda *_: (PacedMicrophone(), PacedSpeaker()))
+    session, events = Session(settings, lambda: sound), []
+    session.subscribe(lambda event, _: events.append(event))
+
+    def seen(kind):
+        return [event for event in events if isinstance(event, kind)]
+
+    try:
+        async with using(session, size=(120, 40)) as user:
+            await user.until(lambda: len(seen(Partial)) > 20, seconds=200)
+            await user.sees("personaplex", "RTF")
+            await user.enters("/stop")
+            await user.until(lambda: seen(Assistant))
+            assert seen(Assistant)[0].interrupted
+            await user.enters("/clear")
+            await user.until(lambda: any(shown.reason == "cleared" for shown in seen(Transcript)))
+            before = len(seen(Partial))
+            await user.until(lambda: len(seen(Partial)) > before)
+    finally:
+        session.close()
