@@ -12,8 +12,15 @@ hypothesis_settings.load_profile("seeded")
 USER_VARIABLES = ("SONIA_", "LLM_", "CMD_MODE", "SKILLS_DIR", "LOCALE", "CHAT_PERSIST", "NO_COLOR")
 
 
+@pytest.fixture(scope="session")
+def only_pulse(tmp_path_factory):
+    path = tmp_path_factory.mktemp("alsa") / "alsa.conf"
+    path.write_text("pcm.default { type pulse }")
+    return path
+
+
 @pytest.fixture(autouse=True)
-def isolated_from_the_user(monkeypatch, tmp_path):
+def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
     """No test sees the user's settings, data or sound server. Only the model caches are shared."""
     for name in list(os.environ):
         if name.startswith(USER_VARIABLES):
@@ -21,6 +28,8 @@ def isolated_from_the_user(monkeypatch, tmp_path):
     monkeypatch.setenv("SONIA_CONFIG_DIR", str(tmp_path / "config"))
     monkeypatch.setenv("SONIA_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path / 'no-sound-server'}")
+    monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(only_pulse))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     set_locale("en")
 

@@ -17,8 +17,8 @@ from sonia_tui.engines.sound import DeviceSound
 from sonia_tui.engines.speech.contract import HEARING_RATE
 
 PATIENCE_S = 15
-LISTEN_S = 1.5  # to each reply, before it is stopped
-GAP_S = 1.6
+LISTEN_S = 1.0  # to each reply, before it is stopped
+GAP_S = 1.0
 
 
 @dataclass

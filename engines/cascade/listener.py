@@ -31,7 +31,7 @@ from sonia_tui.engines.speech.contract import Heard, Utterance
 from sonia_tui.tools.cancellation import Cancellation
 
 FRAME_S = FRAME_MS / 1000
-PRE_ROLL_FRAMES = 15
+PRE_ROLL_FRAMES = 20
 FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting

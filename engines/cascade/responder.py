@@ -26,6 +26,7 @@ class Responder:
         self.early: Reply | None = None  # started before its turn was certain
         self._context, self._parts = context, parts
         self._early_entries: tuple[Entry, ...] = ()
+        self._prefilled: tuple[Entry, ...] | None = None
         self._outrun: list[Reply] = []  # cancelled while their action goes on
         self._announcements: deque[Announcement] = deque()
         self._prefills = Lane("prefill", context.post, lambda _: None)
@@ -46,8 +47,9 @@ class Responder:
         return bool(self._announcements)
 
     def prefill(self) -> None:
-        if (model := self._parts.model) and model.may_speculate:
-            prompt = prompt_for(self._context, model, self._context.conversation.entries)
+        model, entries = self._parts.model, self._context.conversation.entries
+        if model and model.may_speculate and entries is not self._prefilled:
+            self._prefilled, prompt = entries, prompt_for(self._context, model, entries)
             self._prefills.submit(lambda: model.prefill(prompt, Cancellation()), lambda _: None)
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:

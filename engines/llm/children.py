@@ -27,6 +27,7 @@ class Child:
         settings: Settings,
         variables: Mapping[str, str],
         cwd: Path | None = None,
+        own_session: bool = True,
     ) -> None:
         self._process = subprocess.Popen(
             command,
@@ -35,7 +36,9 @@ class Child:
             stderr=subprocess.PIPE,
             env={**command_environment(settings), **variables},
             cwd=cwd,
-            start_new_session=True,  # Ctrl+C is for the app, which then ends its children
+            # Either way Ctrl+C is for the app, which then ends its children.
+            start_new_session=own_session,
+            process_group=None if own_session else 0,
         )
         self.pid = self._process.pid
         self._complaints: deque[bytes] = deque(maxlen=_LAST_LINES)

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import takewhile
 
@@ -22,6 +22,7 @@ from sonia_tui.tools.cancellation import Cancellation
 # Smaller models judged little better than chance; docs/language-models.md has the figures.
 JUDGE_PARAMETERS = 1_000_000_000
 _VERDICT_SECONDS = 15.0
+_SMALL_MODEL_WORDS = 16
 
 
 class ChatModel:
@@ -69,7 +70,9 @@ class ChatModel:
     def reply(self, prompt: Prompt, cancellation: Cancellation) -> Iterator[ReplyPart]:
         parser = StreamParser(wary=self._begins_thinking)
         try:
-            yield from self._ask(lambda: self._writer.reply(prompt), parser, cancellation)
+            parts = self._ask(lambda: self._writer.reply(prompt), parser, cancellation)
+            with closing(parts):
+                yield from _briefly(parts) if self.is_small and not self.calls_tools else parts
         except SoniaError:
             self._knows_server = False  # it may come back with another model
             raise
@@ -118,7 +121,7 @@ class ChatModel:
         parser: StreamParser,
         cancellation: Cancellation,
         judge: str = "",
-    ) -> Iterator[ReplyPart]:
+    ) -> Generator[ReplyPart, None, None]:
         """Send a request, and again for as long as a refusal shows how to mend it."""
         seconds = min(self._settings.llm_timeout_seconds, _VERDICT_SECONDS if judge else math.inf)
         may_shrink = True
@@ -159,6 +162,18 @@ class ChatModel:
             except SoniaError:
                 if not ended.cancelled:
                     raise
+
+
+def _briefly(parts: Iterable[ReplyPart]) -> Iterator[ReplyPart]:
+    """A small model ignores a request to be brief, and says less the longer it goes on."""
+    said = ""
+    for part in parts:
+        if isinstance(part, Text):
+            has_ended = re.search(r"[^\W\d]{3}[.!?]$", said) and part.delta[:1].isspace()
+            if has_ended and len(said.split()) >= _SMALL_MODEL_WORDS:
+                return
+            said += part.delta
+        yield part
 
 
 def _parsed(data: Iterable[bytes], parser: StreamParser, seconds: float) -> Iterator[ReplyPart]:

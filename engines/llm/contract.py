@@ -51,6 +51,9 @@ class LanguageModel(Protocol):
     def choose(
         self, instruction: str, case: str, options: Sequence[str], cancellation: Cancellation
     ) -> str | None:
-        """A judge's one-word verdict among `options`, or None if there is none to be had."""
+        """A judge's one-word verdict among `options`, or None if there is none to be had.
+
+        Later paragraphs of `instruction` are examples, each ending in a line with its verdict.
+        """
 
     def close(self) -> None: ...

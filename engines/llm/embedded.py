@@ -120,7 +120,9 @@ class _Server:
         self._settled = threading.Event()
         try:
             tuning = server_tuning(settings, weights.stat().st_size)
-            self.child = Child([sys.executable, "-P", serve.__file__], settings, ENVIRONMENT)
+            # Linux shares the cores out by session first, and would ignore its niceness.
+            command = [sys.executable, "-P", serve.__file__]
+            self.child = Child(command, settings, ENVIRONMENT, own_session=False)
         except OSError as error:
             raise SoniaError(tr("llm.cannot_start", path=weights, cause=error.strerror)) from error
         self.child.send(

@@ -12,6 +12,7 @@ from functools import reduce
 
 
 def main() -> None:
+    os.nice(10)  # the first clause's sound comes before the rest of the reply's words
     parameters = json.loads(sys.stdin.readline())
     watcher = threading.Thread(target=_exit_with_the_app, daemon=True)
     watcher.start()

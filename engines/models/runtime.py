@@ -17,8 +17,8 @@ def onnx_session(path: Path, threads: int, is_optimised: bool = False) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    # A spinning thread takes a core from the language model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Threads spin between one run's operations, but then leave the cores to the other models.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     # Both keep memory for every input length that they have seen.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False

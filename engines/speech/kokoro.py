@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,8 @@ from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session, unusable
-from sonia_tui.engines.speech.contract import SPEAKING_RATE
 from sonia_tui.engines.speech.phonemes import ACCENTS, phonemes
-from sonia_tui.engines.speech.sound import resampled
+from sonia_tui.engines.speech.sound import at_speaking_rate
 
 VOICES = (
     "af_alloy", "af_aoede", "af_bella", "af_heart", "af_jessica", "af_kore", "af_nicole", "af_nova",
@@ -59,10 +59,9 @@ class KokoroSpeaker:
         self.name = f"kokoro {styles.stem}"
         self.language: Language = "it" if styles.stem.startswith("i") else "en"
 
-    def render(self, text: str, language: Language, speed: float) -> Audio:
+    def render(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
         spelt = phonemes(text, language, self._accents[language])
         for espeak, kokoro in _RESPELLINGS[language].items():
             spelt = spelt.replace(espeak, kokoro)
         pieces = re.findall(r"\S.{0,499}(?= |$)|\S{500}", spelt)
-        sounds = [self._network.run(piece, self._styles, speed) for piece in pieces]
-        return resampled(np.concatenate([np.zeros(0, np.float32), *sounds]), _RATE, SPEAKING_RATE)
+        return at_speaking_rate((self._network.run(p, self._styles, speed) for p in pieces), _RATE)

@@ -2,8 +2,8 @@
 
 import threading
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
-from functools import lru_cache
 from typing import Protocol
 
 from sonia_tui.config.errors import SoniaError
@@ -22,7 +22,7 @@ class Speaker(Hashable, Protocol):
     name: str
     language: Language
 
-    def render(self, text: str, language: Language, speed: float) -> Audio:
+    def render(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
         """At the speaking rate, with `language`'s phonemes even if that is not its own."""
 
 
@@ -41,13 +41,30 @@ class LocalVoice:
         self._failure = ""
         self._told: set[str] = set()
         # Short phrases come back all day: "Sure,", "Done.", a timer's ring.
-        self._recall = lru_cache(_REMEMBERED_PHRASES)(_clause)
+        self._phrases: OrderedDict[Hashable, list[Audio]] = OrderedDict()
 
     def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
-        render = self._recall if len(text) <= _REMEMBERED_CHARACTERS else _clause
-        audio = render(self._speaker(language), text, language, speed)
-        if len(audio):
-            yield audio.copy()
+        speaker = self._speaker(language)
+        phrase = speaker, text, language, speed
+        if blocks := self._phrases.get(phrase, []):
+            yield from blocks
+        else:
+            try:
+                for block in as_clause(speaker.render(text, language, speed), text, speed):
+                    blocks.append(block)
+                    yield block
+            except Exception as error:  # onnxruntime's errors share no other base
+                cause = tr("speech.cannot_speak", voice=speaker.name, cause=error)
+                raise SoniaError(cause) from error
+        if len(text) <= _REMEMBERED_CHARACTERS:
+            self._remember(phrase, blocks)
+
+    def _remember(self, phrase: Hashable, blocks: list[Audio]) -> None:
+        with self._lock:
+            self._phrases[phrase] = blocks
+            self._phrases.move_to_end(phrase)
+            if len(self._phrases) > _REMEMBERED_PHRASES:
+                self._phrases.popitem(last=False)
 
     def prepare(self, language: Language) -> None:
         """Start opening that language's speaker, unless it is open, opening, or failed lately."""
@@ -89,10 +106,3 @@ class LocalVoice:
             self._emit(Notice("warning", tr("speech.voice_missing", cause=self._failure, **fields)))
         else:
             self._emit(Notice("info", tr("speech.voice_coming", **fields)))
-
-
-def _clause(speaker: Speaker, text: str, language: Language, speed: float) -> Audio:
-    try:
-        return as_clause(speaker.render(text, language, speed), text, speed)
-    except Exception as error:  # onnxruntime's errors share no other base
-        raise SoniaError(tr("speech.cannot_speak", voice=speaker.name, cause=error)) from error

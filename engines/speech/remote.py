@@ -1,12 +1,11 @@
 """A recogniser and a voice that run on speech servers."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import soundfile
-import soxr
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
@@ -14,7 +13,7 @@ from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
-from sonia_tui.engines.speech.sound import as_clause, from_first_sound, resampled
+from sonia_tui.engines.speech.sound import as_clause, at_speaking_rate, resampled
 
 
 class RemoteRecogniser:
@@ -87,14 +86,16 @@ class RemoteVoice:
             request["voice"] = self._voice
         if self._rate and self._streams:
             try:
-                yield from _from_first_sound(self._streamed(request))
+                yield from as_clause(
+                    at_speaking_rate(self._streamed(request), self._rate), text, speed
+                )
                 return
             except RefusedError as refusal:
                 # audio.cpp streams only from a model that was set up for it.
                 if not any(word in refusal.reason.lower() for word in ("stream", "pcm")):
                     raise
                 self._streams = False
-        yield from _from_first_sound([as_clause(self._whole(request), text, speed)])
+        yield from as_clause([self._whole(request)], text, speed)
 
     def _whole(self, request: dict[str, Any]) -> Audio:
         request = {**request, "response_format": "wav"}
@@ -108,21 +109,10 @@ class RemoteVoice:
 
     def _streamed(self, request: dict[str, Any]) -> Iterator[Audio]:
         request = {**request, "response_format": "pcm", "stream_format": "audio"}
-        resampler = soxr.ResampleStream(self._rate, SPEAKING_RATE, 1)
         pending = b""
         for block in self._server.blocks("POST", "audio/speech", json=request):
             pending += block
             whole = len(pending) - len(pending) % (2 * self._channels)
             frames = np.frombuffer(pending[:whole], "<i2").reshape(-1, self._channels)
             pending = pending[whole:]
-            yield resampler.resample_chunk(frames.mean(axis=1, dtype=np.float32) / 32768)
-        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
-
-
-def _from_first_sound(blocks: Iterable[Audio]) -> Iterator[Audio]:
-    has_begun = False
-    for block in blocks:
-        audio = block if has_begun else from_first_sound(block)
-        if len(audio):
-            has_begun = True
-            yield audio
+            yield frames.mean(axis=1, dtype=np.float32) / 32768

@@ -68,7 +68,7 @@ def open_local_voice(settings: Settings, emit: Emit) -> LocalVoice:
 
 def _warm_piper(settings: Settings, model: Model, folder: Path) -> Speaker:
     speaker = PiperSpeaker(folder / model.files[0], settings)
-    _time_to_say(speaker, "Ok.")
+    _time_to_say(speaker, "Ah, OK!")  # a loud vowel, from which it sets its level
     return speaker
 
 
@@ -104,7 +104,7 @@ def _time_to_say(speaker: Speaker, text: str) -> float:
     """As a share of the time that the words last."""
     began = time.perf_counter()
     try:
-        samples = len(speaker.render(text, speaker.language, 1.0))
+        samples = sum(map(len, speaker.render(text, speaker.language, 1.0)))
         return (time.perf_counter() - began) * SPEAKING_RATE / samples
     except Exception as error:  # an ONNX file that is no voice fails only here
         raise SoniaError(tr("speech.cannot_speak", voice=speaker.name, cause=error)) from error

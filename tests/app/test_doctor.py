@@ -1,16 +1,7 @@
-import pytest
-
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import sonia
 from tests.support.sound_server import SoundServer
 from tests.support.spoken import SMALL_FLAGS, recogniser
-
-
-@pytest.fixture(autouse=True)
-def no_other_sound(monkeypatch, tmp_path):
-    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))
 
 
 def marks(result):

@@ -39,14 +39,6 @@ context.objects = [
 """
 
 
-@pytest.fixture(autouse=True)
-def no_other_sound(monkeypatch, tmp_path):
-    """While a private server is down, nothing may fall back on the machine's own devices."""
-    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))
-
-
 @pytest.fixture
 def no_portaudio(monkeypatch):
     monkeypatch.setattr(portaudio, "library", lambda: None)

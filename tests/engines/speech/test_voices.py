@@ -130,14 +130,14 @@ class CountingSpeaker:
 
     def render(self, text, language, speed):
         self.rendered.append(text)
-        return np.full(100, 0.5, np.float32)
+        yield np.full(100, 0.5, np.float32)
 
 
 def test_only_recent_short_phrases_are_remembered():
     speaker, long = CountingSpeaker("en"), "word " * 20
     voice = LocalVoice(speaker, CountingSpeaker, print)
     for text in ("Done.", "Done.", long, long):
-        next(voice.speak(text, "en", 1.0))[:] = 0
+        said(voice, text)
     assert said(voice, "Done.").any()
     assert speaker.rendered == ["Done.", long, long]
     for text in (*map(str, range(100)), "Done."):

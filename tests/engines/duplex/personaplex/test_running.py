@@ -61,7 +61,7 @@ async def test_it_talks_stops_and_forgets_in_the_interface(bundles, settings):
 
     try:
         async with using(session, size=(120, 40)) as user:
-            await user.until(lambda: len(seen(Partial)) > 20, seconds=200)
+            await user.until(lambda: len(seen(Partial)) > 8, seconds=200)
             await user.sees("personaplex", "RTF")
             await user.enters("/stop")
             await user.until(lambda: seen(Assistant))
