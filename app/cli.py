@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
+
+from sonia_tui.app.signals import unwind_on_signals
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -14,14 +15,12 @@ if TYPE_CHECKING:
     from sonia_tui.app.console import Render
     from sonia_tui.config.loading import LoadedSettings
 
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # How long a busy interface may keep the audio threads from Python; the default is 5 ms.
 SWITCH_INTERVAL_S = 0.001
 
 
 def main() -> NoReturn:
-    for number in ENDING_SIGNALS:
-        signal.signal(number, _unwind)
+    unwind_on_signals()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
@@ -36,12 +35,6 @@ def main() -> NoReturn:
             stream.flush()
     # A model in mid-run cannot be stopped, and would crash an interpreter that shuts down under it.
     os._exit(status)
-
-
-def _unwind(number: int, _frame: object) -> NoReturn:
-    for each in ENDING_SIGNALS:  # a second Ctrl+C must not cut the closing short
-        signal.signal(each, signal.SIG_IGN)
-    raise SystemExit(128 + number)
 
 
 def _run_reporting_errors() -> int:
@@ -106,10 +99,12 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
 
 
 def _converse(options: Namespace, loaded: LoadedSettings) -> int:
+    from sonia_tui.app.collector import spare_the_collector
     from sonia_tui.app.session import Session, device_sound, no_sound
 
     session = Session(loaded.settings, no_sound if options.text else device_sound)
     session.warnings = loaded.warnings
+    session.subscribe(spare_the_collector)
     prints = options.plain or options.json or options.transcript
     try:
         if prints or not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM") == "dumb":

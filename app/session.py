@@ -153,10 +153,15 @@ class Session:
 
     def _run(self) -> None:
         try:
-            from sonia_tui.engines.worker import Worker
+            self._work()
         except (ImportError, OSError) as error:
             self._fail(SoniaError(tr("session.broken_install", cause=error)))
-            return
+        except Exception as error:  # or the screen would say "Loading" for ever
+            self._fail(SoniaError(tr("engine.crashed", cause=f"{type(error).__name__}: {error}")))
+
+    def _work(self) -> None:
+        from sonia_tui.engines.worker import Worker
+
         for warning in self.warnings:
             self._emit(Notice("warning", warning))
         if self.settings.debug_timeline:

@@ -18,10 +18,10 @@ def inert(text: str) -> str:
 
 def exact(text: str) -> str:
     """One line that hides nothing, for an action under approval."""
-    return "".join(_spelt(char) if _is_hidden(char) else char for char in text)
+    return "".join(_spelt(char) if is_hidden(char) else char for char in text)
 
 
-def _is_hidden(char: str) -> bool:
+def is_hidden(char: str) -> bool:
     return not char.isprintable() or bool(_BLANK.match(char)) or unicodedata.combining(char) > 0
 
 

@@ -4,9 +4,11 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.audio.player import MAX_QUEUED_SECONDS
 from sonia_tui.engines.audio.ports import rms
 from sonia_tui.engines.contract import Engine, Frame
-from sonia_tui.engines.events import Levels, Metrics
+from sonia_tui.engines.events import Levels, Metrics, Notice
 
 RTF_FRAMES = 120
 LEVELS_EVERY_S = 0.1
@@ -22,6 +24,7 @@ class Meter:
         self._costs: deque[float] = deque(maxlen=RTF_FRAMES)
         self._total_s = 0.0
         self._frames = 0
+        self._told_of_overflow = False
         self._levels = Levels(0.0, 0.0)
 
     @property
@@ -34,6 +37,9 @@ class Meter:
         self._total_s += cost_s
         self._frames += 1
         context = self._engine.context
+        if context.player and context.player.dropped and not self._told_of_overflow:
+            self._told_of_overflow = True
+            context.emit(Notice("warning", tr("engine.too_much_sound", seconds=MAX_QUEUED_SECONDS)))
         if context.live and self._is_due(LEVELS_EVERY_S):
             output = context.player.level if context.player else 0.0
             levels = Levels(round(rms(frame.samples), 3), round(output, 3))

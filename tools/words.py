@@ -10,8 +10,8 @@ def folded(text: str) -> str:
 
 
 def _plain(char: str) -> str:
-    base, *marks = unicodedata.normalize("NFKD", char)
-    return base if all(map(unicodedata.combining, marks)) else char  # "½" is not "1"
+    parts = unicodedata.normalize("NFKD", char)
+    return parts[0] if all(map(unicodedata.combining, parts[1:])) else char  # "½" is not "1"
 
 
 def words_of(text: str) -> list[str]:

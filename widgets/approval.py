@@ -4,10 +4,11 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from textual.content import Content
 
-from sonia_tui.config.safe_text import exact
+from sonia_tui.config.safe_text import exact, is_hidden
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Approval
 from sonia_tui.widgets.figures import countdown
@@ -110,5 +111,13 @@ def folded(tool: str, arguments: tuple[tuple[str, str], ...], width: int) -> tup
             rows += label.fold(width)
             label = Content("")
         lead = label.truncate(indent, pad=True)
-        rows += hang(lead, Content.styled(exact(value), "bold").fold(width - indent))
+        rows += hang(lead, _exactly(value).fold(width - indent))
     return tuple(rows)
+
+
+def _exactly(value: str) -> Content:
+    """In reverse where a control is spelt out, so that a line break cannot pass for its name."""
+    runs = [("".join(run), hidden) for hidden, run in groupby(value, is_hidden)]
+    return Content.assemble(
+        *((exact(run), "bold reverse" if hidden else "bold") for run, hidden in runs)
+    )

@@ -9,7 +9,7 @@ from sonia_tui.app.bench.run import Run
 from sonia_tui.app.tally import percentile
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.cascade.phrases import words_of
+from sonia_tui.engines.cascade.phrases import spoken_words
 from sonia_tui.engines.cascade.stopwatch import Stage
 from sonia_tui.engines.models.machine import this_machine
 
@@ -58,8 +58,8 @@ def word_error_rate(pairs: Iterable[tuple[str, str]]) -> float | None:
     """Of (said, heard) pairs, ignoring case and punctuation."""
     errors = words = 0
     for said, heard in pairs:
-        errors += _edit_distance(words_of(said), words_of(heard))
-        words += len(words_of(said))
+        errors += _edit_distance(spoken_words(said), spoken_words(heard))
+        words += len(spoken_words(said))
     return round(errors / words, 4) if words else None
 
 

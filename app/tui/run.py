@@ -1,24 +1,20 @@
 """Runs the full-screen app, and leaves the terminal as it was but for a last snapshot."""
 
 import asyncio
-import gc
 import signal
 import sys
 import threading
 from contextlib import suppress
 
 from sonia_tui.app.port import SessionPort
+from sonia_tui.app.signals import ENDING_SIGNALS
 from sonia_tui.app.tui.application import SoniaApp
 from sonia_tui.app.tui.snapshot import last_snapshot
 from sonia_tui.app.tui.terminal import private_screen
-from sonia_tui.engines.events import Event, Ready, State
-
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def run_tui(session: SessionPort) -> int:
     """0, or 128 plus the signal that ended it. Ctrl+C counts as SIGINT."""
-    session.subscribe(spare_the_collector)
     with private_screen():
         app = SoniaApp(session)
         usual_hook, threading.excepthook = threading.excepthook, app.report_dead_thread
@@ -35,24 +31,13 @@ def run_tui(session: SessionPort) -> int:
     return status
 
 
-def spare_the_collector(event: Event, seconds: float) -> None:
-    """A full collection stops the audio threads too, so it skips what loading left behind."""
-    loading = isinstance(event, State) and event.activity == "loading"
-    if (loading or isinstance(event, Ready)) and gc.get_freeze_count():
-        gc.unfreeze()  # or an engine that was replaced would never be freed
-        gc.collect()
-        gc.freeze()
-    elif isinstance(event, Ready):
-        gc.freeze()
-
-
 async def _run_until_signalled(app: SoniaApp) -> int:
     loop = asyncio.get_running_loop()
 
     def end(number: int, frame: object) -> None:
         loop.call_soon_threadsafe(app.exit, 128 + number)
 
-    handlers = {number: signal.signal(number, end) for number in _ENDING_SIGNALS}
+    handlers = {number: signal.signal(number, end) for number in ENDING_SIGNALS}
     try:
         return await app.run_async() or 0
     finally:

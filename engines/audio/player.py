@@ -55,12 +55,6 @@ class Player:
         """No more is coming for now: play what waits, and do not count the silence as a gap."""
         self._finished = True
 
-    def pause(self) -> None:
-        self.paused = True
-
-    def resume(self) -> None:
-        self.paused = False
-
     def clear(self) -> None:
         with self._lock:
             self._clips.clear()

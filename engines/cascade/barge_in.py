@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from sonia_tui.engines.cascade.phrases import is_backchannel, is_stop, words_of
+from sonia_tui.engines.cascade.phrases import is_backchannel, is_stop, spoken_words
 
 WORDS_THAT_INTERRUPT = 3
 
@@ -15,10 +15,10 @@ class Overlap(Enum):
 
 def judge_overlap(text: str, is_echo: bool, is_wanted: bool) -> Overlap:
     """`is_wanted` marks words that count however few: a command, or the rest of a question."""
-    if is_stop(text) and (not is_echo or len(words_of(text)) == 1):
+    if is_stop(text) and (not is_echo or len(spoken_words(text)) == 1):
         return Overlap.SILENCE
     if is_echo or is_backchannel(text):
         return Overlap.RESUME
-    if is_wanted or len(words_of(text)) >= WORDS_THAT_INTERRUPT:
+    if is_wanted or len(spoken_words(text)) >= WORDS_THAT_INTERRUPT:
         return Overlap.INTERRUPT
     return Overlap.RESUME

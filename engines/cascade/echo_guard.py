@@ -4,7 +4,7 @@ from collections import deque
 from difflib import SequenceMatcher
 
 from sonia_tui.engines.audio.ports import AUDIBLE
-from sonia_tui.engines.cascade.phrases import words_of
+from sonia_tui.engines.cascade.phrases import spoken_words
 
 LEAKS_REMEMBERED = 250  # frames
 LEAKS_NEEDED = 15
@@ -54,7 +54,7 @@ class TextGuard:
         self._sounding_until = -TAIL_S
 
     def spoke(self, text: str) -> None:
-        self._words.extend(words_of(text))
+        self._words.extend(spoken_words(text))
 
     def sounding(self, now: float) -> None:
         if now - self._sounding_until > 10 * TAIL_S:  # an earlier reply echoes no more
@@ -62,7 +62,7 @@ class TextGuard:
         self._sounding_until = now
 
     def is_echo(self, text: str, began: float) -> bool:
-        heard, spoken = words_of(text), list(self._words)
+        heard, spoken = spoken_words(text), list(self._words)
         late = began - self._sounding_until
         # A single word that comes later is an answer: "Tea or coffee?" "Coffee."
         if not heard or late > (TAIL_S if len(heard) > 1 else LONE_WORD_TAIL_S):

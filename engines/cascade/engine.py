@@ -1,5 +1,6 @@
 """The cascade: decides who has the floor, between the listener and the responder."""
 
+from collections import deque
 from collections.abc import Mapping
 from typing import get_args
 
@@ -44,6 +45,7 @@ class CascadeEngine(Engine):
         self._responder = Responder(context, self._parts)
         self._language = context.settings.locale
         self._caption = ""
+        self._typed: deque[str] = deque()
         self._turn_ended_s = -SAME_TURN_PAUSE_S
 
     @classmethod
@@ -87,15 +89,14 @@ class CascadeEngine(Engine):
         self._listener.hear(frame)
 
     def tick(self) -> None:
+        self._take_typed()
         if (hearing := self._listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
         self._responder.tick(self._listener.now_s, self._listener.hearing is not None)
 
     def say(self, text: str) -> None:
-        language = self._usual_language()
-        if self.context.settings.language == "auto":
-            language = language_of(text, language)
-        self._take_turn(text, language, None, Stopwatch())
+        self._typed.append(text)
+        self._take_typed()
 
     def stop(self) -> None:
         responder, conversation = self._responder, self.context.conversation
@@ -126,6 +127,14 @@ class CascadeEngine(Engine):
     def _usual_language(self) -> Language:
         chosen = self.context.settings.language
         return self._language if chosen == "auto" else chosen
+
+    def _take_typed(self) -> None:
+        """A line interrupts a reply, but waits the moment that an instant command takes to act."""
+        while self._typed and not self._responder.is_about_to_act:
+            text, language = self._typed.popleft(), self._usual_language()
+            if self.context.settings.language == "auto":
+                language = language_of(text, language)
+            self._take_turn(text, language, None, Stopwatch())
 
     def _hearing_changed(self) -> None:
         hearing = self._listener.hearing

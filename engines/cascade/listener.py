@@ -121,7 +121,7 @@ class Listener:
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
         if self.hearing:
             self.hearing.pause.cancel()
-        if was_a_turn:
+        if was_a_turn or was_echo:
             self._pre_roll.clear()
         self.hearing = None
         self.turns.reset(was_a_turn)

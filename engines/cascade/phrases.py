@@ -22,28 +22,29 @@ _DANGLING = frozenset(
 )
 
 
-def words_of(text: str) -> list[str]:
+def spoken_words(text: str) -> list[str]:
+    """Accents and contractions stay, since "è" can end a sentence and "e" cannot."""
     return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower().replace("’", "'"))
 
 
 def is_filler(text: str) -> bool:
     """No words at all, or only sounds such as "hmm"."""
-    return all(_FILLERS.fullmatch(word) for word in words_of(text))
+    return all(_FILLERS.fullmatch(word) for word in spoken_words(text))
 
 
 def is_backchannel(text: str) -> bool:
-    words = [word for word in words_of(text) if not _FILLERS.fullmatch(word)]
+    words = [word for word in spoken_words(text) if not _FILLERS.fullmatch(word)]
     return len(words) <= 3 and set(words) <= _ACKNOWLEDGEMENTS
 
 
 def is_stop(text: str) -> bool:
-    words = [w for w in words_of(text) if w not in _COURTESIES and not _FILLERS.fullmatch(w)]
+    words = [w for w in spoken_words(text) if w not in _COURTESIES and not _FILLERS.fullmatch(w)]
     return " ".join(words) in _STOPS or (bool(words) and set(words) <= _STOPS)
 
 
 def reads_finished(text: str) -> bool | None:
     """None when the text gives no sign either way, as from a recogniser with no punctuation."""
-    words, ending = words_of(text), text.rstrip("\"'”» ")
+    words, ending = spoken_words(text), text.rstrip("\"'”» ")
     if ending.endswith(("...", "…", ",", "-", "—", ":", ";")):
         return False
     if words and words[-1] in _DANGLING and not ending.endswith("?"):

@@ -47,6 +47,7 @@ class Reply:
         self.turn = turn
         self.done = False
         self.in_tool = False
+        self.owes_action = False  # an instant command, whose result is not yet in the conversation
         self.forgotten = False  # its turn was rewound, so even a late result must not be kept
         self._context, self._parts, self._speaker = context, parts, speaker
         self._stopwatch: Stopwatch | None = stopwatch
@@ -63,6 +64,7 @@ class Reply:
 
     def start(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
         """`entries` is the conversation as it will be with this turn in it."""
+        self.owes_action = instant is not None
         in_background("reply", self._context.post, lambda: self._run(entries, instant))
 
     def commit(self) -> None:
@@ -141,7 +143,7 @@ class Reply:
                 context.emit(Timeline("result_synchronised", call.name))
                 if self._cancelled:
                     self._late_result(result, self.turn)
-            self.in_tool = False
+            self.in_tool = self.owes_action = False
             recorded.set()
 
         context, recorded = self._context, threading.Event()

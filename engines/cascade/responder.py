@@ -43,6 +43,11 @@ class Responder:
         return bool(self.reply and not self._context.toolbox.awaiting_approval)
 
     @property
+    def is_about_to_act(self) -> bool:
+        owes_action = self.reply is not None and self.reply.owes_action and not self.reply.done
+        return owes_action and not self._context.toolbox.awaiting_approval
+
+    @property
     def has_announcements(self) -> bool:
         return bool(self._announcements)
 

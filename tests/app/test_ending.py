@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -25,3 +27,14 @@ def test_a_signal_at_any_stage_leaves_no_child(ending, status, stage):
         wait_until(lambda: not any(map(is_alive, children)))
         assert app.process.stderr.read() == ""
         assert ending is signal.SIGKILL or app.events[-1]["type"] == "summary"
+
+
+def test_a_signal_that_another_thread_catches_still_ends_it():
+    script = """
+import signal, threading
+from sonia_tui.app.signals import unwind_on_signals
+unwind_on_signals()
+threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGTERM)).start()
+threading.Event().wait()
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=30).returncode == 143

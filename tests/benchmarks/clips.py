@@ -67,12 +67,13 @@ def with_lengthened_pauses(folder, count):
     return made
 
 
-def trimmed(clip, folder, seconds=None):
-    """From the clip's first sound, for use as an interruption."""
+def trimmed(clip, folder, seconds=None, silence_s=0):
+    """From the clip's first sound, with the silence after it for which room.py is to wait."""
     sound, rate = soundfile.read(clip, dtype="float32")
     voiced = np.flatnonzero(~quiet_steps(sound))
     end = (voiced[0] + round(seconds * 100) if seconds else voiced[-1] + 20) * STEP
-    soundfile.write(folder / clip.name, sound[max(0, voiced[0] - 10) * STEP : end], rate)
+    sound = sound[max(0, voiced[0] - 10) * STEP : end]
+    soundfile.write(folder / clip.name, np.pad(sound, (0, silence_s * rate)), rate)
     return folder / clip.name
 
 

@@ -87,7 +87,7 @@ def yields(folder):
     for name, echo in ("quiet", []), ("echo", ["--echo", "-10"]):
         times = []
         for clip in ("cv-178693", "cv-215456"):
-            interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder)
+            interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
             report = scripted(folder, ["Fine.", LONG_REPLY], 4, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
         figures[name] = times

@@ -75,6 +75,7 @@ def test_every_key_in_the_source_exists():
         and shape[1] in AREAS
         and shape[2] not in FILE_ENDINGS
     }
+    passed_around.remove("session.force_spinning_stop")  # an option of onnxruntime's
     assert (passed_around | {key for key, _ in calls()}) - STRINGS.keys() == set()
 
 

@@ -75,6 +75,13 @@ def test_folding_an_argument_loses_no_character(value, width):
     assert all(row.cell_length <= width for row in rows)
 
 
+def test_a_line_break_does_not_look_like_the_letters_that_spell_it():
+    *_, row = folded("run_command", (("command", "a\nb\\nc"),), 40)
+    assert row.plain.endswith(r"a\nb\nc")
+    marked = [span for span in row.spans if "reverse" in span.style]
+    assert [row.plain[span.start :] for span in marked] == [r"\nb\nc"]
+
+
 async def test_controls_and_markup_in_the_arguments_are_spelt_out(session):
     async with using(session) as user:
         await user.receives(asking("ls\r\x1b[2K\u202etxt\n[/b] [b +\u200b"))

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual.color import Color
 
+from sonia_tui.app.collector import spare_the_collector
 from sonia_tui.app.export import export_conversation
 from sonia_tui.app.tui import inbox
 from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
-from sonia_tui.app.tui.run import spare_the_collector
 from sonia_tui.app.tui.settings_screen import SECTIONS
 from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError

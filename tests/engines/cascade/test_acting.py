@@ -51,6 +51,15 @@ def test_an_instant_command_needs_no_model_and_enters_the_history_as_a_call(stag
     assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
 
 
+def test_commands_typed_in_one_burst_all_act_in_order(stage):
+    stage.begin()
+    for minutes in range(1, 6):
+        stage.session.submit(f"set a timer for {minutes} minutes")
+    stage.until(lambda: len(stage.all(User)) == 5 and stage.all(Assistant))
+    stage.wait(1)
+    assert [used.arguments["seconds"] for used in stage.all(ToolUsed)] == [60, 120, 180, 240, 300]
+
+
 def test_a_timer_waits_for_a_gap_and_the_request_keeps_one_system_message(stage):
     stage.begin().session.submit("imposta un timer di un secondo")
     stage.until_replies(1)

@@ -1,11 +1,9 @@
 """SmolLM2-135M under the embedded server, and under llama.cpp's own `llama-server`."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from dataclasses import replace
 
 import httpx
@@ -22,7 +20,7 @@ from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import SYSTEM, TIMER, Background, Talk
-from tests.support.outside import program
+from tests.support.llama_server import llama_server
 from tests.support.waiting import wait_until
 
 MODEL = "smollm2-135m"
@@ -41,18 +39,6 @@ def started():
 @pytest.fixture(scope="module")
 def weights(started):
     return started[0].server.weights
-
-
-@contextmanager
-def llama_server(weights, log, *flags):
-    command = [program("llama-server"), "-m", weights, "--port", "0", "-c", "512", "-t", "1"]
-    with log.open("w") as output:
-        process = subprocess.Popen([*command, *flags], stdout=output, stderr=output)
-    try:
-        yield wait_until(lambda: re.search(r"listening on (http\S+)", log.read_text()), 120)[1]
-    finally:
-        process.kill()
-        process.wait()
 
 
 @pytest.fixture(scope="module", params=["embedded", "llama-server", "llama-server with one slot"])

@@ -120,6 +120,7 @@ def test_speech_plays_as_it_arrives_at_the_servers_own_rate(server, settings):
     server.may_finish.set()
     audio = np.concatenate([first, *blocks])
     assert len(first) < len(audio) / 2
+    audio = np.trim_zeros(audio)  # the pause after a full stop
     assert (len(audio) / SPEAKING_RATE, pitch(audio)) == pytest.approx((1.0, 440), rel=0.02)
     assert server.requests[-1] == {
         "model": "pocket", "input": "Hello.", "voice": "alba", "speed": 1.2,

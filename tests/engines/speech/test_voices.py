@@ -17,7 +17,6 @@ from sonia_tui.engines.speech.contract import SPEAKING_RATE
 from sonia_tui.engines.speech.local_voice import LocalVoice
 from sonia_tui.engines.speech.opening import list_voices, open_voice
 from sonia_tui.engines.speech.phonemes import ACCENTS, phonemes
-from sonia_tui.engines.speech.sound import AUDIBLE
 from sonia_tui.engines.speech.voices import wanted_voice_model
 from tests.engines.speech.listening import said, words_heard
 from tests.support.outside import unavailable
@@ -25,7 +24,7 @@ from tests.support.waiting import wait_until
 
 
 def silence_around(audio):
-    audible = np.flatnonzero(np.abs(audio) > AUDIBLE)
+    audible = np.flatnonzero(np.abs(audio) > 0.01)
     return audible[0] / SPEAKING_RATE, (len(audio) - audible[-1]) / SPEAKING_RATE
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sonia_tui.app.bench.report import word_error_rate
-from sonia_tui.engines.cascade.phrases import words_of
+from sonia_tui.engines.cascade.phrases import spoken_words
 from sonia_tui.engines.speech.whisper_features import log_mel
 from sonia_tui.engines.speech.whisper_search import Hypothesis
 from tests.support.outside import shared
@@ -23,14 +23,14 @@ def test_a_guess_saves_passes_and_a_wrong_one_does_no_harm(monkeypatch):
     decode, passes = search._network.decode, []
     monkeypatch.setattr(search._network, "decode", lambda *a: passes.append(1) or decode(*a))
     cold = search.search(sound, Hypothesis((), "en"), True, True, None)
-    assert words_of(search.text(cold.tokens)) == words_of(SENTENCE)
+    assert spoken_words(search.text(cold.tokens)) == spoken_words(SENTENCE)
     passes.clear()
     assert search.search(sound, cold, True, True, None).tokens == cold.tokens
     assert len(passes) == 1
     wrong = Hypothesis(cold.tokens[::-1], "it")
-    assert words_of(search.text(search.search(sound, wrong, True, True, None).tokens)) == words_of(
-        SENTENCE
-    )
+    assert spoken_words(
+        search.text(search.search(sound, wrong, True, True, None).tokens)
+    ) == spoken_words(SENTENCE)
 
 
 def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
@@ -43,7 +43,7 @@ def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(network, "encode", lambda *a: utterance.make_way() or encode(*a))
         assert utterance.caption(sound) == ""
-    assert words_of(utterance.transcribe(sound).text) == words_of(SENTENCE)
+    assert spoken_words(utterance.transcribe(sound).text) == spoken_words(SENTENCE)
 
 
 def test_half_a_sentence_is_less_closed_than_the_whole():

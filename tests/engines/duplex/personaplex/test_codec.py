@@ -1,7 +1,6 @@
 # ruff: noqa: E402
 import re
 
-import jiwer
 import numpy as np
 import soxr
 
@@ -12,6 +11,7 @@ need_mlx()
 
 import mlx.core as mx
 
+from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.engines.audio.recording import read_recording
 from sonia_tui.engines.duplex.personaplex.codec import Codec
 from sonia_tui.engines.duplex.personaplex.streams import FRAME_SAMPLES, SAMPLE_RATE
@@ -19,7 +19,7 @@ from sonia_tui.engines.models.download import download
 from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 
-CLIP, WORDS = "speech/en/cv-146280.flac", "and thats another thing"
+CLIP, WORDS = "speech/en/cv-146280.flac", "and that's another thing"
 TO_KYUTAI = (
     (r"^(\w+_transformer)\.", r"\1.transformer."),
     (r"\.o_proj\.", ".out_proj."),
@@ -71,7 +71,7 @@ def test_a_human_clip_through_real_mimi_is_still_understood(settings, tmp_path):
     recogniser = open_recogniser(settings, print, lambda: open_voice(settings, print))
     heard = recogniser.begin("en").transcribe(soxr.resample(returned, SAMPLE_RATE, HEARING_RATE))
     # At 8 codebooks Mimi is lossy: the reference implementation costs Whisper a word here too.
-    assert jiwer.wer(WORDS, jiwer.RemovePunctuation()(heard.text).lower()) <= 0.25
+    assert word_error_rate([(WORDS, heard.text)]) <= 0.25
 
 
 def test_a_reset_codec_keeps_nothing_and_its_caches_are_bounded(bundles):
