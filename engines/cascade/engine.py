@@ -143,12 +143,12 @@ class CascadeEngine(Engine):
         if not hearing:
             self._show("")
             return
-        if not hearing.words and not self._responder.reply:
-            self._responder.prefill()
         hearing.is_echo = self._responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
         self._show("" if hearing.is_echo else hearing.words)
         if self._responder.has_floor:
             self._overlap(hearing)
+        if not hearing.is_echo and not self._listener.turns.paused:
+            self._responder.prefill(hearing.words)
 
     def _overlap(self, hearing: Hearing) -> None:
         """The reply is paused. Words that are meant end it; the others wait for `_in_pause`."""

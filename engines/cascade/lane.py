@@ -25,6 +25,9 @@ class Lane:
         self._next = work, done
         self._start_next()
 
+    def forget_waiting(self) -> None:
+        self._next = None
+
     def _start_next(self) -> None:
         if self._next and not self.busy:
             request, self._next, self.busy = self._next, None, True

@@ -1,6 +1,7 @@
 """Everything the assistant says, in order: replies, questions and announcements."""
 
 from collections import deque
+from functools import partial
 
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.engines.cascade.lane import Lane
@@ -51,11 +52,13 @@ class Responder:
     def has_announcements(self) -> bool:
         return bool(self._announcements)
 
-    def prefill(self) -> None:
+    def prefill(self, caption: str = "") -> None:
         model, entries = self._parts.model, self._context.conversation.entries
-        if model and model.may_speculate and entries is not self._prefilled:
+        is_new = entries is not self._prefilled
+        if model and model.may_speculate and (is_new or caption) and not self.reply:
             self._prefilled, prompt = entries, prompt_for(self._context, model, entries)
-            self._prefills.submit(lambda: model.prefill(prompt, Cancellation()), lambda _: None)
+            read = partial(model.prefill, prompt, Cancellation(), "" if is_new else caption)
+            self._prefills.submit(read, lambda _: None)
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""
@@ -121,6 +124,7 @@ class Responder:
         self.speaker.tick(now_s)
         if self.reply and self.reply.done:
             self.reply = None
+            self.prefill()  # if old exchanges must go, the rest is read again before anyone waits
         self._outrun = [reply for reply in self._outrun if not reply.done]
         if self._announcements and not user_speaking and not self.has_floor:
             # Nothing else may come between a question and its answer.
@@ -148,6 +152,7 @@ class Responder:
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
+        self._prefills.forget_waiting()
         reply.start(entries, call)
         return reply
 

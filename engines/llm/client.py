@@ -19,8 +19,6 @@ from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
 
-# Smaller models judged little better than chance; docs/language-models.md has the figures.
-JUDGE_PARAMETERS = 1_000_000_000
 _VERDICT_SECONDS = 15.0
 _SMALL_MODEL_WORDS = 16
 
@@ -49,7 +47,7 @@ class ChatModel:
 
     @property
     def is_small(self) -> bool:
-        return 0 < self._writer.survey.parameters < JUDGE_PARAMETERS
+        return self._writer.survey.is_small
 
     def meet(self, cancellation: Cancellation) -> None:
         """Learn what the server runs, unless that is known. Raises SoniaError."""
@@ -72,17 +70,22 @@ class ChatModel:
         try:
             parts = self._ask(lambda: self._writer.reply(prompt), parser, cancellation)
             with closing(parts):
-                yield from _briefly(parts) if self.is_small and not self.calls_tools else parts
+                yield from _briefly(parts) if self._writer.only_chats else parts
         except SoniaError:
             self._knows_server = False  # it may come back with another model
             raise
         if not cancellation.cancelled:
             self._begins_thinking = parser.thinking.began_thinking
 
-    def prefill(self, prompt: Prompt, cancellation: Cancellation) -> None:
-        if self.may_speculate:
+    def prefill(self, prompt: Prompt, cancellation: Cancellation, caption: str = "") -> None:
+        def body() -> Body:
+            return self._writer.prefill(prompt, caption)
+
+        # Captions change, and a recurrent model such as Qwen3.5 cannot cheaply step back.
+        is_useful = self._writer.only_chats if caption else self._writer.survey.caches_prompts
+        if self.may_speculate and is_useful:
             with suppress(SoniaError):
-                list(self._ask(lambda: self._writer.prefill(prompt), StreamParser(), cancellation))
+                list(self._ask(body, StreamParser(), cancellation))
 
     def choose(
         self, instruction: str, case: str, options: Sequence[str], cancellation: Cancellation

@@ -45,8 +45,11 @@ class LanguageModel(Protocol):
     def reply(self, prompt: Prompt, cancellation: Cancellation) -> Iterator[ReplyPart]:
         """Stream one reply, tool calls last. Just ends when cancelled; raises SoniaError."""
 
-    def prefill(self, prompt: Prompt, cancellation: Cancellation) -> None:
-        """Read the conversation into the prompt cache ahead of the next question. Never raises."""
+    def prefill(self, prompt: Prompt, cancellation: Cancellation, caption: str = "") -> None:
+        """Read the conversation into the prompt cache ahead of the next question. Never raises.
+
+        `caption` is how that question seems to begin.
+        """
 
     def choose(
         self, instruction: str, case: str, options: Sequence[str], cancellation: Cancellation

@@ -46,7 +46,7 @@ class PiModel:
                 if not (cancellation.cancelled or self._closed or self._closing.cancelled):
                     raise
 
-    def prefill(self, prompt: Prompt, cancellation: Cancellation) -> None:
+    def prefill(self, prompt: Prompt, cancellation: Cancellation, caption: str = "") -> None:
         """pi has no way to."""
 
     def choose(

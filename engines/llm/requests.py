@@ -11,7 +11,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
-from sonia_tui.engines.llm.messages import chat_messages, tool_definitions
+from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
 
@@ -22,6 +22,16 @@ _VERDICT_TOKENS = 4
 _QUESTION_TOKENS = 100
 # llama.cpp and vLLM heed the first, Ollama the second.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+# Given a long past, a small model slows down and copies its own last reply for ever.
+_SMALL_MODEL_PAST_TOKENS = 600
+# With no break at new lines, the template counts as part of a repeat, so openings vary too.
+_NO_REPEATS = {
+    "dry_multiplier": 0.8,
+    "dry_allowed_length": 5,
+    "dry_penalty_last_n": 1024,
+    "dry_sequence_breakers": ["*"],
+    "samplers": ["top_k", "dry", "top_p", "min_p", "temperature"],  # it costs less on a shortlist
+}
 # Fields that a request can do without, and how a server says that it will not have them.
 _DISPENSABLE = {
     "tools": r"not support tools|tool choice requires|tools param requires|support tool use",
@@ -45,11 +55,19 @@ class RequestWriter:
     def calls_tools(self) -> bool:
         return "tools" not in self._refused
 
+    @property
+    def only_chats(self) -> bool:
+        """Whether it is one of llama.cpp's smallest models, which need a short rein."""
+        return self.survey.is_small and not self.calls_tools
+
     def reply(self, prompt: Prompt) -> Body:
         return self._chat(prompt, self._settings.llm_max_tokens, spare_tokens=0)
 
-    def prefill(self, prompt: Prompt) -> Body:
-        return self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
+    def prefill(self, prompt: Prompt, caption: str = "") -> Body:
+        body = self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
+        if caption and body["messages"][-1]["content"] == NO_WORDS:
+            body["messages"][-1]["content"] = caption
+        return body
 
     def verdict(self, instruction: str, case: str, options: Sequence[str]) -> Body:
         """Later paragraphs of `instruction` are examples, each ending in a line with its verdict.
@@ -89,7 +107,10 @@ class RequestWriter:
         tools = tool_definitions(prompt.tools) if self.calls_tools else []
         fixed = estimate_tokens(prompt.system + json.dumps(tools))
         reserved = min(self._settings.llm_max_tokens, context // 2) + spare_tokens
-        entries = self._window.fit(prompt.entries, context - fixed - reserved, context)
+        room = context - fixed - reserved
+        if self.only_chats and not self._settings.llm_context_window:
+            room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
+        entries = self._window.fit(prompt.entries, room, context)
         if fixed + tokens_of(entries) > 2 * context:  # too long by any count: Ollama would not say
             raise SoniaError(tr("llm.overflow"))
         body: Body = {
@@ -101,6 +122,8 @@ class RequestWriter:
             body["tools"] = tools
         if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
             body["return_progress"] = True
+        if self.only_chats:
+            body |= _NO_REPEATS
         return self._completed(body)
 
     def _completed(self, body: Body) -> Body:

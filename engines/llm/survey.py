@@ -13,6 +13,8 @@ from sonia_tui.tools.cancellation import Cancellation
 ASSUMED_CONTEXT = 4096
 # For a hosted service that does not say. If it is too much, an overflow lowers it.
 _ASSUMED_HOSTED_CONTEXT = 32_768
+# Smaller models judged little better than chance; docs/language-models.md has the figures.
+SMALL_PARAMETERS = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Survey:
     parameters: int = 0  # 0 if unknown
     is_llama_cpp: bool = False
     settled: bool = True  # False until a server that loads models on demand has loaded ours
+    caches_prompts: bool = True  # False for an unknown one, which may be a proxy to a paid service
+
+    @property
+    def is_small(self) -> bool:
+        return 0 < self.parameters < SMALL_PARAMETERS
 
 
 def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Survey:
@@ -48,7 +55,8 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
         if isinstance(_at(page, rows), list):
             context = _number(_row(_rows(page, rows), name_field, name), size_field)
             return Survey(name, context or ASSUMED_CONTEXT, settled=bool(context))
-    return Survey(name, ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT)
+    context = ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT
+    return Survey(name, context, caches_prompts=False)
 
 
 def busy_slot(

@@ -7,7 +7,7 @@ import sys
 from unittest.mock import patch
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.llm import client
+from sonia_tui.engines.llm import client, survey
 from sonia_tui.engines.llm.judges import tool_gate, turn_is_over
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
@@ -55,7 +55,7 @@ def main(wanted):
     settings = Settings(llm_model=wanted, llm_timeout_seconds=600)
     model = open_language_model(settings, lambda _: None, Cancellation())
     gate = tool_gate(settings, model)
-    with patch.multiple(client, JUDGE_PARAMETERS=0, _VERDICT_SECONDS=600):
+    with patch.object(survey, "SMALL_PARAMETERS", 0), patch.object(client, "_VERDICT_SECONDS", 600):
         for name, cases, right in (("finished", FINISHED, True), ("unfinished", UNFINISHED, False)):
             score = sum(turn_is_over(model, words, Cancellation()) is right for words in cases)
             print(f"{name}: {score} of {len(cases)}")

@@ -13,7 +13,7 @@ import pytest
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.events import Loading, Notice
-from sonia_tui.engines.llm import client, embedded
+from sonia_tui.engines.llm import client, embedded, survey
 from sonia_tui.engines.llm.judges import turn_is_over
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.llm.stream import StreamParser
@@ -77,7 +77,7 @@ def test_it_answers_and_is_sent_no_tools(model):
 
 
 def test_the_cache_outlasts_judges_and_cancelled_guesses(model, tokens_read, monkeypatch):
-    monkeypatch.setattr(client, "JUDGE_PARAMETERS", 0)
+    monkeypatch.setattr(survey, "SMALL_PARAMETERS", 0)
     talk = Talk(model, LONG_SYSTEM)
     model.prefill(talk.prompt, Cancellation())
     assert tokens_read[-1] > 90
