@@ -8,6 +8,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
 from sonia_tui.engines import commands
 from tests.support.chat_server import Reply
+from tests.support.outside import program
 from tests.support.running import SONIA, Running, events_of, sonia
 
 HOSTILE = "a\x1b]52;c;ZXZpbA==\x07b\x1b]8;;http://x\x1b\\c\x9b2Jd\u202ee\x7f[/INST]"
@@ -34,6 +35,19 @@ def test_the_next_line_is_read_when_an_approval_waits(server, tmp_path, monkeypa
     assert [e["ok"] for e in events_of(result, "tool")] == [False, True]
     assert events_of(result, "assistant")[-1]["text"] == "Done."
     assert (tmp_path / "made").exists()
+
+
+def test_the_real_time_server_is_read_at_once_and_its_result_reaches_the_model(server, tmp_path):
+    tools = ["convert_time"]
+    served = {"command": program("mcp-server-time"), "enabledTools": tools, "readOnlyTools": tools}
+    (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"time": served}}))
+    noon = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}
+    server.script(Reply(calls=[("convert_time", noon)]), "Nine in the evening.")
+    flags = ["--mcp-config", tmp_path / "mcp.json"]
+    result = sonia("--text", "--json", *flags, stdin="What is noon UTC in Tokyo?\n")
+    assert not events_of(result, "approval")
+    assert "T21:00:00+09:00" in server.requests[-1]["messages"][-1]["content"]
+    assert events_of(result, "assistant")[-1]["text"] == "Nine in the evening."
 
 
 def test_a_conversation_goes_on_after_a_restart_and_can_be_rewound(server, tmp_path):

@@ -1,13 +1,17 @@
 """The real app in a real pseudo-terminal."""
 
+import json
 import os
 import re
 import signal
+import sys
 import termios
 
 import pytest
 
 from tests.app.tui.pseudo_terminal import terminal
+from tests.support.chat_server import Reply
+from tests.support.outside import PROJECT
 from tests.support.waiting import wait_until
 
 ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
@@ -53,6 +57,23 @@ def test_a_thread_that_dies_is_reported_on_the_screen():
     with terminal(APP) as term:
         converse(term)
         assert wait_until(lambda: "stopped on an error" in term.output)
+
+
+def test_a_server_that_logs_a_megabyte_works_and_leaves_the_screen_alone(server, tmp_path):
+    served = {
+        "command": sys.executable,
+        "args": [str(PROJECT / "tests/support/mcp_server.py"), "--noisy"],
+        "env": {"CALL_LOG": str(tmp_path / "calls")},
+        "enabledTools": ["save"], "readOnlyTools": ["save"],
+    }  # fmt: skip
+    (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"noisy": served}}))
+    server.script(Reply(calls=[("save", {})]), "Answered")
+    with terminal("sonia_tui.app", "--text", "--mcp-config", tmp_path / "mcp.json") as term:
+        term.shows("Ready")
+        term.type(b"hello\r")
+        term.shows("Answered")
+        assert "log line" not in term.output
+    assert "saved" in server.requests[-1]["messages"][-1]["content"]
 
 
 def test_it_ends_when_its_terminal_has_gone():
