@@ -67,6 +67,8 @@ class Tool:
     spec: ToolSpec
     # Given arguments that fit the schema. A result in place of an action refuses the call.
     prepare: Callable[[Arguments, Turn], Action | ToolResult]
+    # What it will probably say, worked out with no side effect, so that the voice can start on it.
+    foretell: Callable[[Arguments, Language], str] | None = None
 
 
 @dataclass(frozen=True)

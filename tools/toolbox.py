@@ -114,6 +114,11 @@ class Toolbox:
                 return call, each
         return None
 
+    def foretell(self, instant: ToolCall, language: Language) -> str:
+        """The likely answer to an instant command, if that can be told without running it."""
+        tool = self._tools().get(instant.name)
+        return tool.foretell(instant.arguments, language) if tool and tool.foretell else ""
+
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None = None) -> ToolResult:
         """Blocks while an approval waits or a command runs. Never raises."""
         try:

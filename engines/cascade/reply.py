@@ -84,14 +84,30 @@ class Reply:
         try:
             if instant is None:
                 self._converse(entries)
-            elif self._wait_for_commit():
-                result = self._call(instant, gate=None)
-                self._say(result.spoken or result.text)
+            else:
+                self._obey(instant)
         except SoniaError as error:
             if self._wait_for_commit():
                 self._context.emit(Notice("error", str(error), can_retry=True))
         finally:
             self._context.post(self._finish)
+
+    def _obey(self, instant: ToolCall) -> None:
+        """The likely answer is synthesised while the turn ends, and played only if it came true."""
+        context, language = self._context, self.turn.language
+        foretold = context.toolbox.foretell(instant, language)
+        ahead = Speech(context, self._parts.voice, language, self._stopwatch).end(foretold)
+        try:
+            if not self._wait_for_commit():
+                return
+            result = self._call(instant, gate=None)
+            if foretold and result.spoken == foretold:
+                self._offer(ahead).over.wait()
+            else:
+                ahead.abandon()
+                self._say(result.spoken or result.text)
+        finally:
+            ahead.abandon()
 
     def _converse(self, entries: Sequence[Entry]) -> None:
         model = self._parts.model
@@ -161,6 +177,10 @@ class Reply:
             self._new_speech().end(text).over.wait()
 
     def _new_speech(self) -> Speech:
+        voice, language = self._parts.voice, self.turn.language
+        return self._offer(Speech(self._context, voice, language, self.take_stopwatch()))
+
+    def _offer(self, speech: Speech) -> Speech:
         def offer() -> None:
             self._speech = speech
             if self._cancelled:
@@ -168,7 +188,6 @@ class Reply:
             elif self._committed:
                 self._speaker.say(speech)
 
-        speech = Speech(self._context, self._parts.voice, self.turn.language, self.take_stopwatch())
         self._context.post(offer)
         return speech
 

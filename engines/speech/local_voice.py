@@ -40,7 +40,7 @@ class LocalVoice:
         self._retry_at = 0.0
         self._failure = ""
         self._told: set[str] = set()
-        # Short phrases come back all day: "Sure,", "Done.", a timer's ring.
+        # Short phrases come back all day: "Sure,", "Yes,", a timer's ring.
         self._phrases: OrderedDict[Hashable, list[Audio]] = OrderedDict()
 
     def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:

@@ -31,9 +31,7 @@ def test_a_bad_call_runs_nothing_and_is_explained_to_the_model(bench, call, expl
 
 
 def test_null_stands_for_an_argument_left_out(bench):
-    assert (
-        bench.call("set_timer", seconds=60.0, label=None).spoken == "Done. Timer set for 1 minute."
-    )
+    assert bench.call("set_timer", seconds=60.0, label=None).spoken == "Timer set for 1 minute."
 
 
 def test_null_is_kept_where_the_schema_allows_it():

@@ -15,6 +15,7 @@ def datetime_tool() -> Tool:
         "get_datetime",
         "The user's local date and time now.",
         acting(_tell),
+        foretell=lambda arguments, language: _tell(arguments, language).spoken,
         part={"enum": ["time", "date", "both"]},
     )
 

@@ -33,6 +33,7 @@ class Timers:
                 "Start a timer that rings after this many seconds.",
                 acting(self._set, writes=True),
                 ["seconds"],
+                foretell=_words_for_set,
                 seconds=seconds,
                 label=LABEL,
             ),
@@ -41,6 +42,7 @@ class Timers:
                 "cancel_timer",
                 "Cancel one timer, or all.",
                 acting(self._cancel, writes=True),
+                foretell=self._words_for_cancel,
                 label=which,
                 all={"type": "boolean"},
             ),
@@ -78,10 +80,7 @@ class Timers:
             if len(self._countdowns.timers) >= limits.TIMERS:
                 return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
             self._countdowns.add(seconds, label, language)
-        length = spoken_duration(seconds, language)
-        if label:
-            return done(tr_in(language, "timers.set_label", length=length, label=label))
-        return done(tr_in(language, "timers.set", length=length))
+        return done(_words_for_set({"seconds": seconds, "label": label}, language))
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._countdowns.lock:
@@ -111,6 +110,11 @@ class Timers:
         if len(timers) > 1:
             return done(tr_in(language, "timers.cancelled_many", count=len(timers)))
         return done(tr_in(language, "timers.cancelled", timer=timers[0].name(language)))
+
+    def _words_for_cancel(self, _: Arguments, language: Language) -> str:
+        with self._countdowns.lock:
+            names = [timer.name(language) for timer in self._countdowns.timers.values()]
+        return tr_in(language, "timers.cancelled", timer=names[0]) if len(names) == 1 else ""
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
         change = arguments["change"]
@@ -160,6 +164,13 @@ class Timers:
         if timer.paused_with is None:
             return tr_in(language, "timers.left", left=left, timer=name)
         return tr_in(language, "timers.left_paused", left=left, timer=name)
+
+
+def _words_for_set(arguments: Arguments, language: Language) -> str:
+    length = spoken_duration(arguments["seconds"], language)
+    if label := arguments.get("label"):
+        return tr_in(language, "timers.set_label", length=length, label=label)
+    return tr_in(language, "timers.set", length=length)
 
 
 def _lengths(timer: Timer) -> list[str]:

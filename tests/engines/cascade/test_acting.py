@@ -51,6 +51,21 @@ def test_an_instant_command_needs_no_model_and_enters_the_history_as_a_call(stag
     assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
 
 
+def test_a_foretold_answer_is_made_ahead_but_said_only_if_it_came_true(stage):
+    stage.begin().turn_model.probability = 0.0
+    stage.say("Set a timer for 5 minutes.")
+    stage.wait(0.3)
+    wait_until(lambda: stage.tones.spoken)
+    assert not stage.all(ToolUsed) and not any(stage.speaker_levels)
+    stage.until_replies(1)
+    assert stage.said(Assistant) == ["Timer set for 5 minutes."]
+    assert sum(text.startswith("Timer") for text, _ in stage.tones.spoken) == 1
+    stage.session.submit("set a timer for 200 hours")
+    stage.until_replies(2)
+    assert not stage.all(ToolUsed)[1].ok
+    assert stage.said(Assistant)[1] == stage.all(ToolUsed)[1].result
+
+
 def test_commands_typed_in_one_burst_all_act_in_order(stage):
     stage.begin()
     for minutes in range(1, 6):

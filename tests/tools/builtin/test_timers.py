@@ -30,7 +30,7 @@ def clocks(monkeypatch):
 
 def test_a_timer_rings_on_the_real_clock_in_the_language_that_set_it(bench):
     began = time.monotonic()
-    assert bench.say("imposta un timer di un secondo").spoken.startswith("Fatto.")
+    assert bench.say("imposta un timer di un secondo").spoken.startswith("Timer di un secondo")
     ring = bench.announcement()
     assert time.monotonic() - began >= 1
     assert (ring.kind, ring.language) == ("ring", "it")
@@ -53,7 +53,7 @@ def test_cancelling_silences_that_ring_alone(clocks, bench):
     ring = bench.announcement()
     bench.toolbox.cancel("T1")
     assert ring.withdrawn.cancelled
-    assert bench.seen(Notice)[0].text == "Fatto. Ho annullato il timer di un minuto."
+    assert bench.seen(Notice)[0].text == "Ho annullato il timer di un minuto."
     assert (bench.states("t1")[-1], bench.states("t2")) == ("cancelled", ["running"])
 
 
@@ -62,7 +62,7 @@ def test_a_spoken_cancel_means_the_one_that_is_ringing(clocks, bench):
     bench.say("timer for a minute")
     clocks.passed = 60
     bench.announcement()
-    assert bench.say("stop the timer").spoken == "Done. I cancelled the timer for 1 minute."
+    assert bench.say("stop the timer").spoken == "I cancelled the timer for 1 minute."
 
 
 def test_timers_are_told_apart_and_never_guessed(clocks, bench):
