@@ -12,6 +12,7 @@ SPEECH_ENDS = 0.35
 ONSET_MS = 96
 RESUMPTION_MS = 64
 TRANSCRIBE_MS = 64  # recognition starts early, and is thrown away if the speaker goes on
+WEIGH_SOUND_MS = 160  # so that the verdict is in when the short pause ends
 SHORT_PAUSE_MS = 200
 LONG_PAUSE_MS = 900
 LONGEST_PAUSE_MS = 2500
@@ -127,7 +128,7 @@ class TurnTaker:
 
     def _wait(self) -> list[Step]:
         before, self.silence_ms = self.silence_ms, self.silence_ms + FRAME_MS
-        marks = {Step.TRANSCRIBE: TRANSCRIBE_MS, Step.WEIGH_SOUND: SHORT_PAUSE_MS - FRAME_MS}
+        marks = {Step.TRANSCRIBE: TRANSCRIBE_MS, Step.WEIGH_SOUND: WEIGH_SOUND_MS}
         steps = [step for step, mark in marks.items() if before < mark <= self.silence_ms]
         undecided = self.evidence.words is not Verdict.PENDING and not self.evidence.is_clear
         if self.silence_ms >= LONG_PAUSE_MS and undecided and not self._asked_judge:

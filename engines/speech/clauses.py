@@ -26,7 +26,7 @@ class _Pace(NamedTuple):
     anywhere: int
 
 
-_FIRST, _EARLY, _SETTLED = _Pace(1, 4, 6, 9), _Pace(2, 7, 11, 14), _Pace(12, 22, 30, 36)
+_FIRST, _EARLY, _SETTLED = _Pace(1, 3, 4, 7), _Pace(2, 7, 11, 14), _Pace(12, 22, 30, 36)
 _EARLY_WORDS = 12
 
 _PHRASE_OPENERS = frozenset(

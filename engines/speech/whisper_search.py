@@ -18,7 +18,10 @@ TOKENS_PER_SECOND = 9  # faster than anyone speaks
 MOST_TOKENS = 220
 SWITCH_MARGIN = 1.0  # log-odds by which another language must win: a word or two say little
 # A short, unsure result gets a second reading that knows what people say to an assistant.
-HINTS: dict[Language, str] = {"en": " Sonia, set a timer.", "it": " Sonia, imposta un timer."}
+HINTS: dict[Language, str] = {
+    "en": " Sonia, set a timer. Cancel the timer. Timer status. What time is it?",
+    "it": " Sonia, imposta un timer. Annulla il timer. Quanto manca? Che ore sono?",
+}
 UNSURE = -0.3
 SHORT_TOKENS = 12
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")

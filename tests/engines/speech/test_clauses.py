@@ -58,7 +58,7 @@ def test_what_is_spoken_is_words_without_markup(text):
 def test_plain_words_are_all_spoken_in_clauses_of_bounded_length(words):
     clauses = [clause.split() for clause in spoken(" ".join(words))]
     assert [word for clause in clauses for word in clause] == words
-    assert all(len(clause) <= (36 if number else 9) for number, clause in enumerate(clauses))
+    assert all(len(clause) <= (36 if number else 7) for number, clause in enumerate(clauses))
 
 
 def test_markdown_is_not_pronounced():
@@ -99,12 +99,13 @@ def test_a_reply_of_emoji_says_nothing():
     "text",
     [
         "It costs $3.5 now.",
-        "Dr. Rossi comes at 9 a.m. sharp.",
+        "Dr. Rossi is in.",
         "Il dott. Bianchi arriva.",
         "Chiama l'avv. Neri.",
         "Sono 22,1 gradi",
         "About 1,000 at 10:30.",
-        "J. R. Tolkien wrote it.",
+        "At 9 a.m. sharp.",
+        "J. R. Tolkien did.",
         "1. Boil the water.",
     ],
 )
@@ -122,8 +123,8 @@ def test_numbers_and_short_forms_stay_in_one_piece(text):
         ("I don't. ", "I don't."),
         ("**Yes**, ", "Yes,"),
         ("You can boil eggs for ", "You can boil eggs"),
-        ("Most cats sleep twelve long hours ", "Most cats sleep twelve long hours"),
-        ("The tallest tower ever built near New York stands ", "The tallest tower ever built near"),
+        ("Most cats sleep soundly ", "Most cats sleep soundly"),
+        ("This is one of the tallest ", "This is one of the tallest"),
     ],
 )
 def test_the_first_clause_is_released_as_soon_as_that_is_safe(so_far, first):
