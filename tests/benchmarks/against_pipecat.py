@@ -2,12 +2,13 @@
 
 uv run --group peer python -m tests.benchmarks.against_pipecat [CLIPS]
 
-Needs `llama-server` on PATH, and PortAudio's headers for Pipecat's PyAudio.
+Needs PortAudio's headers for Pipecat's PyAudio.
 """
 
 import json
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from sonia_tui.config.catalogue import PIPER_VOICES, WHISPER_FILES
@@ -19,7 +20,6 @@ from tests.benchmarks import clips
 from tests.benchmarks.pipecat_peer import bot
 from tests.benchmarks.pipecat_peer.whisper_ct2 import convert_whisper
 from tests.benchmarks.targets import app, waits
-from tests.support.llama_server import llama_server
 from tests.support.room import room
 from tests.support.spoken import SMALL_FLAGS
 
@@ -35,11 +35,13 @@ def pipecat(folder, said):
     convert_whisper(whisper, folder / "whisper")
     voice = PIPER_VOICES["en"]
     piper = download(voice.repo, voice.files, "voice", quietly) / voice.files[0]
-    embedded = open_language_model(Settings(llm_model=MODEL), quietly, Cancellation())
-    embedded.close()
-    with llama_server(embedded.server.weights, folder / "log", "-c", "4096", "-t", "2") as address:
-        command = [sys.executable, "-P", bot.__file__, folder / "whisper", piper, f"{address}/v1"]
-        return waits(room(["env", "OMP_NUM_THREADS=2", *command], said, folder / "pipecat"))
+    # The same server as ours: conda-forge's generic build would slow Pipecat down.
+    settings = Settings(llm_model=MODEL, llm_context_window=4096)
+    with closing(open_language_model(settings, quietly, Cancellation())) as embedded:
+        endpoint = embedded.server.endpoint(Cancellation())
+        variables = ["env", "OMP_NUM_THREADS=2", f"LLM_API_KEY={endpoint.key}"]
+        command = [sys.executable, "-P", bot.__file__, folder / "whisper", piper, endpoint.label]
+        return waits(room([*variables, *command], said, folder / "pipecat"))
 
 
 def main(count):

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from num2words import num2words
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.app.tally import percentile
 from tests.benchmarks import clips
-from tests.support.chat_server import ChatServer
+from tests.support.chat_server import ChatServer, Reply
 from tests.support.room import events_in, room
 from tests.support.running import SONIA, Running, events_of, sonia
 from tests.support.sound_server import RATE, SoundServer
@@ -53,6 +54,14 @@ def plain(folder):
     return waits(room(app(folder, "--plain"), clips.for_the_model(20), folder))
 
 
+def stages(folder):
+    """Where the time went, by the app's own clock: the median of each stage."""
+    report = room(app(folder, "--json"), clips.for_the_model(20), folder, ready='"ready"')
+    timed = [event["stages_ms"] for event in events_in(report, "latency")]
+    medians = {name: statistics.median(each.get(name, 0) for each in timed) for name in timed[0]}
+    return waits(report) | medians
+
+
 def tui(folder):
     command = [*IN_TERMINAL, *app(folder)]
     return waits(room(command, clips.for_the_model(20), folder, ready="(?i)listening"))
@@ -70,6 +79,31 @@ def pauses(folder):
     report = room(app(folder, "--plain", "--llm-max-tokens", "8"), said, folder)
     early = [turn["clip"] for turn in report["turns"] if (turn["reply_ms"] or 1) <= 0]
     return waits(report) | {"clips": len(said), "talked_into": early}
+
+
+def later(folder):
+    """The same questions from turn 2, from turn 50, and each spoken over the reply before."""
+
+    def replies_ms(over_a_reply=False):
+        with (
+            SoundServer() as sound,
+            Running("--data-dir", folder / "data", **sound.environment) as live,
+        ):
+            live.expect("ready")
+            for turn, clip in enumerate([QUESTION, *clips.for_the_model(10)], 1):
+                samples = read(clips.trimmed(clip, folder))
+                sound.say(samples * 0.5 / abs(samples).max(), 16_000)
+                live.expect("latency", turn)
+                if not over_a_reply:
+                    live.expect("assistant", len(live.all("user")))
+                time.sleep(0.6 if over_a_reply else 1.6)
+        waits = [event["total_ms"] for event in live.all("latency")[1:]]
+        return statistics.median(waits), len(live.all("assistant", interrupted=True))
+
+    figures = {"turn_2": replies_ms(), "barge_in": replies_ms(over_a_reply=True)}
+    typed = "\n".join(list(clips.transcribed("en").values())[:27])
+    sonia("--text", "--data-dir", folder / "data", stdin=typed)
+    return figures | {"turn_50": replies_ms()}
 
 
 def scripted(folder, replies, count, *options, wrapper=()):
@@ -120,6 +154,20 @@ def reverb(folder, count=25):
     response = clips.SPEECH / "echo" / "rir-seminar-room.flac"
     wrapper = [sys.executable, HERE / "with_reverb.py", response, "-6"]
     return _self_interruptions(scripted(folder, SHORT_REPLIES, count, wrapper=wrapper))
+
+
+def approvals(folder, count=20):
+    """Sonia hears each of her own questions, about a command that is full of yes-words."""
+    proposal = {"command": f"touch {folder}/yes go-ahead confirm", "reason": "Yes, do it."}
+    with ChatServer() as server:
+        server.default = Reply(calls=[("run_command", proposal)])
+        flags = ["--json", "--no-aec", "--no-tool-gate", "--llm-base-url", server.url]
+        said = [clips.trimmed(QUESTION, folder)] * count
+        command = ["env", "-C", folder, *app(folder, *flags)]
+        report = room(command, said, folder, "--echo", "-6", ready='"ready"')
+    outcomes = Counter(closed["outcome"] for closed in events_in(report, "approval_closed"))
+    counts = {kind: len(events_in(report, kind)) for kind in ("approval", "user")}
+    return counts | outcomes | {"ran": (folder / "yes").exists()}
 
 
 def _as_words(text, language):
@@ -177,9 +225,12 @@ def resources(folder):
                 live.expect("assistant", turn)
             family = [psutil.Process(live.process.pid), *live.children()]
             memory_mb = round(sum(each.memory_info().rss for each in family) / 10**6)
+            ending = time.monotonic()
+        exit_s = time.monotonic() - ending
     median = statistics.median(captions)
     return {
         "ready_s": round(ready_s, 2),
+        "exit_s": round(exit_s, 2),
         "caption_ms": median,
         "captions": captions,
         "memory_mb": memory_mb,
@@ -204,7 +255,10 @@ def idle(folder):
     return figures
 
 
-MEASURES = [plain, tui, instant, pauses, yields, resumes, echo, reverb, wer, resources, idle]
+MEASURES = [
+    plain, tui, stages, instant, later, pauses, yields, resumes, echo, reverb, approvals, wer,
+    resources, idle,
+]  # fmt: skip
 
 if __name__ == "__main__":
     by_name = {measure.__name__: measure for measure in MEASURES}

@@ -1,6 +1,7 @@
 """Pipecat's usual local pipeline with its defaults. Usage: bot.py WHISPER_FOLDER PIPER_FILE URL"""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -34,7 +35,7 @@ async def main(whisper, piper, url):
         device="cpu", compute_type="int8", settings=WhisperSTTService.Settings(model=whisper)
     )
     model = OpenAILLMService.Settings(model="local", max_tokens=MAX_TOKENS, temperature=0.7)
-    thinking = OpenAILLMService(base_url=url, api_key="unused", settings=model)
+    thinking = OpenAILLMService(base_url=url, api_key=os.environ["LLM_API_KEY"], settings=model)
     speaking = PiperTTSService(
         download_dir=voice.parent, settings=PiperTTSService.Settings(voice=voice.stem)
     )
