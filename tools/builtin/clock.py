@@ -1,6 +1,7 @@
 """The date, the time and lengths of time, as people say them."""
 
 import time
+from dataclasses import replace
 from datetime import datetime
 
 from sonia_tui.config.strings import Language, tr_in
@@ -11,13 +12,13 @@ UNIT_SECONDS = (86_400, 3_600, 60, 1)
 
 
 def datetime_tool() -> Tool:
-    return tool(
+    telling = tool(
         "get_datetime",
         "The user's local date and time now.",
         acting(_tell),
-        foretell=lambda arguments, language: _tell(arguments, language).spoken,
         part={"enum": ["time", "date", "both"]},
     )
+    return replace(telling, foretell=lambda arguments, language: _tell(arguments, language).spoken)
 
 
 def _tell(arguments: Arguments, language: Language) -> ToolResult:

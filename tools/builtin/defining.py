@@ -19,13 +19,12 @@ def tool(
     description: str,
     prepare: Callable[[Arguments, Turn], Action | ToolResult],
     required: Sequence[str] = (),
-    foretell: Callable[[Arguments, Language], str] | None = None,
     **properties: Mapping[str, object],
 ) -> Tool:
     # An unknown argument is an error: ignoring `minutes` beside `seconds` would set a wrong timer.
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     parameters = {**schema, "required": list(required)} if required else schema
-    return Tool(ToolSpec(name, description, parameters), prepare, foretell)
+    return Tool(ToolSpec(name, description, parameters), prepare)
 
 
 def acting(

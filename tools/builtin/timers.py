@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
@@ -27,13 +28,13 @@ class Timers:
     def tools(self) -> list[Tool]:
         seconds = {"type": "integer"}
         which = {**LABEL, "description": "its label, or its length, such as '5 minutes'"}
-        return [
+        likely = {"set_timer": _words_for_set, "cancel_timer": self._words_for_cancel}
+        tools = [
             tool(
                 "set_timer",
                 "Start a timer that rings after this many seconds.",
                 acting(self._set, writes=True),
                 ["seconds"],
-                foretell=_words_for_set,
                 seconds=seconds,
                 label=LABEL,
             ),
@@ -42,7 +43,6 @@ class Timers:
                 "cancel_timer",
                 "Cancel one timer, or all.",
                 acting(self._cancel, writes=True),
-                foretell=self._words_for_cancel,
                 label=which,
                 all={"type": "boolean"},
             ),
@@ -56,6 +56,7 @@ class Timers:
                 label=which,
             ),
         ]
+        return [replace(each, foretell=likely.get(each.spec.name)) for each in tools]
 
     def cancel(self, id: str) -> str | None:
         """What to tell the user, in the language that set the timer. None if there is none."""
