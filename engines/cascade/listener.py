@@ -21,6 +21,7 @@ from sonia_tui.engines.cascade.turn_taking import (
     Step,
     TurnTaker,
     Verdict,
+    judge_sound,
     judge_words,
 )
 from sonia_tui.engines.cascade.voice_activity import VoiceActivity
@@ -209,7 +210,7 @@ class Listener:
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:
-            evidence.sound = Verdict.of(probability >= 0.5)
+            evidence.sound = judge_sound(probability)
 
         audio, evidence = np.concatenate(hearing.frames), self.turns.evidence
         if smart_turn := self._parts.smart_turn:

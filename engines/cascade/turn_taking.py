@@ -14,7 +14,9 @@ RESUMPTION_MS = 64
 TRANSCRIBE_MS = 64  # recognition starts early, and is thrown away if the speaker goes on
 WEIGH_SOUND_MS = 160  # so that the verdict is in when the short pause ends
 SHORT_PAUSE_MS = 200
+MIDDLE_PAUSE_MS = 600
 LONG_PAUSE_MS = 900
+HESITATION_MS = 1250
 LONGEST_PAUSE_MS = 2500
 TURNS_REMEMBERED = 6
 CLOSED = 0.9
@@ -32,7 +34,8 @@ class Verdict(Enum):
     PENDING = auto()
     FINISHED = auto()
     UNFINISHED = auto()
-    DOUBTFUL = auto()  # probably finished, but not enough to hurry
+    LIKELY = auto()  # finished, but not surely enough to hurry
+    DOUBTFUL = auto()
     UNSURE = auto()  # no opinion, as when there is nothing to ask
 
     @classmethod
@@ -52,6 +55,12 @@ class Evidence:
     def is_clear(self) -> bool:
         both = (self.words, self.sound)
         return Verdict.FINISHED in both and set(both) <= {Verdict.FINISHED, Verdict.UNSURE}
+
+
+def judge_sound(probability: float) -> Verdict:
+    """`probability` is Smart Turn's. The surer it is, the sooner the turn ends."""
+    grades = ((0.9, Verdict.FINISHED), (0.5, Verdict.LIKELY), (0.1, Verdict.DOUBTFUL))
+    return next((verdict for least, verdict in grades if probability >= least), Verdict.UNFINISHED)
 
 
 def judge_words(text: str, closure: float | None) -> Verdict:
@@ -95,9 +104,16 @@ class TurnTaker:
             return False
         if evidence.is_clear:
             return self.silence_ms >= self.short_pause_ms
+        if evidence.sound is Verdict.LIKELY and evidence.words in (
+            Verdict.FINISHED,
+            Verdict.UNSURE,
+        ):
+            return self.silence_ms >= max(MIDDLE_PAUSE_MS, self.short_pause_ms)
         if self.silence_ms >= LONGEST_PAUSE_MS or evidence.judge is Verdict.FINISHED:
             return True
-        return evidence.judge is Verdict.UNSURE and evidence.words is not Verdict.UNFINISHED
+        if evidence.judge is not Verdict.UNSURE or evidence.words is Verdict.UNFINISHED:
+            return False
+        return evidence.sound is not Verdict.UNFINISHED or self.silence_ms >= HESITATION_MS
 
     def frame(self, probability: float) -> list[Step]:
         in_speech = self.speaking and not self.paused

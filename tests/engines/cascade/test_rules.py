@@ -2,7 +2,7 @@ import pytest
 
 from sonia_tui.engines.cascade.barge_in import Overlap, judge_overlap
 from sonia_tui.engines.cascade.phrases import reads_finished
-from sonia_tui.engines.cascade.turn_taking import FRAME_MS, Step, TurnTaker, Verdict
+from sonia_tui.engines.cascade.turn_taking import FRAME_MS, Step, TurnTaker, Verdict, judge_sound
 
 
 def frames(taker, probability, ms):
@@ -27,6 +27,19 @@ def test_going_on_forgets_the_verdicts_on_a_pause():
     assert frames(taker, 1.0, 320) == [Step.RESUME]
     frames(taker, 0.0, 640)
     assert not taker.is_over
+
+
+@pytest.mark.parametrize(
+    ("smart_turn", "ends_at_ms"), [(0.95, 224), (0.7, 608), (0.3, 928), (0.02, 1280)]
+)
+def test_the_surer_smart_turn_is_the_sooner_a_turn_ends(smart_turn, ends_at_ms):
+    taker = TurnTaker()
+    frames(taker, 1.0, 320)
+    taker.evidence.words, taker.evidence.sound = Verdict.FINISHED, judge_sound(smart_turn)
+    while not taker.is_over:
+        if Step.ASK_JUDGE in taker.frame(0.0):
+            taker.evidence.judge = Verdict.UNSURE
+    assert taker.silence_ms == ends_at_ms
 
 
 def test_a_speaker_who_keeps_going_on_after_a_pause_is_given_longer():
