@@ -1,14 +1,47 @@
 """Takes the speaker's sound back out of the microphone's, with WebRTC's canceller."""
 
 from collections import deque
+from itertools import islice
 
 import numpy as np
 import soxr
 from pywebrtc_audio import AudioProcessor
 
-from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 
 MAX_WAITING_BLOCKS = 200
+# In blocks of 10 ms.
+SLOWEST_ECHO = 45
+PROBE = 20
+PATIENCE = 50
+LOUD = 0.05  # RMS
+NEGLIGIBLE_LEAK = 0.05
+
+
+class EchoPath:
+    """Whether the speaker reaches the microphone, which with headphones it does not.
+
+    The canceller then has nothing to learn from, stays wary, and mutes most of an interruption.
+    """
+
+    def __init__(self) -> None:
+        self._far: deque[float] = deque([0.0] * (PROBE + SLOWEST_ECHO), PROBE + SLOWEST_ECHO)
+        self._near: deque[float] = deque(maxlen=PROBE + SLOWEST_ECHO)
+        self._trust = 0
+
+    @property
+    def is_absent(self) -> bool:
+        return self._trust > 0
+
+    def block(self, near_level: float, far_level: float) -> None:
+        self._near.append(near_level)
+        self._far.append(far_level)
+        probe = max(islice(self._far, PROBE))
+        if probe >= LOUD and max(self._near) < NEGLIGIBLE_LEAK * probe:
+            self._trust = PATIENCE
+        elif far_level >= AUDIBLE and near_level >= NEGLIGIBLE_LEAK * max(self._far):
+            # A person soon silences the speaker. An echo goes on.
+            self._trust = max(0, self._trust - 1)
 
 
 class EchoCanceller:
@@ -19,6 +52,7 @@ class EchoCanceller:
         self._block = rate // 100  # the canceller takes 10 ms at a time
         self._processor = AudioProcessor(rate, echo_cancellation=True)
         self._resampler = soxr.ResampleStream(speaker_rate, rate, 1, quality="QQ")
+        self._path = EchoPath()
         self._played: deque[Audio] = deque(maxlen=MAX_WAITING_BLOCKS)
         self._far: Audio = np.zeros(0, np.float32)
         self._near: Audio = np.zeros(0, np.float32)
@@ -36,7 +70,11 @@ class EchoCanceller:
         if not count:
             return near
         self._processor.stream_delay_ms = min(500, round(delay_s * 1000))
-        return self._processor.process(near, self._take_far(count, delay_s))
+        far = self._take_far(count, delay_s)
+        cleaned = self._processor.process(near, far)  # always, so that it is ready when needed
+        for blocks in zip(near.reshape(-1, self._block), far.reshape(-1, self._block), strict=True):
+            self._path.block(*map(rms, blocks))
+        return near if self._path.is_absent else cleaned
 
     def _take_far(self, count: int, delay_s: float) -> Audio:
         # A reference that waits longer than the echo takes to come back cancels nothing.

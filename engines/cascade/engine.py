@@ -92,7 +92,7 @@ class CascadeEngine(Engine):
         self._take_typed()
         if (hearing := self._listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
-        self._responder.tick(self._listener.now_s, self._listener.hearing is not None)
+        self._responder.tick(self._listener.now_s, self._listener.may_be_speaking)
 
     def say(self, text: str) -> None:
         self._typed.append(text)

@@ -10,10 +10,11 @@ import numpy as np
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
+from sonia_tui.engines.cascade.startle import Startle
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.cascade.turn_taking import (
     FRAME_MS,
@@ -59,7 +60,6 @@ class Hearing:
     closed: bool = False  # ended by a key or by its length, whatever it sounds like
     is_echo: bool = False
     silenced: bool = False  # it stopped a reply
-
     loudness: float = 0.0
 
     def has_died_away(self, level: float) -> bool:
@@ -77,6 +77,7 @@ class Listener:
         self._context, self._parts, self._changed = context, parts, changed
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
+        self._startle = Startle()
         self._pre_roll: deque[Audio] = deque(maxlen=PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Lane("caption", context.post, lambda _: None)
         self._transcripts = Lane("transcript", context.post, self._failed)
@@ -87,6 +88,10 @@ class Listener:
     def working(self) -> bool:
         lanes = (self._captions, self._transcripts, self._sounds, self._judge)
         return any(lane.busy for lane in lanes)
+
+    @property
+    def may_be_speaking(self) -> bool:
+        return self.hearing is not None or self._startle.holds
 
     @property
     def is_over(self) -> bool:
@@ -110,8 +115,10 @@ class Listener:
             hearing.frames.append(frame.samples)
             hearing.has_gap |= frame.skipped > 0
         probability, level = self._voice.probability(frame.samples), rms(frame.samples)
-        if self._echo.explains(level, frame.playback, hearing is not None):
+        if is_echo := self._echo.explains(level, frame.playback, hearing is not None):
             probability = 0.0
+        if not hearing:
+            self._startle.frame(level, frame.playback >= AUDIBLE and not is_echo)
         if hearing and hearing.guesses_freely and hearing.has_died_away(level):
             probability = 0.0
         for step in self.turns.frame(probability):
@@ -146,6 +153,7 @@ class Listener:
         if not (recogniser := self._parts.recogniser):
             self.turns.reset(was_a_turn=False)
             return
+        self._startle.was_speech()
         language, ago = self._context.settings.language, ONSET_MS / 1000
         # A recording waits for each reply, so nothing in it begins before a question is over.
         lag = ago + frame.waiting * FRAME_S if self._context.live else 0.0

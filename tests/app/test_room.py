@@ -12,7 +12,7 @@ from tests.support.chat_server import Reply
 from tests.support.outside import shared
 from tests.support.room import events_in, room
 from tests.support.running import SONIA
-from tests.support.spoken import SMALL_FLAGS, spoken
+from tests.support.spoken import SMALL_FLAGS, spoken_clearly
 
 STORY = "Once upon a time, there was a very old king who had three daughters and a small dog."
 
@@ -29,7 +29,7 @@ def talk(server, tmp_path):
 @pytest.fixture
 def clip(tmp_path):
     def clip(text):
-        soundfile.write(tmp_path / f"{text}.wav", spoken(text), 16_000)
+        soundfile.write(tmp_path / f"{text}.wav", spoken_clearly(text), 16_000)
         return tmp_path / f"{text}.wav"
 
     return clip

@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from num2words import num2words
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.app.tally import percentile
 from tests.benchmarks import clips
-from tests.support.chat_server import ChatServer, Reply
+from tests.support.chat_server import ChatServer, Reply, text_of
 from tests.support.room import events_in, room
 from tests.support.running import SONIA, Running, events_of, sonia
 from tests.support.sound_server import RATE, SoundServer
@@ -106,10 +107,15 @@ def later(folder):
     return figures | {"turn_50": replies_ms()}
 
 
+def is_the_question(body):
+    return "temperature" in text_of(body["messages"][-1])
+
+
 def scripted(folder, replies, count, *options, wrapper=()):
     """With replies of a known length, so that one that was cut short shows."""
     with ChatServer() as server:
-        server.default = lambda _: replies[len(server.requests) % len(replies)]
+        turns = cycle(replies)
+        server.default = lambda body: next(turns) if is_the_question(body) else "Fine."
         command = [*wrapper, *app(folder, "--json", "--no-persist", "--llm-base-url", server.url)]
         return room(
             command, [clips.trimmed(QUESTION, folder)] * count, folder, *options, ready='"ready"'
@@ -120,9 +126,9 @@ def yields(folder):
     figures = {}
     for name, echo in ("quiet", []), ("echo", ["--echo", "-10"]):
         times = []
-        for clip in ("cv-178693", "cv-215456"):
+        for clip in ("cv-146280", "cv-215456", "cv-46854", "cv-499413"):
             interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
-            report = scripted(folder, ["Fine.", LONG_REPLY], 4, "--interrupt", interruption, *echo)
+            report = scripted(folder, [LONG_REPLY], 3, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
         figures[name] = times
     return figures

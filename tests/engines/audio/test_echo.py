@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from sonia_tui.engines.audio.echo import EchoCanceller
+from sonia_tui.engines.audio.ports import rms
+from tests.support.spoken import silence, spoken
+
+RATE, BLOCK, DELAY = 16_000, 320, 1600
+
+
+@pytest.fixture(scope="module")
+def reply():
+    return np.resize(spoken("Once upon a time there was a king with three daughters."), 8 * RATE)
+
+
+def cleaned(microphone, speaker):
+    canceller, blocks = EchoCanceller(RATE, RATE), []
+    for near, far in zip(microphone.reshape(-1, BLOCK), speaker.reshape(-1, BLOCK), strict=True):
+        canceller.played(far)
+        blocks.append(canceller.clean(near, DELAY / RATE))
+    return np.concatenate(blocks)
+
+
+def echo_of(sound):
+    return 0.3 * np.pad(sound, (DELAY, 0))[: len(sound)]
+
+
+def test_an_echo_is_taken_out(reply):
+    assert rms(cleaned(echo_of(reply), reply)) < 0.1 * rms(echo_of(reply))
+
+
+def test_with_headphones_an_interruption_passes_untouched(reply):
+    microphone, words = silence(8), slice(RATE, RATE + RATE // 4)
+    microphone[words] = 0.3 * spoken("Hang on a moment.")[: RATE // 4]
+    assert np.array_equal(cleaned(microphone, reply)[words], microphone[words])
+
+
+def test_an_echo_that_appears_later_is_taken_out_too(reply):
+    microphone = echo_of(reply)
+    microphone[: 2 * RATE] = 0
+    assert rms(cleaned(microphone, reply)[5 * RATE :]) < 0.2 * rms(microphone[5 * RATE :])
