@@ -126,7 +126,7 @@ def yields(folder):
     figures = {}
     for name, echo in ("quiet", []), ("echo", ["--echo", "-10"]):
         times = []
-        for clip in ("cv-146280", "cv-215456", "cv-46854", "cv-499413"):
+        for clip in ("cv-146280", "cv-215456", "cv-178693", "cv-499413"):
             interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
             report = scripted(folder, [LONG_REPLY], 3, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
