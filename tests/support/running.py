@@ -50,11 +50,11 @@ class Running:
         self.process.terminate()
         self.finish()
 
-    def all(self, kind, **fields):
+    def all(self, kind, /, **fields):
         wanted = {"type": kind, **fields}.items()
         return [event for event in self.events if event.items() >= wanted]
 
-    def expect(self, kind, count=1, seconds=120, **fields):
+    def expect(self, kind, /, count=1, seconds=120, **fields):
         def arrived():
             assert self._reader.is_alive() or len(self.all(kind, **fields)) >= count, self.events
             return self.all(kind, **fields)[count - 1 :]
