@@ -14,6 +14,7 @@ MAX_WAITING_BLOCKS = 200
 SLOWEST_ECHO = 45
 PROBE = 20
 PATIENCE = 50
+RESTS_AFTER = 300
 LOUD = 0.05  # RMS
 NEGLIGIBLE_LEAK = 0.05
 
@@ -53,6 +54,7 @@ class EchoCanceller:
         self._processor = AudioProcessor(rate, echo_cancellation=True)
         self._resampler = soxr.ResampleStream(speaker_rate, rate, 1, quality="QQ")
         self._path = EchoPath()
+        self._silent_blocks = 0  # of the speaker
         self._played: deque[Audio] = deque(maxlen=MAX_WAITING_BLOCKS)
         self._far: Audio = np.zeros(0, np.float32)
         self._near: Audio = np.zeros(0, np.float32)
@@ -69,9 +71,12 @@ class EchoCanceller:
         near, self._near = near[:count], near[count:]
         if not count:
             return near
-        self._processor.stream_delay_ms = min(500, round(delay_s * 1000))
         far = self._take_far(count, delay_s)
-        cleaned = self._processor.process(near, far)  # always, so that it is ready when needed
+        self._silent_blocks = 0 if far.any() else self._silent_blocks + count // self._block
+        if self._silent_blocks > RESTS_AFTER:  # it would be two fifths of an idle app's work
+            return near
+        self._processor.stream_delay_ms = min(500, round(delay_s * 1000))
+        cleaned = self._processor.process(near, far)  # with headphones too, so that it is ready
         for blocks in zip(near.reshape(-1, self._block), far.reshape(-1, self._block), strict=True):
             self._path.block(*map(rms, blocks))
         return near if self._path.is_absent else cleaned
@@ -81,4 +86,4 @@ class EchoCanceller:
         if len(self._far) - count > max(delay_s, 0.06) * self._rate:
             self._far = self._far[-count:]
         far, self._far = self._far[:count], self._far[count:]
-        return np.pad(far, (count - len(far), 0))
+        return far if len(far) == count else np.pad(far, (count - len(far), 0))

@@ -39,3 +39,12 @@ def test_an_echo_that_appears_later_is_taken_out_too(reply):
     microphone = echo_of(reply)
     microphone[: 2 * RATE] = 0
     assert rms(cleaned(microphone, reply)[5 * RATE :]) < 0.2 * rms(microphone[5 * RATE :])
+
+
+def test_it_rests_while_the_speaker_is_silent_and_wakes_with_what_it_had_learnt(reply):
+    speaker = np.concatenate([reply, silence(6), reply])
+    microphone, words = echo_of(speaker), slice(12 * RATE, 12 * RATE + RATE // 2)
+    microphone[words] = 0.3 * spoken("Tell me another one.")[: RATE // 2]
+    heard, waking = cleaned(microphone, speaker), slice(14 * RATE, 15 * RATE)
+    assert np.array_equal(heard[words], microphone[words])
+    assert rms(heard[waking]) < 0.1 * rms(microphone[waking])
