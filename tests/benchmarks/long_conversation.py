@@ -7,6 +7,7 @@ device's buffer would allow counts as a gap. Run it on a quiet machine.
 
 import argparse
 import json
+import sys
 import tempfile
 import threading
 import time
@@ -76,6 +77,8 @@ def share_of_a_core(process, app, seconds, keys):
 
 def serve(folder):
     """The measured process."""
+    from sonia_tui.app.cli import SWITCH_INTERVAL_S
+    from sonia_tui.app.collector import spare_the_collector
     from sonia_tui.app.tui.run import run_tui
     from sonia_tui.engines.events import Levels, Metrics, Transcript
     from tests.app.tui.stage import READY, FakeSession
@@ -94,6 +97,8 @@ def serve(folder):
             time.sleep(0.1)
 
     session = FakeSession(Settings(data_dir=folder))
+    sys.setswitchinterval(SWITCH_INTERVAL_S)  # both as the command line sets them up
+    session.subscribe(spare_the_collector)
     session.start = threading.Thread(target=listen, daemon=True).start
     session.submit = lambda _: threading.Thread(target=play, args=[playback], daemon=True).start()
     run_tui(session)
