@@ -9,7 +9,7 @@ import soxr
 
 from tests.support.outside import shared
 from tests.support.running import events_of, sonia
-from tests.support.spoken import SMALL_FLAGS, heard, read, silence, spoken_clearly
+from tests.support.spoken import SMALL_FLAGS, heard, read, silence, spoken
 
 
 def answer(tmp_path, *sounds, flags=(), **variables):
@@ -26,7 +26,7 @@ def texts(result, kind):
 
 def test_the_embedded_model_answers_a_recording_aloud(tmp_path):
     flags = ["--llm-model", "smollm2-135m", "--llm-temperature", "0"]
-    result = answer(tmp_path, spoken_clearly("What is the capital of France?"), flags=flags)
+    result = answer(tmp_path, spoken("What is the capital of France?"), flags=flags)
     assert "capital of France" in texts(result, "user")[0]
     assert texts(result, "caption")[0]
     assert "Paris" in texts(result, "assistant")[0]
@@ -37,9 +37,9 @@ def test_the_embedded_model_answers_a_recording_aloud(tmp_path):
 def test_a_stereo_mp3_with_two_turns_gets_two_replies(server, tmp_path):
     server.script("The weather is lovely.", "Good night to you.")
     turns = [
-        spoken_clearly("How is the weather today?"),
+        spoken("How is the weather today?"),
         silence(3),
-        spoken_clearly("I am going to sleep now."),
+        spoken("I am going to sleep now."),
     ]
     sound = soxr.resample(np.concatenate(turns), 16_000, 44_100)
     soundfile.write(tmp_path / "Q.MP3", np.stack([sound, sound], axis=1), 44_100)
@@ -54,9 +54,7 @@ def test_noise_makes_no_turn_and_a_thank_you_makes_one(server, tmp_path):
     noises = [read(path) for path in sorted(shared("speech/noise").iterdir())]
     fan = np.random.default_rng(0).normal(0, 0.02, 30 * 16_000).astype("f4")
     typing = np.resize(read(shared("speech/noise/keyboard.flac")), 30 * 16_000)
-    result = answer(
-        tmp_path, silence(30), fan, typing, *noises, silence(3), spoken_clearly("Thank you.")
-    )
+    result = answer(tmp_path, silence(30), fan, typing, *noises, silence(3), spoken("Thank you."))
     assert [text.lower().strip(".!") for text in texts(result, "user")] == ["thank you"]
 
 

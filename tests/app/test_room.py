@@ -12,7 +12,7 @@ from tests.support.chat_server import Reply
 from tests.support.outside import shared
 from tests.support.room import events_in, room
 from tests.support.running import SONIA
-from tests.support.spoken import SMALL_FLAGS, spoken_clearly
+from tests.support.spoken import SMALL_FLAGS, spoken
 
 STORY = "Once upon a time, there was a very old king who had three daughters and a small dog."
 
@@ -29,7 +29,7 @@ def talk(server, tmp_path):
 @pytest.fixture
 def clip(tmp_path):
     def clip(text):
-        soundfile.write(tmp_path / f"{text}.wav", spoken_clearly(text), 16_000)
+        soundfile.write(tmp_path / f"{text}.wav", spoken(text), 16_000)
         return tmp_path / f"{text}.wav"
 
     return clip
@@ -68,17 +68,17 @@ def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
     git("config", "user.name", "Test")
     git("config", "user.email", "test@example.com")
     git("commit", "--allow-empty", "-m", "first")
-    (repository / "roses").touch()
-    git("add", "roses")
+    (repository / "plan").touch()
+    git("add", "plan")
     served = {
         "command": sys.executable, "args": ["-m", "mcp_server_git", "-r", str(repository)],
         "enabledTools": ["git_status", "git_commit"], "readOnlyTools": ["git_status"],
     }  # fmt: skip
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"git": served}}))
     where = {"repo_path": str(repository)}
-    calls = [("git_status", where), ("git_commit", where | {"message": "new flowers"})]
+    calls = [("git_status", where), ("git_commit", where | {"message": "roses"})]
     server.default = Reply(calls=calls)
-    said = [clip("Save my work with the message new flowers."), clip("Yes, please.")]
+    said = [clip("Commit my garden as roses."), clip("Yes, please.")]
     report = talk(said, flags=["--mcp-config", tmp_path / "mcp.json"])
     steps = [
         e.get("name") or e["type"]
@@ -86,4 +86,4 @@ def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
         if e["type"] in ("user", "tool", "approval")
     ]
     assert steps == ["user", "git_status", "approval", "user", "git_commit"]
-    assert git("log", "--format=%s").splitlines() == ["new flowers", "first"]
+    assert git("log", "--format=%s").splitlines() == ["roses", "first"]

@@ -7,7 +7,6 @@ import soundfile
 import soxr
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.cascade.phrases import spoken_words
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 
@@ -20,7 +19,10 @@ SMALL_FLAGS = [
 
 @cache
 def voice():
-    return open_voice(Settings(**SMALL), lambda _: None)
+    """With its noise left on, Piper would now and then slur a word or pause midway."""
+    piper = open_voice(Settings(**SMALL), lambda _: None)
+    piper._first._config.noise_scale = piper._first._config.noise_w_scale = 0
+    return piper
 
 
 @cache
@@ -35,17 +37,6 @@ def silence(seconds):
 def spoken(text):
     sound = np.concatenate(list(voice().speak(text, "en", 1.0)))
     return soxr.resample(sound, SPEAKING_RATE, HEARING_RATE)
-
-
-def spoken_clearly(text):
-    """Piper never says a thing the same way twice, and now and then slurs it or stops midway."""
-    for _ in range(20):
-        sound = spoken(text)
-        voiced = np.flatnonzero(np.abs(sound) > 0.05 * np.abs(sound).max())
-        is_fluent = np.diff(voiced).max() < 0.15 * HEARING_RATE
-        if is_fluent and spoken_words(heard(sound)) == spoken_words(text):
-            break
-    return sound
 
 
 def read(path):
