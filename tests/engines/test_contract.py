@@ -56,7 +56,8 @@ def start(request, settings, tmp_path, monkeypatch):
     sessions = []
     with ChatServer() as server:
         yield start
-        sessions[0].close()
+        for session in sessions:
+            session.close()
 
 
 @pytest.mark.parametrize("engine", ["cascade", "parrot", "personaplex", "voicechat"])
