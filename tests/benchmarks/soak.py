@@ -3,7 +3,8 @@
 python -m tests.benchmarks.soak [MINUTES]
 
 The speech models and the embedded language model are real. That model cannot call tools, so a
-relay in front of it scripts the calls that start watches.
+relay in front of it scripts the calls that start watches, and the replies that are to be
+interrupted, since its own may end too soon.
 """
 
 import json
@@ -29,6 +30,8 @@ from tests.support.spoken import read
 
 WARM_UP_SHARE = 0.2
 QUESTIONS = 10
+INTERRUPTED = (2, 6)
+STORY = "Once upon a time, there was a very old king who had three daughters and a small dog. " * 3
 
 
 @dataclass
@@ -64,8 +67,10 @@ def relay_to(model):
 
 
 class Soak:
-    def __init__(self, live, sound, server_pid):
-        self.live, self.sound, self.server_pid = live, sound, server_pid
+    def __init__(self, live, sound, relay, model):
+        self.live, self.sound, self.relay = live, sound, relay
+        self.server_pid, self.from_the_model = model.server.child.pid, relay_to(model)
+        relay.default = self.from_the_model
         self.questions = cycle(clips.for_the_model(QUESTIONS))
         self.began, self.samples, self.replies = time.monotonic(), [], []
 
@@ -80,22 +85,23 @@ class Soak:
         self.live.type("set a timer for 20 seconds")
         self.settle()
         for index in range(QUESTIONS):
-            self.ask(after_barge_in=index in (3, 7))
-            if index not in (2, 6):
+            self.relay.default = STORY if index in INTERRUPTED else self.from_the_model
+            self.ask()
+            if index not in INTERRUPTED:
                 self.settle()
         self.live.type(f"/cancel {self.live.all('task', kind='watch')[-1]['id']}")
         self.live.type(f"/rewind {self.live.all('user')[-2]['checkpoint']}")
         self.settle()
         self.sample()
 
-    def ask(self, after_barge_in):
+    def ask(self):
         clip, seen = next(self.questions), len(self.live.all("latency"))
         sound = read(clip)
         self.sound.say(sound * 0.5 / abs(sound).max(), 16_000)
         self.live.expect("latency", seen + 1)
         time.sleep(1)
         total_ms = self.live.all("latency")[-1]["total_ms"]
-        self.replies.append((len(self.samples), after_barge_in, total_ms))
+        self.replies.append((len(self.samples), total_ms))
 
     def settle(self):
         quiet_since = time.monotonic()
@@ -111,7 +117,7 @@ class Soak:
         self.samples.append(
             Sample(round(self.minute, 1), memory_mb, app.num_threads(), app.num_fds())
         )
-        replies = [ms for round, _, ms in self.replies if round == len(self.samples) - 1]
+        replies = [ms for round, ms in self.replies if round == len(self.samples) - 1]
         print(json.dumps(asdict(self.samples[-1]) | {"replies_ms": replies}), flush=True)
         self.live.events[:] = [
             e for e in self.live.events if e["type"] not in ("levels", "metrics")
@@ -121,8 +127,8 @@ class Soak:
 def verdict(soak):
     warm = max(1, round(len(soak.samples) * WARM_UP_SHARE))
     first, last, rounds = soak.samples[warm - 1], soak.samples[-1], len(soak.samples)
-    early = statistics.median(ms for round, _, ms in soak.replies if round < warm)
-    late = statistics.median(ms for round, _, ms in soak.replies if round >= rounds - warm)
+    early = statistics.median(ms for round, ms in soak.replies if round < warm)
+    late = statistics.median(ms for round, ms in soak.replies if round >= rounds - warm)
     figures = {
         "turns": len(soak.live.all("user")),
         "interrupted": len(soak.live.all("assistant", interrupted=True)),
@@ -134,10 +140,14 @@ def verdict(soak):
         "reply_ms": {"early": early, "late": late},
     }
     print(json.dumps(figures))
-    grew = figures["memory_growth"] >= 0.05 or figures["more_threads"] > 0
-    return int(
-        grew or figures["more_descriptors"] > 0 or late > 1.2 * early or bool(figures["errors"])
+    holds = (
+        figures["memory_growth"] < 0.05
+        and max(figures["more_threads"], figures["more_descriptors"]) <= 0
+        and late <= 1.2 * early
+        and min(figures["interrupted"], figures["rings"]) >= rounds
+        and not figures["errors"]
     )
+    return 0 if holds else 1
 
 
 def main(minutes):
@@ -150,9 +160,8 @@ def main(minutes):
         SoundServer() as sound,
         Running("--data-dir", data, "--llm-base-url", relay.url, **sound.environment) as live,
     ):
-        relay.default = relay_to(model)
+        soak = Soak(live, sound, relay, model)
         live.expect("ready")
-        soak = Soak(live, sound, model.server.child.pid)
         while soak.minute < minutes:
             soak.round()
         return verdict(soak)
