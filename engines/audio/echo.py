@@ -7,14 +7,15 @@ import numpy as np
 import soxr
 from pywebrtc_audio import AudioProcessor
 
+from sonia_tui.engines.audio.double_talk import SLOWEST_ECHO, DoubleTalk
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 
 MAX_WAITING_BLOCKS = 200
 # In blocks of 10 ms.
-SLOWEST_ECHO = 45
 PROBE = 20
 PATIENCE = 50
 RESTS_AFTER = 300
+FLUSH = 10
 LOUD = 0.05  # RMS
 NEGLIGIBLE_LEAK = 0.05
 
@@ -54,6 +55,7 @@ class EchoCanceller:
         self._processor = AudioProcessor(rate, echo_cancellation=True)
         self._resampler = soxr.ResampleStream(speaker_rate, rate, 1, quality="QQ")
         self._path = EchoPath()
+        self._double_talk = DoubleTalk()
         self._silent_blocks = 0  # of the speaker
         self._played: deque[Audio] = deque(maxlen=MAX_WAITING_BLOCKS)
         self._far: Audio = np.zeros(0, np.float32)
@@ -72,14 +74,20 @@ class EchoCanceller:
         if not count:
             return near
         far = self._take_far(count, delay_s)
+        rested = self._silent_blocks - RESTS_AFTER
         self._silent_blocks = 0 if far.any() else self._silent_blocks + count // self._block
-        if self._silent_blocks > RESTS_AFTER:  # it would be two fifths of an idle app's work
+        if rested >= 0 and self._silent_blocks:  # it would be two fifths of an idle app's work
+            if rested < FLUSH:  # or the last sound that it took would come out when it wakes
+                self._processor.process(far, far)
             return near
         self._processor.stream_delay_ms = min(500, round(delay_s * 1000))
         cleaned = self._processor.process(near, far)  # with headphones too, so that it is ready
         for blocks in zip(near.reshape(-1, self._block), far.reshape(-1, self._block), strict=True):
-            self._path.block(*map(rms, blocks))
-        return near if self._path.is_absent else cleaned
+            near_level, far_level = map(rms, blocks)
+            self._path.block(near_level, far_level)
+            self._double_talk.block(near_level, far_level)
+        # The canceller mutes a person who talks over the echo, for as long as half a second.
+        return near if self._path.is_absent or self._double_talk.is_present else cleaned
 
     def _take_far(self, count: int, delay_s: float) -> Audio:
         # A reference that waits longer than the echo takes to come back cancels nothing.

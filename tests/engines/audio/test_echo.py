@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from sonia_tui.engines.audio.double_talk import DoubleTalk
 from sonia_tui.engines.audio.echo import EchoCanceller
-from sonia_tui.engines.audio.ports import rms
-from tests.support.spoken import silence, spoken
+from sonia_tui.engines.audio.ports import AUDIBLE, rms
+from tests.support.outside import shared
+from tests.support.spoken import read, silence, spoken
 
 RATE, BLOCK, DELAY = 16_000, 320, 1600
 
@@ -48,3 +50,33 @@ def test_it_rests_while_the_speaker_is_silent_and_wakes_with_what_it_had_learnt(
     heard, waking = cleaned(microphone, speaker), slice(14 * RATE, 15 * RATE)
     assert np.array_equal(heard[words], microphone[words])
     assert rms(heard[waking]) < 0.1 * rms(microphone[waking])
+
+
+def test_it_wakes_without_the_last_sound_that_it_heard(reply):
+    speaker = np.concatenate([silence(4), reply])
+    microphone = echo_of(speaker)
+    microphone[3 * RATE - DELAY : 3 * RATE + DELAY] = 0.3 * np.sin(np.arange(2 * DELAY) / 5)
+    assert rms(cleaned(microphone, speaker)[4 * RATE : 4 * RATE + BLOCK]) < AUDIBLE
+
+
+def test_a_voice_well_above_the_echo_passes_from_its_first_sound(reply):
+    microphone, words = echo_of(reply) / 3, slice(RATE, RATE + RATE // 10)
+    microphone[words] += spoken("Stop.")[RATE // 8 :][: RATE // 10]
+    assert np.array_equal(cleaned(microphone, reply)[words], microphone[words])
+
+
+def test_a_real_loudspeaker_is_never_taken_for_a_second_voice():
+    near, far = (
+        read(shared(f"speech/echo/aec-9mkq-farend-singletalk-{side}.flac"))[: 10 * RATE]
+        for side in ("mic", "far")
+    )
+    double_talk = DoubleTalk()
+    for blocks in zip(near.reshape(-1, RATE // 100), far.reshape(-1, RATE // 100), strict=True):
+        double_talk.block(*map(rms, blocks))
+        assert not double_talk.is_present
+
+
+def test_a_speaker_that_is_turned_up_is_soon_known_again(reply):
+    microphone = echo_of(reply)
+    microphone[: 3 * RATE] /= 4
+    assert rms(cleaned(microphone, reply)[6 * RATE :]) < 0.2 * rms(microphone[6 * RATE :])
