@@ -57,7 +57,8 @@ class WhisperUtterance:
 
     def caption(self, audio: Audio) -> str:
         self._update(audio, final=False)
-        return self._text().rstrip(".…- ")
+        # Half a word can set it looping. With no caption, the last one stays.
+        return "" if self._latest.ran_on else self._text().rstrip(".…- ")
 
     def transcribe(self, audio: Audio) -> Heard:
         self._update(audio, final=True)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -70,3 +72,11 @@ def test_it_tells_italian_from_english_and_hears_no_words_in_silence():
     sounds = [read(shared(f"speech/{clip}.flac")) for clip in clips]
     assert [recogniser().begin(None).transcribe(s).language for s in sounds] == ["it", "en"]
     assert heard(silence(2)) == ""
+
+
+def test_a_caption_that_loops_is_not_shown(monkeypatch):
+    search, sound = recogniser().search, spoken(SENTENCE)
+    read_once = search._read
+    assert recogniser().begin("en").caption(sound)
+    monkeypatch.setattr(search, "_read", lambda *a: replace(read_once(*a), ran_on=True))
+    assert recogniser().begin("en").caption(sound) == ""
