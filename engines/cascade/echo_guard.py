@@ -14,7 +14,8 @@ LEAST_LEAK = 0.01
 WORDS_REMEMBERED = 60
 TAIL_S = 1.5
 LONE_WORD_TAIL_S = 0.5
-TAIL_WORDS = 8
+TAIL_WORDS = 8  # a clause that was cut short was not played to its last word
+LAST_WORDS = 2
 LIKENESS = 0.7
 
 
@@ -52,6 +53,7 @@ class TextGuard:
     def __init__(self) -> None:
         self._words: deque[str] = deque(maxlen=WORDS_REMEMBERED)
         self._sounding_until = -TAIL_S
+        self._tail_words = TAIL_WORDS
 
     def spoke(self, text: str) -> None:
         self._words.extend(spoken_words(text))
@@ -59,7 +61,11 @@ class TextGuard:
     def sounding(self, now: float) -> None:
         if now - self._sounding_until > 10 * TAIL_S:  # an earlier reply echoes no more
             self._words.clear()
-        self._sounding_until = now
+        self._sounding_until, self._tail_words = now, TAIL_WORDS
+
+    def played_to_its_end(self) -> None:
+        """Only its last words can still echo, so "timer status" may follow "Timer set for…"."""
+        self._tail_words = LAST_WORDS
 
     def is_echo(self, text: str, began: float) -> bool:
         heard, spoken = spoken_words(text), list(self._words)
@@ -68,7 +74,7 @@ class TextGuard:
         if not heard or late > (TAIL_S if len(heard) > 1 else LONE_WORD_TAIL_S):
             return False
         if late > 0:
-            spoken = spoken[-len(heard) - TAIL_WORDS :]
+            spoken = spoken[-len(heard) - self._tail_words :]
         matcher = SequenceMatcher(b=" ".join(heard), autojunk=False)
         for start in range(len(spoken) if len(heard) <= len(spoken) + 2 else 0):
             matcher.set_seq1(" ".join(spoken[start : start + len(heard)]))

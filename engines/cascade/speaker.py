@@ -88,6 +88,7 @@ class Speaker:
         if synthesised and player:
             player.finish()
         if synthesised and not (player and player.queued):
+            self.echo.played_to_its_end()
             self._end(speech, interrupted=False)
             return True
         return False

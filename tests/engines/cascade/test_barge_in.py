@@ -143,3 +143,13 @@ def test_rewinding_stops_the_reply_and_drops_it(stage):
     assert stage.all(Transcript)[-1].lines == (User("Tell me something.", "en", 1),)
     assert not any(stage.speaker_levels[-20:])
     assert stage.activity == "listening"
+
+
+def test_a_command_like_the_start_of_the_last_reply_is_no_echo(stage):
+    stage.begin().say("Set a timer for 5 minutes.")
+    stage.until_replies(1)
+    assert stage.said(Assistant) == ["Timer set for 5 minutes."]
+    stage.wait(0.3)
+    stage.say("Timer status.")
+    stage.wait(1)
+    assert stage.said(User)[-1] == "Timer status."
