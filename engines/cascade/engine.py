@@ -90,6 +90,8 @@ class CascadeEngine(Engine):
 
     def tick(self) -> None:
         self._take_typed()
+        if self._listener.turns.paused:
+            self._responder.make_way()
         if (hearing := self._listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
         self._responder.tick(self._listener.now_s, self._listener.may_be_speaking)
@@ -147,7 +149,10 @@ class CascadeEngine(Engine):
         self._show("" if hearing.is_echo else hearing.words)
         if self._responder.has_floor:
             self._overlap(hearing)
-        if not hearing.is_echo and not self._listener.turns.paused:
+        is_for_the_model = not (
+            hearing.is_echo or self.context.toolbox.instant(hearing.words, "en")
+        )
+        if is_for_the_model and not self._listener.turns.paused:
             self._responder.prefill(hearing.words)
 
     def _overlap(self, hearing: Hearing) -> None:

@@ -28,6 +28,7 @@ class Responder:
         self._context, self._parts = context, parts
         self._early_entries: tuple[Entry, ...] = ()
         self._prefilled: tuple[Entry, ...] | None = None
+        self._words_read = ""  # the last that the model was given of the user's
         self._outrun: list[Reply] = []  # cancelled while their action goes on
         self._announcements: deque[Announcement] = deque()
         self._prefills = Lane("prefill", context.post, lambda _: None)
@@ -55,10 +56,16 @@ class Responder:
     def prefill(self, caption: str = "") -> None:
         model, entries = self._parts.model, self._context.conversation.entries
         is_new = entries is not self._prefilled
-        if model and model.may_speculate and (is_new or caption) and not self.reply:
-            self._prefilled, prompt = entries, prompt_for(self._context, model, entries)
-            read = partial(model.prefill, prompt, Cancellation(), "" if is_new else caption)
+        has_news = is_new or caption not in self._words_read
+        if model and model.may_speculate and has_news and not self.reply:
+            self._prefilled, self._words_read = entries, "" if is_new else caption
+            prompt = prompt_for(self._context, model, entries)
+            read = partial(model.prefill, prompt, Cancellation(), self._words_read)
             self._prefills.submit(read, lambda _: None)
+
+    def make_way(self) -> None:
+        """A prefill that starts now would take the cores from the transcript and the reply."""
+        self._prefills.forget_waiting()
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""
@@ -152,7 +159,8 @@ class Responder:
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
-        self._prefills.forget_waiting()
+        self._words_read = words
+        self.make_way()
         reply.start(entries, call)
         return reply
 

@@ -29,7 +29,7 @@ _NO_REPEATS = {
     "dry_multiplier": 0.8,
     "dry_allowed_length": 5,
     "dry_penalty_last_n": 1024,
-    "dry_sequence_breakers": ["*"],
+    "dry_sequence_breakers": [""],  # it wants one, and searches its vocabulary for any other
     "samplers": ["top_k", "dry", "top_p", "min_p", "temperature"],  # it costs less on a shortlist
 }
 # Fields that a request can do without, and how a server says that it will not have them.

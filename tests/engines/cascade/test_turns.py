@@ -181,3 +181,16 @@ def test_push_to_talk_ends_the_turn_only_on_release(stage):
     stage.session.send(commands.Mute(True))
     stage.until_replies(1)
     assert stage.said(User) == ["First part. Second half"]
+
+
+def test_the_model_reads_a_caption_once_and_never_a_command(stage, monkeypatch):
+    captions = []
+    model = stage.begin().session.worker.engine._parts.model
+    monkeypatch.setattr(model, "prefill", lambda _, __, caption: captions.append(caption))
+    for text in "What time is it", "in Rome", "when it is noon here?":
+        stage.say(text)
+        stage.wait(0.1)
+    stage.until_replies(1)
+    captions = [caption for caption in captions if caption]
+    assert len(captions) == len(set(captions)) > 0
+    assert "What time is it" not in captions
