@@ -55,12 +55,20 @@ def plain(folder):
     return waits(room(app(folder, "--plain"), clips.for_the_model(20), folder))
 
 
-def stages(folder):
+def stages(folder, *flags):
     """Where the time went, by the app's own clock: the median of each stage."""
-    report = room(app(folder, "--json"), clips.for_the_model(20), folder, ready='"ready"')
+    report = room(app(folder, "--json", *flags), clips.for_the_model(20), folder, ready='"ready"')
     timed = [event["stages_ms"] for event in events_in(report, "latency")]
     medians = {name: statistics.median(each.get(name, 0) for each in timed) for name in timed[0]}
     return waits(report) | medians
+
+
+def no_model(folder):
+    """As `stages`, from a server that answers at once: what is left of the wait without it."""
+    with ChatServer() as server:
+        replies = cycle(f"{word} is what I think of that." for word in map(num2words, range(99)))
+        server.default = lambda body: next(replies)
+        return stages(folder, "--llm-base-url", server.url)
 
 
 def tui(folder):
@@ -130,7 +138,7 @@ def yields(folder):
             interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
             report = scripted(folder, [LONG_REPLY], 3, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
-        figures[name] = times
+        figures[name] = times  # near 0 where the reply had paused at a comma anyway
     return figures
 
 
@@ -262,8 +270,8 @@ def idle(folder):
 
 
 MEASURES = [
-    plain, tui, stages, instant, later, pauses, yields, resumes, echo, reverb, approvals, wer,
-    resources, idle,
+    plain, tui, stages, no_model, instant, later, pauses, yields, resumes, echo, reverb, approvals,
+    wer, resources, idle,
 ]  # fmt: skip
 
 if __name__ == "__main__":
