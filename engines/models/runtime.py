@@ -6,6 +6,7 @@ from typing import Any
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.models.machine import this_machine
 
 # The official builds report usage unless this is set before they load, sherpa-onnx's copy too.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -19,6 +20,8 @@ def onnx_session(path: Path, threads: int, is_optimised: bool = False) -> Any:
     options.intra_op_num_threads = threads
     # Threads spin between one run's operations, but then leave the cores to the other models.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    if threads >= this_machine().threads:  # beside any busy program, spinning doubles the time
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Both keep memory for every input length that they have seen.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
