@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
+from sonia_tui.app.allocator import share_one_heap
 from sonia_tui.app.signals import unwind_on_signals
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ SWITCH_INTERVAL_S = 0.001
 
 def main() -> NoReturn:
     unwind_on_signals()
+    share_one_heap()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
