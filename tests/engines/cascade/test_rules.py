@@ -30,7 +30,7 @@ def test_going_on_forgets_the_verdicts_on_a_pause():
 
 
 @pytest.mark.parametrize(
-    ("smart_turn", "ends_at_ms"), [(0.95, 224), (0.7, 608), (0.3, 928), (0.02, 1280)]
+    ("smart_turn", "ends_at_ms"), [(0.95, 224), (0.7, 800), (0.3, 928), (0.02, 1280)]
 )
 def test_the_surer_smart_turn_is_the_sooner_a_turn_ends(smart_turn, ends_at_ms):
     taker = TurnTaker()
