@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -61,6 +62,7 @@ class Hearing:
     is_echo: bool = False
     silenced: bool = False  # it stopped a reply
     loudness: float = 0.0
+    after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
 
     def has_died_away(self, level: float) -> bool:
         """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
@@ -140,7 +142,7 @@ class Listener:
             self._begin(frame)
         elif step is Step.RESUME:
             hearing.pause.cancel()
-            hearing.heard, hearing.pause = None, Cancellation()
+            hearing.heard, hearing.pause, hearing.after_transcript = None, Cancellation(), None
             self._changed()
         elif step is Step.TRANSCRIBE:
             self._transcribe(hearing, frame)
@@ -206,6 +208,8 @@ class Listener:
                     f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
                 )
                 hearing.heard, hearing.words = Heard(marked, heard.language), heard.text
+                if hearing.after_transcript:
+                    hearing.after_transcript()
             self._changed()
 
         audio, pause, evidence = np.concatenate(hearing.frames), hearing.pause, self.turns.evidence
@@ -221,10 +225,15 @@ class Listener:
             evidence.sound = judge_sound(probability)
 
         audio, evidence = np.concatenate(hearing.frames), self.turns.evidence
-        if smart_turn := self._parts.smart_turn:
-            self._sounds.submit(lambda: smart_turn.finished(audio), done)
-        else:
+        if not (smart_turn := self._parts.smart_turn):
             evidence.sound = Verdict.UNSURE
+            return
+        weigh = partial(self._sounds.submit, lambda: smart_turn.finished(audio), done)
+        is_transcribing_here = not hearing.heard and not self._context.settings.asr_url
+        if is_transcribing_here and not self._context.toolbox.instant(hearing.words, "en"):
+            hearing.after_transcript = weigh  # it would slow that, but not the language model
+        else:
+            weigh()
 
     def _ask_judge(self, hearing: Hearing) -> None:
         def done(finished: bool | None) -> None:

@@ -62,6 +62,30 @@ def test_without_smart_turn_punctuation_decides(stage, words, earliest):
     assert earliest <= silence_until_the_turn_ends(stage) <= earliest + 0.2
 
 
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("Is it raining now?", ["words", "sound"]), ("What time is it please?", ["sound", "words"])],
+)
+def test_smart_turn_waits_for_a_slow_transcript_unless_it_is_a_command(stage, words, expected):
+    def transcribe_slowly(audio):
+        weighed.wait(30 if expected[0] == "sound" else 0.5)
+        order.append("words")
+        return transcribe(audio)
+
+    def weigh(audio):
+        order.append("sound")
+        weighed.set()
+        return 1.0
+
+    order, weighed, transcribe = [], threading.Event(), stage.tones.transcribe
+    stage.tones.transcribe, stage.turn_model.finished = transcribe_slowly, weigh
+    stage.begin().say(words)
+    for _ in range(6):  # unlike `wait`, this lets silence pass during recognition
+        stage.deliver(np.zeros(FRAME, np.float32), 0.0)
+    stage.until(lambda: stage.all(User))
+    assert order == expected
+
+
 def test_a_guess_made_in_a_pause_leaves_no_trace(stage):
     stage.begin().turn_model.probability = 0.1
     stage.server.script(Reply("Too early.", [("add_note", {"text": "x"})]), "Just right.")
