@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from sonia_tui.engines.speech.sound import resampled
 
 # A voice says nothing the same way twice, and it may be good at only one of the languages.
 _TRIES: tuple[tuple[Language, float], ...] = (("en", 1.0), ("en", 0.9), ("it", 0.9))
+# Whisper base slips on a word or two in one try of 20. A broken model gets next to none right.
+_LIKENESS = 0.6
 
 
 def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
-    """Compute time over audio time. Raises SoniaError if it gets the phrase wrong."""
+    """Compute time over audio time. Raises SoniaError if it gets most of the phrase wrong."""
     for language, speed in _TRIES:
         phrase = tr_in(language, "speech.warm_up_phrase")
         try:
@@ -26,7 +29,7 @@ def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
             return _timed(recogniser, np.zeros(2 * HEARING_RATE, np.float32), language)[1]
         audio = resampled(spoken, SPEAKING_RATE, HEARING_RATE)
         heard, rtf = _timed(recogniser, audio, language)
-        if _words(heard) == _words(phrase):
+        if SequenceMatcher(a=_words(heard), b=_words(phrase)).ratio() >= _LIKENESS:
             # A first run also pays for setting up.
             return rtf if rtf < 1 else min(rtf, _timed(recogniser, audio, language)[1])
     raise SoniaError(tr("speech.misheard", model=recogniser.name, phrase=phrase, heard=heard))

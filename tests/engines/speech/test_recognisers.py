@@ -98,6 +98,13 @@ def test_a_recogniser_that_mishears_the_phrase_is_refused(open_tiny):
         open_tiny(lambda: mumbler)
 
 
+def test_a_slip_in_the_phrase_does_not_cost_the_recogniser(open_tiny):
+    slurred = SimpleNamespace(
+        speak=lambda *_: ToneVoice().speak("what do like to do today", "en", 1)
+    )
+    assert open_tiny(lambda: slurred).begin("en").transcribe(tones("today")).text == "today"
+
+
 def test_having_no_voice_does_not_cost_the_recogniser(open_tiny):
     def no_voice():
         raise SoniaError("No voice.")
