@@ -2,7 +2,7 @@
 
 import re
 
-_FILLERS = re.compile(r"h?m+h?m*|u+[hm]+|h+u+h+|a+h+a?|o+h+|e+h+m*|er+m?|ha(ha)*|ahem|ugh")
+_FILLERS = re.compile(r"h?m+h?m*|u+[hm]+|h+u+[hm]+|a+h+a?|o+h+|e+h+m*|er+m?|ha(ha)*|ahem|ugh")
 _ACKNOWLEDGEMENTS = frozenset(
     "ok okay yeah yep yup yes right sure alright wow cool nice good great true exactly i see got "
     "it sì si già certo va bene vero esatto capito ho giusto ecco".split()

@@ -21,7 +21,9 @@ def test_speech_pauses_playback_at_once(stage):
     assert not any(stage.speaker_levels[-3:])
 
 
-@pytest.mark.parametrize("backchannel", ["Mm-hm.", "Yeah.", "Okay, got it.", "Sì, certo.", "cough"])
+@pytest.mark.parametrize(
+    "backchannel", ["Mm-hm.", "M M hum.", "Yeah.", "Okay, got it.", "Sì, certo.", "cough"]
+)
 def test_a_backchannel_resumes_the_reply(stage, backchannel):
     telling_a_story(stage)
     stage.say(backchannel)
