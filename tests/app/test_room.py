@@ -10,7 +10,7 @@ import soundfile
 from tests.benchmarks.clips import trimmed
 from tests.support.chat_server import Reply
 from tests.support.outside import shared
-from tests.support.room import events_in, room
+from tests.support.room import READY_EVENT, events_in, room
 from tests.support.running import SONIA
 from tests.support.spoken import SMALL_FLAGS, spoken
 
@@ -21,7 +21,7 @@ STORY = "Once upon a time, there was a very old king who had three daughters and
 def talk(server, tmp_path):
     def talk(clips, *options, flags=()):
         command = [*SONIA, "--json", *SMALL_FLAGS, *flags]
-        return room(command, clips, tmp_path, "--patience", 30, *options, ready='"ready"')
+        return room(command, clips, tmp_path, "--patience", 30, *options, ready=READY_EVENT)
 
     return talk
 

@@ -25,7 +25,7 @@ from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.app.tally import percentile
 from tests.benchmarks import clips
 from tests.support.chat_server import ChatServer, Reply, text_of
-from tests.support.room import events_in, room
+from tests.support.room import READY_EVENT, events_in, room
 from tests.support.running import SONIA, Running, events_of, sonia
 from tests.support.sound_server import RATE, SoundServer
 from tests.support.spoken import read, silence
@@ -33,7 +33,8 @@ from tests.support.spoken import read, silence
 HERE = Path(__file__).parent
 IN_TERMINAL = [sys.executable, HERE / "in_terminal.py"]
 QUESTION = clips.SPEECH / "en" / "stp-whats-the-temperature.flac"
-LONG_REPLY = "Once upon a time, there was a very old king who had three daughters and a small dog."
+# Its first clause is long, so that an interruption after a second meets speech and not a comma.
+LONG_REPLY = "Ordinary international telecommunications companies rarely explain what they charge."
 SHORT_REPLIES = [
     "The river runs through the old town.", "Yes, that should work well enough.",
     "I think it will rain in the afternoon.", "Bring a coat, because it gets cold.",
@@ -57,7 +58,7 @@ def plain(folder):
 
 def stages(folder, *flags):
     """Where the time went, by the app's own clock: the median of each stage."""
-    report = room(app(folder, "--json", *flags), clips.for_the_model(20), folder, ready='"ready"')
+    report = room(app(folder, "--json", *flags), clips.for_the_model(20), folder, ready=READY_EVENT)
     timed = [event["stages_ms"] for event in events_in(report, "latency")]
     medians = {name: statistics.median(each.get(name, 0) for each in timed) for name in timed[0]}
     return waits(report) | medians
@@ -77,7 +78,7 @@ def tui(folder):
 
 
 def instant(folder):
-    report = room(app(folder, "--json"), clips.INSTANT * 2, folder, ready='"ready"')
+    report = room(app(folder, "--json"), clips.INSTANT * 2, folder, ready=READY_EVENT)
     return waits(report) | {"calls": len(events_in(report, "tool"))}
 
 
@@ -126,7 +127,7 @@ def scripted(folder, replies, count, *options, wrapper=()):
         server.default = lambda body: next(turns) if is_the_question(body) else "Fine."
         command = [*wrapper, *app(folder, "--json", "--no-persist", "--llm-base-url", server.url)]
         return room(
-            command, [clips.trimmed(QUESTION, folder)] * count, folder, *options, ready='"ready"'
+            command, [clips.trimmed(QUESTION, folder)] * count, folder, *options, ready=READY_EVENT
         )
 
 
@@ -138,7 +139,7 @@ def yields(folder):
             interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
             report = scripted(folder, [LONG_REPLY], 3, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
-        figures[name] = times  # near 0 where the reply had paused at a comma anyway
+        figures[name] = times
     return figures
 
 
@@ -178,7 +179,7 @@ def approvals(folder, count=20):
         flags = ["--json", "--no-aec", "--no-tool-gate", "--llm-base-url", server.url]
         said = [clips.trimmed(QUESTION, folder)] * count
         command = ["env", "-C", folder, *app(folder, *flags)]
-        report = room(command, said, folder, "--echo", "-6", ready='"ready"')
+        report = room(command, said, folder, "--echo", "-6", ready=READY_EVENT)
     outcomes = Counter(closed["outcome"] for closed in events_in(report, "approval_closed"))
     counts = {kind: len(events_in(report, kind)) for kind in ("approval", "user")}
     return counts | outcomes | {"ran": (folder / "yes").exists()}

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from tests.support.outside import program, shared
 
+READY_EVENT = '"type": "ready"'  # each model's `loading` event ends at the stage "ready" too
+
 
 def room(command, clips, keep, *options, ready="Listening"):
     """room.py's report, with the JSON events that the program printed, if any, as `events`."""
