@@ -64,12 +64,12 @@ def stages(folder, *flags):
     return waits(report) | medians
 
 
-def no_model(folder):
-    """As `stages`, from a server that answers at once: what is left of the wait without it."""
+def no_model(folder, measure=stages):
+    """With a server that answers at once: what is left of the wait without the model."""
     with ChatServer() as server:
         replies = cycle(f"{word} is what I think of that." for word in map(num2words, range(99)))
         server.default = lambda body: next(replies)
-        return stages(folder, "--llm-base-url", server.url)
+        return measure(folder, "--llm-base-url", server.url)
 
 
 def tui(folder):
@@ -82,13 +82,18 @@ def instant(folder):
     return waits(report) | {"calls": len(events_in(report, "tool"))}
 
 
-def pauses(folder):
+def pauses(folder, *flags):
     """The replies are cut to a few tokens, which saves time and changes nothing before them."""
     natural = sorted(clips.SPEECH.glob("turns/fdb-pause-*"))
     said = natural + clips.with_lengthened_pauses(folder, 30)
-    report = room(app(folder, "--plain", "--llm-max-tokens", "8"), said, folder)
+    report = room(app(folder, "--plain", "--llm-max-tokens", "8", *flags), said, folder)
     early = [turn["clip"] for turn in report["turns"] if (turn["reply_ms"] or 1) <= 0]
     return waits(report) | {"clips": len(said), "talked_into": early}
+
+
+def quick_pauses(folder):
+    """A slow reply outlasts pauses that a quicker machine would talk into."""
+    return no_model(folder, pauses)
 
 
 def later(folder):
@@ -137,7 +142,7 @@ def yields(folder):
         times = []
         for clip in ("cv-146280", "cv-215456", "cv-178693", "cv-499413"):
             interruption = clips.trimmed(clips.SPEECH / "en" / f"{clip}.flac", folder, silence_s=1)
-            report = scripted(folder, [LONG_REPLY], 3, "--interrupt", interruption, *echo)
+            report = scripted(folder, [LONG_REPLY], 6, "--interrupt", interruption, *echo)
             times += [turn.get("yield_ms") for turn in report["turns"]]
         figures[name] = times
     return figures
@@ -271,8 +276,8 @@ def idle(folder):
 
 
 MEASURES = [
-    plain, tui, stages, no_model, instant, later, pauses, yields, resumes, echo, reverb, approvals,
-    wer, resources, idle,
+    plain, tui, stages, no_model, instant, later, pauses, quick_pauses, yields, resumes, echo,
+    reverb, approvals, wer, resources, idle,
 ]  # fmt: skip
 
 if __name__ == "__main__":
