@@ -11,6 +11,7 @@ from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 
 SMALL = {"asr_model": "whisper-base", "tts_model": "en_US-ljspeech-medium"}
+USUAL_PEAK = 0.42  # of this voice, before its gain
 SMALL_FLAGS = [
     *("--asr-model", SMALL["asr_model"]),
     *("--tts-model", SMALL["tts_model"]),
@@ -35,6 +36,9 @@ def silence(seconds):
 
 
 def spoken(text):
+    """The same sound whatever was said before, though Piper's gain follows its loudest yet."""
+    voice()._first._loudest = USUAL_PEAK
+    voice()._phrases.clear()
     sound = np.concatenate(list(voice().speak(text, "en", 1.0)))
     return soxr.resample(sound, SPEAKING_RATE, HEARING_RATE)
 

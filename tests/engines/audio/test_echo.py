@@ -61,7 +61,9 @@ def test_it_wakes_without_the_last_sound_that_it_heard(reply):
 
 def test_a_voice_well_above_the_echo_passes_from_its_first_sound(reply):
     microphone, words = echo_of(reply) / 3, slice(RATE, RATE + RATE // 10)
-    microphone[words] += spoken("Stop.")[RATE // 8 :][: RATE // 10]
+    word = spoken("Stop.")
+    vowel = word[np.argmax(word > word.max() / 2) :]
+    microphone[words] += vowel[: RATE // 10]
     assert np.array_equal(cleaned(microphone, reply)[words], microphone[words])
 
 
