@@ -12,6 +12,8 @@ from sonia_tui.engines.audio.backend import BLOCK_SECONDS, Direction, Exchange, 
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.audio.resampler import Resampler
 
+USUAL_DEVICE_RATE = 48_000
+
 
 class Keeper(Protocol):
     def keep(self, endpoint: "Endpoint") -> None: ...
@@ -55,6 +57,11 @@ class Endpoint(ABC):
         self._stream: Stream | None = None
         self._resampler = Resampler(1, 1)
         self._past_underruns = 0
+
+    @property
+    def device_rate(self) -> int:
+        """What the device is asked for. It may give another."""
+        return self.rate
 
     @property
     def latency_s(self) -> float:
@@ -120,6 +127,13 @@ class Microphone(Endpoint):
 class Speaker(Endpoint):
     direction = "output"
     _spare: Audio = np.zeros(0, np.float32)
+
+    @property
+    def device_rate(self) -> int:
+        """PulseAudio resamples into uneven pieces. Where a loopback leads the speaker to the
+        microphone they splinter further on each round, until the server takes a whole core.
+        """
+        return USUAL_DEVICE_RATE
 
     def start(self, rate: int, pull: Callable[[int], Audio]) -> None:
         self.rate, self._pull = rate, pull

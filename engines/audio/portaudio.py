@@ -103,7 +103,7 @@ class PortAudioStream:
                 _streams.remove(self)
 
     def _open(self, direction: Direction, info: dict[str, Any], wanted_rate: int) -> Any:
-        """Mono at the wanted rate leaves nothing for Python to do; else what the device has."""
+        """Mono at the wanted rate, or else what the device has."""
         sounddevice = library()
         if direction == "input":
             kind, callback, latency = sounddevice.RawInputStream, self._capture, BLOCK_SECONDS

@@ -34,6 +34,8 @@ class Resampler:
         self._position += len(positions) * self._step - end
         joined = np.concatenate([self._history, samples])
         self._history = joined[len(samples) :]
+        if not joined.any():  # a speaker is silent for most of the day
+            return np.zeros(len(positions), np.float32)
         starts, phases = np.divmod(positions, self._phases)
         windows = sliding_window_view(joined, self._taps.shape[1])[starts]
         resampled: Audio = np.einsum("ij,ij->i", windows, self._taps[phases])

@@ -105,7 +105,7 @@ class Watchdog:
         try:
             device = _device_of(endpoint)
             _close(endpoint.detach())
-            self._attach(endpoint, device.open(endpoint.rate))
+            self._attach(endpoint, device.open(endpoint.device_rate))
         except SoniaError as error:
             self._give_up(endpoint, health, str(error))
         else:

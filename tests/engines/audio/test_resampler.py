@@ -24,6 +24,14 @@ def test_what_the_lower_rate_cannot_hold_is_removed():
     assert rms(Resampler(48_000, 16_000)(high)[100:]) < rms(high) / 1000
 
 
+def test_a_sound_rings_on_into_the_silent_block_after_it():
+    sound = np.concatenate([tone(700, 22_050, 441), np.zeros(882, "f"), tone(700, 22_050, 441)])
+    resampler = Resampler(22_050, 48_000)
+    pieces = [resampler(piece) for piece in np.split(sound, 4)]
+    assert [bool(piece.any()) for piece in pieces] == [True, True, False, True]
+    np.testing.assert_allclose(np.concatenate(pieces), Resampler(22_050, 48_000)(sound), atol=1e-6)
+
+
 @given(st.sampled_from(RATES), st.lists(st.integers(0, 2000), max_size=8))
 def test_block_sizes_do_not_change_the_sound(rates, cuts):
     sound, resampler = tone(700, rates[0], 2000), Resampler(*rates)

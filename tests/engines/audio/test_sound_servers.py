@@ -83,6 +83,8 @@ def test_sound_goes_both_ways_and_comes_back_after_a_server_restart(backend, ser
         assert len(sound_programs()) == (2 if backend == "pacat" else 0)
         assert_sound_goes_both_ways(ends, server)
         assert 0 < ends.microphone.latency_s < 1
+        streams = server.pactl("list", "sink-inputs", "short").splitlines()
+        assert {stream.split()[-1] for stream in streams} == {"48000Hz"}  # none is resampled
         assert 0 < ends.speaker.latency_s < 1
 
         server.stop()
