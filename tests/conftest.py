@@ -6,6 +6,8 @@ from hypothesis import settings as hypothesis_settings
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale
 
+pytest_plugins = ["tests.support.alone"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

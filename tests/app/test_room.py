@@ -14,6 +14,8 @@ from tests.support.room import READY_EVENT, events_in, room
 from tests.support.running import SONIA
 from tests.support.spoken import SMALL_FLAGS, spoken
 
+pytestmark = pytest.mark.alone
+
 STORY = "Once upon a time, there was a very old king who had three daughters and a small dog."
 
 

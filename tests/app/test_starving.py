@@ -14,6 +14,8 @@ from tests.support.sound_server import SoundServer
 from tests.support.spoken import SMALL_FLAGS, silence, spoken
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.alone
+
 
 @contextmanager
 def starved(pid):

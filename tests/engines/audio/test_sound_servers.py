@@ -19,6 +19,8 @@ from tests.support.outside import program, unavailable
 from tests.support.sound_server import RATE, SoundServer
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.alone
+
 PIPEWIRE_CONFIG = """
 context.properties = { core.daemon = true core.name = private support.dbus = false }
 context.spa-libs = { audio.convert.* = audioconvert/libspa-audioconvert
