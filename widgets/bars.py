@@ -7,7 +7,7 @@ from textual.content import Content
 
 from sonia_tui.config.strings import tr
 from sonia_tui.widgets.models import ModelReport, progress
-from sonia_tui.widgets.rows import DOT, Rows, button, flow, phrase, spread
+from sonia_tui.widgets.rows import DOT, Rows, button, flow, joined, phrase, spread
 
 _GAP = Content("  ")
 
@@ -28,7 +28,7 @@ class TitleBar(Rows):
         models = sorted(self._report.current.values(), key=lambda model: model.stage == "ready")
         names = [phrase(m.model.rpartition("/")[2], "$muted") + progress(m, 0) for m in models]
         parts = [phrase(self._report.engine, "$muted"), *names] if self._report.engine else []
-        running = button(DOT.join(parts), "models")
+        running = button(joined(DOT, parts), "models")
         skipped = len(self._report.skipped)
         note = f"  {tr('tui.passed_over_count', count=skipped)}" if skipped else ""
         right = button(Content.styled(note, "$warning"), "models") + button(
@@ -51,6 +51,6 @@ class KeyBar(Rows):
             button(Content.assemble((key, "bold $accent"), " ", (label, "$muted")), action)
             for key, label, action in self._hints
         ]
-        right = _GAP.join(parts[-2:]).pad_left(1)
+        right = joined(_GAP, parts[-2:]).pad_left(1)
         left = flow(parts[:-2], width - right.cell_length, _GAP)
         return [spread(left[0] if left else Content(""), right, width)]

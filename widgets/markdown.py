@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from textual.content import Content
 
 from sonia_tui.config.safe_text import inert
-from sonia_tui.widgets.rows import BLANK, fit, hang, prose, wrap
+from sonia_tui.widgets.rows import BLANK, fit, hang, joined, prose, wrap
 
 _PARSER = MarkdownIt("js-default")
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "strike"}
@@ -71,7 +71,7 @@ def _table(node: Node, width: int) -> list[Content]:
     widths = [max(cell.cell_length for cell in column) for column in zip(*table, strict=True)]
     room = width - _COLUMN_GAP.cell_length * (len(widths) - 1)
     if room < _NARROWEST * len(widths) and sum(widths) > room:
-        return [row for cells in table for row in wrap(_COLUMN_GAP.join(cells), width)]
+        return [row for cells in table for row in wrap(joined(_COLUMN_GAP, cells), width)]
     if sum(widths) > room:
         cap = next(c for c in range(room, 0, -1) if sum(min(w, c) for w in widths) <= room)
         widths = [min(wanted, cap) for wanted in widths]
@@ -82,7 +82,7 @@ def _table(node: Node, width: int) -> list[Content]:
 
 def _table_row(cells: list[Content], widths: list[int]) -> list[Content]:
     lines = zip_longest(*map(wrap, cells, widths), fillvalue=BLANK)
-    return [_COLUMN_GAP.join(map(fit, line, widths)) for line in lines]
+    return [joined(_COLUMN_GAP, map(fit, line, widths)) for line in lines]
 
 
 def _inline(node: Node) -> Content:

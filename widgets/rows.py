@@ -108,6 +108,11 @@ def fit(row: Content, width: int) -> Content:
     return row.truncate(width, ellipsis=True, pad=True) if width > 0 else BLANK
 
 
+def joined(gap: Content, parts: Iterable[Content]) -> Content:
+    """Textual's own `join` reports one gap too many, once that gap has been measured."""
+    return Content(gap.plain, list(gap.spans)).join(parts)
+
+
 def spread(left: Content, right: Content, width: int) -> Content:
     """Both ends of a row. The left one gives way."""
     return fit(left, width - right.cell_length) + right

@@ -8,7 +8,7 @@ from textual.content import Content
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Task
 from sonia_tui.widgets.figures import countdown
-from sonia_tui.widgets.rows import Rows, button, phrase, spread
+from sonia_tui.widgets.rows import Rows, button, joined, phrase, spread
 
 _MARKS = {"timer": "◷", "watch": "◉", "command": "$"}
 _CHIP_WIDTH = 36
@@ -75,7 +75,7 @@ class TaskList(Rows, can_focus=True):
         more = button(Content.styled(f" +{hidden} ▸" if hidden else "", "$accent"), "more_tasks")
         chip_width = (width - more.cell_length + _GAP.cell_length) // columns - _GAP.cell_length
         chips = [self._chip(task, chip_width) for task in shown]
-        rows = [_GAP.join(chips[at : at + columns]) for at in range(0, len(chips), columns)]
+        rows = [joined(_GAP, chips[at : at + columns]) for at in range(0, len(chips), columns)]
         return [*rows[:-1], spread(rows[-1], more, width)] if rows else []
 
     def _chip(self, task: Task, width: int) -> Content:

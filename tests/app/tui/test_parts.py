@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from textual.color import Color
+from textual.content import Content
 
 from sonia_tui.app.collector import spare_the_collector
 from sonia_tui.app.export import export_conversation
@@ -37,6 +38,7 @@ from sonia_tui.themes.palettes import BUILT_IN, built_in_palette
 from sonia_tui.widgets.latency import STAGE_COLOURS
 from sonia_tui.widgets.markdown import markdown_rows
 from sonia_tui.widgets.models import ROLES
+from sonia_tui.widgets.rows import joined
 from sonia_tui.widgets.viewport import Viewport
 from tests.app.tui.scenes import LINES
 from tests.support.outside import PROJECT
@@ -243,3 +245,12 @@ def test_the_manual_lists_every_action_key_command_and_colour():
         assert f"| `{id}` | `{action.keys}` |" in manual
     assert all(f"`/{name}" in manual for name in INTERFACE_COMMANDS)
     assert all(f"`{colour}`" in manual for colour in built_in_palette("dark").keys() - {"dark"})
+
+
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_joined_parts_are_as_wide_as_their_text(count):
+    gap, part = Content(" · "), Content("word")
+    assert (gap.cell_length, part.cell_length) == (3, 4)
+    row = joined(gap, [part] * count)
+    assert row.plain == " · ".join(["word"] * count)
+    assert row.cell_length == len(row.plain)
