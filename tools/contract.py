@@ -50,6 +50,8 @@ class Turn:
     cancellation: Cancellation = field(default_factory=Cancellation)
     saw_tool_output: bool = False
     writes_done: set[str] = field(default_factory=set)
+    halted: bool = False  # a call was refused, lapsed or cut off, so no later one may run
+    account: list[str] = field(default_factory=list)  # how each change so far went, in fixed words
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Action:
     writes: bool = False
     confirm: str | None = None  # a phrase in fixed words, "run the command ...", if it must ask
     arguments: Arguments | None = None  # what will really be used, where that differs from the call
+    done: str | None = None  # says that it succeeded, where its result's words do not say what did
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.tools._account import halt
 from sonia_tui.tools.approval.desk import ApprovalDesk
 from sonia_tui.tools.approval.log import ApprovalLog
-from sonia_tui.tools.approval.rules import Outcome
 from sonia_tui.tools.builtin.clock import datetime_tool
 from sonia_tui.tools.builtin.countdowns import Clocks, Countdowns
 from sonia_tui.tools.builtin.defining import failed
@@ -120,7 +120,10 @@ class Toolbox:
         return tool.foretell(instant.arguments, language) if tool and tool.foretell else ""
 
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None = None) -> ToolResult:
-        """Blocks while an approval waits or a command runs. Never raises."""
+        """Blocks while an approval waits or a command runs. Never raises.
+
+        Once a call has ended in a final failure, no other runs with the same `turn`.
+        """
         try:
             result = self._attempt(call, turn, gate)
         except SoniaError as error:
@@ -128,6 +131,9 @@ class Toolbox:
         except Exception as error:  # a tool's fault must not end the conversation
             spoken = tr_in(turn.language, "toolbox.broken")
             result = ToolResult(False, f"{spoken} ({type(error).__name__}: {error})", spoken)
+        if result.final and not result.ok and not turn.halted:
+            turn.halted = True
+            result = replace(result, spoken=" ".join([*turn.account, result.spoken]))
         return replace(
             result,
             text=without_secrets(result.text, self._settings),
@@ -183,6 +189,8 @@ class Toolbox:
         from sonia_tui.tools.validation import checked
 
         language, tools = turn.language, self._tools()
+        if self._stopped(turn):
+            return halt(turn, call, "dropped")
         if not (tool := tools.get(call.name)):
             text = tr_in(language, "toolbox.unknown", name=call.name[:80], names=", ".join(tools))
             return ToolResult(False, text, tr_in(language, "toolbox.cannot"))
@@ -192,11 +200,11 @@ class Toolbox:
         if problem:
             text = tr_in(language, "toolbox.invalid", name=call.name, problem=problem)
             return ToolResult(False, text, tr_in(language, "toolbox.misunderstood"))
-        if gate and not self._stopped(turn) and not gate(call, turn):
+        if gate and not gate(call, turn):
             text = tr_in(language, "toolbox.not_asked")
             return ToolResult(False, text, tr_in(language, "toolbox.nothing_started"))
         if self._stopped(turn):
-            return _not_done("dropped", language)
+            return halt(turn, call, "dropped")
         action = tool.prepare(arguments, turn)
         if isinstance(action, ToolResult):
             turn.saw_tool_output = True  # a refusal can quote what a server said
@@ -211,7 +219,7 @@ class Toolbox:
             return self._run(call, action, turn)
         id, outcome = self._desk.ask(call.name, call.arguments, action.confirm, turn)
         if outcome != "approved":
-            return _not_done(outcome, turn.language)
+            return halt(turn, call, outcome, action.confirm)
         ok = False
         try:
             result = self._run(call, action, turn)
@@ -222,10 +230,13 @@ class Toolbox:
 
     def _run(self, call: ToolCall, action: Action, turn: Turn) -> ToolResult:
         if self._stopped(turn):
-            return _not_done("dropped", turn.language)
+            return halt(turn, call, "dropped", action.confirm)
         self._emit(Timeline("tool_started", call.name))
         try:
-            return action.run()
+            result = action.run()
+            if action.writes and (result.ok or not result.final):
+                turn.account.append((result.ok and action.done) or result.spoken)
+            return result
         finally:
             turn.saw_tool_output = True
             self._emit(Timeline("tool_ended", call.name))
@@ -239,12 +250,4 @@ class Toolbox:
         return is_new
 
     def _stopped(self, turn: Turn) -> bool:
-        return turn.cancellation.cancelled or self._closing.cancelled
-
-
-def _not_done(outcome: Outcome, language: Language) -> ToolResult:
-    if outcome == "denied":
-        return failed(tr_in(language, "approval.denied"), final=True)
-    if outcome == "lapsed":
-        return failed(tr_in(language, "approval.lapsed"), final=True)
-    return failed(tr_in(language, "approval.dropped"), final=True)
+        return turn.halted or turn.cancellation.cancelled or self._closing.cancelled

@@ -7,6 +7,7 @@ leaves the conversation alone.
 import json
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
@@ -22,6 +23,7 @@ from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice, Timeline
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt, Retract, Text
 from sonia_tui.engines.llm.judges import tool_gate
+from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.contract import Gate, ToolCall, ToolResult, Turn
 
 
@@ -100,7 +102,7 @@ class Reply:
         try:
             if not self._wait_for_commit():
                 return
-            result = self._call(instant, gate=None)
+            [result] = self._call_all([instant], gate=None)
             if foretold and result.spoken == foretold:
                 self._offer(ahead).over.wait()
             else:
@@ -116,15 +118,14 @@ class Reply:
         model = self._parts.require_model()
         for rounds in range(limits.TOOL_ROUNDS + 1):
             calls = self._think(model, prompt_for(self._context, model, entries))
-            if not calls or not self._wait_for_commit():
+            if not calls or not (self._wait_for_commit() or self._committed):
                 return
             if rounds == limits.TOOL_ROUNDS:
                 self._say(tr_in(self.turn.language, "cascade.too_many_rounds"))
                 return
-            gate = tool_gate(self._context.settings, model)
-            results = [self._call(call, gate) for call in calls if not self._cancelled]
+            results = self._call_all(calls, tool_gate(self._context.settings, model))
             if self._cancelled or any(result.final for result in results):
-                self._say(" ".join(result.spoken for result in results if result.final))
+                self._say(closing_words(results, self.turn))
                 return
             entries = self._context.conversation.entries
 
@@ -152,13 +153,24 @@ class Reply:
             speech.end().over.wait()
         return calls
 
+    def _call_all(self, calls: Sequence[ToolCall], gate: Gate | None) -> list[ToolResult]:
+        """Those that a refusal or an interruption keeps from running get a result that says so."""
+
+        def tell_late() -> None:
+            if not self.forgotten:
+                words = closing_words(results, self.turn)
+                self._late_result(replace(results[-1], spoken=words), self.turn)
+
+        results = [self._call(call, gate) for call in calls]
+        if self._cancelled:
+            self._context.post(tell_late)
+        return results
+
     def _call(self, call: ToolCall, gate: Gate | None) -> ToolResult:
         def record() -> None:
             if not self.forgotten:
                 context.emit(context.conversation.add_tool(call, result))
                 context.emit(Timeline("result_synchronised", call.name))
-                if self._cancelled:
-                    self._late_result(result, self.turn)
             self.in_tool = self.owes_action = False
             recorded.set()
 

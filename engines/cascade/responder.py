@@ -103,6 +103,8 @@ class Responder:
     def interrupt(self, forget: bool = False) -> None:
         self.speaker.cut(forget)
         if self.reply:
+            # If the user only went on talking, its calls were for half a question.
+            self.reply.forgotten = forget and not self.reply.in_tool
             self.reply.cancel()
             self._outrun.append(self.reply)
             self.reply = None
@@ -165,7 +167,6 @@ class Responder:
         return reply
 
     def _tell_late(self, result: ToolResult, turn: Turn) -> None:
-        """An action ended after the conversation had moved on."""
-        if result.ok or not result.final:
-            text = result.spoken or tr_in(turn.language, "cascade.action_ended")
-            self.announce(Announcement(new_call_id(), "report", text, turn.language))
+        """Actions ended, or were given up, after the conversation had moved on."""
+        text = result.spoken or tr_in(turn.language, "cascade.action_ended")
+        self.announce(Announcement(new_call_id(), "report", text, turn.language))

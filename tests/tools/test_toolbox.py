@@ -120,3 +120,18 @@ def test_without_persistence_nothing_is_written_and_no_timer_returns(open_bench,
     bench.toolbox.close()
     result.result(30)
     assert {path: path.read_bytes() for path in settings.data_dir.iterdir()} == before
+
+
+def test_after_a_refusal_no_call_of_the_turn_runs_whichever_engine_makes_it(open_bench, tmp_path):
+    bench, turn = open_bench(cmd_mode="auto"), Turn("", "en")
+    bench.call("add_note", text="milk")
+    assert bench.call("run_command", turn, command="touch a").ok
+    refused = bench.begin("clear_notes", turn)
+    bench.announcement()
+    bench.toolbox.decide(False, None)
+    assert refused.result(30).spoken.startswith(
+        "I ran the command touch a. As you asked, I did not"
+    )
+    skipped = bench.call("set_timer", turn, seconds=60)
+    assert (skipped.ok, skipped.final, skipped.spoken) == (False, True, "Nor did I set the timer.")
+    assert bench.states("t1") == []

@@ -55,13 +55,15 @@ class Shell:
             return refusal
         risk = classify(command, Path.cwd(), self._skills.active_folders())
         asks = needs_approval(risk, self.settings.cmd_mode, turn.saw_tool_output)
-        action = tr_in(language, "run.confirm", command=_pronounced(command, language))
+        pronounced = _pronounced(command, language)
+        action = tr_in(language, "run.confirm", command=pronounced)
         return Action(
             lambda: self._run(command, language),
             writes=risk is not Risk.READ_ONLY,
             confirm=action if asks else None,
             # Without the reason: rewording it must not make a repeated write look new.
             arguments={"command": command},
+            done=tr_in(language, "run.ran", command=brief(pronounced)),
         )
 
     def _run(self, command: str, language: Language) -> ToolResult:

@@ -25,6 +25,7 @@ from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, PAD,
 from sonia_tui.engines.duplex.voicechat.tool_format import tools_prompt
 from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, TurnTaking
 from sonia_tui.engines.events import Activity, Caption, Notice, Partial
+from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
 
 if TYPE_CHECKING:
@@ -335,10 +336,12 @@ class Dialogue:
         if self._backlog.dropped:
             seconds = self._backlog.dropped * FRAME_MS / 1000
             self._notify(Notice("warning", tr("voicechat.backlog_full", seconds=seconds)))
-        if self._turn and self._turn.cancellation.cancelled:
+        turn = self._turn
+        if turn and turn.cancellation.cancelled:
             self._turn, self._rounds = None, 0
+            self._outcome = closing_words(results, turn) if turn.halted else ""
         elif any(result.final for result in results):
-            self._outcome = " ".join(result.spoken for result in results).strip()
+            self._outcome = closing_words(results, turn)
         else:
             self.turns.expect_reply()
 

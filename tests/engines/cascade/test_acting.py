@@ -193,3 +193,31 @@ def test_the_timeline_follows_a_call_from_parsing_to_the_last_sound(stage):
         "call_parsed", "tool_started", "tool_ended", "result_synchronised", "phrase",
         "pronunciation_ended",
     ]  # fmt: skip
+
+
+def three_calls(stage):
+    calls = [
+        ("set_timer", {"seconds": 60}),
+        ("run_command", {"command": "touch marker"}),
+        ("add_note", {"text": "marked"}),
+    ]
+    stage.begin().server.script(Reply(calls=calls), "Sure.")
+    stage.session.submit("Time it, mark it and note it")
+    stage.until(lambda: stage.all(Approval))
+    stage.until_replies(1)
+
+
+@pytest.mark.parametrize("ending", ["/deny", "/stop", "Tell me a joke instead", "lapse"])
+def test_a_refusal_ends_the_other_calls_and_all_is_told(stage, marker, monkeypatch, ending):
+    if ending == "lapse":
+        monkeypatch.setattr("sonia_tui.tools.approval.desk.LAPSE_SECONDS", 2)
+    three_calls(stage)
+    if ending != "lapse":
+        stage.session.submit(ending)
+    stage.until(lambda: any("Nor did I" in text for text in stage.said(Assistant)))
+    assert [used.ok for used in stage.all(ToolUsed)] == [True, False, False]
+    told = stage.said(Assistant)[-1]
+    assert told.startswith("Timer set for 1 minute. ")
+    assert told.endswith("did not run the command touch marker. Nor did I save the note (marked).")
+    assert not marker.exists()
+    assert not (stage.settings.data_dir / "notes.json").exists()
