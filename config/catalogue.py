@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import LANGUAGES, Language, voice_data
 
 Role = Literal["recognition", "turn", "language", "voice"]
 Backend = Literal["transducer", "whisper", "smart-turn", "gguf", "safetensors", "kokoro", "piper"]
@@ -69,10 +69,10 @@ LLAMA_FILES = ("model.safetensors", "config.json", "tokenizer.json", "tokenizer_
 _SMART_TURN_FILES = ("smart-turn-v3.2-cpu.onnx",)
 
 PIPER_VOICES: dict[Language, Model] = {
-    "en": piper_voice("en_US-ljspeech-medium", "MIT"),
-    "it": piper_voice("it_IT-paola-medium", "MIT"),
+    each: piper_voice(voice_data(each)["piper"], voice_data(each)["piper_licence"])
+    for each in LANGUAGES
 }
-KOKORO_VOICES: dict[Language, str] = {"en": "af_heart", "it": "if_sara"}
+KOKORO_VOICES: dict[Language, str] = {each: voice_data(each)["kokoro"] for each in LANGUAGES}
 
 CATALOGUE: tuple[Model, ...] = (
     Model(

@@ -11,12 +11,13 @@ from urllib.parse import urlsplit
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
+from sonia_tui.config.languages import LANGUAGES, words_in_any
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.settings import SECRETS, Range, Settings
 from sonia_tui.config.strings import tr
 
-_YES = dict.fromkeys(("1", "true", "yes", "y", "on", "sì", "si", "vero"), True)
-_NO = dict.fromkeys(("0", "false", "no", "n", "off", "falso"), False)
+_YES = dict.fromkeys(("1", *words_in_any("switch_on")), True)
+_NO = dict.fromkeys(("0", *words_in_any("switch_off")), False)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _CHARACTERS_QUOTED = 60
 
@@ -99,7 +100,7 @@ class Choice:
 
     def parse(self, raw: object) -> str:
         word = _text(raw).lower().replace("_", "-")
-        if regional := re.fullmatch(r"(en|it)[-.].+", word):  # it_IT.UTF-8
+        if regional := re.fullmatch(rf"({'|'.join(LANGUAGES)})[-.].+", word):  # it_IT.UTF-8
             word = regional[1]
         if word not in self.options:
             raise ValueError

@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import platformdirs
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.strings import LANGUAGES, Language
+
+if TYPE_CHECKING:
+    _Spoken = str
+else:
+    _Spoken = Literal[("auto", *LANGUAGES)]
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Settings:
     engine: str = "cascade"
     model: str = ""
     locale: Language = "en"
-    language: Literal["auto", "en", "it"] = "auto"
+    language: _Spoken = "auto"
     system_prompt: Literal["assistant", "focused", "customer-service", "teacher"] = "assistant"
     system_prompt_text: str = ""
     greet: bool = False

@@ -1,12 +1,13 @@
 """Measurements in words."""
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import current_locale, tr
 from sonia_tui.engines.events import Metrics
 
 
 def decimal(value: float, digits: int) -> str:
-    text = f"{value:.{digits}f}"
-    return text.replace(".", ",") if current_locale() == "it" else text
+    mark = language_data(current_locale(), "language")["decimal_mark"]
+    return f"{value:.{digits}f}".replace(".", mark)
 
 
 def pace(metrics: Metrics) -> list[str]:

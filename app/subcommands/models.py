@@ -148,7 +148,7 @@ def _other_voices(model: Model) -> list[Model]:
     """Piper has a model for each language."""
     if model.backend != "piper":
         return []
-    return [PIPER_VOICES["en" if model.id.startswith("it_") else "it"]]
+    return [voice for code, voice in PIPER_VOICES.items() if not model.id.startswith(f"{code}_")]
 
 
 def _is_needed(voice: Model, settings: Settings) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from sonia_tui.app.tui.dialog import Entry, Picker
 from sonia_tui.app.tui.keymap import ACTIONS, Keymap
 from sonia_tui.app.tui.theme_files import theme_names
+from sonia_tui.config.languages import language_name
 from sonia_tui.config.strings import LANGUAGES, tr
 from sonia_tui.engines.events import Task
 
@@ -26,6 +27,6 @@ def palette(keys: Keymap, tasks: Sequence[Task], run: Callable[..., None]) -> Pi
         name = f"{tr('preferences.theme')}: {theme}"
         entries.append(Entry(name, partial(run, "change", "theme", theme)))
     for locale in LANGUAGES:
-        name = f"{tr('preferences.locale')}: {tr(f'preferences.value_{locale}')}"
+        name = f"{tr('preferences.locale')}: {language_name(locale)}"
         entries.append(Entry(name, partial(run, "change", "locale", locale)))
     return Picker(tr("keys.palette"), entries)

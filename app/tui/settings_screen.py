@@ -16,6 +16,7 @@ from sonia_tui.app.tui.controls import ChangeSettings
 from sonia_tui.app.tui.dialog import Dialog, Entry, Picker, Question
 from sonia_tui.app.tui.theme_files import theme_names
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import LANGUAGES, language_name
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.commands import ActivateSkills, PreviewVoice
@@ -188,5 +189,5 @@ def _label(name: str, value: object) -> str:
     if name == "cmd_mode":
         return tr(f"preferences.cmd_mode_{value}")
     if _literals(name):
-        return tr(f"preferences.value_{value}")
+        return language_name(str(value)) if value in LANGUAGES else tr(f"preferences.value_{value}")
     return f"{value}×" if name == "speed" else str(value)

@@ -1,17 +1,13 @@
-"""Everything the user reads or hears, in English and Italian.
+"""Everything the user reads or hears.
 
-The key `timers.set` is the table `[set]` of `timers.toml`, whose `en` and `it` are format strings.
+The key `timers.set` is the format string `set` of a language's `strings/timers.toml`.
 """
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Literal
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, language_data
+from sonia_tui.config.languages import LANGUAGES as LANGUAGES
+from sonia_tui.config.languages import Language as Language
 
-Language = Literal["en", "it"]
-LANGUAGES: tuple[Language, ...] = ("en", "it")
-
-_locale: Language = "en"
+_locale: Language = DEFAULT_LANGUAGE
 
 
 def set_locale(locale: Language) -> None:
@@ -31,9 +27,5 @@ def tr(key: str, /, **fields: object) -> str:
 def tr_in(language: Language, key: str, /, **fields: object) -> str:
     """The string in the language of one turn."""
     area, name = key.split(".", 1)
-    return _table(area)[name][language].format(**fields)
-
-
-@cache
-def _table(area: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads((files(__name__) / f"{area}.toml").read_text(encoding="utf-8"))
+    text: str = language_data(language, f"strings/{area}")[name]
+    return text.format(**fields)

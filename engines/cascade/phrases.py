@@ -1,25 +1,14 @@
-"""What a few words say about a conversation's flow, in English and Italian."""
+"""What a few words say about a conversation's flow."""
 
 import re
 
+from sonia_tui.config.languages import words_in_any
+
 _FILLERS = re.compile(r"h?m+h?m*|u+[hm]+|h+u+[hm]+|a+h+a?|o+h+|e+h+m*|er+m?|ha(ha)*|ahem|ugh")
-_ACKNOWLEDGEMENTS = frozenset(
-    "ok okay yeah yep yup yes right sure alright wow cool nice good great true exactly i see got "
-    "it sì si già certo va bene vero esatto capito ho giusto ecco".split()
-)
-_STOPS = frozenset(
-    "stop|stop it|stop talking|stop that|enough|that's enough|quiet|be quiet|shut up|wait|"
-    "hold on|hang on|no|never mind|basta|basta così|ferma|fermati|aspetta|zitta|silenzio|"
-    "smettila|lascia stare".split("|")
-)
-_COURTESIES = frozenset("sonia sonya please ok okay now thanks thank you per favore grazie".split())
-# Words that no sentence ends on.
-_DANGLING = frozenset(
-    "a an the my your our their its and or but because if although whether than of into "
-    "i i'm i'd i'll i've we're you're they're it's that's what's there's um uh er erm "
-    "il lo la gli le un uno una di del della dello dei delle al alla nel nella da con per tra "
-    "fra e ed o ma che se ehm".split()
-)
+_ACKNOWLEDGEMENTS = frozenset(words_in_any("acknowledgements"))
+_STOPS = frozenset(words_in_any("stops"))
+_COURTESIES = frozenset(words_in_any("around_stops"))
+_DANGLING = frozenset(words_in_any("dangling"))
 
 
 def spoken_words(text: str) -> list[str]:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.engines.speech.speakable import speakable
 
 
@@ -29,24 +30,9 @@ class _Pace(NamedTuple):
 _FIRST, _EARLY, _SETTLED = _Pace(1, 3, 4, 7), _Pace(2, 7, 11, 14), _Pace(12, 22, 30, 36)
 _EARLY_WORDS = 12
 
-_PHRASE_OPENERS = frozenset(
-    """and or but so because that which who when where while if unless although since than to in on
-    at for from with without by about into as after before between through e ed o ma però perché
-    che quando dove mentre se per con senza su tra fra da dal dalla nel nella nei sul sulla al alla
-    """.split()
-)
-_LEANING = _PHRASE_OPENERS | frozenset(
-    """a an the of my your his her its our their this these those some any no not very more most i
-    we he she they is are was were be been am has have had do does did can could will would should
-    may might i'm i'll it's il lo la gli le un uno una di del della dei delle degli mio mia tuo tua
-    suo sua questo questa non più molto è sono ho hai ha mi ti si ci
-    """.split()
-)
-_ABBREVIATIONS = frozenset(
-    """mr mrs ms dr prof sr jr st mt vs etc approx inc ltd fig dept ave jan feb aug sept oct nov
-    dec dott dott.ssa prof.ssa sig sigg sig.ra avv ing arch geom rag ecc es pag tel ca cfr
-    """.split()
-)
+_PHRASE_OPENERS = frozenset(words_in_any("phrase_openers"))
+_LEANING = _PHRASE_OPENERS | frozenset(words_in_any("leaning"))
+_ABBREVIATIONS = frozenset(words_in_any("abbreviations"))
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
 _OPENERS, _CLOSERS = "\"'“‘«([*_`", "\"'”’»)]*_`"
 _FENCES = ("```", "~~~")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, voice_data
 from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.machine import this_machine
@@ -23,11 +24,6 @@ VOICES = (
 
 _RATE = 24_000
 _STYLES = (510, 1, 256)  # one for each length of input, which that also bounds
-# Where its training text differs from what espeak writes.
-_RESPELLINGS: dict[Language, dict[str, str]] = {
-    "en": {"ʲ": "j", "r": "ɹ", "x": "k", "ɬ": "l"},
-    "it": {"tʃ": "ʧ", "dʒ": "ʤ", "ts": "ʦ", "dz": "ʣ"},
-}
 
 
 class Kokoro:
@@ -55,13 +51,17 @@ class KokoroSpeaker:
         except (OSError, ValueError) as error:
             raise unusable(styles, error) from error
         self._network = network
-        self._accents = {**ACCENTS, "en": "en"} if styles.stem.startswith("b") else ACCENTS
         self.name = f"kokoro {styles.stem}"
-        self.language: Language = "it" if styles.stem.startswith("i") else "en"
+        self.language: Language = DEFAULT_LANGUAGE
+        self._accents = dict(ACCENTS)
+        for language in LANGUAGES:
+            if accent := voice_data(language)["kokoro_accents"].get(styles.stem[:1]):
+                self.language, self._accents[language] = language, accent
+                break
 
     def render(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
         spelt = phonemes(text, language, self._accents[language])
-        for espeak, kokoro in _RESPELLINGS[language].items():
+        for espeak, kokoro in voice_data(language)["kokoro_respellings"].items():
             spelt = spelt.replace(espeak, kokoro)
         pieces = re.findall(r"\S.{0,499}(?= |$)|\S{500}", spelt)
         return at_speaking_rate((self._network.run(p, self._styles, speed) for p in pieces), _RATE)

@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr
+from sonia_tui.config.languages import language_name, voice_data
+from sonia_tui.config.strings import Language, current_locale, tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.speech.sound import as_clause
@@ -26,20 +28,27 @@ class Speaker(Hashable, Protocol):
         """At the speaking rate, with `language`'s phonemes even if that is not its own."""
 
 
+@dataclass
+class _Other:
+    """A language's speaker, and how opening it goes."""
+
+    speaker: Speaker | None = None
+    opening: threading.Thread | None = None
+    retry_at: float = 0.0
+    failure: str = ""
+    told: set[str] = field(default_factory=set)
+
+
 class LocalVoice:
     def __init__(
         self, first: Speaker, open_other: Callable[[Language], Speaker], emit: Emit
     ) -> None:
         self.name = first.name
         self._first = first
-        self._other: Speaker | None = None
+        self._others: defaultdict[Language, _Other] = defaultdict(_Other)
         self._open_other = open_other
         self._emit = emit
         self._lock = threading.Lock()
-        self._opening: threading.Thread | None = None
-        self._retry_at = 0.0
-        self._failure = ""
-        self._told: set[str] = set()
         # Short phrases come back all day: "Sure,", "Yes,", a timer's ring.
         self._phrases: OrderedDict[Hashable, list[Audio]] = OrderedDict()
 
@@ -69,40 +78,42 @@ class LocalVoice:
     def prepare(self, language: Language) -> None:
         """Start opening that language's speaker, unless it is open, opening, or failed lately."""
         with self._lock:
-            is_open = language == self._first.language or self._other
-            is_opening = self._opening and self._opening.is_alive()
-            if is_open or is_opening or time.monotonic() < self._retry_at:
+            other = self._others[language]
+            is_open = language == self._first.language or other.speaker
+            is_opening = other.opening and other.opening.is_alive()
+            if is_open or is_opening or time.monotonic() < other.retry_at:
                 return
-            self._opening = threading.Thread(
-                target=self._open, args=(language,), name="other-voice", daemon=True
+            other.opening = threading.Thread(
+                target=self._open, args=(language, other), name="other-voice", daemon=True
             )
-            self._opening.start()
+            other.opening.start()
 
-    def _open(self, language: Language) -> None:
+    def _open(self, language: Language, other: _Other) -> None:
         try:
-            self._other = self._open_other(language)
+            other.speaker = self._open_other(language)
         except SoniaError as error:
-            self._failure, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
+            other.failure, other.retry_at = str(error), time.monotonic() + RETRY_SECONDS
 
     def _speaker(self, language: Language) -> Speaker:
         if language == self._first.language:
             return self._first
         self.prepare(language)
-        if self._opening and not self._told:  # only one clause ever waits
-            self._opening.join(PATIENCE_SECONDS)
-        if self._other:
-            return self._other
-        self._tell_once(language)
+        other = self._others[language]
+        if other.opening and not other.told:  # only one clause ever waits
+            other.opening.join(PATIENCE_SECONDS)
+        if other.speaker:
+            return other.speaker
+        self._tell_once(language, other)
         return self._first
 
-    def _tell_once(self, language: Language) -> None:
-        state = "missing" if self._failure else "coming"
-        if state in self._told:
+    def _tell_once(self, language: Language, other: _Other) -> None:
+        state = "missing" if other.failure else "coming"
+        if state in other.told:
             return
-        self._told.add(state)
-        names = {"en": tr("speech.english"), "it": tr("speech.italian")}
-        fields = {"language": names[language], "voice": self.name}
-        if self._failure:
-            self._emit(Notice("warning", tr("speech.voice_missing", cause=self._failure, **fields)))
+        other.told.add(state)
+        name = voice_data(current_locale())["called"].get(language, language_name(language))
+        fields = {"language": name, "voice": self.name}
+        if other.failure:
+            self._emit(Notice("warning", tr("speech.voice_missing", cause=other.failure, **fields)))
         else:
             self._emit(Notice("info", tr("speech.voice_coming", **fields)))

@@ -5,23 +5,18 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
+from sonia_tui.config.languages import LANGUAGES, voice_data
 from sonia_tui.config.strings import Language, tr_in
 
 if TYPE_CHECKING:
     from piper.phonemize_espeak import EspeakPhonemizer
 
-ACCENTS: dict[Language, str] = {"en": "en-us", "it": "it"}
+ACCENTS: dict[Language, str] = {each: voice_data(each)["espeak"] for each in LANGUAGES}
 
 _PRICE = re.compile(r"([$€£]) ?(\d+(?:[.,]\d+)*(?: (?:thousand|[mb]illion|trillion))?)")
 _CENTS = re.compile(r"(.+)[.,](\d\d)")
-# espeak ends a sentence at these full stops, and reads the Italian short forms as they are spelt.
+# espeak ends a sentence at these full stops.
 _TITLE_STOP = re.compile(r"\b(Dr|Mrs?|Ms|Prof|St|vs|[A-HJ-Z])\.(?= )")
-_ITALIAN_SHORT_FORMS = {
-    "dott.ssa": "dottoressa", "prof.ssa": "professoressa", "sig.ra": "signora", "dott.": "dottor",
-    "prof.": "professor", "sig.": "signor", "avv.": "avvocato", "ing.": "ingegner",
-    "ecc.": "eccetera", "es.": "esempio",
-}  # fmt: skip
-_SHORT_FORM = re.compile(rf"\b(?:{'|'.join(map(re.escape, _ITALIAN_SHORT_FORMS))})", re.I | re.A)
 _NOT_TEXT = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # espeak takes some as commands
 _espeak_lock = threading.Lock()  # its voice is global
 
@@ -36,8 +31,9 @@ def phonemes(text: str, language: Language, accent: str) -> str:
 
 
 def _written_out(text: str, language: Language) -> str:
-    if language == "it":
-        text = _SHORT_FORM.sub(lambda short: _ITALIAN_SHORT_FORMS[short[0].lower()], text)
+    if long_forms := voice_data(language)["short_forms"]:
+        short = rf"(?ia)\b(?:{'|'.join(map(re.escape, long_forms))})"
+        text = re.sub(short, lambda found: long_forms[found[0].lower()], text)
     text = _PRICE.sub(lambda price: _price(price[1], price[2], language), text)
     return _TITLE_STOP.sub(r"\1", text).replace("×", tr_in(language, "speech.times"))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
@@ -42,7 +43,8 @@ class PiperSpeaker:
         self._vocoder = onnx_session(halves / "vocoder.onnx", threads, is_optimised=True)
         self._loudest = 0.1
         self.name = weights.stem
-        self.language: Language = "it" if self._config.espeak_voice == "it" else "en"
+        code = self._config.espeak_voice.partition("-")[0]
+        self.language: Language = code if code in LANGUAGES else DEFAULT_LANGUAGE
 
     def render(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
         from piper.phoneme_ids import phonemes_to_ids

@@ -8,13 +8,13 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.strings import LANGUAGES, Language, tr, tr_in
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Recogniser, Voice
 from sonia_tui.engines.speech.sound import resampled
 
 # A voice says nothing the same way twice, and it may be good at only one of the languages.
-_TRIES: tuple[tuple[Language, float], ...] = (("en", 1.0), ("en", 0.9), ("it", 0.9))
+_TRIES = ((LANGUAGES[0], 1.0), *((language, 0.9) for language in LANGUAGES))
 # Whisper base slips on a word or two in one try of 20. A broken model gets next to none right.
 _LIKENESS = 0.6
 

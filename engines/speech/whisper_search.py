@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import LANGUAGES, Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE
@@ -19,8 +20,7 @@ MOST_TOKENS = 220
 SWITCH_MARGIN = 1.0  # log-odds by which another language must win: a word or two say little
 # A short, unsure result gets a second reading that knows what people say to an assistant.
 HINTS: dict[Language, str] = {
-    "en": " Sonia, set a timer. Cancel the timer. Timer status. What time is it?",
-    "it": " Sonia, imposta un timer. Annulla il timer. Quanto manca? Che ore sono?",
+    each: language_data(each, "language")["hearing"]["hint"] for each in LANGUAGES
 }
 UNSURE = -0.3
 SHORT_TOKENS = 12
@@ -111,7 +111,8 @@ class WhisperSearch:
                 language == expected
             )
 
-        return max(LANGUAGES, key=score)
+        known = (each for each in LANGUAGES if self._tokenizer.token_to_id(f"<|{each}|>"))
+        return max(known, key=score)
 
     def _id(self, token: str) -> int:
         return int(self._tokenizer.token_to_id(token))

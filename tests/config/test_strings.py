@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from collections import defaultdict
 from functools import cache
 from string import Formatter
 
@@ -10,11 +11,10 @@ from sonia_tui.config.settings import SECRETS, Settings
 from sonia_tui.config.strings import LANGUAGES
 from tests.support.outside import PROJECT
 
-STRINGS = {
-    f"{path.stem}.{name}": texts
-    for path in sorted((PROJECT / "config/strings").glob("*.toml"))
-    for name, texts in tomllib.loads(path.read_text(encoding="utf-8")).items()
-}
+STRINGS = defaultdict(dict)
+for path in sorted((PROJECT / "config/languages").glob("*/strings/*.toml")):
+    for name, text in tomllib.loads(path.read_text(encoding="utf-8")).items():
+        STRINGS[f"{path.stem}.{name}"][path.parents[1].name] = text
 AREAS = {key.partition(".")[0] for key in STRINGS}
 KEY_POSITIONS = {"tr": 0, "tr_in": 1}
 FILE_ENDINGS = ("json", "jsonl", "toml", "conf", "log", "lock", "wav")
@@ -55,7 +55,7 @@ def built_keys():
                 yield "".join(re.escape(part) if part else r"([\w-]+)" for part in parts)
 
 
-def test_every_string_is_in_both_languages():
+def test_every_string_is_in_every_language():
     assert [
         key
         for key, texts in STRINGS.items()
@@ -63,8 +63,12 @@ def test_every_string_is_in_both_languages():
     ] == []
 
 
-def test_both_languages_have_the_same_placeholders():
-    assert [k for k, t in STRINGS.items() if placeholders(t["en"]) != placeholders(t["it"])] == []
+def test_all_languages_have_the_same_placeholders():
+    assert [
+        key
+        for key, texts in STRINGS.items()
+        if any(placeholders(text) != placeholders(texts["en"]) for text in texts.values())
+    ] == []
 
 
 def test_every_key_in_the_source_exists():

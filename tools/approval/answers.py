@@ -4,35 +4,12 @@ import re
 import unicodedata
 from enum import Enum, auto
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.words import folded, words_of
 
-# None of these is the start or the end of a refusal, so no clipped refusal is a yes.
-YES = (
-    "yes", "yeah", "yep", "yup", "affirmative", "i approve", "i confirm",
-    "si", "procedi", "vai pure",
-)  # fmt: skip
-# These may come with a yes. Alone they can be what is left of "don't do it" or "absolutely not",
-# a listener's murmur, or the echo of the question's last word.
-AGREEING = (
-    "continue", "go ahead", "go on", "go for it", "carry on", "proceed", "do it", "do that", "do",
-    "run it", "ok", "okay", "sure", "fine", "alright", "all right", "of course", "absolutely",
-    "definitely", "approve", "approved", "confirm", "confirmed", "that s fine", "that s right",
-    "you can", "you may", "sounds good", "mm hm", "mm hmm", "mhm", "uh huh", "y", "see",
-    "continua", "continuare", "vai", "avanti", "fallo", "fai", "esegui", "eseguilo", "va bene",
-    "certo", "certamente", "d accordo", "confermo", "conferma", "approvo", "pure", "dai",
-)  # fmt: skip
-NO = (
-    "no", "n", "nope", "nah", "not", "not now", "not yet", "no way", "don t", "dont", "stop",
-    "stop it", "cancel", "cancel it", "cancel that", "abort", "deny", "never mind", "nevermind",
-    "forget it", "leave it", "non", "non farlo", "non ora", "annulla", "basta", "ferma", "fermati",
-    "lascia stare", "lascia perdere", "meglio di no", "assolutamente no", "rifiuto",
-)  # fmt: skip
-COURTESY = (
-    "please", "thanks", "thank you", "sonia", "sonya", "oh", "ah", "uh", "um",
-    "per favore", "per piacere", "grazie",
-)  # fmt: skip
+YES, AGREEING, NO, COURTESY = map(words_in_any, ("yes", "agreeing", "no", "courtesy"))
 LONGEST_ANSWER_WORDS = 12
 SPOKEN_ACTION_CHARACTERS = 300
 

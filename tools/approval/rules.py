@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.tools.approval.answers import Answer, read_answer
 from sonia_tui.tools.words import words_of
 
@@ -80,7 +81,7 @@ class Pending:
 
     def _is_fresh(self, utterance: str, began: float) -> bool:
         """Right at the question's end only the word itself will do: a "yeah" could be a scrap."""
-        is_plain = not {"yes", "si"}.isdisjoint(words_of(utterance))
+        is_plain = not set(words_in_any("plain_yes")).isdisjoint(words_of(utterance))
         return began > self._said_at + (0 if is_plain else SCRAP_SECONDS)
 
     def _is_echo(self, utterance: str, began: float) -> bool:

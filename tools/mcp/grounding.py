@@ -7,15 +7,16 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.tools.contract import Turn
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.speech import Heard, key_words
 
 _SAME_MEANING = {
-    "high": "urgent important top alta urgente importante massima",
-    "medium": "normal media normale",
-    "low": "bassa minima",
-    "0": "none nothing off nessuna nessuno niente",
+    "high": words_in_any("priority_high"),
+    "medium": words_in_any("priority_medium"),
+    "low": words_in_any("priority_low"),
+    "0": words_in_any("zero"),
 }
 _OPERATIONS = {"action", "operation", "method", "mode", "type"}
 _NOTHING: tuple[object, ...] = (None, "", "none", False, [], {})  # 0 equals False
@@ -58,7 +59,10 @@ class Grounding:
             return self._date(name, value)
         if "priority" in name.lower() and not isinstance(value, str):
             # Each server has its own scale.
-            said, plausible = False, any(map(self.said, ["priority", "priorità", *_SAME_MEANING]))
+            said, plausible = (
+                False,
+                any(map(self.said, [*words_in_any("priority"), *_SAME_MEANING])),
+            )
         else:
             said = self._heard.holds(name) if value is True else self.said(str(value))
             plausible = said or self._plausible(name, value, schema)
@@ -69,7 +73,7 @@ class Grounding:
 
     def said(self, text: str) -> bool:
         if synonyms := _SAME_MEANING.get(text.lower()):
-            return any(map(self._heard.has, [text.lower(), *synonyms.split()]))
+            return any(map(self._heard.has, [text.lower(), *synonyms]))
         if self._places and (text == "." or text.startswith(("/", "~", "./", "../"))):
             return self._said_path(text)
         return self._heard.holds(text.removesuffix(".0"))

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from sonia_tui.config.errors import UsageError
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.tools.builtin.defining import acting, listed, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
@@ -30,7 +31,8 @@ from sonia_tui.tools.mcp.speech import Heard, key_words
 CACHE_SECONDS = 30.0
 
 _TASKS, _LISTS = "reminders_tasks", "reminders_lists"
-_SAYS_DONE = re.compile(r"\b(done|complet|finish|check|tick|cross|fatt[oa]|finit|spunt)", re.I)
+_SAYS_DONE = re.compile(rf"\b({'|'.join(words_in_any('completing'))})", re.I)
+_LIST_WORD = re.compile(rf"\b({'|'.join(words_in_any('list'))})\b", re.I)
 
 _DETAILS: dict[str, Arguments] = {
     "due": {"type": "string", "description": "YYYY-MM-DD or YYYY-MM-DD HH:MM, only if said"},
@@ -154,7 +156,7 @@ class Reminders:
 
     def _list_named(self, name: str, grounding: Grounding, language: Language) -> str:
         names = list_names(self._text(_LISTS, language))
-        spoken = re.sub(r"(?i)\blista?\b", "", name).strip() or name
+        spoken = _LIST_WORD.sub("", name).strip() or name
         found = _called(spoken, names, language)
         if len(found) != 1 or not grounding.said(spoken):
             raise Question(tr_in(language, "reminders.ask_list", names=listed(names, language)))

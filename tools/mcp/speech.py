@@ -7,19 +7,13 @@ from functools import cache
 
 from unicode_rbnf import RbnfEngine
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language
 from sonia_tui.tools.words import folded
 
-# A model may add or drop these without changing what was asked for.
-_SMALL_WORDS = frozenset(
-    "a an the to of my your our for and s http https www "
-    "il lo la i gli le l un una uno di del dello della dei degli delle dell e per mio mia".split()
-)
-_SPOKEN_MARKS = frozenset(
-    "and dot point slash dash hyphen underscore at "
-    "punto virgola barra trattino basso chiocciola".split()
-)
-_ENDINGS = ("s", "es", "d", "ed", "ing", "re")
+_SMALL_WORDS = frozenset(words_in_any("small_words"))
+_SPOKEN_MARKS = frozenset(words_in_any("spoken_marks"))
+_ENDINGS = words_in_any("endings")
 _LONGEST_RUN = 8
 
 
