@@ -4,7 +4,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
+from sonia_tui.app._alerts import calls_for_alert
 from sonia_tui.app.printing import PlainLog
 from sonia_tui.app.session import Session
 from sonia_tui.config import limits
@@ -56,6 +58,9 @@ class Console:
                 print(PlainLog().line(event, time), file=sys.stderr)
         except OSError as error:
             self._lose_stdout(error)
+        if calls_for_alert(event, self._session.settings) and os.isatty(2):
+            with suppress(OSError):
+                os.write(2, b"\a")
         if isinstance(event, State) and event.activity == "failed":
             self.ended.set()
 

@@ -83,7 +83,9 @@ def answer_recording(
     writer = RecordingWriter(target, capabilities.output_rate) if target else None
     sound = RecordedSound(writer, stream)
     session = Session(
-        replace(settings, chat_persist=False), lambda: sound, lambda: sound.position_s
+        replace(settings, chat_persist=False, notifications=False),
+        lambda: sound,
+        lambda: sound.position_s,
     )
     console = Console(session, render)
     try:

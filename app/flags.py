@@ -32,6 +32,7 @@ _GROUP_TITLES = {
     "chat_persist": "flags.group_files",
     "theme": "flags.group_interface",
     "rnnt_turn_taking": "flags.group_duplex",
+    "volume": "flags.group_abilities",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}

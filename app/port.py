@@ -1,6 +1,6 @@
 """What a front end may use of a session."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -43,3 +43,6 @@ class SessionPort(Protocol):
 
     def choices(self) -> Choices:
         """Blocks."""
+
+    def lists(self) -> Mapping[str, Sequence[str]]:
+        """The items of each of the user's lists. Blocks; raises SoniaError."""

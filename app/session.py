@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sonia_tui.app._alerts import calls_for_alert, notify_desktop
 from sonia_tui.app.port import Choices, Listener
 from sonia_tui.app.publisher import Publisher
 from sonia_tui.app.tally import Tally
@@ -21,7 +22,7 @@ from sonia_tui.config.loading import change_settings, save_settings
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale, tr
 from sonia_tui.engines.commands import Command, Retry
-from sonia_tui.engines.events import Metrics, Notice, State, Transcript
+from sonia_tui.engines.events import Event, Metrics, Notice, State, Task, Transcript
 
 if TYPE_CHECKING:
     from sonia_tui.app.chat_store import ChatStore
@@ -63,6 +64,7 @@ class Session:
         self._closed = False
         self._tally = Tally()
         self.subscribe(self._tally.count)
+        self.subscribe(self._alert)
 
     @property
     def settings(self) -> Settings:
@@ -102,13 +104,27 @@ class Session:
             self.send(meaning)
 
     def apply(self, changes: Mapping[str, object]) -> None:
+        self._adopt(changes)
+        save_settings(changes)
+
+    def lists(self) -> Mapping[str, Sequence[str]]:
+        return self.worker.toolbox.lists(self.settings.locale) if self.worker else {}
+
+    def _alert(self, event: Event, _time: float) -> None:
+        if isinstance(event, Task) and calls_for_alert(event, self.settings):
+            notify_desktop(event, self.settings)
+
+    def _obey_voice(self, changes: Mapping[str, object]) -> None:
+        """A recording that says "louder" must not change the next run."""
+        (self.apply if self.settings.chat_persist else self._adopt)(changes)
+
+    def _adopt(self, changes: Mapping[str, object]) -> None:
         settings = change_settings(self.settings, changes)
         if settings.debug_timeline and not self.settings.debug_timeline:
             self._emit(Notice("warning", tr("session.timeline_warning")))
         self._publisher.settings = settings
         set_locale(settings.locale)
         self._worker.add_done_callback(lambda worker: worker.result().reconfigure(settings))
-        save_settings(changes)
 
     def choices(self) -> Choices:
         from sonia_tui.engines.audio.devices import list_devices
@@ -171,7 +187,7 @@ class Session:
             return
         if conversation.entries:
             self._emit(Transcript("restored", conversation.lines()))
-        worker = Worker(self.settings, conversation, self._sound(), self._emit)
+        worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
         self._worker.set_result(worker)
         if not self._closed:
             worker.run()

@@ -89,16 +89,18 @@ def change_settings(settings: Settings, changes: Mapping[str, object]) -> Settin
 
 
 def save_settings(changes: Mapping[str, object]) -> None:
-    """Write `changes` into config.toml. Its other keys stay; its comments do not."""
-    import tomli_w
+    """Write `changes` into config.toml. Its other keys and its comments stay."""
+    import tomlkit
 
-    values = _checked(changes)
-    path = config_file()
-    document = {key: raw for key, raw in read_toml(path).items() if _name(key) not in values}
+    values, path = _checked(changes), config_file()
+    keys = {_name(key): key for key in read_toml(path)}
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
     for name, value in values.items():
+        if name in keys and (keys[name] != name or is_blank(value)):
+            del document[keys[name]]
         if not is_blank(value):
             document[name] = str(value) if isinstance(value, Path) else value
-    write_private(path, tomli_w.dumps(document))
+    write_private(path, tomlkit.dumps(document))
 
 
 def flag_for(name: str) -> str:

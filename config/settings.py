@@ -91,6 +91,18 @@ class Settings:
     seed: Annotated[int | None, Range(0, 2**32 - 1)] = None
     maximum_suspect_onset_transients: Annotated[int | None, Range(0, 100_000)] = None
 
+    volume: Annotated[float, Range(0.1, 2)] = 1.0
+    ring_seconds: Annotated[float, Range(0, 3600)] = 120.0
+    notifications: bool = True
+    weather: bool = False
+    weather_place: str = ""
+    weather_units: Literal["celsius", "fahrenheit"] = "celsius"
+    weather_url: str = "https://api.open-meteo.com"
+    geocoding_url: str = "https://geocoding-api.open-meteo.com"
+    searxng_url: str = ""
+    wikipedia: bool = False
+    wikipedia_url: str = "https://{language}.wikipedia.org"
+
     @property
     def secrets(self) -> tuple[str, ...]:
         """The values that must never reach a log, an event or a child process."""

@@ -12,7 +12,7 @@ class Say:
 
 @dataclass(frozen=True)
 class Stop:
-    """End the reply in progress."""
+    """End the reply in progress, and dismiss any ring."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Decide:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Stop one timer, watch or command."""
+    """Stop one timer, alarm, reminder, watch or command."""
 
     id: str
 

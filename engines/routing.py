@@ -19,6 +19,7 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
         if engine:
             engine.stop()
         change()
+        toolbox.forget()
         context.emit(Transcript(reason, conversation.lines()))
         if engine:
             engine.history_changed()
@@ -42,6 +43,10 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
         case commands.Undo():
             conversation.require_undo()
             revise("undone", conversation.undo)
+        case commands.Stop():
+            if engine:
+                engine.stop()
+            toolbox.dismiss()
         case _ if engine is None:
             raise SoniaError(tr("engine.not_running"))
         case _:
@@ -54,8 +59,6 @@ def _to_engine(command: commands.Command, engine: Engine) -> None:
             if "typed_text" not in engine.capabilities.features:
                 raise SoniaError(tr("engine.no_typing", name=engine.context.settings.engine))
             engine.say(text)
-        case commands.Stop():
-            engine.stop()
         case commands.Retry():
             engine.retry()
         case commands.PreviewVoice():

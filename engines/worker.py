@@ -3,16 +3,18 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import get_args
 
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.loading import change_settings
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
+from sonia_tui.engines._host import ChangeSettings, WorkerHost
 from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
@@ -23,7 +25,6 @@ from sonia_tui.engines.metering import Meter
 from sonia_tui.engines.registry import engine_class
 from sonia_tui.engines.routing import route
 from sonia_tui.engines.sound import Sound
-from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.toolbox import Toolbox
 
 TICK_S = 0.05
@@ -36,10 +37,14 @@ class Worker:
     """`run` is the thread. Everything else may be called from any other."""
 
     def __init__(
-        self, settings: Settings, conversation: Conversation, sound: Sound, emit: Emit
-    ) -> None:
+        self, settings: Settings, conversation: Conversation, sound: Sound, emit: Emit,
+        change: ChangeSettings | None = None,
+    ) -> None:  # fmt: skip
+        """`change` is for "louder" and the like, and is to end in `reconfigure`."""
         self.inbox = Inbox()
-        self.toolbox = Toolbox(settings, emit, self._announce)
+        change = change or self._change_unsaved
+        self._host = WorkerHost(conversation, emit, self.inbox.put_job, change)
+        self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
         self.engine: Engine | None = None  # once it is ready
         self.meter: Meter | None = None
         self.failure: SoniaError | None = None
@@ -111,6 +116,7 @@ class Worker:
         if not sound.hears and "typed_text" not in features:
             raise UsageError(tr("engine.needs_microphone", name=settings.engine))
         player = Player(kind.capabilities.output_rate)
+        player.volume = settings.volume
 
         def post(job: Job) -> None:
             """A replaced engine's threads may still finish; nothing of theirs runs."""
@@ -133,6 +139,8 @@ class Worker:
         built, self._built, self.engine = self._built, None, None
         self.inbox.frame_for(None)
         self.toolbox.drop_approval()
+        self._host.announcer.take_back()
+        self._host.actions.engine_left()
         self._sound.close()
         if built:
             built.close()
@@ -160,6 +168,8 @@ class Worker:
             self._hear(item)
         elif item:
             item()
+        if not self._must_load:
+            self._hand_over_announcements()
         if engine := self.engine:
             engine.tick()
             self._sound.step()
@@ -200,6 +210,8 @@ class Worker:
         names = (field.name for field in fields(Settings))
         changed = {name for name in names if getattr(before, name) != getattr(settings, name)}
         self.toolbox.reconfigure(settings)
+        if self._context.player:
+            self._context.player.volume = settings.volume
         if "listen_mode" in changed:
             self._muted = settings.listen_mode == "push-to-talk"
         if not (engine := self.engine):
@@ -210,15 +222,16 @@ class Worker:
         else:
             engine.settings_changed()
 
-    def _announce(self, announcement: Announcement) -> None:
-        def deliver() -> None:
+    def _change_unsaved(self, changes: Mapping[str, object]) -> None:
+        self.reconfigure(change_settings(self._context.settings, changes))
+
+    def _hand_over_announcements(self) -> None:
+        for announcement in self._host.announcer.take(time.monotonic()):
             if self.engine:
                 self.engine.announce(announcement)
             else:
                 self._emit(Notice("info", announcement.text))
                 self.toolbox.announced(announcement)
-
-        self.inbox.put_job(deliver)
 
     def _show(self, activity: Activity) -> None:
         if (state := State(activity, self._muted)) != self._state:

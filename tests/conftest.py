@@ -23,7 +23,7 @@ def only_pulse(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
-    """No test sees the user's settings, data or sound server. Only the model caches are shared."""
+    """No test sees the user's settings, data, sound or desktop. Only the model caches are shared."""
     for name in list(os.environ):
         if name.startswith(USER_VARIABLES):
             monkeypatch.delenv(name)
@@ -32,6 +32,7 @@ def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path / 'no-sound-server'}")
     monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(only_pulse))
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={tmp_path / 'no-desktop'}")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     set_locale("en")
 

@@ -12,7 +12,7 @@ def halt(turn: Turn, call: ToolCall, outcome: Outcome, action: str | None = None
     """End the turn's calls at this one. `action` is the phrase that it was asked about in."""
     language, is_first = turn.language, not turn.halted
     turn.halted = True
-    action = action or _doing(call, language)
+    action = action or doing(call, language)
     if not is_first:
         return failed(tr_in(language, "approval.skipped", action=action), final=True)
     if outcome != "dropped" and not turn.account:  # "it" is what she has just asked about
@@ -28,7 +28,7 @@ def closing_words(results: Sequence[ToolResult], turn: Turn | None) -> str:
     return " ".join(filter(None, (result.spoken for result in results[start:])))
 
 
-def _doing(call: ToolCall, language: Language) -> str:
+def doing(call: ToolCall, language: Language) -> str:
     try:
         action = tr_in(language, f"doing.{call.name}")
     except KeyError:

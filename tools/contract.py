@@ -1,7 +1,7 @@
 """What passes between an engine, the toolbox and a tool."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -29,6 +29,7 @@ class ToolCall:
     arguments: Arguments
     id: str = field(default_factory=new_call_id)
     malformed: str | None = None  # the model's own text, when it was not a JSON object
+    is_instant: bool = False  # read from the user's own words, with no model
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Turn:
     writes_done: set[str] = field(default_factory=set)
     halted: bool = False  # a call was refused, lapsed or cut off, so no later one may run
     account: list[str] = field(default_factory=list)  # how each change so far went, in fixed words
+    model_has_tools: bool = True
+    saw_fetched_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,10 @@ class Tool:
     prepare: Callable[[Arguments, Turn], Action | ToolResult]
     # What it will probably say, worked out with no side effect, so that the voice can start on it.
     foretell: Callable[[Arguments, Language], str] | None = None
+    # "fetch" brings back text from the internet, after which a model may only read.
+    risk: Literal["read", "fetch", "write"] = "write"
+    offered: bool = True  # to the model. One that is off can still say how to turn it on
+    examples: Mapping[Language, Sequence[str]] = field(default_factory=dict)  # of requests for it
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,11 @@ class Announcement:
     text: str
     language: Language
     withdrawn: Cancellation = field(default_factory=Cancellation)  # drop it, even mid-word
+    is_repeat: bool = False  # of a ring that was already heard
+
+    @property
+    def urgency(self) -> int:
+        return ("report", "ring", "question").index(self.kind)
 
 
 Gate = Callable[[ToolCall, Turn], bool]

@@ -44,11 +44,11 @@ class ApprovalClosed(Event):
 
 @dataclass(frozen=True)
 class Task(Event):
-    """A timer, watch or command changed. It rings, runs next or times out at Unix time `due_at`."""
+    """Something in the panel changed. It rings, runs next or times out at Unix time `due_at`."""
 
     type = "task"
     id: str
-    kind: Literal["timer", "watch", "command"]
+    kind: Literal["timer", "watch", "command", "alarm", "reminder"]
     label: str
     state: Literal["running", "ringing", "done", "missed", "cancelled", "failed"]
     due_at: float | None = None

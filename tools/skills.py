@@ -5,16 +5,19 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, cast
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.storage import StoredFile
-from sonia_tui.config.strings import tr, tr_in
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.tools._house import house_of
+from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.events import Emit, Notice
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
 
 DESCRIPTION_CHARACTERS = 400
 # A longer result would lose its middle on the way to the model.
@@ -44,7 +47,9 @@ class Skill:
     description: str
 
 
-class Skills:
+class Skills(ToolProvider):
+    _rank = 5
+
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self._folder = settings.skills_dir
         self._emit = emit
@@ -53,6 +58,17 @@ class Skills:
         )
         self._skills: dict[str, Skill] = {}
         self._chosen: set[str] | None = None  # until the user chooses, all are active
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        return cast(Self, house_of(context).skills)  # the shell and the settings screen share it
+
+    def start(self) -> None:
+        self.load()
+
+    def summary(self, language: Language) -> str:
+        names = list(self._active())
+        return tr_in(language, "skills.summary", names=listed(names, language)) if names else ""
 
     def load(self) -> None:
         self._chosen = self._file.load(_chosen_names)
@@ -73,7 +89,8 @@ class Skills:
         wanted = set(names)
         if unknown := wanted - self._skills.keys():
             raise SoniaError(tr("skills.unknown", name=min(unknown)))
-        self._chosen = wanted | ((self._chosen or set()) - self._skills.keys())
+        stored = self._file.load(_chosen_names)  # the user may have edited it
+        self._chosen = wanted | ((stored or self._chosen or set()) - self._skills.keys())
         self._file.save({"active": sorted(self._chosen)})
 
     def active_folders(self) -> list[Path]:
@@ -89,8 +106,12 @@ class Skills:
         if self._folder is None:
             return []
         return [
-            Tool(_LIST, lambda _arguments, turn: Action(lambda: self._list(turn))),
-            Tool(_READ, lambda arguments, turn: Action(lambda: self._read(arguments, turn))),
+            Tool(_LIST, lambda _arguments, turn: Action(lambda: self._list(turn)), risk="read"),
+            Tool(
+                _READ,
+                lambda arguments, turn: Action(lambda: self._read(arguments, turn)),
+                risk="read",
+            ),
         ]
 
     def _active(self) -> dict[str, Skill]:

@@ -1,6 +1,7 @@
-"""Pending timers, watches and commands, each with its countdown and its ✕."""
+"""Pending timers, alarms, reminders, watches and commands, each with its time and its ✕."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from textual.binding import Binding
 from textual.content import Content
@@ -10,7 +11,9 @@ from sonia_tui.engines.events import Task
 from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, joined, phrase, spread
 
-_MARKS = {"timer": "◷", "watch": "◉", "command": "$"}
+_MARKS = {"timer": "◷", "watch": "◉", "command": "$", "alarm": "♪", "reminder": "✎"}
+_BY_THE_CLOCK = ("alarm", "reminder")
+_WEEK_S = 6 * 86_400
 _CHIP_WIDTH = 36
 _GAP = Content("  ")
 
@@ -46,11 +49,15 @@ class TaskList(Rows, can_focus=True):
             self._pending[task.id] = task
         else:
             self._pending.pop(task.id, None)
+        if task.state == "ringing":  # it must not be on a page that is out of sight
+            self._pending = {task.id: task, **self._pending}
+            selected = selected if self.has_focus else task
         # The cursor stays on its task, so that a key cannot cancel a neighbour.
         ids = list(self._pending)
         self._cursor = ids.index(selected.id) if selected and selected.id in ids else 0
         self.display = bool(ids)
-        (self._ticker.resume if ids else self._ticker.pause)()
+        counts_down = any(each.kind not in _BY_THE_CLOCK for each in self._pending.values())
+        (self._ticker.resume if counts_down else self._ticker.pause)()
         self.redraw()
 
     def action_step(self, step: int) -> None:
@@ -78,12 +85,22 @@ class TaskList(Rows, can_focus=True):
         rows = [joined(_GAP, chips[at : at + columns]) for at in range(0, len(chips), columns)]
         return [*rows[:-1], spread(rows[-1], more, width)] if rows else []
 
+    def _due(self, task: Task) -> str:
+        if task.due_at is None:
+            return ""
+        if task.kind not in _BY_THE_CLOCK:
+            return countdown(task.due_at - self._clock())
+        due = datetime.fromtimestamp(round(task.due_at))
+        day = tr("clock.weekdays").split()[due.weekday()][:3]
+        if task.due_at - self._clock() > _WEEK_S:
+            day = f"{due.day} {tr('clock.months').split()[due.month - 1][:3]}"
+        return f"{day} {due:%H:%M}"
+
     def _chip(self, task: Task, width: int) -> Content:
         if task.state == "ringing":
             due = Content.styled(f" {tr('tui.ringing')}", "bold $warning")
         else:
-            left = "" if task.due_at is None else countdown(task.due_at - self._clock())
-            due = Content.styled(f" {left}", "bold $secondary")
+            due = Content.styled(f" {self._due(task)}", "bold $secondary")
         name = Content.assemble(
             (f" {_MARKS[task.kind]} ", "$accent"),
             phrase(f"{task.id} ", "$muted"),

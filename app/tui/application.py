@@ -12,6 +12,7 @@ from textual.app import App
 from textual.binding import Binding
 from textual.message import Message
 
+from sonia_tui.app._alerts import calls_for_alert
 from sonia_tui.app.export import shareable
 from sonia_tui.app.port import SessionPort
 from sonia_tui.app.tui.background import in_background
@@ -23,7 +24,7 @@ from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import set_locale, tr
-from sonia_tui.engines.events import Approval, Event, Notice
+from sonia_tui.engines.events import Approval, Event, Notice, Task
 from sonia_tui.themes.palettes import STYLESHEET, built_in_palette, make_theme
 from sonia_tui.widgets.rows import SHORT_BELOW, Pressed
 
@@ -91,6 +92,8 @@ class SoniaApp(App[int], inherit_bindings=False):
         if self.is_running and not self._exit:
             for event, seconds in self._inbox.take():
                 self.main.show(event, seconds)
+                if calls_for_alert(event, self._session.settings):
+                    self.bell()
                 if self.screen is not self.main:
                     self._tell_over_dialog(event)
 
@@ -126,5 +129,9 @@ class SoniaApp(App[int], inherit_bindings=False):
     def _tell_over_dialog(self, event: Event) -> None:
         if isinstance(event, Approval):
             self.notify(tr("tui.approval_behind"), severity="warning", markup=False, timeout=15)
+        elif isinstance(event, Task) and event.state == "ringing":
+            self.notify(
+                f"{inert(event.label)}: {tr('tui.ringing')}", severity="warning", markup=False
+            )
         elif isinstance(event, Notice) and event.level != "info":
             self.notify(inert(event.text), severity=event.level, markup=False)

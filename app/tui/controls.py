@@ -143,6 +143,11 @@ class Controls:
 
         self._screen.app.push_screen(ModelsScreen(self._screen.report))
 
+    def do_lists(self) -> None:
+        from sonia_tui.app.tui._lists_screen import ListsScreen
+
+        self._screen.app.push_screen(ListsScreen(self._session))
+
     def do_change(self, setting: str, value: str) -> None:
         self._start(self._change({setting: value}))
 

@@ -41,7 +41,7 @@ ACTIONS = {
     "cancel": Action("x,delete", "tasks"),
 }
 SESSION_COMMANDS = ("approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop", "mute")
-INTERFACE_COMMANDS = ("search", "export", "models", "settings", "help", "quit")
+INTERFACE_COMMANDS = ("search", "export", "models", "settings", "help", "quit", "lists")
 
 # Terminals send Ctrl+H, I and M as Backspace, Tab and Enter.
 _RESERVED = {"ctrl+c", "ctrl+h", "ctrl+i", "ctrl+m", "tab", "shift+tab", "up", "down"}

@@ -285,4 +285,6 @@ class MainScreen(Screen[None]):
             label = "talk" if self.status.state.muted else "done_talking"
         elif id == "mute" and self.status.state.muted:
             label = "unmute"
+        elif id == "stop" and any(task.state == "ringing" for task in self.tasks.pending):
+            label = "dismiss"
         return Hint(self._keys.label(id), tr(f"keys.{label}"), id)

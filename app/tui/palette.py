@@ -20,6 +20,7 @@ def palette(keys: Keymap, tasks: Sequence[Task], run: Callable[..., None]) -> Pi
         for id, action in ACTIONS.items()
         if action.place == "anywhere" and id not in _LEFT_OUT
     ]
+    entries.append(Entry(tr("keys.lists_help"), partial(run, "lists"), keyword="lists"))
     for task in tasks:
         name = f"{tr('keys.cancel')}: {task.id} {task.label}"
         entries.append(Entry(name, partial(run, "cancel", task.id)))

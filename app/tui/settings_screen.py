@@ -26,14 +26,16 @@ from sonia_tui.widgets.rows import BLANK, fit, phrase, prose
 
 SECTIONS = {
     "interface": ("locale", "theme"),
-    "speech": ("voice", "preview", "speed", "language"),
+    "speech": ("voice", "preview", "speed", "volume", "language"),
     "sound": ("microphone", "speaker", "listen_mode", "aec"),
     "mind": ("engine", "model", "llm_model", "llm_base_url", "system_prompt", "llm_via_pi"),
-    "actions": ("cmd_mode",),
+    "actions": ("cmd_mode", "notifications"),
+    "online": ("weather", "weather_place", "weather_units", "wikipedia", "searxng_url"),
 }
-_TYPED = ("model", "llm_model", "llm_base_url")
+_TYPED = ("model", "llm_model", "llm_base_url", "weather_place", "searxng_url")
 _FOUND = ("engine", "voice", "microphone", "speaker")  # their values come from the session
 _SPEEDS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
+_VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
 
 
 class SettingsScreen(Dialog):
@@ -174,6 +176,7 @@ def _values(name: str, choices: Choices) -> list[object]:
         "speaker": ("", *choices.speakers),
         "theme": tuple(theme_names()),
         "speed": _SPEEDS,
+        "volume": _VOLUMES,
     }
     return list(listed.get(name, _literals(name)))
 
@@ -190,4 +193,4 @@ def _label(name: str, value: object) -> str:
         return tr(f"preferences.cmd_mode_{value}")
     if _literals(name):
         return language_name(str(value)) if value in LANGUAGES else tr(f"preferences.value_{value}")
-    return f"{value}×" if name == "speed" else str(value)
+    return f"{value}×" if name in ("speed", "volume") else str(value)

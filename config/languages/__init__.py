@@ -23,6 +23,10 @@ def language_data(language: Language, name: str) -> dict[str, Any]:
     return tomllib.loads((_FOLDER / language / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+def data_files(language: Language, folder: str) -> list[str]:
+    return sorted(path.stem for path in (_FOLDER / language / folder).glob("*.toml"))
+
+
 def language_name(language: Language) -> str:
     return str(language_data(language, "language")["name"])
 

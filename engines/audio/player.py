@@ -10,6 +10,7 @@ from sonia_tui.engines.audio.ports import Audio, rms
 MAX_QUEUED_SECONDS = 120
 FADE_SECONDS = 0.005
 ECHO_SECONDS = 0.5
+_KNEE = 0.7
 
 
 class Player:
@@ -22,6 +23,7 @@ class Player:
         self.gaps = 0  # times it ran dry before `finish`
         self.dropped = 0  # samples refused because the queue was full
         self.paused = False
+        self.volume = 1.0
         self.latency_s = 0.0  # the sink's
         self.level = 0.0  # RMS of the last pull
         self.recent_level = 0.0  # the loudest whose echo may still be in the air
@@ -68,6 +70,8 @@ class Player:
         out = np.zeros(count, np.float32)
         with self._lock:
             filled = 0 if self.paused else self._fill(out)
+        if filled and self.volume != 1:
+            out = _at_volume(out, self.volume)
         if not filled and self._last_sample:  # a cut in mid-wave would click
             out[: len(self._fade)] = self._last_sample * self._fade[:count]
         self._last_sample = float(out[-1]) if filled == count else 0.0
@@ -103,3 +107,11 @@ class Player:
             self.gaps += not self._finished
             self._needed = self._first_buffer if self._finished else self._gap_buffer
         return filled
+
+
+def _at_volume(samples: Audio, volume: float) -> Audio:
+    """Peaks that would pass full scale are rounded off, since clipping them would rasp."""
+    scaled = samples * np.float32(volume)
+    over = np.maximum(np.abs(scaled) - _KNEE, 0)
+    rounded = scaled - np.sign(scaled) * (over - (1 - _KNEE) * np.tanh(over / (1 - _KNEE)))
+    return np.asarray(rounded, np.float32)

@@ -150,7 +150,7 @@ class CascadeEngine(Engine):
         if self._responder.has_floor:
             self._overlap(hearing)
         is_for_the_model = not (
-            hearing.is_echo or self.context.toolbox.instant(hearing.words, "en")
+            hearing.is_echo or self.context.toolbox.instant_calls(hearing.words, "en")
         )
         if is_for_the_model and not self._listener.turns.paused:
             self._responder.prefill(hearing.words)
@@ -161,8 +161,10 @@ class CascadeEngine(Engine):
         pause_s = hearing.began_s - self._turn_ended_s
         goes_on = pause_s < SAME_TURN_PAUSE_S and responder.speaker.heard_s < SAME_TURN_HEARD_S
         is_final = hearing.heard is not None
-        is_wanted = is_final and (goes_on or bool(self.context.toolbox.instant(words, "en")))
+        is_wanted = is_final and (goes_on or bool(self.context.toolbox.instant_calls(words, "en")))
         overlap = judge_overlap(words, hearing.is_echo, is_wanted)
+        if overlap is Overlap.RESUME and is_final and self._ends_the_ring(hearing):
+            overlap = Overlap.INTERRUPT
         spoken_s = self._listener.spoken_s
         is_too_brief = overlap is Overlap.INTERRUPT and spoken_s < LONGEST_ECHO_S
         if (
@@ -183,12 +185,19 @@ class CascadeEngine(Engine):
         else:
             responder.interrupt()
 
+    def _ends_the_ring(self, hearing: Hearing) -> bool:
+        """Over a reply "okay" is a murmur, but over a ring it is an answer."""
+        is_over_ring = self._responder.speaker.is_ringing and not hearing.is_echo
+        return is_over_ring and self.context.toolbox.dismisses(hearing.words)
+
     def _in_pause(self, hearing: Hearing, heard: Heard) -> None:
         listener, responder = self._listener, self._responder
         silence_ms = listener.turns.silence_ms
         only_silenced = hearing.silenced and is_stop(heard.text)
         if responder.has_floor or hearing.is_echo or only_silenced or is_filler(heard.text):
             if silence_ms >= FALSE_ALARM_MS or hearing.closed:
+                if only_silenced:
+                    self.context.toolbox.dismiss()
                 self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
             return
         is_ready, is_likely = True, listener.turns.is_likely_over and self.context.live
@@ -204,7 +213,11 @@ class CascadeEngine(Engine):
     def _take_turn(
         self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch
     ) -> None:
-        if self.context.toolbox.answer(words, began_at):
+        toolbox = self.context.toolbox
+        if not toolbox.awaiting_approval and toolbox.dismisses(words):
+            self.stop()
+        if toolbox.answer(words, began_at):
+            self._responder.discard_early()
             self.context.emit(self.context.conversation.add_user(words, language, aside=True))
         else:
             self._language = language

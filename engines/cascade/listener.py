@@ -202,7 +202,7 @@ class Listener:
             hearing.words = heard.text or hearing.words
             if not pause.cancelled:
                 stopwatch.mark("recognition")
-                is_command = self._context.toolbox.instant(heard.text, heard.language)
+                is_command = self._context.toolbox.instant_calls(heard.text, heard.language)
                 evidence.words = judge_words(heard.text, 1.0 if is_command else heard.closure)
                 marked = (
                     f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
@@ -230,7 +230,7 @@ class Listener:
             return
         weigh = partial(self._sounds.submit, lambda: smart_turn.finished(audio), done)
         is_transcribing_here = not hearing.heard and not self._context.settings.asr_url
-        if is_transcribing_here and not self._context.toolbox.instant(hearing.words, "en"):
+        if is_transcribing_here and not self._context.toolbox.instant_calls(hearing.words, "en"):
             hearing.after_transcript = weigh  # it would slow that, but not the language model
         else:
             weigh()

@@ -13,6 +13,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.strings import tr_in
+from sonia_tui.engines._host import without_old_fetched_text
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.speaker import Speaker
@@ -38,6 +39,7 @@ def prompt_for(context: EngineContext, model: LanguageModel, entries: Sequence[E
             for_model.append(entry)
     if not model.calls_tools:
         return Prompt(system, for_model)
+    for_model = without_old_fetched_text(for_model, context.toolbox.fetching_tools())
     return Prompt(f"{system}\n\n{context.toolbox.prompt()}", for_model, context.toolbox.specs())
 
 
@@ -58,16 +60,20 @@ class Reply:
         self._committed = False
         self._decided = threading.Event()  # committed or cancelled
         self._has_ahead = False
+        self._instants: Sequence[ToolCall] = ()
 
     @property
     def is_ready(self) -> bool:
         """Whether all that can be done before `commit` has been."""
         return self._has_ahead or bool(self._speech and self._speech.is_ready)
 
-    def start(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
+    def start(
+        self, entries: Sequence[Entry], instant: ToolCall | None, more: Sequence[ToolCall] = ()
+    ) -> None:
         """`entries` is the conversation as it will be with this turn in it."""
+        self._instants = [instant, *more] if instant else []
         self.owes_action = instant is not None
-        in_background("reply", self._context.post, lambda: self._run(entries, instant))
+        in_background("reply", self._context.post, lambda: self._run(entries))
 
     def commit(self) -> None:
         self._committed = True
@@ -82,32 +88,33 @@ class Reply:
             self._speech.abandon()
         self._decided.set()
 
-    def _run(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
+    def _run(self, entries: Sequence[Entry]) -> None:
         try:
-            if instant is None:
-                self._converse(entries)
+            if self._instants:
+                self._obey(self._instants)
             else:
-                self._obey(instant)
+                self._converse(entries)
         except SoniaError as error:
             if self._wait_for_commit():
                 self._context.emit(Notice("error", str(error), can_retry=True))
         finally:
             self._context.post(self._finish)
 
-    def _obey(self, instant: ToolCall) -> None:
+    def _obey(self, calls: Sequence[ToolCall]) -> None:
         """The likely answer is synthesised while the turn ends, and played only if it came true."""
         context, language = self._context, self.turn.language
-        foretold = context.toolbox.foretell(instant, language)
+        foretold = context.toolbox.foretell(calls[0], language) if len(calls) == 1 else ""
         ahead = Speech(context, self._parts.voice, language, self._stopwatch).end(foretold)
         try:
-            if not self._wait_for_commit():
+            if not (self._wait_for_commit() or self._committed):
                 return
-            [result] = self._call_all([instant], gate=None)
-            if foretold and result.spoken == foretold:
+            results = self._call_all(calls, gate=None)
+            words = closing_words(results, self.turn) or results[-1].text
+            if foretold and words == foretold:
                 self._offer(ahead).over.wait()
             else:
                 ahead.abandon()
-                self._say(result.spoken or result.text)
+                self._say(words)
         finally:
             ahead.abandon()
 
@@ -171,7 +178,8 @@ class Reply:
             if not self.forgotten:
                 context.emit(context.conversation.add_tool(call, result))
                 context.emit(Timeline("result_synchronised", call.name))
-            self.in_tool = self.owes_action = False
+            self.in_tool = False
+            self.owes_action = any(call is each for each in self._instants[:-1])
             recorded.set()
 
         context, recorded = self._context, threading.Event()

@@ -1,6 +1,6 @@
 """Everything the assistant says, in order: replies, questions and announcements."""
 
-from collections import deque
+import time
 from functools import partial
 
 from sonia_tui.config.strings import Language, tr, tr_in
@@ -18,6 +18,8 @@ from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
 
 EARLIER_TURNS = 3
 MAX_ANNOUNCEMENTS = 200
+_RING_WAITS_S = 3  # for a reply to end
+_BETWEEN_CHIMES_S = 8
 
 
 class Responder:
@@ -30,7 +32,8 @@ class Responder:
         self._prefilled: tuple[Entry, ...] | None = None
         self._words_read = ""  # the last that the model was given of the user's
         self._outrun: list[Reply] = []  # cancelled while their action goes on
-        self._announcements: deque[Announcement] = deque()
+        self._announcements: list[Announcement] = []
+        self._ring_waits_since: float | None = None
         self._prefills = Lane("prefill", context.post, lambda _: None)
 
     @property
@@ -120,13 +123,11 @@ class Responder:
         self.speaker.say(speech)
 
     def announce(self, announcement: Announcement) -> None:
-        if announcement.kind == "question":
-            self._announcements.appendleft(announcement)
-        elif len(self._announcements) < MAX_ANNOUNCEMENTS:
+        if announcement.kind != "report" or len(self._announcements) < MAX_ANNOUNCEMENTS:
             self._announcements.append(announcement)
         else:
             self._context.emit(Notice("info", announcement.text))
-            self._context.toolbox.announced(announcement, complete=False)
+            self._context.toolbox.announced(announcement)
 
     def tick(self, now_s: float, user_speaking: bool) -> None:
         self.speaker.hold(user_speaking)
@@ -135,38 +136,63 @@ class Responder:
             self.reply = None
             self.prefill()  # if old exchanges must go, the rest is read again before anyone waits
         self._outrun = [reply for reply in self._outrun if not reply.done]
-        if self._announcements and not user_speaking and not self.has_floor:
-            # Nothing else may come between a question and its answer.
-            asking = self._context.toolbox.awaiting_approval
-            if self._announcements[0].kind == "question" or not asking:
-                self._voice(self._announcements.popleft())
+        self._announcements = [each for each in self._announcements if not each.withdrawn.cancelled]
+        if not any(announcement.kind == "ring" for announcement in self._announcements):
+            self._ring_waits_since = None
+        if self._announcements and not user_speaking:
+            # With no microphone, its clock stands still.
+            self._announce_next(now_s if self._context.hears else time.monotonic())
 
     def close(self) -> None:
         for reply in filter(None, (self.reply, self.early)):
             reply.cancel()
 
-    def _voice(self, announcement: Announcement) -> None:
+    def _announce_next(self, now_s: float) -> None:
+        first = max(self._announcements, key=lambda announcement: announcement.urgency)
+        # No other words may come between a question and its answer.
+        asking = self._context.toolbox.awaiting_approval
+        if not self.has_floor and (first.kind == "question" or not asking):
+            self.speaker.say(self._voiced(first))
+        elif rings := [each for each in self._announcements if each.kind == "ring"]:
+            if self._ring_waits_since is None:
+                self._ring_waits_since = now_s
+            if now_s - self._ring_waits_since >= _RING_WAITS_S:
+                self._hurry(rings, asking, now_s)
+
+    def _hurry(self, rings: list[Announcement], asking: bool, now_s: float) -> None:
+        current = self.speaker.current
+        if asking and not current:
+            self.speaker.chime()
+            self._ring_waits_since = now_s + _BETWEEN_CHIMES_S
+        elif not asking and not self.speaker.is_ringing:
+            self.speaker.cut_in([self._voiced(ring) for ring in rings])
+
+    def _voiced(self, announcement: Announcement) -> Speech:
+        self._announcements.remove(announcement)
         asks = announcement.kind == "question"
         stopwatch = self.reply.take_stopwatch() if self.reply and asks else None
         speech = Speech(self._context, self._parts.voice, announcement.language, stopwatch)
         speech.announcement = announcement
-        self.speaker.say(speech.end(announcement.text))
+        # Inside a reply, the model would take a ring for its own answer.
+        speech.aside = announcement.is_repeat or self.reply is not None
+        return speech.end(announcement.text)
 
     def _start(
         self, words: str, language: Language, stopwatch: Stopwatch, entries: tuple[Entry, ...]
     ) -> Reply:
         is_new = entries[-1].message["role"] == "user"
-        instant = self._context.toolbox.instant(words, language) if is_new else None
-        call, language = instant or (None, language)
+        instant = self._context.toolbox.instant_calls(words, language) if is_new else None
+        calls, language = instant or ((), language)
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
+        turn.model_has_tools = bool(self._parts.model and self._parts.model.calls_tools)
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
         self._words_read = words
         self.make_way()
-        reply.start(entries, call)
+        reply.start(entries, calls[0] if calls else None, calls[1:])
         return reply
 
     def _tell_late(self, result: ToolResult, turn: Turn) -> None:
         """Actions ended, or were given up, after the conversation had moved on."""
         text = result.spoken or tr_in(turn.language, "cascade.action_ended")
-        self.announce(Announcement(new_call_id(), "report", text, turn.language))
+        self._context.toolbox.announce(Announcement(new_call_id(), "report", text, turn.language))

@@ -2,7 +2,8 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class _Span:
     clause: Clause
     start: int
     end: int
+    pieces: list[Piece] = field(default_factory=list)
 
 
 class Speaker:
@@ -41,6 +43,11 @@ class Speaker:
         return self._queue[0] if self._queue else None
 
     @property
+    def is_ringing(self) -> bool:
+        announcement = self.current.announcement if self.current else None
+        return announcement is not None and announcement.kind == "ring"
+
+    @property
     def has_begun(self) -> bool:
         return self._begun > 0
 
@@ -52,6 +59,23 @@ class Speaker:
 
     def say(self, speech: Speech) -> None:
         self._queue.append(speech)
+
+    def cut_in(self, speeches: Sequence[Speech]) -> None:
+        """Say these first. What they cut short goes on afterwards, from the start of its clause."""
+        if speech := self.current:
+            position = self._player.position if self._player else 0
+            over = [span for span in self._spans[:-1] if span.end <= position]
+            speech.heard_before += "".join(span.clause.source for span in over)
+            unheard = [piece for span in self._spans[len(over) :] for piece in span.pieces]
+            speech.pieces.extendleft(reversed(unheard))
+            self._fall_silent()
+        self._queue.extendleft(reversed(speeches))
+
+    def chime(self) -> None:
+        """For a ring whose words must wait."""
+        if self._player:
+            self._player.play(chime(self._player.rate))
+            self._player.finish()
 
     def hold(self, held: bool) -> None:
         self.held = held
@@ -84,7 +108,7 @@ class Speaker:
         speech.allow(not player or player.queued < AHEAD_S * player.rate)
         if player and player.queued and self._context.live:
             self.echo.sounding(now_s)
-        self._follow()
+        self._follow(speech)
         if synthesised and player:
             player.finish()
         if synthesised and not (player and player.queued):
@@ -105,12 +129,13 @@ class Speaker:
         if piece.clause:
             self._spans.append(_Span(piece.clause, start, end))
         self._spans[-1].end = end
+        self._spans[-1].pieces.append(piece)
         if speech.stopwatch and (len(piece.audio) or not player):
             speech.stopwatch.mark("end_of_turn")
             self._context.emit(speech.stopwatch.latency(player.latency_s if player else 0.0))
             speech.stopwatch = None
 
-    def _follow(self) -> None:
+    def _follow(self, speech: Speech) -> None:
         """Show each clause as it starts to play."""
         position, before = self._player.position if self._player else 0, self._begun
         for span in self._spans[self._begun :]:
@@ -120,10 +145,10 @@ class Speaker:
                 self._context.emit(Timeline("phrase", span.clause.source.strip()))
         if self._begun > before:
             shown = "".join(span.clause.source for span in self._spans[: self._begun])
-            self._context.emit(Partial(shown.strip()))
+            self._context.emit(Partial((speech.heard_before + shown).strip()))
 
-    def _heard(self) -> str:
-        position, text = self._player.position if self._player else 0, ""
+    def _heard(self, speech: Speech) -> str:
+        position, text = self._player.position if self._player else 0, speech.heard_before
         for span in self._spans:
             if position >= span.end:
                 text += span.clause.source
@@ -134,23 +159,26 @@ class Speaker:
         return text.strip()
 
     def _end(self, speech: Speech, interrupted: bool) -> None:
-        context, text, announcement = self._context, self._heard(), speech.announcement
+        context, text, announcement = self._context, self._heard(speech), speech.announcement
         if self._last_audible is not None and not interrupted:
             context.emit(Timeline("pronunciation_ended"))
         if text and speech.kept:
-            aside = announcement is not None and announcement.kind != "ring"
+            aside = speech.aside or (announcement is not None and announcement.kind != "ring")
             context.emit(context.conversation.add_assistant(text, interrupted, aside))
             self._begun = 0
         self._drop(speech, complete=not interrupted)
 
     def _drop(self, speech: Speech, complete: bool = False) -> None:
+        self._fall_silent()
+        if speech.announcement:
+            self._context.toolbox.announced(speech.announcement, complete)
+        self._queue.popleft()
+        speech.abandon()
+
+    def _fall_silent(self) -> None:
         if self._begun:
             self._context.emit(Partial(""))
         if self._player:
             self._player.clear()
             self._player.paused = self.held
-        if speech.announcement:
-            self._context.toolbox.announced(speech.announcement, complete)
-        self._queue.popleft()
         self._spans, self._begun, self._last_audible = [], 0, None
-        speech.abandon()

@@ -36,6 +36,8 @@ class Speech:
         self.stopwatch = stopwatch  # of the turn, if this is the first sound of its reply
         self.announcement: Announcement | None = None
         self.kept = True  # in the conversation
+        self.aside = False  # kept, but not for the model
+        self.heard_before = ""  # a ring cut in
         self.pieces: deque[Piece] = deque()
         self.synthesised = False
         self.abandoned = False

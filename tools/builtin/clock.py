@@ -4,7 +4,9 @@ import time
 from dataclasses import replace
 from datetime import datetime
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools._reading.saying import clock_face, full_date
 from sonia_tui.tools.builtin.defining import acting, listed, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
 
@@ -18,7 +20,9 @@ def datetime_tool() -> Tool:
         acting(_tell),
         part={"enum": ["time", "date", "both"]},
     )
-    return replace(telling, foretell=lambda arguments, language: _tell(arguments, language).spoken)
+    return replace(
+        telling, risk="read", foretell=lambda arguments, language: _tell(arguments, language).spoken
+    )
 
 
 def _tell(arguments: Arguments, language: Language) -> ToolResult:
@@ -31,25 +35,15 @@ def _tell(arguments: Arguments, language: Language) -> ToolResult:
 
 
 def spoken_time(now: datetime, language: Language) -> str:
-    if language == "en":
-        minutes = f":{now.minute:02}" if now.minute else ""
-        clock = f"{now.hour % 12 or 12}{minutes} {'AM' if now.hour < 12 else 'PM'}"
-        return tr_in(language, "clock.time", time=clock)
-    minutes = f" e {now.minute}" if now.minute else ""
-    if hour := {0: "mezzanotte", 1: "l'una", 12: "mezzogiorno"}.get(now.hour):
-        return tr_in(language, "clock.time_singular", time=hour + minutes)
-    return tr_in(language, "clock.time", time=f"{now.hour}{minutes}")
+    saying = language_data(language, "dates")["saying"]
+    named = saying["named_hours"].get(str(now.hour))
+    fields = {"hour": named or now.hour, "minute": now.minute, "time": clock_face(now, language)}
+    words = saying["now" if now.minute else "now_whole_hour"].format(**fields)
+    return tr_in(language, "clock.time_singular" if named else "clock.time", time=words)
 
 
 def spoken_date(now: datetime, language: Language) -> str:
-    if language == "en":
-        endings = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
-        day = f"{now.day}{endings.get(now.day, 'th')}"
-    else:
-        day = "primo" if now.day == 1 else str(now.day)
-    weekday = tr_in(language, "clock.weekdays").split()[now.weekday()]
-    month = tr_in(language, "clock.months").split()[now.month - 1]
-    return tr_in(language, "clock.date", weekday=weekday, day=day, month=month, year=now.year)
+    return tr_in(language, "clock.date", date=full_date(now, language))
 
 
 def spoken_duration(seconds: int, language: Language) -> str:

@@ -1,6 +1,7 @@
 """Shorthand for defining a built-in tool and its results."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from sonia_tui.config import limits
@@ -25,6 +26,11 @@ def tool(
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     parameters = {**schema, "required": list(required)} if required else schema
     return Tool(ToolSpec(name, description, parameters), prepare)
+
+
+def reading(tool: Tool) -> Tool:
+    """The same tool, marked as changing nothing."""
+    return replace(tool, risk="read")
 
 
 def acting(
@@ -57,10 +63,10 @@ def listed(parts: Sequence[str], language: Language) -> str:
     return tr_in(language, "toolbox.and", first=", ".join(parts[:-1]), last=parts[-1])
 
 
-def brief(text: str) -> str:
+def brief(text: str, characters: int = SPOKEN_CHARACTERS) -> str:
     """The start of a text on one line, short enough to say."""
     line = " ".join(text.split())
-    return line if len(line) <= SPOKEN_CHARACTERS else line[:SPOKEN_CHARACTERS].rstrip() + "…"
+    return line if len(line) <= characters else line[:characters].rstrip() + "…"
 
 
 def both_ends(text: str, language: Language) -> str:

@@ -1,34 +1,54 @@
 """The user's notes. A mishearing loses none: a removal can be undone, and clearing asks first."""
 
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import StoredFile
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.defining import acting, both_ends, brief, done, failed, named, tool
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
-from sonia_tui.tools.events import Emit, Notice
+from sonia_tui.tools._house import first_call
+from sonia_tui.tools.builtin.defining import (
+    acting,
+    both_ends,
+    brief,
+    done,
+    failed,
+    named,
+    reading,
+    tool,
+)
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.events import Emit
+from sonia_tui.tools.provider import ProviderContext, Store, ToolProvider
 
 SPOKEN_NOTES = 10
 
 
-class Notes:
+class Notes(ToolProvider):
+    _rank = 2
+
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self._persist = settings.chat_persist
-        self._file = StoredFile(
-            settings.data_dir / "notes.json",
-            1,
-            lambda text: emit(Notice("warning", text)),
-            self._persist,
-        )
+        self._store = Store(settings, emit, "notes", _parse)
         self._lock = threading.Lock()
-        self._notes: list[str] = []
         self._removed: list[tuple[int, str]] = []  # each with the place it had
 
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        return cls(context.settings, context.emit)
+
+    def start(self) -> None:
+        self.load()
+
     def load(self) -> None:
-        self._notes = self._file.load(_parse) or []
+        self._store.read()
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        return first_call("notes", words, language)
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "notes.summary")
 
     def tools(self) -> list[Tool]:
         text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
@@ -40,7 +60,7 @@ class Notes:
                 ["text"],
                 text=text,
             ),
-            tool("list_notes", "The saved notes, numbered.", acting(self._list)),
+            reading(tool("list_notes", "The saved notes, numbered.", acting(self._list))),
             tool(
                 "remove_note",
                 "Remove one note, by its number (-1 is the last) or by words in it.",
@@ -121,10 +141,12 @@ class Notes:
             self._removed.clear()
         return done(tr_in(language, "notes.cleared"))
 
+    @property
+    def _notes(self) -> list[str]:
+        return self._store.read() or []
+
     def _keep(self, notes: list[str]) -> None:
-        """Saves first, so that a full disk changes nothing."""
-        self._file.save({"notes": notes})
-        self._notes = notes
+        self._store.write({"notes": notes})
 
 
 def _parse(document: Any) -> list[str]:

@@ -5,17 +5,19 @@ import re
 import time
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools._house import house_of
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import both_ends, brief, failed, tool
 from sonia_tui.tools.builtin.runner import Finished, run_shell
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
 from sonia_tui.tools.events import Emit, Task
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.shell_policy.classify import Risk, classify, needs_approval
 from sonia_tui.tools.skills import Skills
 
@@ -24,7 +26,9 @@ COMMAND = {"type": "string", "minLength": 1}
 _SYMBOLS = "|><&;*~$`\n"
 
 
-class Shell:
+class Shell(ToolProvider):
+    _rank = 3
+
     def __init__(self, settings: Settings, emit: Emit, skills: Skills, closing: Cancellation):
         self.settings = settings
         self._emit = emit
@@ -33,7 +37,19 @@ class Shell:
         self._numbers = count(1)
         self._running: dict[str, Cancellation] = {}
 
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        return cls(context.settings, context.emit, house_of(context).skills, context.closing)
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "run.summary") if self.tools() else ""
+
     def tools(self) -> list[Tool]:
+        if self.settings.cmd_mode == "off":
+            return []
         description = (
             "Run a non-interactive bash command on the user's computer and get its output. "
             "The user is asked when that is needed, so do not ask yourself."

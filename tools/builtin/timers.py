@@ -1,33 +1,67 @@
 """The timer tools: what is asked of a timer, and what is said back."""
 
 import math
-import time
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
+from sonia_tui.tools import _topic
+from sonia_tui.tools._abilities.rings import cancel_or_silence
+from sonia_tui.tools._house import first_call, house_of
+from sonia_tui.tools._schedule.picking import Picker, places
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.countdowns import Countdowns, Timer
-from sonia_tui.tools.builtin.defining import LABEL, acting, done, failed, listed, named, tool
+from sonia_tui.tools.builtin.defining import LABEL, acting, done, failed, listed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.words import folded
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
 
-PLACES = {
-    "first": 0, "second": 1, "third": 2, "last": -1, "latest": -1,
-    "primo": 0, "secondo": 1, "terzo": 2, "ultimo": -1,
-}  # fmt: skip
+PLACES = places()
 SPOKEN_TIMERS = 5
-WHICH_ONE_SECONDS = 30  # how long "Which one?" can be answered with just a name
+WHICH_ONE_SECONDS = _topic.SECONDS  # how long "Which one?" can be answered with just a name
 
 
-class Timers:
+class Timers(ToolProvider):
+    """Its tools also reach an alarm or reminder that was set for after a while."""
+
+    _rank = 1
+
     def __init__(self, countdowns: Countdowns) -> None:
         self._countdowns = countdowns
-        self._unresolved: tuple[ToolCall, float] | None = None
+        self._topic = _topic.Topic()
+        self._picker = Picker(lambda label, timers: [t for t in timers if label in _lengths(t)])
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        timers = cls(house_of(context).scheduler)
+        timers._topic = house_of(context).topic
+        return timers
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        calls = first_call("timers", words, language, self._topic.is_about(self))
+        if calls and calls[0].name != "which_timer":
+            return calls
+        if calls:
+            return list(filter(None, [self.resolved(calls[0].arguments["label"])]))
+        if not self._topic.question_of(self):
+            return []
+        # Any few words can look like a bare name, so these must be some timer's.
+        for call in first_call("names", words, language):
+            with self._countdowns.lock:
+                if self._picker.pick(call.arguments["label"], self._timers())[0]:
+                    return list(filter(None, [self.resolved(call.arguments["label"])]))
+        return []
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "timers.summary")
+
+    def forget(self) -> None:
+        self._picker.forget()
 
     def tools(self) -> list[Tool]:
         seconds = {"type": "integer"}
-        which = {**LABEL, "description": "its label, or its length, such as '5 minutes'"}
+        which = {**LABEL, "description": "label, length ('5 minutes'), 'first', 'last' or 'both'"}
         likely = {"set_timer": _words_for_set, "cancel_timer": self._words_for_cancel}
         tools = [
             tool(
@@ -38,7 +72,9 @@ class Timers:
                 seconds=seconds,
                 label=LABEL,
             ),
-            tool("list_timers", "The time left on timers.", acting(self._list), label=which),
+            reading(
+                tool("list_timers", "The time left on timers.", acting(self._list), label=which)
+            ),
             tool(
                 "cancel_timer",
                 "Cancel one timer, or all.",
@@ -63,99 +99,111 @@ class Timers:
         with self._countdowns.lock:
             if not (timer := self._countdowns.timers.get(id)):
                 return None
-            self._countdowns.cancel(timer)
-        return tr_in(timer.language, "timers.cancelled", timer=timer.name(timer.language))
+            return cancel_or_silence(self._countdowns, timer, timer.language)
 
     def resolved(self, label: str) -> ToolCall | None:
         """The call that "Which one?" was just asked about, now with its timer's name."""
-        if not self._unresolved or time.monotonic() > self._unresolved[1] + WHICH_ONE_SECONDS:
-            return None
-        call = self._unresolved[0]
-        return ToolCall(call.name, {**call.arguments, "label": label})
+        call = self._topic.question_of(self)
+        return ToolCall(call.name, {**call.arguments, "label": label}) if call else None
 
     def _set(self, arguments: Arguments, language: Language) -> ToolResult:
         seconds, label = int(arguments["seconds"]), " ".join(arguments.get("label", "").split())
         if not 1 <= seconds <= limits.TIMER_SECONDS:
             return _out_of_range(language)
         with self._countdowns.lock:
-            if len(self._countdowns.timers) >= limits.TIMERS:
+            if sum(timer.kind == "timer" for timer in self._timers()) >= limits.TIMERS:
                 return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
-            self._countdowns.add(seconds, label, language)
-        return done(_words_for_set({"seconds": seconds, "label": label}, language))
+            self._picker.touched([self._countdowns.add(seconds, label, language)])
+        words = _words_for_set({"seconds": seconds, "label": label}, language)
+        return done(self._countdowns.saved(words, language))
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._countdowns.lock:
-            timers = self._called(arguments.get("label", ""))
-            if not self._countdowns.timers:
+            timers, _ = self._picker.pick(arguments.get("label", ""), self._timers())
+            if not self._timers():
                 return done(tr_in(language, "timers.none"))
             if not timers:
                 return self._not_one(timers, ToolCall("list_timers", arguments), language)
-            lines = [self._status(t, language) for t in sorted(timers, key=self._countdowns.left)]
-        if len(lines) == 1:
-            return done(lines[0])
+            timers.sort(key=self._countdowns.left)
+            lines = [self._status(timer, language) for timer in timers]
+            if len(lines) == 1:
+                self._picker.touched(timers)
+                return done(lines[0])
+            self._picker.read_out(timers[:SPOKEN_TIMERS])
         count = tr_in(language, "timers.count", count=len(lines))
         return ToolResult(
             True, " ".join([count, *lines]), " ".join([count, *lines[:SPOKEN_TIMERS]])
         )
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
-        label = arguments.get("label", "")
-        with self._countdowns.lock:
-            timers = self._called(label)
-            if not arguments.get("all"):
-                timers = [timer for timer in timers if timer.ring][:1] or timers
-            if not timers or (len(timers) > 1 and not arguments.get("all")):
+        label, scheduler = arguments.get("label", ""), self._countdowns
+        with scheduler.lock:
+            timers, is_group = self._meant(label)
+            if not (is_group := is_group or bool(arguments.get("all"))):
+                ringing = [each for each in scheduler.ringing() if each in timers or not label]
+                timers = ringing[:1] or timers
+                if not ringing and not label and timers and (ended := scheduler.take_just_ended()):
+                    return done(tr_in(language, "timers.already_over", timer=ended.name(language)))
+            if not timers or (len(timers) > 1 and not is_group):
                 return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
-            for timer in timers:
-                self._countdowns.cancel(timer)
-        if len(timers) > 1:
-            return done(tr_in(language, "timers.cancelled_many", count=len(timers)))
-        return done(tr_in(language, "timers.cancelled", timer=timers[0].name(language)))
+            self._picker.touched(timers)
+            words = [cancel_or_silence(scheduler, timer, language) for timer in timers]
+        many = tr_in(language, "timers.cancelled_many", count=len(timers))
+        return done(scheduler.saved(many if len(timers) > 1 else words[0], language))
 
     def _words_for_cancel(self, _: Arguments, language: Language) -> str:
         with self._countdowns.lock:
-            names = [timer.name(language) for timer in self._countdowns.timers.values()]
+            names = [timer.name(language) for timer in self._timers()]
         return tr_in(language, "timers.cancelled", timer=names[0]) if len(names) == 1 else ""
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
-        change = arguments["change"]
+        change, label, scheduler = arguments["change"], arguments.get("label", ""), self._countdowns
         sign = {"add": 1, "subtract": -1}.get(change, 0)
         if sign and "seconds" not in arguments:
             return failed(tr_in(language, "timers.by_how_much"))
-        with self._countdowns.lock:
-            timers = self._called(arguments.get("label", ""))
-            if not sign:
+        with scheduler.lock:
+            timers, is_group = self._meant(label)
+            if sign > 0 and not is_group:
+                timers = [each for each in scheduler.ringing() if each in timers][:1] or timers
+            elif not sign:
                 fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
                 timers = fitting or timers
-            if len(timers) != 1:
+            if not timers or (len(timers) > 1 and not is_group):
                 return self._not_one(timers, ToolCall("change_timer", arguments), language)
-            [timer] = timers
-            left = math.ceil(max(self._countdowns.left(timer), 0))
-            left += sign * int(arguments.get("seconds", 0))
-            if not 1 <= left <= limits.TIMER_SECONDS:
+            added = sign * int(arguments.get("seconds", 0))
+            lefts = [math.ceil(max(scheduler.left(timer), 0)) + added for timer in timers]
+            if not all(1 <= left <= limits.TIMER_SECONDS for left in lefts):
                 return _out_of_range(language)
-            paused = timer.paused_with is not None if sign else change == "pause"
-            self._countdowns.wind(timer, left, paused)
-            return done(tr_in(language, "timers.changed", status=self._status(timer, language)))
+            for timer, left in zip(timers, lefts, strict=True):
+                paused = timer.paused_with is not None if sign else change == "pause"
+                scheduler.wind(timer, left, paused)
+            self._picker.touched(timers)
+            status = " ".join(self._status(timer, language) for timer in timers[:SPOKEN_TIMERS])
+        return done(scheduler.saved(tr_in(language, "timers.changed", status=status), language))
 
-    def _called(self, label: str) -> list[Timer]:
-        timers, self._unresolved = list(self._countdowns.timers.values()), None
-        if not label.strip():
-            return timers
-        if (place := PLACES.get(folded(label))) is not None:
-            return [t for t in timers if folded(t.label) == folded(label)] or timers[place:][:1]
-        by_length = [timer for timer in timers if label in _lengths(timer)]
-        return by_length or named(label, timers, lambda timer: timer.label)
+    def _timers(self) -> list[Timer]:
+        return [timer for timer in self._countdowns.timers.values() if timer.rule is None]
+
+    def _meant(self, label: str) -> tuple[list[Timer], bool]:
+        """With no name, a reminder is meant only if there is no timer."""
+        timers = self._timers()
+        true_timers = [timer for timer in timers if timer.kind == "timer"]
+        return self._picker.pick(label, timers if label else true_timers or timers)
 
     def _not_one(self, candidates: list[Timer], call: ToolCall, language: Language) -> ToolResult:
-        timers = candidates or list(self._countdowns.timers.values())
+        timers = (candidates or self._timers())[:SPOKEN_TIMERS]
         if not timers:
             return failed(tr_in(language, "timers.none"))
-        self._unresolved = call, time.monotonic()
-        names = listed([timer.name(language) for timer in timers[:SPOKEN_TIMERS]], language)
+        self._topic.turn_to(self, call)
+        self._picker.read_out(timers)
+        names = [timer.name(language) for timer in timers]
+        for at, timer in enumerate(timers):  # two tea timers differ only in their time
+            if sum(each.name(language) == timer.name(language) for each in timers) > 1:
+                left = spoken_duration(max(math.ceil(self._countdowns.left(timer)), 0), language)
+                names[at] = tr_in(language, "timers.with_left", timer=names[at], left=left)
         if candidates:
-            return failed(tr_in(language, "timers.which", timers=names))
-        return failed(tr_in(language, "timers.unknown", timers=names))
+            return failed(tr_in(language, "timers.which", timers=listed(names, language)))
+        return failed(tr_in(language, "timers.unknown", timers=listed(names, language)))
 
     def _status(self, timer: Timer, language: Language) -> str:
         seconds, name = math.ceil(self._countdowns.left(timer)), timer.name(language)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
@@ -18,6 +18,7 @@ from sonia_tui.tools.builtin.shell import COMMAND, unfit
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Arguments, Tool, ToolResult
 from sonia_tui.tools.events import Emit, Task
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.shell_policy.classify import Risk, classify
 
 SHORTEST_SECONDS = 5
@@ -40,7 +41,9 @@ class Watch:
     reported_at: float = 0
 
 
-class Watches:
+class Watches(ToolProvider):
+    _rank = 4
+
     def __init__(
         self,
         settings: Settings,
@@ -56,7 +59,21 @@ class Watches:
         self._numbers = count(1)
         self._watches: dict[str, Watch] = {}
 
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        return cls(context.settings, context.emit, context.announce, context.closing)
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.settings = settings
+        if settings.cmd_mode == "off":
+            self.cancel_all()
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "watches.summary") if self.tools() else ""
+
     def tools(self) -> list[Tool]:
+        if self.settings.cmd_mode == "off":
+            return []
         return [
             tool(
                 "start_watch",

@@ -5,54 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sonia_tui.config.strings import Language
+from sonia_tui.tools._reading.numbers import numbers_in
 from sonia_tui.tools.instant.tokens import Token
 
 DURATION = "0s"  # stands for a length of time in a grammar; no utterance yields this word
-
-
-def _english_numbers() -> dict[str, int]:
-    small = (
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-        "fifteen sixteen seventeen eighteen nineteen"
-    )
-    tens = "twenty thirty forty fifty sixty seventy eighty ninety"
-    numbers = {word: value for value, word in enumerate(small.split())}
-    for ten, word in enumerate(tens.split(), 2):
-        numbers[word] = ten * 10
-        numbers |= {f"{word} {small.split()[unit]}": ten * 10 + unit for unit in range(1, 10)}
-    below_hundred = list(numbers.items())[1:]
-    for hundreds, word in [(1, "a"), *enumerate(small.split()[1:10], 1)]:
-        numbers[f"{word} hundred"] = hundreds * 100
-        for rest, value in below_hundred:
-            for joint in ("hundred", "hundred and"):
-                numbers[f"{word} {joint} {rest}"] = hundreds * 100 + value
-    return numbers
-
-
-def _italian_numbers() -> dict[str, int]:
-    small = (
-        "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici "
-        "quattordici quindici sedici diciassette diciotto diciannove"
-    )
-    tens = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta"
-    numbers = {word: value for value, word in enumerate(small.split())}
-    for ten, word in enumerate(tens.split(), 2):
-        numbers |= {word: ten * 10, word[:-1]: ten * 10, f"{word[:-1]}un": ten * 10 + 1}
-        for value, unit in enumerate(small.split()[1:10], 1):
-            stem = word[:-1] if unit[0] in "uo" else word
-            numbers[stem + unit] = numbers[f"{word} {unit}"] = ten * 10 + value
-    below_hundred = list(numbers.items())[1:]
-    for hundreds, word in enumerate(["", *small.split()[2:10]], 1):
-        numbers[f"{word}cento"] = hundreds * 100
-        for rest, value in below_hundred:
-            for joint in ("cento", "cento ", "cent"):
-                numbers[f"{word}{joint}{rest}"] = hundreds * 100 + value
-    return numbers
-
-
-_NUMBERS = {"en": _english_numbers(), "it": _italian_numbers()}
-_LONGEST_NUMBER_WORDS = 5
-_THOUSANDS = {"en": r"[1-9]\d{0,2}(,\d{3})+", "it": r"[1-9]\d{0,2}(\.\d{3})+"}
+_LONGEST_NUMBER_WORDS = 8
 
 # Each word becomes one letter: Number, Article, Fraction, Unit, & "and", O "of", P "point",
 # and D for a fraction in digits.
@@ -75,7 +32,7 @@ class _Term:
 class Durations:
     def __init__(self, language: Language, vocabulary: Mapping[str, Mapping[str, float]]) -> None:
         """`vocabulary` gives, for each of the letters above, its words and their values."""
-        self._language = language
+        self._numbers = numbers_in(language)
         self._meanings = {
             word: (letter, value)
             for letter, words in vocabulary.items()
@@ -83,11 +40,9 @@ class Durations:
         }
 
     def number(self, words: str) -> float | None:
-        if re.fullmatch(_THOUSANDS[self._language], words):
-            words = re.sub("[.,]", "", words)
-        if re.fullmatch(r"[0-9]{0,12}[.,]?[0-9]{1,12}", words):
-            return float(words.replace(",", "."))
-        return _NUMBERS[self._language].get(words)
+        parts = words.split()
+        number = self._numbers.whole(parts)
+        return float(number[0]) if number and number[1] == len(parts) else None
 
     def marked(self, tokens: list[Token]) -> list[Token]:
         """The same words, with each length of time as one token."""
@@ -115,9 +70,8 @@ class Durations:
 
     def _term(self, ahead: list[Token]) -> _Term:
         words = [token.word for token in ahead]
-        for size in range(len(words), 0, -1):
-            if (value := self.number(" ".join(words[:size]))) is not None:
-                return _Term("N", value, ahead[:size])
+        if number := self._numbers.whole(words):
+            return _Term("N", float(number[0]), ahead[: number[1]])
         return _Term(*self._meanings.get(words[0], (".", 0)), ahead[:1])
 
 

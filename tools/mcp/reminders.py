@@ -10,7 +10,7 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools.builtin.defining import acting, listed, tool
+from sonia_tui.tools.builtin.defining import acting, listed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
@@ -66,7 +66,9 @@ class Reminders:
         create, update = partial(self._prepare, self._create), partial(self._prepare, self._update)
         title = {"type": "string"}
         return [
-            tool("list_reminders", "List the open reminders of all lists.", acting(self._list)),
+            reading(
+                tool("list_reminders", "List the open reminders of all lists.", acting(self._list))
+            ),
             tool("create_reminder", "Add a reminder.", create, ["title"], title=title, **_DETAILS),
             tool("update_reminder", "Edit a reminder.", update, ["reminder"], **_CHANGES),
         ]

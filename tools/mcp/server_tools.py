@@ -34,6 +34,7 @@ class ServerTools:
             Tool(
                 self._described(spec),
                 partial(self._read if name in self._config.read_only else self._write, spec),
+                risk="read" if name in self._config.read_only else "write",
             )
             for name, spec in self._connection.offered().items()
         ]

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 GREETING = "Open the conversation yourself, with a short greeting."
 TOOL_SLICE_SECONDS = 0.05
 MAX_REPLY_TOKENS = limits.REPLY_CHARACTERS // 10
+_RING_WAITS_FRAMES = 3000 // FRAME_MS
 
 
 def whole_prompt(context: EngineContext) -> str:
@@ -62,6 +63,7 @@ class Dialogue:
         self._clock = clock
         self._lines = Lines(context, model.language)
         self._frames_wait = False
+        self._ring_waited_frames = 0
         self._prime()
         self._begin_afresh(context.settings.greet)
 
@@ -241,15 +243,15 @@ class Dialogue:
 
     def _begin_script(self) -> bool:
         """Start on the next fixed words, if there are any and the user has left a gap."""
-        while self.announcements and self.announcements[0].withdrawn.cancelled:
-            self.announcements.popleft()
+        self.announcements = deque(a for a in self.announcements if not a.withdrawn.cancelled)
         waits = self.turns.user_waits and not self._exchange
         if self.turns.blank_frames < (FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES):
             return False
         if self._outcome:
             self._reply, self._outcome = Reply(self._model.encode(self._outcome)), ""
         elif self.announcements:
-            announcement = self.announcements.popleft()
+            announcement = max(self.announcements, key=lambda each: each.urgency)
+            self.announcements.remove(announcement)
             self._reply = Reply(self._model.encode(announcement.text), announcement)
         else:
             return False
@@ -270,8 +272,17 @@ class Dialogue:
         if token == EOS:
             self.barge_ins += barged_in
             self._end_reply(reply, barged_in)
-        elif withdrawn or len(reply.tokens) >= MAX_REPLY_TOKENS:
+        elif (
+            withdrawn or self._keeps_a_ring_waiting(reply) or len(reply.tokens) >= MAX_REPLY_TOKENS
+        ):
             self._break_off(reply)
+
+    def _keeps_a_ring_waiting(self, reply: Reply) -> bool:
+        """The model cannot pause, so its reply ends."""
+        rings = (each for each in self.announcements if each.kind == "ring")
+        waits = not reply.scripted and any(not ring.withdrawn.cancelled for ring in rings)
+        self._ring_waited_frames = self._ring_waited_frames + 1 if waits else 0
+        return self._ring_waited_frames > _RING_WAITS_FRAMES
 
     def _break_off(self, reply: Reply) -> None:
         self.turns.end()
@@ -289,7 +300,8 @@ class Dialogue:
             self._lines.release()
             self._turn, self._rounds = None, 0
         if text or (cut and reply.tokens):
-            aside = bool(reply.announcement and reply.announcement.kind != "ring")
+            said = reply.announcement
+            aside = bool(said and (said.kind != "ring" or said.is_repeat))
             self._lines.add(self._context.conversation.add_assistant(text, cut, aside))
         else:
             self._context.emit(Partial(""))

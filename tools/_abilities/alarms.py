@@ -1,0 +1,330 @@
+"""Alarms and reminders: setting, listing, moving and cancelling them."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from typing import Any
+
+from sonia_tui.config import limits
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._abilities.alarm_requests import mentions, other_requests, requests_to_set
+from sonia_tui.tools._abilities.rings import cancel_or_silence
+from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._reading.moments import days_of, times_of, whens_of
+from sonia_tui.tools._reading.said import read
+from sonia_tui.tools._reading.saying import day_and_time
+from sonia_tui.tools._reading.when import Clock, When
+from sonia_tui.tools._schedule.entries import Kind, Timer, local_time
+from sonia_tui.tools._schedule.picking import Picker
+from sonia_tui.tools._schedule.planning import Leaning, NoTime, Unplanned, moved, planned, shifted
+from sonia_tui.tools._schedule.rules import Rule
+from sonia_tui.tools._schedule.wording import repeat_words
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.builtin.defining import (
+    LABEL,
+    acting,
+    both_ends,
+    done,
+    failed,
+    listed,
+    reading,
+    tool,
+)
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.provider import ProviderContext
+
+SPOKEN = 5
+MOST_AT_ONCE = 20
+_LONGEST_SECONDS = limits.ALARM_YEARS * 365 * 86_400
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
+_THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
+
+
+class Alarms(Ability):
+    name = "alarms"
+    _rank = 98
+
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        self._scheduler = self.house.scheduler
+        self._picker = Picker(self._due_then)
+
+    def tools(self) -> list[Tool]:
+        when = {**LABEL, "description": "the user's words, such as 'every weekday at 7'"}
+        which = {**LABEL, "description": "its label or time, 'first' or 'last'"}
+        about: dict[str, Any] = {"label": which, "kind": {"enum": ["alarm", "reminder"]}}
+        seconds = {"type": "integer", "minimum": -limits.TIMER_SECONDS}
+        seconds["maximum"] = limits.TIMER_SECONDS
+        set_alarm, set_reminder = (
+            partial(self._prepare, "alarm"),
+            partial(self._prepare, "reminder"),
+        )
+        change, cancel = acting(self._change, writes=True), acting(self._cancel, writes=True)
+        return [
+            tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL),
+            tool("set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL),
+            reading(tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)),
+            tool(
+                "change_alarm",
+                "Move an alarm or reminder to a time, or by seconds.",
+                change,
+                when=LABEL,
+                seconds=seconds,
+                **about,
+            ),
+            tool(
+                "cancel_alarm",
+                "Cancel an alarm or reminder.",
+                cancel,
+                all={"type": "boolean"},
+                **about,
+            ),
+        ]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        question, follows = self.house.topic.question_of(self), self.house.topic.is_about(self)
+        if question and (answer := self._answered(question, words, language)):
+            return answer
+        if not follows and not mentions(words, language, "needed"):
+            return []
+        calls = other_requests(words, language, self._today(), follows)
+        calls = calls or requests_to_set(words, language, self._today())
+        return [] if calls and self._is_for_their_server(calls[0], language) else calls
+
+    def forget(self) -> None:
+        self._picker.forget()
+
+    def _is_for_their_server(self, call: ToolCall, language: Language) -> bool:
+        """One who has set up a server for reminders wants them there, but for "in 10 minutes"."""
+        is_reminder = call.name == "set_reminder" or call.arguments.get("kind") == "reminder"
+        if not is_reminder or _THEIR_REMINDERS not in self.house.providers.tools():
+            return False
+        whens = whens_of(call.arguments.get("when", ""), language, self._today())
+        return not any(when.seconds for when in whens)
+
+    def _answered(self, question: ToolCall, words: str, language: Language) -> list[ToolCall]:
+        arguments, said = dict(question.arguments), read(words, language)
+        wanted = arguments.pop("wanted")
+        if not said or not said.plain:
+            return []
+        text = said.text[said.plain[0].start : said.plain[-1].end]
+        if wanted == "when" and whens_of(text, language, self._today()):
+            both = f"{arguments.get('when', '')} {text}".strip()
+            fits = len(whens_of(both, language, self._today())) == 1
+            return [ToolCall(question.name, {**arguments, "when": both if fits else text})]
+        if wanted == "which":
+            names = [call.arguments["label"] for call in first_call("names", words, language)]
+            with self._scheduler.lock:
+                entries = self._entries(arguments)
+                found = [name for name in (*names, text) if self._picker.pick(name, entries)[0]]
+            return [ToolCall(question.name, {**arguments, "label": name}) for name in found[:1]]
+        return []
+
+    def _prepare(self, kind: Kind, arguments: Arguments, turn: Turn) -> Action:
+        words = " ".join([turn.words, *turn.earlier_words[-1:]])
+        wakes = kind == "alarm" and mentions(words, turn.language, "waking")
+        leaning = Leaning(wakes, is_errand=kind == "reminder")
+        return Action(lambda: self._set(kind, arguments, leaning, turn.language), writes=True)
+
+    def _set(
+        self, kind: Kind, arguments: Arguments, leaning: Leaning, language: Language
+    ) -> ToolResult:
+        scheduler, call = self._scheduler, ToolCall(f"set_{kind}", arguments)
+        label, now = " ".join(arguments.get("label", "").split()), scheduler.clocks.wall()
+        if not (whens := self._whens(arguments.get("when", ""), language)):
+            return self._ask_when(call, language)
+        try:
+            plans = list(dict.fromkeys(_length(w) or planned(w, now, leaning) for w in whens))
+        except NoTime:
+            return self._ask(call, "when", tr_in(language, "alarms.what_time"))
+        except Unplanned as reason:
+            return failed(tr_in(language, reason.args[0], years=limits.ALARM_YEARS))
+        with scheduler.lock:
+            if len(plans) > MOST_AT_ONCE or len(self._entries({})) + len(plans) > limits.ALARMS:
+                words = tr_in(language, "alarms.too_many", count=limits.ALARMS, once=MOST_AT_ONCE)
+                return failed(words, final=True)
+            added = [
+                scheduler.add_rule(plan, label, language, kind)
+                if isinstance(plan, Rule)
+                else scheduler.add(plan, label, language, kind)
+                for plan in plans
+            ]
+            self._picker.read_out(added)
+            self._picker.touched(added)
+            times = listed([self._due_words(timer, language) for timer in added], language)
+        words = tr_in(language, f"alarms.{kind}_set", when=times) + (
+            f": {label}." if label else "."
+        )
+        if not self.context.settings.chat_persist:
+            words += f" {tr_in(language, 'toolbox.until_you_quit')}"
+        return done(scheduler.saved(words, language))
+
+    def _list(self, arguments: Arguments, language: Language) -> ToolResult:
+        kind, label = arguments.get("kind", "entry"), arguments.get("label", "")
+        with self._scheduler.lock:
+            found = self._picker.pick(label, self._entries(arguments))[0]
+            if not found:
+                key = "alarms.none_such" if self._entries(arguments) else f"alarms.no_{kind}"
+                return done(tr_in(language, key))
+            found.sort(key=self._scheduler.left)
+            self._picker.read_out(found[:SPOKEN])
+            lines = [self._described(timer, language) for timer in found]
+        amount = "one" if len(found) == 1 else "many"
+        count = tr_in(language, f"alarms.{amount}_{kind}", count=len(found))
+        if len(found) > SPOKEN:
+            count += f" {tr_in(language, 'alarms.the_next', count=SPOKEN)}"
+        text = both_ends(" ".join([count, *lines]), language)
+        return ToolResult(True, text, " ".join([count, *lines[:SPOKEN]]))
+
+    def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
+        scheduler, label = self._scheduler, arguments.get("label", "")
+        with scheduler.lock:
+            found, is_group = self._picker.pick(label, self._entries(arguments))
+            if not (is_group := is_group or bool(arguments.get("all"))):
+                ringing = [each for each in scheduler.ringing() if each in found or not label]
+                found = ringing[:1] or found
+                if not ringing and not label and found and (ended := scheduler.take_just_ended()):
+                    return done(tr_in(language, "timers.already_over", timer=ended.name(language)))
+            if not found or (len(found) > 1 and not is_group):
+                return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
+            self._picker.touched(found)
+            if len(found) == 1 and not is_group:
+                words = cancel_or_silence(scheduler, found[0], language)
+            else:
+                names = [timer.name(language) for timer in found]
+                for timer in found:
+                    scheduler.cancel(timer)
+                words = tr_in(language, "timers.cancelled", timer=listed(names, language))
+                if len(found) > SPOKEN:
+                    words = tr_in(language, "alarms.cancelled_many", count=len(found))
+        return done(scheduler.saved(words, language))
+
+    def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        scheduler, call = self._scheduler, ToolCall("change_alarm", arguments)
+        whens = self._whens(arguments.get("when", ""), language)
+        with scheduler.lock:
+            found, _ = self._picker.pick(arguments.get("label", ""), self._entries(arguments))
+            found = [timer for timer in found if timer.kind != "timer"]
+            if len(found) != 1:
+                return self._not_one(found, call, language)
+            if len(whens) != 1 and not arguments.get("seconds"):
+                return self._ask_when(call, language)
+            try:
+                self._move(found[0], whens[0] if len(whens) == 1 else int(arguments["seconds"]))
+            except NoTime:
+                return self._ask(call, "when", tr_in(language, "alarms.what_time"))
+            except Unplanned as reason:
+                return failed(tr_in(language, reason.args[0], years=limits.ALARM_YEARS))
+            self._picker.touched(found)
+            words = tr_in(language, "alarms.moved", when=self._due_words(found[0], language))
+        return done(scheduler.saved(words, language))
+
+    def _move(self, timer: Timer, to: When | int) -> None:
+        scheduler, now = self._scheduler, self._scheduler.clocks.wall()
+        rule = timer.rule or Rule(datetime.min)
+        due = timer.next or rule.local(round(scheduler.due_at(timer)))
+        if isinstance(to, int):
+            rule = shifted(rule, due, timedelta(seconds=to))
+            if not rule.unit and rule.timestamp(rule.first, now) <= now:
+                raise Unplanned("alarms.past")
+        elif length := _length(to):
+            rule = Rule(Rule(datetime.min).local(round(now + length)))
+        else:
+            rule = moved(to, rule, due, now)
+        scheduler.move(timer, rule)
+
+    def _entries(self, arguments: Arguments) -> list[Timer]:
+        """People say "alarm" for a timer too, when it rings or is all that they have."""
+        entries = list(self._scheduler.timers.values())
+        ours = [timer for timer in entries if timer.kind != "timer"]
+        of_kind = [timer for timer in ours if timer.kind == arguments.get("kind", timer.kind)]
+        if of_kind or arguments.get("all") or "kind" not in arguments:
+            return of_kind
+        return [t for t in entries if t.ring or (t.kind, arguments["kind"]) == ("timer", "alarm")]
+
+    def _whens(self, text: str, language: Language) -> list[When]:
+        if _ISO.fullmatch(text.strip()):
+            with suppress(ValueError, OverflowError):
+                given = datetime.fromisoformat(text.strip())
+                at = given.astimezone() if given.tzinfo else given
+                return [When(Clock(at.hour, at.minute, is_literal=True), days=(at.date(),))]
+        return whens_of(text, language, self._today())
+
+    def _due_then(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
+        whens = whens_of(label, timers[0].language if timers else DEFAULT_LANGUAGE, self._today())
+        return [timer for timer in timers if any(self._fits(when, timer) for when in whens)]
+
+    def _fits(self, when: When, timer: Timer) -> bool:
+        if when.seconds:
+            return when.seconds == timer.seconds
+        rule, due = timer.rule, datetime.fromtimestamp(round(self._scheduler.due_at(timer)))
+        if rule and timer.next and timer.snoozed:
+            due = timer.next
+        since = timedelta(hours=due.hour, minutes=due.minute)
+        if when.clock and since not in [each % timedelta(days=1) for each in times_of(when)]:
+            return False
+        if when.part and not when.clock and (when.part == "morning") != (due.hour < 12):
+            return False
+        if when.repeat:
+            return bool(
+                rule and (rule.unit, rule.weekdays) == (when.repeat.unit, when.repeat.weekdays)
+            )
+        days = days_of(when, self._today())
+        if when.week is not None and not when.weekday:
+            days = [days[0] + timedelta(days=at - days[0].weekday()) for at in range(7)]
+        starts = (datetime.combine(day, time()) - timedelta(seconds=1) for day in days)
+        dues = [rule.after(start) for start in starts] if rule and rule.unit else [due]
+        return not days or any(each and each.date() in days for each in dues)
+
+    def _not_one(self, found: list[Timer], call: ToolCall, language: Language) -> ToolResult:
+        timers = sorted(found or self._entries(call.arguments), key=self._scheduler.left)[:SPOKEN]
+        if not timers:
+            return failed(tr_in(language, f"alarms.no_{call.arguments.get('kind', 'entry')}"))
+        self._picker.read_out(timers)
+        names = "; ".join(self._described(timer, language).rstrip(".") for timer in timers)
+        key = "timers.which" if found else "timers.unknown"
+        return self._ask(call, "which", tr_in(language, key, timers=names))
+
+    def _ask_when(self, call: ToolCall, language: Language) -> ToolResult:
+        key = "alarms.unread_time" if call.arguments.get("when") else "alarms.when"
+        known = {name: value for name, value in call.arguments.items() if name != "when"}
+        return self._ask(replace(call, arguments=known), "when", tr_in(language, key))
+
+    def _ask(self, call: ToolCall, wanted: str, question: str) -> ToolResult:
+        self.house.topic.turn_to(
+            self, replace(call, arguments={**call.arguments, "wanted": wanted})
+        )
+        return failed(question)
+
+    def _described(self, timer: Timer, language: Language) -> str:
+        what = timer.label or tr_in(language, f"plain.{timer.kind}")
+        return f"{what[0].upper()}{what[1:]}, {self._due_words(timer, language)}."
+
+    def _due_words(self, timer: Timer, language: Language) -> str:
+        scheduler, rule = self._scheduler, timer.rule
+        due = datetime.fromtimestamp(round(scheduler.due_at(timer)))
+        moment = day_and_time(due, local_time(scheduler.clocks), language)
+        if rule and rule.unit and not timer.snoozed:
+            is_plain = rule.step == 1 and rule.unit in ("day", "week") and not rule.zone
+            first = "" if is_plain else tr_in(language, "alarms.starting", when=moment)
+            return repeat_words(rule, language) + first
+        if rule or timer.paused_with is not None:
+            return moment
+        left = max(round(scheduler.left(timer)), 0)
+        words = tr_in(language, "alarms.after", length=spoken_duration(left, language))
+        return words if left < 3600 else f"{words}, {moment}"
+
+    def _today(self) -> date:
+        return local_time(self._scheduler.clocks).date()
+
+
+def _length(when: When) -> int | None:
+    if when.seconds is None or when.repeat:
+        return None
+    if not 1 <= when.seconds <= _LONGEST_SECONDS:
+        raise Unplanned("alarms.too_far" if when.seconds else "alarms.past")
+    return when.seconds

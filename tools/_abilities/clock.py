@@ -1,0 +1,105 @@
+"""The time here and elsewhere, and questions about the calendar."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._reading import slots
+from sonia_tui.tools._reading.moments import days_of, whens_of
+from sonia_tui.tools._reading.said import Phrase, grammar_words
+from sonia_tui.tools._reading.saying import clock_face, full_date, weekday_name
+from sonia_tui.tools._schedule.entries import local_time
+from sonia_tui.tools.builtin.clock import datetime_tool
+from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+
+_PLACE_WORDS = 6
+
+
+class Clock(Ability):
+    name = "time"
+    _rank = 0
+
+    def tools(self) -> list[Tool]:
+        return [datetime_tool()]
+
+    def summary(self, language: Language) -> str:
+        return ""
+
+
+class Dates(Ability):
+    name = "dates"
+    _rank = 80
+
+    def tools(self) -> list[Tool]:
+        day = {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
+        elsewhere, describe = acting(self._time_in), acting(self._describe)
+        return [
+            reading(
+                tool(
+                    "get_time_in",
+                    "The time in a city, country or zone.",
+                    elsewhere,
+                    ["place"],
+                    place=LABEL,
+                )
+            ),
+            reading(
+                tool(
+                    "describe_date",
+                    "A date's weekday, and the days until it.",
+                    describe,
+                    ["date"],
+                    date=day,
+                )
+            ),
+        ]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        def day(phrase: Phrase) -> slots.Filled:
+            text = phrase.text
+            return {"date": text} if len(text) <= 200 and self._day(text, language) else None
+
+        if first_call(Clock.name, words, language):  # "what day is today"
+            return []
+        follows = self.house.topic.is_about(self)
+        return first_call(self.name, words, language, follows, place=place, date=day)
+
+    def _time_in(self, arguments: Arguments, language: Language) -> ToolResult:
+        from sonia_tui.tools._abilities.places import find_place
+
+        if not (found := find_place(arguments["place"], language)):
+            return failed(tr_in(language, "dates.no_place", place=brief(arguments["place"], 60)))
+        there = datetime.fromtimestamp(self.context.clock.wall(), found.zone)
+        time = clock_face(there, language)
+        if there.date() != local_time(self.context.clock).date():
+            time = tr_in(language, "dates.on_day", time=time, weekday=weekday_name(there, language))
+        words = tr_in(language, "dates.time_in", time=time, place=found.name)
+        if found.stands_for:
+            words += f" {tr_in(language, 'dates.other_zones', area=found.stands_for)}"
+        return ToolResult(True, f"{words} ({there.isoformat(timespec='minutes')})", words)
+
+    def _describe(self, arguments: Arguments, language: Language) -> ToolResult:
+        if not (day := self._day(arguments["date"], language)):
+            return failed(tr_in(language, "alarms.no_such_day"))
+        ahead = (day - local_time(self.context.clock).date()).days
+        near = {0: "dates.today", 1: "dates.tomorrow", -1: "dates.yesterday"}
+        key = near.get(ahead) or ("dates.ahead" if ahead > 0 else "dates.ago")
+        return done(tr_in(language, key, date=full_date(day, language), count=abs(ahead)))
+
+    def _day(self, text: str, language: Language) -> date | None:
+        today = local_time(self.context.clock).date()
+        whens = whens_of(text, language, today)
+        is_a_day = len(whens) == 1 and not whens[0].clock and not whens[0].repeat
+        return next(iter(days_of(whens[0], today)), None) if is_a_day else None
+
+
+def place(phrase: Phrase) -> slots.Filled:
+    """Its name is kept whole, since "Los Angeles" and "La Paz" start like an article."""
+    if phrase.words[0] in grammar_words(phrase.language, "before_places"):
+        phrase = phrase.without("before_places")
+    never = {*grammar_words(phrase.language, "never_in_places")}
+    fits = len(phrase.words) <= _PLACE_WORDS and len(phrase.text) <= 80
+    return {"place": phrase.text} if fits and never.isdisjoint(phrase.words) else None

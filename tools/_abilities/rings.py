@@ -1,0 +1,89 @@
+"""Stopping and snoozing whatever rings."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+
+from sonia_tui.config import limits
+from sonia_tui.config.languages import Language, words_in_any
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._reading.saying import day_and_time
+from sonia_tui.tools._schedule.entries import Timer, local_time
+from sonia_tui.tools._schedule.scheduler import Scheduler
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.builtin.defining import acting, done, failed, tool
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.words import words_of
+
+SNOOZE_SECONDS = 600
+_LONGEST_DISMISSAL_WORDS = 8
+
+
+class Rings(Ability):
+    name = "rings"
+    _rank = 99
+
+    def tools(self) -> list[Tool]:
+        seconds = {"type": "integer", "minimum": 1, "maximum": limits.TIMER_SECONDS}
+        snooze = acting(self._snooze, writes=True)
+        return [
+            tool("stop_ring", "Silence what is ringing.", acting(self._stop, writes=True)),
+            tool("snooze_ring", "Have what is ringing ring later.", snooze, seconds=seconds),
+        ]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        return first_call(self.name, words, language, bool(self.house.scheduler.ringing()))
+
+    def summary(self, language: Language) -> str:
+        return ""
+
+    def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
+        scheduler = self.house.scheduler
+        with scheduler.lock:
+            if not (ringing := scheduler.ringing()):
+                return failed(tr_in(language, "rings.none"))
+            words = [silence(scheduler, timer, language) for timer in ringing]
+        return done(scheduler.saved(" ".join(words), language))
+
+    def _snooze(self, arguments: Arguments, language: Language) -> ToolResult:
+        scheduler, seconds = self.house.scheduler, int(arguments.get("seconds", SNOOZE_SECONDS))
+        with scheduler.lock:
+            if not (ringing := scheduler.ringing()):
+                return failed(tr_in(language, "rings.none"))
+            for timer in ringing:
+                scheduler.wind(timer, seconds, paused=False)
+        words = tr_in(language, "rings.snoozed", length=spoken_duration(seconds, language))
+        return done(scheduler.saved(words, language))
+
+
+def silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
+    """End its ring, and say when it comes next. Hold the scheduler's lock."""
+    words = tr_in(language, "rings.stopped", name=timer.name(language))
+    scheduler.end_ring(timer)
+    if timer.id not in scheduler.timers:
+        return words
+    due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
+    return f"{words} {tr_in(language, 'rings.next', when=day_and_time(due, now, language))}"
+
+
+def cancel_or_silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
+    """Cancelling a daily alarm while it rings must not cost tomorrow's."""
+    if timer.repeats and (timer.ring or timer.snoozed):
+        return silence(scheduler, timer, language)
+    scheduler.cancel(timer)
+    return tr_in(language, "timers.cancelled", timer=timer.name(language))
+
+
+def is_dismissal(utterance: str) -> bool:
+    words = words_of(utterance)
+    if len(words) > _LONGEST_DISMISSAL_WORDS:
+        return False
+    rest, count = _any_of("dismissals").subn("", " ".join(words))
+    return count > 0 and not _any_of("courtesy").sub("", rest).strip()
+
+
+@cache
+def _any_of(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(words_in_any(kind), key=len, reverse=True))})\b")

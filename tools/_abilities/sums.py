@@ -1,0 +1,237 @@
+"""Arithmetic, percentages, tips and splits."""
+
+import re
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+
+from sonia_tui.config import limits
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._abilities.arithmetic import NoAnswer, NoSum, Symbol, is_well_formed, value_of
+from sonia_tui.tools._house import Ability
+from sonia_tui.tools._reading.numbers import numbers_in
+from sonia_tui.tools._reading.symbols import Vocabulary
+from sonia_tui.tools.builtin.defining import acting, done, failed, reading, tool
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+
+_SIGNS = {sign: sign for sign in "+ - * / ^ ( ) % √ ∛ ² ³ ! π mod of off".split()}
+_WRITTEN = {
+    "*": "×|·|x",
+    "/": "÷",
+    "^": "**",
+    "-": "−|–",
+    "√": "sqrt",
+    "∛": "cbrt",
+    "π": "pi",
+    "": "=|$|€|£",
+}
+_GOES_ON = ("+", "-", "*", "/", "^", "mod", "²", "³")
+_X = r"((?:- )?#\d+(?: / #\d+)?(?: [%²³])?)"
+# Sums in which the verb comes first, on a line where #0 is the first number.
+_REWRITES = (
+    (r"^(?:and )+", ""),
+    (rf"^add {_X} to {_X}", r"\2 + \1"),
+    (rf"^subtract {_X} from {_X}", r"\2 - \1"),
+    (rf"^{_X} (?:subtract|-) from {_X}", r"\2 - \1"),
+    (rf"^difference (?:of |by )?{_X} and {_X}", r"\1 - \2"),
+    (rf"^(?:multiply|\*) (?:of )?{_X} (?:by|and|\*|to) {_X}", r"\1 * \2"),
+    (rf"^divide {_X} (?:by|to|\*|/) {_X}", r"\1 / \2"),
+    (r"^(?:add|sum) (?:of |by )?(?=\S+ .*#)", ""),
+    (r"^(?:add) (?:to )?", "+ "),
+    (r"^subtract ", "- "),
+    (r"^multiply (?:it )?(?:by |\* )?", "* "),
+    (r"^divide (?:it )?(?:by |to |\* )?", "/ "),
+    (r"\b(?:and )?multiply (?:it )?(?:by|\*)", "*"),
+    (r"\b(?:and )?divide (?:it )?(?:by|to|\*)", "/"),
+    (r"\b(?:and )?(?:add|and)\b", "+"),
+    (r"\bsubtract\b", "-"),
+    (r"([√∛/^]) (?:of|by|to)\b", r"\1"),
+    (r"/ \*", "/"),
+    (r"\^ (#\d+) \^$", r"^ \1"),
+    (r"\bto (#\d+) \^$", r"^ \1"),
+    (r"\boff of\b", "off"),
+    (rf"\bsquare (?:of )?{_X}", r"\1 ²"),
+    (rf"\bcube (?:of )?{_X}", r"\1 ³"),
+    (rf"^! of {_X}", r"\1 !"),
+    (r"\bdouble (?:of )?", "2 * "),
+    (r"\btriple (?:of )?", "3 * "),
+    (r"\bby\b", "*"),
+    (r"(#\d+) it$", r"\1 of it"),
+)
+_SHARES = (
+    r"^(?P<part>#\d) (?:is )?what% (?:of )?(?P<whole>#\d)$",
+    r"^(?:what)?% (?:of )?(?P<whole>#\d) (?:is )?(?P<part>#\d)$",
+    r"^(?:what)?% (?:is )?(?P<part>#\d) (?:of|/) (?P<whole>#\d)$",
+    r"^(?P<part>#\d) (?:of|/) (?P<whole>#\d) (?:to |is )?(?:what)?%$",
+)
+
+
+class Sums(Ability):
+    name = "sums"
+    _last: Decimal | None = None
+
+    def tools(self) -> list[Tool]:
+        expression = {"type": "string", "maxLength": limits.SUM_CHARACTERS}
+        expression["description"] = "such as '15% of 80' or 'sqrt(2) * 3^2'"
+        amount = {"type": "number", "minimum": 0, "maximum": 10**15}
+        people = {"type": "integer", "minimum": 1, "maximum": 10**6}
+        calculate = tool(
+            "calculate",
+            "Do arithmetic.",
+            acting(self._calculate),
+            ["expression"],
+            expression=expression,
+        )
+        bill = tool(
+            "calculate_bill", "Work out a tip, or split a bill.", acting(self._bill), ["amount"],
+            amount=amount, tip_percent=amount, people=people,
+        )  # fmt: skip
+        return [reading(calculate), reading(bill)]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        if len(words) > limits.SUM_CHARACTERS:
+            return []
+        symbols = _vocabulary(language).read(words)
+        if not symbols or any(str(each).startswith("?") for each in symbols):
+            return []
+        if {"tip", "split", "people"} & {each for each in symbols if isinstance(each, str)}:
+            return _bill_call(symbols)
+        row = self._row(symbols, goes_on=True)
+        has_work = any(isinstance(each, str) and each not in "()%π" for each in row[1:] or ())
+        if not row or not (has_work or row[0] in ("√", "∛")) or not is_well_formed(row):
+            return []
+        if row[1:2] == ["of"] and isinstance(row[0], Decimal) and row[0] >= 1:  # "one of two"
+            return []
+        if re.fullmatch(r"\W*\d+([-/])\d+\1\d+\W*", words):  # a date, or a telephone number
+            return []
+        expression = " ".join(f"{each:f}" if isinstance(each, Decimal) else each for each in row)
+        fits = len(expression) <= limits.SUM_CHARACTERS
+        return [ToolCall("calculate", {"expression": expression})] if fits else []
+
+    def forget(self) -> None:
+        self._last = None
+
+    def _row(self, symbols: Sequence[Symbol], goes_on: bool) -> list[Symbol]:
+        """In the order of a written sum. One that starts with a sign goes on from the last."""
+        numbers = [each for each in symbols if isinstance(each, Decimal)]
+        counter = iter(range(len(numbers)))
+        line = " ".join(f"#{next(counter)}" if isinstance(s, Decimal) else s for s in symbols)
+        line = re.sub(r"^(?:is )+|(?: is)+$", "", line)
+        if share := next(filter(None, (re.match(form, line) for form in _SHARES)), None):
+            line = f"{share['part']} / {share['whole']} * 100"
+        line = " ".join(word for word in line.split() if word != "is")
+        for pattern, replacement in _REWRITES:
+            line = re.sub(pattern, replacement, line)
+        words = line.split()
+        is_negative = words[:1] == ["-"] and len(numbers) > 1
+        if goes_on and words and words[0] in _GOES_ON and not is_negative:
+            words.insert(0, "it")
+        row: list[Symbol] = []
+        for word in words:
+            if word == "it" and self._last is not None:
+                row.append(self._last)
+            elif word.startswith("#") or word.isdecimal():
+                row.append(numbers[int(word[1:])] if word[0] == "#" else Decimal(word))
+            else:
+                row.append(word)
+        return row
+
+    def _calculate(self, arguments: Arguments, language: Language) -> ToolResult:
+        text = re.sub(r"(?<=\d)\s*%\s*(?=[\d(])", " mod ", arguments["expression"])
+        text = re.sub(r"(?<=\d)[eE]\+?(-?\d+)", r" * 10^\1", text)
+        for reader in (DEFAULT_LANGUAGE, language):  # a written sum has a decimal point
+            row = self._row(_vocabulary(reader).read(text), goes_on=False)
+            try:
+                value = value_of(row)
+            except NoSum:
+                continue
+            except NoAnswer as reason:
+                return failed(tr_in(language, reason.args[0]))
+            self._last = Decimal(f"{value:.25g}").normalize() if abs(value) < 10**25 else value
+            return done(
+                tr_in(
+                    language,
+                    "sums.result",
+                    sum=_recited(row, language),
+                    result=_figure(value, language),
+                )
+            )
+        return failed(tr_in(language, "sums.unread"))
+
+    def _bill(self, arguments: Arguments, language: Language) -> ToolResult:
+        amount, people = Decimal(str(arguments["amount"])), int(arguments.get("people", 1))
+        percent, words = arguments.get("tip_percent"), []
+        if percent is None and "people" not in arguments:
+            tips = {f"tip{each}": _money(amount * each / 100, language) for each in (10, 15, 20)}
+            return done(tr_in(language, "sums.usual_tips", amount=_money(amount, language), **tips))
+        self._last = amount
+        if percent is not None:
+            tip = amount * Decimal(str(percent)) / 100
+            money = {"amount": amount, "tip": tip, "total": amount + tip}
+            fields = {name: _money(value, language) for name, value in money.items()}
+            share = _figure(Decimal(str(percent)), language)
+            words.append(tr_in(language, "sums.tip", percent=share, **fields))
+            self._last = amount = amount + tip
+        if "people" in arguments:
+            self._last = amount / people
+            fields = {"total": _money(amount, language), "each": _money(self._last, language)}
+            words.append(tr_in(language, "sums.split", people=people, **fields))
+        return done(" ".join(words))
+
+
+@cache
+def _vocabulary(language: Language) -> Vocabulary:
+    spoken = language_data(language, "grammar/sums")["symbols"]
+    names = {*spoken, *_SIGNS, *_WRITTEN}
+    tables = (_SIGNS, _WRITTEN, spoken)
+    return Vocabulary(language, {name: "|".join(t.get(name, "") for t in tables) for name in names})
+
+
+def _bill_call(symbols: Sequence[Symbol]) -> list[ToolCall]:
+    """A number is the tip before "%", and the people before "people" or after the amount."""
+    arguments: dict[str, float] = {}
+    plain = []
+    for symbol, following in zip(symbols, [*symbols[1:], ""], strict=True):
+        if isinstance(symbol, Decimal) and following == "%" and "tip_percent" not in arguments:
+            arguments["tip_percent"] = float(symbol)
+        elif isinstance(symbol, Decimal) and following == "people" and "people" not in arguments:
+            arguments["people"] = float(symbol)
+        elif isinstance(symbol, Decimal):
+            plain.append(float(symbol))
+    if len(plain) == 2 and "split" in symbols and "people" not in arguments:
+        arguments["people"] = plain.pop()
+    people = arguments.get("people", 1)
+    is_whole = len(plain) == 1 and ("people" in arguments or "split" not in symbols)
+    if (
+        not is_whole
+        or people % 1
+        or not 1 <= people <= 10**6
+        or max(*plain, *arguments.values(), 0) > 10**15
+    ):
+        return []
+    counted = {"people": int(people)} if "people" in arguments else {}
+    return [ToolCall("calculate_bill", {"amount": plain[0], **arguments, **counted})]
+
+
+def _recited(row: Sequence[Symbol], language: Language) -> str:
+    """Said back, so that a misheard number is noticed."""
+    names, words = language_data(language, "grammar/sums")["recited"], ""
+    for symbol in row:
+        word = (
+            _figure(symbol, language) if isinstance(symbol, Decimal) else names.get(symbol, symbol)
+        )
+        words += word if word in "%)" or words.endswith("(") else f" {word}"
+    words = words.strip()
+    return words[0].upper() + words[1:]
+
+
+def _figure(value: Decimal, language: Language) -> str:
+    return numbers_in(language).written(value, places=4, least_digits=4)
+
+
+def _money(value: Decimal, language: Language) -> str:
+    cents = int((value * 100).to_integral_value(ROUND_HALF_UP))
+    whole = numbers_in(language).written(Decimal(cents // 100), places=0, least_digits=1)
+    mark = language_data(language, "language")["decimal_mark"]
+    return f"{whole}{mark}{cents % 100:02}" if cents % 100 else whole

@@ -1,0 +1,88 @@
+"""What the built-in providers share beyond a third party's context."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.tools._schedule.scheduler import Scheduler
+from sonia_tui.tools._topic import Topic
+from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
+
+if TYPE_CHECKING:
+    from sonia_tui.tools._providers import Providers
+    from sonia_tui.tools._reading.slots import Reader
+    from sonia_tui.tools.skills import Skills
+
+
+class Host:
+    """What runs the toolbox, and outlives any engine. This one stands in where nothing does."""
+
+    def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
+        """A call begins. Returns what is to be given its result."""
+        return lambda result: None
+
+    def announced(self, announcement: Announcement, complete: bool) -> None:
+        """An engine said it, or was cut short."""
+
+    def dismiss(self) -> None:
+        """The user does not want to hear again what was cut short."""
+
+    def forget(self) -> None:
+        """The conversation was cleared or rewound."""
+
+    def change_settings(self, changes: Mapping[str, object]) -> None:
+        raise SoniaError(tr("toolbox.cannot"))
+
+    def last_words(self) -> str:
+        return ""
+
+    def recent_tools(self) -> Sequence[str]:
+        """The names of the calls that succeeded in the last few turns."""
+        return ()
+
+
+@dataclass
+class House(ProviderContext):
+    host: Host
+    topic: Topic
+    scheduler: Scheduler
+    skills: "Skills"
+    providers: "Providers"
+
+
+def house_of(context: ProviderContext) -> House:
+    assert isinstance(context, House)
+    return context
+
+
+class Ability(ToolProvider):
+    """Its sentences are in grammar/NAME.toml of each language, its words in strings/NAME.toml."""
+
+    name: ClassVar[str]
+    _rank: ClassVar[int] = 90
+
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        self.house = house_of(context)
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        return first_call(self.name, words, language, self.house.topic.is_about(self))
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, f"{self.name}.summary")
+
+
+def first_call(
+    grammar: str, words: str, language: Language, follows: bool = False, /, **readers: "Reader"
+) -> list[ToolCall]:
+    """Sentences marked `follows`, such as "cancel it", count only while the topic is this one."""
+    from sonia_tui.tools._reading.sentences import calls_in
+
+    for call in calls_in(grammar, words, language, **readers):
+        arguments = dict(call.arguments)
+        if not arguments.pop("follows", False) or follows:
+            return [ToolCall(call.name, arguments)]
+    return []

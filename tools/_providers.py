@@ -1,0 +1,77 @@
+"""Every tool provider, ours like anyone else's, found by its entry point."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import entry_points
+from typing import TypeVar
+
+from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.strings import tr
+from sonia_tui.tools.contract import Tool, ToolCall
+from sonia_tui.tools.events import Notice
+from sonia_tui.tools.provider import GROUP, ProviderContext, ToolProvider
+
+Result = TypeVar("Result")
+
+
+class Providers:
+    """A third party's provider that raises is left out, with a warning. One of ours is a bug."""
+
+    def __init__(self) -> None:
+        self._all: list[ToolProvider] = []
+
+    def __iter__(self) -> Iterator[ToolProvider]:
+        return iter(self._all)
+
+    def open(self, context: ProviderContext) -> None:
+        self._emit = context.emit
+        for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+            try:
+                provider = entry.load().open(context)
+                if not isinstance(provider, ToolProvider):
+                    raise TypeError(f"{entry.value} is no ToolProvider")
+                self._all.append(provider)
+            except Exception as error:
+                self._fault(entry.module, error)
+        self._all.sort(key=lambda provider: provider._rank)
+
+    def each(self, use: Callable[[ToolProvider], Result]) -> list[Result]:
+        return [result for provider in self._all for result in self._guarded(provider, use)]
+
+    def tools(self) -> dict[str, tuple[ToolProvider, Tool]]:
+        found: dict[str, tuple[ToolProvider, Tool]] = {}
+        for pairs in self.each(lambda p: [(tool.spec.name, (p, tool)) for tool in p.tools()]):
+            for name, pair in pairs:
+                found.setdefault(name, pair)
+        return found
+
+    def understand(self, words: str, usual: Language) -> tuple[Sequence[ToolCall], Language] | None:
+        for language in starting_with(usual):
+            for provider in reversed(self._all):
+                if calls := self._calls(provider, words, language):
+                    return [replace(call, is_instant=True) for call in calls], language
+        return None
+
+    def _calls(self, provider: ToolProvider, words: str, language: Language) -> list[ToolCall]:
+        """None if another's tool has taken the name, since it wants other arguments."""
+        found = self._guarded(provider, lambda each: list(each.understand(words, language)))
+        if not found or not found[0]:
+            return []
+        owners = {name: owner for name, (owner, _) in self.tools().items()}
+        return found[0] if all(owners.get(call.name) is provider for call in found[0]) else []
+
+    def _guarded(
+        self, provider: ToolProvider, use: Callable[[ToolProvider], Result]
+    ) -> list[Result]:
+        try:
+            return [use(provider)]
+        except Exception as error:
+            self._fault(type(provider).__module__, error)
+            self._all = [each for each in self._all if each is not provider]
+            return []
+
+    def _fault(self, module: str, error: Exception) -> None:
+        if module.startswith("sonia_tui."):
+            raise error
+        cause = f"{type(error).__name__}: {error}"
+        self._emit(Notice("warning", tr("toolbox.left_out", name=module, cause=cause)))

@@ -1,0 +1,1 @@
+"""Reads numbers, dates and whole sentences out of what was said, in any language."""

@@ -1,0 +1,111 @@
+"""Matches a whole utterance against one ability's sentences. See en/grammar/common.toml."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, lru_cache
+from typing import Any
+
+from hassil import Intents, RecognizeResult, recognize_all
+from hassil.models import MatchEntity
+
+from sonia_tui.config.languages import LANGUAGES, Language, data_files, language_data
+from sonia_tui.tools._reading.moments import pieces_of
+from sonia_tui.tools._reading.said import Phrase, Said, read
+from sonia_tui.tools._reading.slots import READERS, Reader, is_content
+from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.instant.durations import DURATION
+from sonia_tui.tools.instant.tokens import spells
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    fixed: Mapping[str, Any]  # the group's `slots`, and `seconds` for a <duration>
+    phrases: Mapping[str, Phrase]  # by wildcard
+
+    def call(self, readers: Mapping[str, Reader]) -> ToolCall | None:
+        """None if a wildcard's words cannot be its argument."""
+        arguments = dict(self.fixed)
+        for slot, phrase in self.phrases.items():
+            if reader := readers.get(slot) or READERS.get(slot):
+                filled = reader(phrase)
+            else:
+                filled = {slot: phrase.text} if is_content(phrase) else None
+            if filled is None:
+                return None
+            arguments |= filled
+        return ToolCall(self.name, arguments)
+
+
+def calls_in(
+    ability: str, words: str, language: Language, **readers: Callable[[Phrase], Any]
+) -> Iterator[ToolCall]:
+    """Every call that the whole of `words` can mean, the one with least in its wildcards first."""
+    said = read(words, language)
+    return filter(None, (match.call(readers) for match in (matches(ability, said) if said else ())))
+
+
+@lru_cache(maxsize=128)  # a caption is asked about several times
+def matches(ability: str, said: Said) -> tuple[Match, ...]:
+    words = " ".join(token.word for token in said.tokens)
+    results = recognize_all(words, intents_of(ability, said.language)) if words else ()
+    return tuple(filter(None, (_match(each, said) for each in sorted(results, key=_wildness))))
+
+
+@cache
+def intents_of(ability: str, language: Language) -> Intents:
+    common = language_data(language, "grammar/common")
+    data = language_data(language, f"grammar/{ability}")
+    rules = {**common["rules"], **data.get("rules", {}), "duration": DURATION}
+    wildcards = re.findall(r"\{(\w+)\}", f"{rules}{data['tools']}")
+    intents = Intents.from_dict(
+        {
+            "language": language,
+            "intents": {name: {"data": groups} for name, groups in data["tools"].items()},
+            "expansion_rules": rules,
+            "lists": {name: {"wildcard": True} for name in wildcards},
+        }
+    )
+    # hassil parses and indexes a sentence on first use.
+    for intent in intents.intents.values():
+        for sentence in (each for group in intent.data for each in group.sentences):
+            sentence.get_required_clauses(intents.expansion_rules)
+    return intents
+
+
+def prepare_all() -> None:
+    """Parse now what the first request would wait for."""
+    for language in LANGUAGES:
+        pieces_of("", language, date.min)
+        for name in data_files(language, "grammar"):
+            if "tools" in language_data(language, f"grammar/{name}"):
+                intents_of(name, language)
+
+
+def _match(result: RecognizeResult, said: Said) -> Match | None:
+    phrases, outside = {}, set(range(len(said.tokens)))
+    for slot in (entity for entity in result.entities_list if entity.is_wildcard):
+        if not (span := _span(slot, said)):
+            return None
+        phrases[slot.name] = Phrase(said, span)
+        outside -= set(span)
+    lengths = [
+        said.tokens[at].seconds for at in sorted(outside) if said.tokens[at].word == DURATION
+    ]
+    length = {"seconds": lengths[0]} if lengths else {}
+    return Match(result.intent.name, {**length, **result.intent_data.slots}, phrases)
+
+
+def _wildness(result: RecognizeResult) -> int:
+    return sum(len(slot.value.strip()) for slot in result.entities_list if slot.is_wildcard)
+
+
+def _span(slot: MatchEntity, said: Said) -> range | None:
+    """The wildcard's tokens. hassil can end one inside a word, and that is no match."""
+    assert slot.text_span
+    words = slot.value.split()
+    start = len(" ".join(token.word for token in said.tokens)[: slot.text_span[0]].split())
+    span = range(start, start + len(words))
+    return span if spells(said.tokens[span.start : span.stop], words) else None

@@ -1,0 +1,1 @@
+"""The one scheduler, behind timers, alarms and reminders."""

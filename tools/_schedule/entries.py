@@ -1,0 +1,72 @@
+"""A timer, alarm or reminder, and the clocks that it runs on."""
+
+import sys
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools._schedule.rules import Rule
+from sonia_tui.tools.contract import Announcement
+
+Kind = Literal["timer", "alarm", "reminder"]
+
+PREFIXES: dict[Kind, str] = {"timer": "t", "alarm": "al", "reminder": "r"}  # a1 is an approval
+_THROUGH_SLEEP = time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC
+
+
+class Clocks:
+    def wall(self) -> float:
+        return time.time()
+
+    def steady(self) -> float:
+        """Runs on while the machine sleeps, and does not jump when the clock is set."""
+        return time.clock_gettime(_THROUGH_SLEEP)
+
+
+def local_time(clocks: Clocks) -> datetime:
+    time.tzset()  # the zone may have changed since the app started
+    return datetime.fromtimestamp(clocks.wall())
+
+
+@dataclass
+class Ringing:
+    """Times are on the steady clock."""
+
+    sounded: bool = False
+    dismissed: bool = False  # before it could sound, so it is still said once
+    first_heard: float | None = None
+    again_at: float | None = None
+
+
+@dataclass(eq=False)
+class Timer:
+    """It counts down to `due`, unless it has a rule and is not snoozed."""
+
+    id: str
+    label: str
+    seconds: int  # its length, or 0 with a rule
+    language: Language
+    due: float  # on the steady clock
+    paused_with: float | None = None  # seconds left
+    ring: Announcement | None = None
+    missed: bool = False
+    kind: Kind = "timer"
+    rule: Rule | None = None
+    next: datetime | None = None  # the rule's moment that has yet to be dismissed
+    since: float = 0  # the Unix time at which `next` was worked out
+    snoozed: bool = False
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.rule and self.rule.unit)
+
+    @property
+    def counts_down(self) -> bool:
+        return self.rule is None or self.snoozed
+
+    def name(self, language: Language) -> str:
+        from sonia_tui.tools._schedule.wording import name_of
+
+        return name_of(self, language)

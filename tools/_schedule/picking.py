@@ -1,0 +1,97 @@
+"""Which timers or alarms the user means: by name, by sound, or by place in what was read out."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+
+from sonia_tui.config.languages import LANGUAGES, Language, language_data
+from sonia_tui.tools._schedule.entries import Timer
+from sonia_tui.tools.builtin.defining import named
+from sonia_tui.tools.words import words_of
+
+READ_OUT_SECONDS = 120
+_GROUPS = ("both", "all", "others")
+
+Matching = Callable[[str, Sequence[Timer]], list[Timer]]
+
+
+def places() -> dict[str, int]:
+    """Counted from 0, and -1 for the last."""
+    tables = (language_data(each, "grammar/common")["places"] for each in LANGUAGES)
+    return {word: place - (place > 0) for table in tables for word, place in table.items()}
+
+
+def pointers() -> dict[str, str]:
+    tables = (language_data(each, "grammar/common")["pointers"] for each in LANGUAGES)
+    return {word: pointer for table in tables for word, pointer in table.items()}
+
+
+def sound_of(text: str, language: Language) -> str:
+    sound = "".join(words_of(text))
+    for spelling, said in language_data(language, "language")["hearing"]["sounds"]:
+        sound = re.sub(spelling, said, sound)
+    return sound
+
+
+class Picker:
+    def __init__(self, by_time: Matching) -> None:
+        """`by_time` finds those that words such as "5 minutes" or "7 AM" describe."""
+        self._by_time = by_time
+        self._read_out: list[str] = []  # ids
+        self._touched: list[str] = []
+        self._until = 0.0
+
+    def read_out(self, timers: Sequence[Timer]) -> None:
+        self._read_out, self._until = [t.id for t in timers], time.monotonic() + READ_OUT_SECONDS
+        self._touched = []
+
+    def touched(self, timers: Sequence[Timer]) -> None:
+        self._touched = [timer.id for timer in timers]
+        if not set(self._touched) <= set(self._read_out):  # the list no longer stands for them
+            self._read_out = []
+
+    def forget(self) -> None:
+        self._read_out, self._touched = [], []
+
+    def pick(self, label: str, timers: Sequence[Timer]) -> tuple[list[Timer], bool]:
+        """Those that fit, and whether all of them are meant."""
+        words = words_of(label)
+        if not words:
+            return list(timers), False
+        if exactly := [timer for timer in timers if words_of(timer.label) == words]:
+            return exactly, False
+        known: dict[str, int | str] = {**places(), **pointers()}
+        if (pointer := known.get(" ".join(words))) is not None:
+            return self._pointed(pointer, timers, is_narrowed=False)
+        if fitting := self._named(label, timers):
+            return fitting, False
+        if (pointer := known.get(words[0])) is not None:  # "the first tea timer"
+            rest = label.split(maxsplit=1)[-1]
+            return self._pointed(pointer, self._named(rest, timers), is_narrowed=True)
+        return [], False
+
+    def _named(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
+        found = self._by_time(label, timers) or named(label, timers, lambda timer: timer.label)
+        return found or [timer for timer in timers if _sounds_like(label, timer)]
+
+    def _pointed(
+        self, pointer: int | str, timers: Sequence[Timer], is_narrowed: bool
+    ) -> tuple[list[Timer], bool]:
+        by_id = {timer.id: timer for timer in timers}
+        ids = self._read_out if time.monotonic() < self._until else []
+        if is_narrowed:
+            ids = [id for id in ids if id in by_id] if by_id.keys() <= set(ids) else []
+        ids = ids or list(by_id)
+        if isinstance(pointer, int):  # one that is gone keeps its place, so no other is hit
+            ids = ids[pointer:][:1]
+        elif pointer == "it":
+            ids = self._touched or ids
+        elif pointer in ("other", "others"):
+            ids = [id for id in ids if id not in self._touched]
+        found = [by_id[id] for id in ids if id in by_id]
+        return found, pointer in _GROUPS and (pointer != "both" or len(found) == 2)
+
+
+def _sounds_like(label: str, timer: Timer) -> bool:
+    names = [timer.label, *timer.label.split()] if timer.label else []
+    return any(sound_of(label, timer.language) == sound_of(name, timer.language) for name in names)

@@ -1,0 +1,70 @@
+"""What a timer, alarm or reminder is called, and what it says when it rings."""
+
+import math
+from datetime import datetime
+
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools._reading.saying import at_time, clock_face, date_fields, weekday_name
+from sonia_tui.tools._schedule.entries import Timer
+from sonia_tui.tools._schedule.rules import Rule
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.builtin.defining import listed
+
+_NAMED_WEEKS = {(0, 1, 2, 3, 4): "alarms.weekdays", (5, 6): "alarms.weekends"}
+
+
+def name_of(timer: Timer, language: Language) -> str:
+    if timer.kind != "timer" and timer.label:
+        return tr_in(language, f"alarms.{timer.kind}_by_label", label=timer.label)
+    if timer.kind != "timer":
+        return tr_in(language, f"alarms.{timer.kind}_by_time", time=_time_of(timer, language))
+    if timer.label:
+        return tr_in(language, "timers.by_label", label=timer.label)
+    return tr_in(language, "timers.by_length", length=spoken_duration(timer.seconds, language))
+
+
+def panel_label(timer: Timer) -> str:
+    label = timer.label or _time_of(timer, timer.language)
+    if timer.paused_with is None:
+        return label
+    return tr_in(timer.language, "timers.paused_label", label=label)
+
+
+def ring_words(timer: Timer, late: float, now: datetime) -> str:
+    language, name = timer.language, name_of(timer, timer.language)
+    if timer.missed:
+        ago = spoken_duration(math.ceil(late) if late < 60 else int(late // 60 * 60), language)
+        if timer.kind == "timer":
+            return tr_in(language, "timers.missed", timer=name, ago=ago)
+        return tr_in(language, "alarms.missed", name=name, ago=ago)
+    if timer.kind != "timer":
+        what = timer.label or clock_face(now, language)
+        return tr_in(language, f"alarms.{timer.kind}_ring", what=what)
+    if timer.label:
+        return tr_in(language, "timers.ring_label", label=timer.label)
+    return tr_in(language, "timers.ring", timer=name)
+
+
+def repeat_words(rule: Rule, language: Language) -> str:
+    """As in "every weekday at 7 AM"."""
+    if rule.unit == "second":
+        return tr_in(language, "alarms.every", period=spoken_duration(rule.step, language))
+    if rule.unit == "day" and rule.step > 1:
+        days = tr_in(language, "alarms.every", period=spoken_duration(rule.step * 86_400, language))
+    elif rule.unit == "day" or len(rule.weekdays) == 7:
+        days = tr_in(language, "alarms.daily")
+    elif rule.unit == "week":
+        names = listed([weekday_name(day, language) for day in rule.weekdays], language)
+        days = tr_in(language, _NAMED_WEEKS.get(rule.weekdays, "alarms.every"), period=names)
+    else:
+        days = tr_in(language, f"alarms.each_{rule.unit}", **date_fields(rule.first, language))
+    if rule.unit != "day" and rule.step > 1:
+        days = tr_in(language, "alarms.skipping", days=days, step=rule.step)
+    zone = rule.zone.rpartition("/")[2].replace("_", " ")
+    return f"{days} {at_time(rule.first, language)}" + f" ({zone})" * bool(zone)
+
+
+def _time_of(timer: Timer, language: Language) -> str:
+    if not timer.rule or not timer.next:
+        return spoken_duration(timer.seconds, language)
+    return clock_face(datetime.fromtimestamp(timer.rule.timestamp(timer.next, 0)), language)
