@@ -23,7 +23,7 @@ def only_pulse(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
-    """No test sees the user's settings, data, sound or desktop. Only the model caches are shared."""
+    """No test sees the user's settings, data, sound or desktop. Only model caches are shared."""
     for name in list(os.environ):
         if name.startswith(USER_VARIABLES):
             monkeypatch.delenv(name)

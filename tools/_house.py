@@ -13,8 +13,12 @@ from sonia_tui.tools.provider import ProviderContext, ToolProvider
 
 if TYPE_CHECKING:
     from sonia_tui.tools._providers import Providers
+    from sonia_tui.tools._reading.said import Phrase
     from sonia_tui.tools._reading.slots import Reader
     from sonia_tui.tools.skills import Skills
+
+_NAME_WORDS = 5
+_NAME_CHARACTERS = 60
 
 
 class Host:
@@ -86,3 +90,14 @@ def first_call(
         if not arguments.pop("follows", False) or follows:
             return [ToolCall(call.name, arguments)]
     return []
+
+
+def names_in(words: str, language: Language) -> list[str]:
+    """What an answer to "Which one?" may name. Any few words look like one, so check them."""
+    from sonia_tui.tools._reading.sentences import calls_in
+
+    def name(phrase: "Phrase") -> dict[str, str] | None:
+        is_short = len(phrase.words) <= _NAME_WORDS and len(phrase.text) <= _NAME_CHARACTERS
+        return {"name": phrase.without("articles").text} if is_short else None
+
+    return [call.arguments["name"] for call in calls_in("names", words, language, name=name)]

@@ -13,6 +13,8 @@ from sonia_tui.tools.provider import GROUP, ProviderContext, ToolProvider
 
 Result = TypeVar("Result")
 
+_THEIRS = range(40, 51)  # ranks
+
 
 class Providers:
     """A third party's provider that raises is left out, with a warning. One of ours is a bug."""
@@ -43,7 +45,12 @@ class Providers:
         for pairs in self.each(lambda p: [(tool.spec.name, (p, tool)) for tool in p.tools()]):
             for name, pair in pairs:
                 found.setdefault(name, pair)
-        return found
+        return dict(sorted(found.items(), key=lambda item: item[1][0]._rank in _THEIRS))
+
+    def theirs(self) -> list[Tool]:
+        """The tools that the user has added, by MCP or a plug-in."""
+        added = self.each(lambda each: each.tools() if each._rank in _THEIRS else ())
+        return [tool for tools in added for tool in tools]
 
     def understand(self, words: str, usual: Language) -> tuple[Sequence[ToolCall], Language] | None:
         for language in starting_with(usual):

@@ -1,7 +1,7 @@
 """A stored file that the user may also edit while the app runs."""
 
 import json
-import os
+import stat
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -37,16 +37,13 @@ class Store(Generic[Content]):
         self._seen: tuple[int, ...] | None = None
         self._was_written = False
 
-    @property
-    def is_file(self) -> bool:
-        return os.path.isfile(self._file.path)  # noqa: PTH113 (Path raises in a closed folder)
-
     def read(self) -> Content | None:
         """What the file holds now: the same object until it changes. None if there is none."""
         with self._lock:
             stamp = self._stamp()
             if stamp != self._seen and (self.persists or not self._was_written):
-                if loaded := self._file.load(lambda found: (found, self._parse(found))):
+                loaded = None if stamp is None else self._file.load(self._with_content)
+                if loaded:
                     self._document, self._content = loaded
                 elif stamp is None:
                     self._document = self._content = None
@@ -64,6 +61,9 @@ class Store(Generic[Content]):
             self._content, self._seen = self._parse(self._document), self._stamp()
             return self._content
 
+    def _with_content(self, document: Any) -> tuple[Any, Content]:
+        return document, self._parse(document)
+
     def _stamp(self) -> tuple[int, ...] | None:
         try:
             status = self._file.path.stat()
@@ -71,4 +71,6 @@ class Store(Generic[Content]):
             return None
         except OSError:
             return ()  # loading names the cause
+        if stat.S_ISDIR(status.st_mode):
+            return None  # saving names the cause
         return status.st_mtime_ns, status.st_size, status.st_ino

@@ -49,12 +49,13 @@ class TaskList(Rows, can_focus=True):
             self._pending[task.id] = task
         else:
             self._pending.pop(task.id, None)
-        if task.state == "ringing":  # it must not be on a page that is out of sight
-            self._pending = {task.id: task, **self._pending}
-            selected = selected if self.has_focus else task
         # The cursor stays on its task, so that a key cannot cancel a neighbour.
         ids = list(self._pending)
         self._cursor = ids.index(selected.id) if selected and selected.id in ids else 0
+        if task.state == "ringing" and not self.has_focus:  # it must be in sight
+            page = ids.index(task.id) // self._page_size
+            if page != self._cursor // self._page_size:
+                self._cursor = page * self._page_size
         self.display = bool(ids)
         counts_down = any(each.kind not in _BY_THE_CLOCK for each in self._pending.values())
         (self._ticker.resume if counts_down else self._ticker.pause)()

@@ -202,7 +202,8 @@ class CascadeEngine(Engine):
             return
         is_ready, is_likely = True, listener.turns.is_likely_over and self.context.live
         # A reply that is still there waits for an action, which these words may decide.
-        if (is_likely or listener.is_over) and not responder.reply:
+        needs_reply = not responder.reply and not self.context.toolbox.dismisses(heard.text)
+        if (is_likely or listener.is_over) and needs_reply:
             is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
         # Until the reply can sound, nothing is lost by leaving the turn open.
         if listener.is_over and (is_ready or silence_ms >= COMMIT_BY_MS or hearing.closed):

@@ -37,7 +37,7 @@ def test_the_embedded_model_answers_a_recording_aloud(tmp_path):
 def test_a_stereo_mp3_with_two_turns_gets_two_replies(server, tmp_path):
     server.script("The weather is lovely.", "Good night to you.")
     turns = [
-        spoken("How is the weather today?"),
+        spoken("How was your walk today?"),
         silence(3),
         spoken("I am going to sleep now."),
     ]

@@ -1,6 +1,7 @@
 """The recordings that the benchmarks speak, and the ones that they make from them."""
 
 import json
+import re
 
 import numpy as np
 import soundfile
@@ -30,7 +31,8 @@ def transcribed(language):
 
 def for_the_model(count):
     """Spread evenly over the English clips that no instant command answers."""
-    clips = [clip for clip in transcribed("en") if clip not in INSTANT and "timer" not in clip.name]
+    others = (clip for clip in transcribed("en") if clip not in INSTANT)
+    clips = [clip for clip in others if not re.search("timer|weather|temperature|list", clip.name)]
     return [clips[index * len(clips) // count] for index in range(count)]
 
 

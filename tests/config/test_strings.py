@@ -105,7 +105,9 @@ def test_no_string_is_unused():
         matches = (re.fullmatch(pattern, key) for pattern in patterns)
         return any(match and all(map(is_word, match.groups())) for match in matches)
 
-    assert [key for key in STRINGS if key not in texts and not is_built(key)] == []
+    of_any_ability = (".summary", ".off", ".service")  # after its name
+    unused = (key for key in STRINGS if key not in texts and not is_built(key))
+    assert [key for key in unused if not key.endswith(of_any_ability)] == []
 
 
 def test_every_flag_has_its_help():

@@ -2,12 +2,31 @@
 
 import time
 from concurrent.futures import Future
+from datetime import datetime
 from threading import Thread
 
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Task
 from sonia_tui.tools.toolbox import Toolbox
 from tests.support.waiting import wait_until
+
+
+class StillClocks:
+    """Time that passes only when told to."""
+
+    passed, set_by = 0, 0
+
+    def steady(self):
+        return self.passed
+
+    def wall(self):
+        return 1_800_000_000 + self.passed + self.set_by
+
+    def set_to(self, local):
+        self.set_by += datetime.fromisoformat(local).timestamp() - self.wall()
+
+    def pass_until(self, local):
+        self.passed += datetime.fromisoformat(local).timestamp() - self.wall()
 
 
 class Workbench:
@@ -22,6 +41,23 @@ class Workbench:
         """The result of an instant command."""
         call, language = self.toolbox.instant(words, "en")
         return self.toolbox.call(call, Turn(words, language))
+
+    def hear(self, *utterances):
+        """What is said back to the last of these turns. None if it is for the model."""
+        for words in utterances:
+            if self.toolbox.answer(words, None):
+                said = ""
+                continue
+            calls, language = self.toolbox.instant_calls(words, "en") or ((), "en")
+            turn = Turn(words, language)
+            said = " ".join(self.toolbox.call(call, turn).spoken for call in calls) or None
+        return said
+
+    def due(self):
+        """The local time and label of each task that is set, soonest first."""
+        tasks = {task.id: task for task in self.seen(Task)}.values()
+        running = sorted((t.due_at, t.label) for t in tasks if t.state == "running")
+        return [(f"{datetime.fromtimestamp(at):%m-%d %H:%M}", label) for at, label in running]
 
     def begin(self, name, turn=None, **arguments):
         """A call that will block, as a future."""

@@ -1,8 +1,38 @@
+import time
 from dataclasses import replace
 
 import pytest
 
-from tests.support.workbench import Workbench
+from sonia_tui.tools import toolbox
+from tests.support.workbench import StillClocks, Workbench
+
+
+@pytest.fixture
+def clocks(monkeypatch):
+    clocks = StillClocks()
+    monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
+    return clocks
+
+
+@pytest.fixture
+def move_to(monkeypatch):
+    """Puts the machine in a time zone."""
+
+    def move(zone):
+        patch.setenv("TZ", zone)
+        time.tzset()
+
+    with monkeypatch.context() as patch:
+        yield move
+    time.tzset()
+
+
+@pytest.fixture
+def rome(clocks, move_to):
+    """Ten in the morning of Wednesday 24 March 2027. The clocks go forward on Sunday."""
+    move_to("Europe/Rome")
+    clocks.set_to("2027-03-24 10:00")
+    return clocks
 
 
 @pytest.fixture

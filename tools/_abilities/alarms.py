@@ -13,7 +13,7 @@ from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities.alarm_requests import mentions, other_requests, requests_to_set
 from sonia_tui.tools._abilities.rings import cancel_or_silence
-from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._house import Ability, names_in
 from sonia_tui.tools._reading.moments import days_of, times_of, whens_of
 from sonia_tui.tools._reading.said import read
 from sonia_tui.tools._reading.saying import day_and_time
@@ -63,10 +63,13 @@ class Alarms(Ability):
             partial(self._prepare, "alarm"),
             partial(self._prepare, "reminder"),
         )
+        remind = tool(
+            "set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL
+        )
         change, cancel = acting(self._change, writes=True), acting(self._cancel, writes=True)
         return [
             tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL),
-            tool("set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL),
+            replace(remind, offered=not self._has_their_server()),
             reading(tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)),
             tool(
                 "change_alarm",
@@ -101,10 +104,13 @@ class Alarms(Ability):
     def _is_for_their_server(self, call: ToolCall, language: Language) -> bool:
         """One who has set up a server for reminders wants them there, but for "in 10 minutes"."""
         is_reminder = call.name == "set_reminder" or call.arguments.get("kind") == "reminder"
-        if not is_reminder or _THEIR_REMINDERS not in self.house.providers.tools():
+        if not is_reminder or not self._has_their_server():
             return False
         whens = whens_of(call.arguments.get("when", ""), language, self._today())
         return not any(when.seconds for when in whens)
+
+    def _has_their_server(self) -> bool:
+        return any(tool.spec.name == _THEIR_REMINDERS for tool in self.house.providers.theirs())
 
     def _answered(self, question: ToolCall, words: str, language: Language) -> list[ToolCall]:
         arguments, said = dict(question.arguments), read(words, language)
@@ -117,10 +123,10 @@ class Alarms(Ability):
             fits = len(whens_of(both, language, self._today())) == 1
             return [ToolCall(question.name, {**arguments, "when": both if fits else text})]
         if wanted == "which":
-            names = [call.arguments["label"] for call in first_call("names", words, language)]
+            names = names_in(words, language)
             with self._scheduler.lock:
                 entries = self._entries(arguments)
-                found = [name for name in (*names, text) if self._picker.pick(name, entries)[0]]
+                found = [name for name in names if self._picker.pick(name, entries)[0]]
             return [ToolCall(question.name, {**arguments, "label": name}) for name in found[:1]]
         return []
 

@@ -10,7 +10,7 @@ from typing import Any
 from sonia_tui.config import limits
 from sonia_tui.config.languages import LANGUAGES, Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._house import Ability, first_call, names_in
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.said import Phrase, grammar_words
 from sonia_tui.tools._schedule.picking import sound_of
@@ -93,17 +93,14 @@ class Lists(Ability):
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        question = self.house.topic.question_of(self)
+        if question := self.house.topic.question_of(self):
+            for name in names_in(words, language):
+                if _key(name) in {*self._known, *_usual_names(language)}:
+                    return [ToolCall(question.name, {**question.arguments, "list": name})]
         readers = {"items": _items, "list": _name, "item": _item, "groceries": _few_words}
         calls = first_call(self.name, words, language, self.house.topic.is_about(self), **readers)
         if calls and calls[0].name == "add_to_list":
             return [ToolCall("add_to_list", {"items": [], **calls[0].arguments})]
-        if not calls and question:
-            names = (call.arguments["label"] for call in first_call("names", words, language))
-            known = [
-                name for name in names if _key(name) in {*self._known, *_usual_names(language)}
-            ]
-            return [ToolCall(question.name, {**question.arguments, "list": name}) for name in known]
         return calls
 
     def forget(self) -> None:
@@ -294,7 +291,7 @@ def _key(name: str) -> str:
 
 
 def _title(name: str, language: Language) -> str:
-    if name in _usual_names(language):
+    if name in ("shopping", "todo"):
         return tr_in(language, f"lists.title_{name}")
     return tr_in(language, "lists.title", name=name)
 

@@ -1,6 +1,5 @@
 """Web search, through the user's own SearXNG."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sonia_tui.config.strings import Language, tr_in
@@ -10,12 +9,10 @@ from sonia_tui.tools._abilities.web import (
     Unanswered,
     fetch_json,
     plain,
-    query_in,
     quoted_for_a_model,
 )
-from sonia_tui.tools._house import first_call
 from sonia_tui.tools.builtin.defining import acting, done, tool
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.contract import Arguments, Tool, ToolResult
 
 RESULTS = 5
 
@@ -30,9 +27,6 @@ class Search(Online):
     def tools(self) -> list[Tool]:
         search = tool("search_web", "Search the web.", acting(self._search), ["query"], query=QUERY)
         return [self.guarded(replace(search, risk="fetch"))]
-
-    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        return first_call(self.name, words, language, query=query_in)
 
     def _search(self, arguments: Arguments, language: Language) -> ToolResult:
         query = {"q": arguments["query"], "format": "json", "language": language}

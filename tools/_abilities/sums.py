@@ -1,7 +1,7 @@
 """Arithmetic, percentages, tips and splits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
@@ -29,8 +29,10 @@ _WRITTEN = {
 _GOES_ON = ("+", "-", "*", "/", "^", "mod", "²", "³")
 _X = r"((?:- )?#\d+(?: / #\d+)?(?: [%²³])?)"
 # Sums in which the verb comes first, on a line where #0 is the first number.
-_REWRITES = (
+_REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^(?:and )+", ""),
+    (rf"^how_often {_X} into {_X}", r"\2 / \1"),
+    (r"^(?:mean|sum|add) (?:of |by )?#\d+(?: (?:and )?#\d+)+$", lambda found: _totalled(found[0])),
     (rf"^add {_X} to {_X}", r"\2 + \1"),
     (rf"^subtract {_X} from {_X}", r"\2 - \1"),
     (rf"^{_X} (?:subtract|-) from {_X}", r"\2 - \1"),
@@ -186,6 +188,12 @@ def _vocabulary(language: Language) -> Vocabulary:
     names = {*spoken, *_SIGNS, *_WRITTEN}
     tables = (_SIGNS, _WRITTEN, spoken)
     return Vocabulary(language, {name: "|".join(t.get(name, "") for t in tables) for name in names})
+
+
+def _totalled(line: str) -> str:
+    numbers = re.findall(r"#\d+", line)
+    total = " + ".join(numbers)
+    return f"( {total} ) / {len(numbers)}" if line.startswith("mean") else total
 
 
 def _bill_call(symbols: Sequence[Symbol]) -> list[ToolCall]:

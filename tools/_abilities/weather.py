@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
+from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._abilities.clock import place
 from sonia_tui.tools._abilities.web import Online, fetch_json
-from sonia_tui.tools._house import first_call
+from sonia_tui.tools._house import first_call, names_in
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.moments import days_of, whens_of
-from sonia_tui.tools._reading.said import Phrase
+from sonia_tui.tools._reading.said import Phrase, grammar_words
 from sonia_tui.tools._reading.saying import date_fields
 from sonia_tui.tools._schedule.entries import local_time
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
@@ -37,7 +38,7 @@ class Weather(Online):
         weather = tool("get_weather", "The weather.", acting(self._tell), place=LABEL, day=LABEL)
         return [self.guarded(reading(weather))]
 
-    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+    def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
         def where_and_when(phrase: Phrase) -> slots.Filled:
             """Either may come first, or be missing: "in Rome tomorrow", "tomorrow in Rome"."""
             start, stop = phrase.span.start, phrase.span.stop
@@ -57,7 +58,9 @@ class Weather(Online):
         follows = self.house.topic.is_about(self)
         calls = first_call(self.name, words, language, follows, where=where_and_when)
         if not calls and (question := self.house.topic.question_of(self)):
-            names = (call.arguments["label"] for call in first_call("names", words, language))
+            # Only a few plain words are sent off as a place's name.
+            never = {*grammar_words(language, "never_in_labels"), *words_in_any("no")}
+            names = [n for n in names_in(words, language)[:1] if never.isdisjoint(words_of(n))]
             return [
                 ToolCall(question.name, {**question.arguments, "place": name}) for name in names
             ]

@@ -1,7 +1,6 @@
 """The opening of the Wikipedia article that best fits a subject."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sonia_tui.config.strings import Language, tr_in
@@ -10,12 +9,10 @@ from sonia_tui.tools._abilities.web import (
     Online,
     fetch_json,
     plain,
-    query_in,
     quoted_for_a_model,
 )
-from sonia_tui.tools._house import first_call
 from sonia_tui.tools.builtin.defining import acting, done, tool
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.contract import Arguments, Tool, ToolResult
 
 SENTENCES = 2
 _QUERY = {
@@ -41,9 +38,6 @@ class Wikipedia(Online):
             query=QUERY,
         )
         return [self.guarded(replace(look_up, risk="fetch"))]
-
-    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        return first_call(self.name, words, language, query=query_in)
 
     def _look_up(self, arguments: Arguments, language: Language) -> ToolResult:
         base = self.context.settings.wikipedia_url.replace("{language}", language)

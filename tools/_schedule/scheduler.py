@@ -268,11 +268,11 @@ class Scheduler:
         """Returns what went wrong."""
         store = self._stores[file]
         try:
-            if store.is_file:
-                self._take_edits(file)
+            is_due = file in self._unsaved  # a later change may follow a later edit
+            self._take_edits(file)
+            if not is_due:
+                return None
             with self.lock:
-                if file not in self._unsaved:
-                    return None
                 self._unsaved.remove(file)
                 own = (timer for timer in self.timers.values() if file_of(timer) == file)
                 records = [record_of(timer, self.due_at(timer)) for timer in own]

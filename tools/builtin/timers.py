@@ -9,7 +9,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools import _topic
 from sonia_tui.tools._abilities.rings import cancel_or_silence
-from sonia_tui.tools._house import first_call, house_of
+from sonia_tui.tools._house import first_call, house_of, names_in
 from sonia_tui.tools._schedule.picking import Picker, places
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.countdowns import Countdowns, Timer
@@ -46,12 +46,10 @@ class Timers(ToolProvider):
             return list(filter(None, [self.resolved(calls[0].arguments["label"])]))
         if not self._topic.question_of(self):
             return []
-        # Any few words can look like a bare name, so these must be some timer's.
-        for call in first_call("names", words, language):
-            with self._countdowns.lock:
-                if self._picker.pick(call.arguments["label"], self._timers())[0]:
-                    return list(filter(None, [self.resolved(call.arguments["label"])]))
-        return []
+        names = names_in(words, language)
+        with self._countdowns.lock:
+            known = [n for n in names if self._picker.pick(n, self._timers())[0]]
+        return list(filter(None, map(self.resolved, known[:1])))
 
     def summary(self, language: Language) -> str:
         return tr_in(language, "timers.summary")

@@ -42,9 +42,9 @@ def test_it_never_speaks_first_unless_asked_to_greet(stage):
 @pytest.mark.parametrize(
     ("words", "sound", "judge", "earliest", "latest"),
     [
-        ("Is it raining?", 0.9, "LISTEN", 0.2, 0.3),
-        ("Is it raining?", 0.1, "REPLY", 0.9, 1.1),
-        ("Is it raining?", 0.1, "LISTEN", 2.5, 2.6),
+        ("Is it serious?", 0.9, "LISTEN", 0.2, 0.3),
+        ("Is it serious?", 0.1, "REPLY", 0.9, 1.1),
+        ("Is it serious?", 0.1, "LISTEN", 2.5, 2.6),
         ("Tell me about the.", 0.9, "LISTEN", 2.5, 2.6),
     ],
 )
@@ -55,7 +55,7 @@ def test_the_end_of_a_turn_is_judged_in_layers(stage, words, sound, judge, earli
     assert earliest <= silence_until_the_turn_ends(stage) <= latest
 
 
-@pytest.mark.parametrize(("words", "earliest"), [("Is it raining?", 0.2), ("Is it raining", 0.9)])
+@pytest.mark.parametrize(("words", "earliest"), [("Is it serious?", 0.2), ("Is it serious", 0.9)])
 def test_without_smart_turn_punctuation_decides(stage, words, earliest):
     stage.turn_model = None
     stage.begin().say(words)
@@ -64,7 +64,7 @@ def test_without_smart_turn_punctuation_decides(stage, words, earliest):
 
 @pytest.mark.parametrize(
     ("words", "expected"),
-    [("Is it raining now?", ["words", "sound"]), ("What time is it please?", ["sound", "words"])],
+    [("Is it serious now?", ["words", "sound"]), ("What time is it please?", ["sound", "words"])],
 )
 def test_smart_turn_waits_for_a_slow_transcript_unless_it_is_a_command(stage, words, expected):
     def transcribe_slowly(audio):

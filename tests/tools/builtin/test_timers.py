@@ -4,28 +4,8 @@ import time
 import pytest
 
 from sonia_tui.config import limits
-from sonia_tui.tools import toolbox
 from sonia_tui.tools.events import Notice, Task
 from tests.support.waiting import wait_until
-
-
-class StillClocks:
-    """Time that passes only when told to."""
-
-    passed, set_by = 0, 0
-
-    def steady(self):
-        return self.passed
-
-    def wall(self):
-        return 1_800_000_000 + self.passed + self.set_by
-
-
-@pytest.fixture
-def clocks(monkeypatch):
-    clocks = StillClocks()
-    monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
-    return clocks
 
 
 def test_a_timer_rings_on_the_real_clock_in_the_language_that_set_it(bench):
@@ -37,11 +17,12 @@ def test_a_timer_rings_on_the_real_clock_in_the_language_that_set_it(bench):
     assert "il timer di un secondo" in ring.text
 
 
-def test_a_timer_is_done_once_its_ring_was_said(clocks, bench):
+def test_a_timer_is_done_once_its_ring_was_dismissed(clocks, bench):
     bench.say("set a pasta timer for 9 minutes")
     clocks.passed = 540
     assert bench.announcement().text == "Time's up: pasta."
     bench.toolbox.announced(bench.announcement())
+    assert bench.toolbox.answer("stop", None)
     assert bench.states("t1") == ["running", "ringing", "done"]
     assert bench.say("timer status").spoken == "No timer is running."
 
