@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr
-from sonia_tui.tools.contract import Tool, ToolCall
+from sonia_tui.tools.contract import Tool, ToolCall, new_call_id
 from sonia_tui.tools.events import Notice
 from sonia_tui.tools.provider import GROUP, ProviderContext, ToolProvider
 
@@ -56,7 +56,9 @@ class Providers:
         for language in starting_with(usual):
             for provider in reversed(self._all):
                 if calls := self._calls(provider, words, language):
-                    return [replace(call, is_instant=True) for call in calls], language
+                    return [
+                        replace(call, id=new_call_id(), is_instant=True) for call in calls
+                    ], language
         return None
 
     def _calls(self, provider: ToolProvider, words: str, language: Language) -> list[ToolCall]:

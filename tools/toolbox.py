@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
+from typing import Any
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
@@ -32,6 +33,7 @@ from sonia_tui.tools.contract import (
     Turn,
 )
 from sonia_tui.tools.events import Emit, Notice, Timeline
+from sonia_tui.tools.provider import ToolProvider
 from sonia_tui.tools.secrets import without_secrets
 from sonia_tui.tools.skills import Skills
 
@@ -43,6 +45,7 @@ GUIDANCE = (
     "to, and suggest what the user can do."
 )
 _NAMES_CHARACTERS = 400
+_ESSENTIAL = ("type", "enum", "description", "required")
 _REPEAT = "repeat_reply"  # hearing a question again leaves it open
 
 
@@ -91,7 +94,15 @@ class Toolbox:
         self._providers.each(lambda provider: provider.reconfigure(settings))
 
     def specs(self) -> tuple[ToolSpec, ...]:
-        return tuple(tool.spec for tool in self._tools().values() if tool.offered)
+        """The spare ones leave out their limits, which cost a model many tokens."""
+        spare = self.spare_tools()
+        offered = (tool.spec for tool in self._tools().values() if tool.offered)
+        return tuple(_shortened(spec) if spec.name in spare else spec for spec in offered)
+
+    def spare_tools(self) -> frozenset[str]:
+        """Those that a model with little room can do without, since plain wordings reach them."""
+        owners = self._providers.tools().items()
+        return frozenset(n for n, (owner, _) in owners if owner._rank > ToolProvider._rank)
 
     def fetching_tools(self) -> frozenset[str]:
         """The names of those whose results hold text from the internet."""
@@ -290,6 +301,18 @@ class Toolbox:
 
     def _stopped(self, turn: Turn) -> bool:
         return turn.halted or turn.cancellation.cancelled or self._closing.cancelled
+
+
+def _shortened(spec: ToolSpec) -> ToolSpec:
+    def essentials(schema: Mapping[str, Any]) -> dict[str, Any]:
+        kept = {key: value for key, value in schema.items() if key in _ESSENTIAL}
+        if "items" in schema:
+            kept["items"] = essentials(schema["items"])
+        if "properties" in schema:
+            kept["properties"] = {n: essentials(each) for n, each in schema["properties"].items()}
+        return kept
+
+    return replace(spec, parameters=essentials(spec.parameters))
 
 
 def _prepare_grammars() -> None:

@@ -39,8 +39,10 @@ def prompt_for(context: EngineContext, model: LanguageModel, entries: Sequence[E
             for_model.append(entry)
     if not model.calls_tools:
         return Prompt(system, for_model)
-    for_model = without_old_fetched_text(for_model, context.toolbox.fetching_tools())
-    return Prompt(f"{system}\n\n{context.toolbox.prompt()}", for_model, context.toolbox.specs())
+    toolbox = context.toolbox
+    for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
+    system = f"{system}\n\n{toolbox.prompt()}"
+    return Prompt(system, for_model, toolbox.specs(), toolbox.spare_tools())
 
 
 class Reply:

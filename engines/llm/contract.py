@@ -14,6 +14,7 @@ class Prompt:
     system: str
     entries: Sequence[Entry]  # the whole conversation; the model trims and joins as it must
     tools: Sequence[ToolSpec] = ()
+    spare_tools: frozenset[str] = frozenset()  # left out if there is no room for them
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,28 @@
 import json
 import re
 from collections.abc import Sequence
-from itertools import chain, cycle
+from itertools import accumulate, chain, cycle
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
 from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
+from sonia_tui.tools.contract import ToolSpec
 
 Body = dict[str, Any]
 
 _VERDICT_TOKENS = 4
 # A prefill leaves this much for the question, so that a trim falls while the user still speaks.
 _QUESTION_TOKENS = 100
+_SHARE_FOR_TOOLS = 0.5
+# In JSON, a tokenizer takes a run of marks for one token, and most keys too.
+_JSON_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d|[^\sA-Za-z\d]{1,3}")
 # llama.cpp and vLLM heed the first, Ollama the second.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 # Given a long past, a small model slows down and copies its own last reply for ever.
@@ -104,9 +109,11 @@ class RequestWriter:
 
     def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
         context = self._context
-        tools = tool_definitions(prompt.tools) if self.calls_tools else []
-        fixed = estimate_tokens(prompt.system + json.dumps(tools))
         reserved = min(self._settings.llm_max_tokens, context // 2) + spare_tokens
+        specs, system = prompt.tools if self.calls_tools else (), estimate_tokens(prompt.system)
+        if _crowds_out(prompt.entries, _tokens_of_tools(specs), context - system - reserved):
+            specs = [spec for spec in specs if spec.name not in prompt.spare_tools]
+        tools, fixed = tool_definitions(specs), system + _tokens_of_tools(specs)
         room = context - fixed - reserved
         if self.only_chats and not self._settings.llm_context_window:
             room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
@@ -129,3 +136,13 @@ class RequestWriter:
     def _completed(self, body: Body) -> Body:
         whole = {"model": self.survey.model, "stream": True, **_NO_THINKING, **body}
         return {field: value for field, value in whole.items() if field not in self._refused}
+
+
+def _tokens_of_tools(specs: Sequence[ToolSpec]) -> int:
+    return len(_JSON_TOKEN.findall(json.dumps(tool_definitions(specs))))
+
+
+def _crowds_out(entries: Sequence[Entry], tools: int, room: int) -> bool:
+    """Whether tools take most of a small context, and the conversation has come to need it."""
+    totals = accumulate(tokens_of([entry]) for entry in reversed(entries))
+    return tools > room * _SHARE_FOR_TOOLS and any(tools + total > room for total in totals)

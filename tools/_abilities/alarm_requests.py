@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools._house import first_call
@@ -30,6 +31,7 @@ def mentions(words: str, language: Language, kind: str) -> bool:
     return bool(re.search(rf"\b(?:{'|'.join(_listed(language, kind))})", folded(words[:2_000])))
 
 
+@lru_cache(maxsize=16)  # a caption is asked about several times
 def requests_to_set(words: str, language: Language, today: date) -> list[ToolCall]:
     """Several where each part has its own time: "at 5 to call Anna and at 6 to cook"."""
     if not (said := read(words, language)):
@@ -54,6 +56,7 @@ def requests_to_set(words: str, language: Language, today: date) -> list[ToolCal
     return list(filter(None, [_one(words, language, today)]))
 
 
+@lru_cache(maxsize=16)
 def other_requests(words: str, language: Language, today: date, follows: bool) -> list[ToolCall]:
     def period(phrase: Phrase) -> slots.Filled:
         text = re.sub(r"['’]s$", "", phrase.text)
@@ -99,6 +102,7 @@ def _on_the_day_of(first: ToolCall, call: ToolCall, language: Language, today: d
     return ToolCall(call.name, {**call.arguments, "when": when})
 
 
+@lru_cache(maxsize=64)
 def _one(words: str, language: Language, today: date) -> ToolCall | None:
     """The sentence is matched without its times, which then go to `when` or back to the label."""
     if not (said := read(words, language)):

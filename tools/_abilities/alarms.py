@@ -39,6 +39,7 @@ from sonia_tui.tools.provider import ProviderContext
 
 SPOKEN = 5
 MOST_AT_ONCE = 20
+LONGEST_WORDS = 45  # matching runs beside the audio, and its time grows with the square of this
 _LONGEST_SECONDS = limits.ALARM_YEARS * 365 * 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
 _THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
@@ -92,7 +93,9 @@ class Alarms(Ability):
         question, follows = self.house.topic.question_of(self), self.house.topic.is_about(self)
         if question and (answer := self._answered(question, words, language)):
             return answer
-        if not follows and not mentions(words, language, "needed"):
+        if len(words.split()) > LONGEST_WORDS or not (
+            follows or mentions(words, language, "needed")
+        ):
             return []
         calls = other_requests(words, language, self._today(), follows)
         calls = calls or requests_to_set(words, language, self._today())

@@ -31,6 +31,7 @@ from sonia_tui.tools.words import words_of
 
 SPOKEN_ITEMS = 20
 UNDOS_KEPT = 20
+LONGEST_WORDS = 80
 _NAME_WORDS = 4
 
 
@@ -93,6 +94,8 @@ class Lists(Ability):
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        if len(words.split()) > LONGEST_WORDS:
+            return []
         if question := self.house.topic.question_of(self):
             for name in names_in(words, language):
                 if _key(name) in {*self._known, *_usual_names(language)}:

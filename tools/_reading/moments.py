@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -25,6 +26,7 @@ def pieces_of(text: str, language: Language, today: date) -> tuple[list[Piece], 
     return pieces, all(is_inside(token, pieces) for token in tokens)
 
 
+@lru_cache(maxsize=256)
 def whens_of(text: str, language: Language, today: date) -> list[When]:
     """For a text that is nothing but times. A model may have written it in another language."""
     for each in starting_with(language):

@@ -18,6 +18,8 @@ from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.instant.tokens import spells
 
+_READINGS_TRIED = 40
+
 
 @dataclass(frozen=True)
 class Match:
@@ -51,7 +53,8 @@ def calls_in(
 def matches(ability: str, said: Said) -> tuple[Match, ...]:
     words = " ".join(token.word for token in said.tokens)
     results = recognize_all(words, intents_of(ability, said.language)) if words else ()
-    return tuple(filter(None, (_match(each, said) for each in sorted(results, key=_wildness))))
+    tried = sorted(results, key=_wildness)[:_READINGS_TRIED]
+    return tuple(filter(None, (_match(each, said) for each in tried)))
 
 
 @cache

@@ -256,7 +256,8 @@ class Scheduler:
     def _save(self) -> bool:
         """A failure is told once, and the save is tried again every second."""
         with self._saving:
-            failures = list(filter(None, map(self._save_file, FILES)))
+            due = (file for file in FILES if file in self._unsaved)
+            failures = list(filter(None, map(self._save_file, due)))
             if failures and not self._save_failed:
                 self._emit(Notice("warning", failures[0]))
             elif self._save_failed and not failures:
@@ -268,10 +269,7 @@ class Scheduler:
         """Returns what went wrong."""
         store = self._stores[file]
         try:
-            is_due = file in self._unsaved  # a later change may follow a later edit
             self._take_edits(file)
-            if not is_due:
-                return None
             with self.lock:
                 self._unsaved.remove(file)
                 own = (timer for timer in self.timers.values() if file_of(timer) == file)

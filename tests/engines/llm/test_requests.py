@@ -9,6 +9,7 @@ from sonia_tui.engines.llm.messages import CUT_OFF, NO_WORDS, chat_messages
 from sonia_tui.engines.llm.requests import RequestWriter
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.tools.contract import ToolCall, ToolResult
+from sonia_tui.tools.toolbox import Toolbox
 from tests.engines.llm.talking import TIMER
 from tests.support.chat_server import template_fault, tokens_in
 
@@ -126,3 +127,22 @@ def test_a_question_too_long_for_the_context_is_refused_and_then_left_behind(
     assert writer.reply(Prompt("", chat.entries))["messages"] == [
         {"role": "user", "content": "Hi."}
     ]
+
+
+@pytest.mark.parametrize(
+    ("context", "words", "all_fit"),
+    [(2048, 1, False), (4096, 1, True), (4096, 900, False), (8192, 900, True)],
+)
+def test_spare_tools_give_way_so_that_a_small_context_keeps_the_conversation(
+    settings, context, words, all_fit
+):
+    toolbox, conversation = Toolbox(settings, print, print), Conversation()
+    conversation.add_user("My cat is called Miso.", "en")
+    conversation.add_assistant("fine " * words)
+    conversation.add_user("What is my cat called?", "en")
+    prompt = Prompt(toolbox.prompt(), conversation.entries, toolbox.specs(), toolbox.spare_tools())
+    body = RequestWriter(settings, Survey("any", context)).reply(prompt)
+    offered = {tool["function"]["name"] for tool in body["tools"]}
+    assert (len(offered) == len(prompt.tools)) == all_fit
+    assert {spec.name for spec in prompt.tools} - offered <= prompt.spare_tools
+    assert "Miso" in body["messages"][1]["content"]

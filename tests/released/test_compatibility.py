@@ -1,0 +1,55 @@
+"""What version 0.1.0 offered and stored. `data/` holds its public names and files it wrote."""
+
+import importlib
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sonia_tui.config.loading import load_settings
+from tests.support.chat_server import ChatServer
+from tests.support.running import events_of, sonia
+
+DATA = Path(__file__).parent / "data"
+NAMES = json.loads((DATA / "names.json").read_text())
+
+
+@pytest.mark.parametrize("module", sorted(NAMES))
+def test_every_public_name_is_still_there_and_takes_the_same_arguments(module):
+    found = importlib.import_module(f"sonia_tui.{module}")
+    for entry in NAMES[module]:
+        path, _, listed = entry.rstrip(")").partition("(")
+        member = found
+        for name in path.split("."):
+            member = getattr(member, name)
+        if "(" in entry:
+            then, now = listed.split(), inspect.signature(member).parameters
+            assert list(now)[: len(then)] == then, entry
+            added = list(now.values())[len(then) :]
+            assert all(each.default is not each.empty for each in added), entry
+
+
+def test_stored_files_open_whole(tmp_path):
+    shutil.copytree(DATA / "stored", tmp_path / "data")
+    shutil.copytree(DATA / "config", tmp_path / "config")
+    approvals = (tmp_path / "data/approvals.jsonl").read_text()
+    turns = "read my notes\ntimer status\nwake me at 7\nset an egg timer for 1 minute\n"
+    with ChatServer() as server:
+        result = sonia("--text", "--json", "--llm-base-url", server.url, stdin=turns)
+    assert (result.returncode, events_of(result, "notice")) == (0, [])
+    [restored] = events_of(result, "transcript")
+    assert restored["lines"][0]["text"] == "note that the key is under the pot"
+    assert len(restored["lines"]) == 19
+    said = " ".join(event["text"] for event in events_of(result, "assistant"))
+    assert "under the pot" in said and "il caffè" in said
+    assert "on the pasta timer, which is paused" in said
+    assert "Timer perso: il timer bucato" in said or "on the bucato timer" in said
+    timers = json.loads((tmp_path / "data/timers.json").read_text())
+    fields = {"id", "label", "seconds", "language", "paused_with", "due_at"}
+    assert timers["v"] == 1 and all(timer.keys() == fields for timer in timers["timers"])
+    assert (tmp_path / "data/approvals.jsonl").read_text() == approvals
+    assert json.loads((tmp_path / "data/skills.json").read_text())["active"] == ["garden"]
+    settings = load_settings({}, None).settings
+    assert (settings.speed, settings.keymap) == (1.1, {"mute": "f5"})
