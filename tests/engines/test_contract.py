@@ -1,8 +1,5 @@
 """What every engine must do, ours and the one that the manual builds alike."""
 
-import re
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,22 +9,30 @@ import soxr
 from sonia_tui.app.file_mode import RecordedSound
 from sonia_tui.app.session import Session
 from sonia_tui.engines import commands
-from sonia_tui.engines.events import Metrics, Notice, Ready, State, Summary, Transcript, User
+from sonia_tui.engines.events import (
+    Assistant,
+    Metrics,
+    Notice,
+    Ready,
+    State,
+    Summary,
+    Task,
+    Transcript,
+    User,
+)
+from sonia_tui.tools import toolbox
+from sonia_tui.tools.contract import ToolCall, Turn
 from tests.support.chat_server import ChatServer
-from tests.support.outside import PROJECT, program, unavailable
+from tests.support.manual import installed_from
+from tests.support.outside import unavailable
 from tests.support.spoken import SMALL, silence, spoken
 from tests.support.waiting import wait_until
+from tests.support.workbench import StillClocks
 
 
 @pytest.fixture(scope="module")
 def installed_parrot(tmp_path_factory):
-    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
-    manual = (PROJECT / "docs" / "writing-an-engine.md").read_text()
-    for name, content in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL):
-        (source / name).write_text(content)
-    install = [program("uv"), "pip", "install", "--no-config", "--python", sys.executable]
-    subprocess.run([*install, "--target", site, source], check=True)
-    return site
+    return installed_from("writing-an-engine.md", tmp_path_factory.mktemp("parrot"))
 
 
 @pytest.fixture
@@ -123,3 +128,19 @@ def test_a_setting_that_the_engine_loaded_replaces_it_and_others_do_not(start):
     session.apply({"model": "another"})
     session.wait_until_idle()
     assert len(seen(Ready)) == 2
+
+
+@pytest.mark.parametrize("engine", ["parrot", "voicechat"])
+def test_a_ring_outlives_a_change_of_engine_and_a_key_dismisses_it(start, engine, monkeypatch):
+    clocks = StillClocks()
+    monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
+    session, _, seen = start(engine)
+    monkeypatch.setattr(session.worker.engine, "announce", lambda announcement: None)
+    session.worker.toolbox.call(ToolCall("set_timer", {"seconds": 60}), Turn("", "en"))
+    clocks.passed = 60
+    wait_until(lambda: seen(Task) and seen(Task)[-1].state == "ringing")
+    session.wait_until_idle()
+    session.apply({"engine": "cascade", "model": ""})
+    wait_until(lambda: any(line.text.startswith("Time's up") for line in seen(Assistant)), 120)
+    session.send(commands.Stop())
+    wait_until(lambda: seen(Task)[-1].state == "done")

@@ -59,6 +59,9 @@ class FakeSession:
         self.settings = replace(self.settings, **changes)
         self.applied.append(dict(changes))
 
+    def lists(self):
+        return {"shopping list": ["[b]milk", "eggs"]}
+
     def choices(self):
         return self.offer
 

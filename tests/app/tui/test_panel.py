@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from datetime import datetime
 
 from sonia_tui.app.tui.application import SoniaApp
 from sonia_tui.engines.commands import Cancel, Mute, Retry, Stop
@@ -140,3 +141,23 @@ async def test_every_one_of_many_tasks_can_be_reached(session):
         await user.sees("job 16")
         await user.press("ctrl+x", *["left"] * 7)
         await user.sees("job 23")
+
+
+async def test_an_alarm_shows_its_time_and_rings_the_bell(session):
+    due = datetime.fromtimestamp(NOW + 7200)
+    alarm = Task("al1", "alarm", "gym", "running", due.timestamp())
+    async with using(session) as user:
+        bells = []
+        user.app.bell = lambda: bells.append(True)
+        await user.receives(alarm)
+        await user.sees("al1 gym", f"{due:%a %H:%M}")
+        await user.receives(replace(alarm, state="ringing"))
+        await user.sees("ringing", "Dismiss")
+        assert bells == [True]
+
+
+async def test_lists_open_from_the_palette_as_plain_text(session):
+    async with using(session) as user:
+        await user.press("ctrl+p")
+        await user.enters("lists")
+        await user.sees("Shopping list", "• [b]milk", "• eggs")

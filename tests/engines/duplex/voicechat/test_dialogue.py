@@ -183,3 +183,13 @@ def test_an_endless_utterance_is_cut_into_lines(settings):
     rig = Rig(settings)
     rig.say("on " * 1501)
     assert len(rig.lines()[0][1].split()) == 1500
+
+
+def test_a_long_reply_ends_for_a_ring(settings):
+    rig = Rig(settings)
+    rig.say("tell a story")
+    rig.language.texts += [BOS, *encode("on and " * 50)]
+    rig.pause_until("speaking")
+    rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
+    rig.pause(5000 // 80)
+    assert "Tea." in decode(rig.speech.tokens)

@@ -7,7 +7,9 @@ from sonia_tui.engines.duplex.voicechat.backlog import MAX_FRAMES
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, CALL_END, CALL_START, RESULT_END
 from sonia_tui.engines.duplex.voicechat.tool_format import parse_calls, result_tokens
 from sonia_tui.tools.contract import Announcement, ToolResult
+from sonia_tui.tools.toolbox import Toolbox
 from tests.engines.duplex.voicechat.scripted import Rig, decode, encode
+from tests.support.waiting import wait_until
 
 CALL = '<TOOLCALL>[{"name":"lookup","arguments":{"q":1}}]</TOOLCALL>'
 
@@ -234,3 +236,21 @@ def test_a_result_is_bounded_ascii_and_cannot_pose_as_markup(count):
     assert text.isascii() and len(text) < 512 and text.count("<") == 2
     body = text.removeprefix("<TOOL_RESPONSE>").removesuffix("</TOOL_RESPONSE>")
     assert [outcome["ok"] for outcome in json.loads(body)] == [False] * count
+
+
+def test_a_refusal_ends_the_other_calls_of_its_message(settings):
+    rig = Rig(settings)
+    toolbox = rig.context.toolbox = Toolbox(settings, rig.events.append, lambda _: None)
+    rig.say("mark it and note it")
+    rig.plan_call(
+        'run_command","arguments":{"command":"touch marker"}},'
+        '{"name":"add_note","arguments":{"text":"marked"}}]</TOOLCALL>'
+    )
+    wait_until(lambda: rig.frame() or toolbox.awaiting_approval)
+    toolbox.decide(False, None)
+    for _ in range(2):
+        rig.posted.get(timeout=60)()
+    rig.pause_until("speaking")
+    rig.pause_until("listening")
+    assert [used.ok for used in rig.of("tool")] == [False, False]
+    assert rig.lines()[-1][1] == "Understood. I did not do it. Nor did I save the note (marked)."

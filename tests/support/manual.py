@@ -1,0 +1,17 @@
+import re
+import subprocess
+import sys
+
+from tests.support.outside import PROJECT, program
+
+
+def installed_from(page, folder):
+    """Installs the package whose files a page of the manual lists. Returns where."""
+    source, site = folder / "source", folder / "site"
+    source.mkdir()
+    manual = (PROJECT / "docs" / page).read_text()
+    for name, content in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL):
+        (source / name).write_text(content)
+    install = [program("uv"), "pip", "install", "--no-config", "--python", sys.executable]
+    subprocess.run([*install, "--target", site, source], check=True)
+    return site
