@@ -109,7 +109,10 @@ class Engine(ABC):
 
     def announce(self, announcement: Announcement) -> None:
         """Say fixed words. An engine that cannot may leave them to be shown as text."""
-        self.context.emit(self.context.conversation.add_assistant(announcement.text))
+        conversation = self.context.conversation
+        self.context.emit(
+            conversation.add_assistant(announcement.text, aside=announcement.is_repeat)
+        )
         self.context.toolbox.announced(announcement)
 
     def preview_voice(self) -> None:

@@ -1,6 +1,7 @@
 """Everything the assistant says, in order: replies, questions and announcements."""
 
 import time
+from collections.abc import Sequence
 from functools import partial
 
 from sonia_tui.config.strings import Language, tr, tr_in
@@ -14,7 +15,7 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
+from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn, new_call_id
 
 EARLIER_TURNS = 3
 MAX_ANNOUNCEMENTS = 200
@@ -34,6 +35,7 @@ class Responder:
         self._outrun: list[Reply] = []  # cancelled while their action goes on
         self._announcements: list[Announcement] = []
         self._ring_waits_since: float | None = None
+        self._next_chime_s = 0.0
         self._prefills = Lane("prefill", context.post, lambda _: None)
 
     @property
@@ -161,9 +163,9 @@ class Responder:
 
     def _hurry(self, rings: list[Announcement], asking: bool, now_s: float) -> None:
         current = self.speaker.current
-        if asking and not current:
+        if asking and not current and now_s >= self._next_chime_s:
             self.speaker.chime()
-            self._ring_waits_since = now_s + _BETWEEN_CHIMES_S
+            self._next_chime_s = now_s + _BETWEEN_CHIMES_S
         elif not asking and not self.speaker.is_ringing:
             self.speaker.cut_in([self._voiced(ring) for ring in rings])
 
@@ -181,7 +183,7 @@ class Responder:
         self, words: str, language: Language, stopwatch: Stopwatch, entries: tuple[Entry, ...]
     ) -> Reply:
         is_new = entries[-1].message["role"] == "user"
-        instant = self._context.toolbox.instant_calls(words, language) if is_new else None
+        instant = self._instant(words, language, entries) if is_new else None
         calls, language = instant or ((), language)
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
@@ -191,6 +193,16 @@ class Responder:
         self.make_way()
         reply.start(entries, calls[0] if calls else None, calls[1:])
         return reply
+
+    def _instant(
+        self, words: str, language: Language, entries: tuple[Entry, ...]
+    ) -> tuple[Sequence[ToolCall], Language] | None:
+        """A pause may have cut a request in two, whose first half is still unanswered."""
+        found = self._context.toolbox.instant_calls(words, language)
+        if found or len(entries) < 2 or entries[-2].aside or entries[-2].message["role"] != "user":
+            return found
+        first_half = entries[-2].message["content"].rstrip(".…")
+        return self._context.toolbox.instant_calls(f"{first_half} {words}", language)
 
     def _tell_late(self, result: ToolResult, turn: Turn) -> None:
         """Actions ended, or were given up, after the conversation had moved on."""

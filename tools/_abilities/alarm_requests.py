@@ -56,6 +56,16 @@ def requests_to_set(words: str, language: Language, today: date) -> list[ToolCal
     return list(filter(None, [_one(words, language, today)]))
 
 
+def late_label(words: str, language: Language, today: date) -> str | None:
+    """For "to call Anna", said after a pause that ended "remind me at 5"."""
+    start = language_data(language, "grammar/new_alarms")["carried"]["set_reminder"]
+    said = read(words, language)
+    if not said or not said.plain or said.plain[0].word not in _listed(language, "before_labels"):
+        return None
+    call = _one(f"{start} {words}", language, today)
+    return call.arguments.get("label") if call and "when" not in call.arguments else None
+
+
 @lru_cache(maxsize=16)
 def other_requests(words: str, language: Language, today: date, follows: bool) -> list[ToolCall]:
     def period(phrase: Phrase) -> slots.Filled:

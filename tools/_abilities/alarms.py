@@ -4,22 +4,27 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._abilities.alarm_requests import mentions, other_requests, requests_to_set
-from sonia_tui.tools._abilities.rings import cancel_or_silence
+from sonia_tui.tools._abilities.alarm_requests import (
+    late_label,
+    mentions,
+    other_requests,
+    requests_to_set,
+)
+from sonia_tui.tools._abilities.rings import cancel_or_silence, next_ring
 from sonia_tui.tools._house import Ability, names_in
-from sonia_tui.tools._reading.moments import days_of, times_of, whens_of
+from sonia_tui.tools._reading.moments import days_of, whens_of
 from sonia_tui.tools._reading.said import read
 from sonia_tui.tools._reading.saying import day_and_time
 from sonia_tui.tools._reading.when import Clock, When
 from sonia_tui.tools._schedule.entries import Kind, Timer, local_time
-from sonia_tui.tools._schedule.picking import Picker
+from sonia_tui.tools._schedule.picking import Picker, is_described
 from sonia_tui.tools._schedule.planning import Leaning, NoTime, Unplanned, moved, planned, shifted
 from sonia_tui.tools._schedule.rules import Rule
 from sonia_tui.tools._schedule.wording import repeat_words
@@ -74,9 +79,10 @@ class Alarms(Ability):
             reading(tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)),
             tool(
                 "change_alarm",
-                "Move an alarm or reminder to a time, or by seconds.",
+                "Move or rename an alarm or reminder.",
                 change,
                 when=LABEL,
+                new_label=LABEL,
                 seconds=seconds,
                 **about,
             ),
@@ -125,6 +131,8 @@ class Alarms(Ability):
             both = f"{arguments.get('when', '')} {text}".strip()
             fits = len(whens_of(both, language, self._today())) == 1
             return [ToolCall(question.name, {**arguments, "when": both if fits else text})]
+        if wanted == "label" and (label := late_label(words, language, self._today())):
+            return [ToolCall(question.name, {**arguments, "new_label": label})]
         if wanted == "which":
             names = names_in(words, language)
             with self._scheduler.lock:
@@ -164,10 +172,11 @@ class Alarms(Ability):
             ]
             self._picker.read_out(added)
             self._picker.touched(added)
-            times = listed([self._due_words(timer, language) for timer in added], language)
-        words = tr_in(language, f"alarms.{kind}_set", when=times) + (
-            f": {label}." if label else "."
-        )
+            words = self._set_words(added, language)
+        if kind == "reminder" and not label and len(added) == 1:
+            self.house.topic.turn_to(
+                self, ToolCall("change_alarm", {"label": added[0].id, "wanted": "label"})
+            )
         if not self.context.settings.chat_persist:
             words += f" {tr_in(language, 'toolbox.until_you_quit')}"
         return done(scheduler.saved(words, language))
@@ -201,16 +210,32 @@ class Alarms(Ability):
             if not found or (len(found) > 1 and not is_group):
                 return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
             self._picker.touched(found)
-            if len(found) == 1 and not is_group:
-                words = cancel_or_silence(scheduler, found[0], language)
-            else:
-                names = [timer.name(language) for timer in found]
-                for timer in found:
-                    scheduler.cancel(timer)
-                words = tr_in(language, "timers.cancelled", timer=listed(names, language))
-                if len(found) > SPOKEN:
-                    words = tr_in(language, "alarms.cancelled_many", count=len(found))
-        return done(scheduler.saved(words, language))
+            whens = [when for when in self._whens(label, language) if not when.repeat]
+            days = {day for when in whens for day in days_of(when, self._today())}
+            repeating = [timer for timer in found if timer.repeats and days]
+            words = [self._skip(timer, days, language) for timer in repeating][:SPOKEN]
+            if ending := [timer for timer in found if timer not in repeating]:
+                words.insert(0, self._end(ending, is_group, language))
+        return done(scheduler.saved(" ".join(words), language))
+
+    def _end(self, timers: Sequence[Timer], is_group: bool, language: Language) -> str:
+        if not is_group:
+            return cancel_or_silence(self._scheduler, timers[0], language)
+        names = [timer.name(language) for timer in timers]
+        for timer in timers:
+            self._scheduler.cancel(timer)
+        if len(timers) > SPOKEN:
+            return tr_in(language, "alarms.cancelled_many", count=len(timers))
+        return tr_in(language, "timers.cancelled", timer=listed(names, language))
+
+    def _skip(self, timer: Timer, days: set[date], language: Language) -> str:
+        """Cancelling "tomorrow's alarm" must not cost every other day's."""
+        name = timer.name(language)
+        if self._due(timer).date() not in days:
+            return tr_in(language, "alarms.only_the_next", name=name)
+        self._scheduler.advance(timer)
+        following = next_ring(self._scheduler, timer, language)
+        return f"{tr_in(language, 'alarms.skipped', name=name)} {following}"
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, call = self._scheduler, ToolCall("change_alarm", arguments)
@@ -220,16 +245,22 @@ class Alarms(Ability):
             found = [timer for timer in found if timer.kind != "timer"]
             if len(found) != 1:
                 return self._not_one(found, call, language)
-            if len(whens) != 1 and not arguments.get("seconds"):
+            to = whens[0] if len(whens) == 1 else int(arguments.get("seconds", 0))
+            label = " ".join(arguments.get("new_label", "").split())
+            if not to and (not label or arguments.get("when")):
                 return self._ask_when(call, language)
             try:
-                self._move(found[0], whens[0] if len(whens) == 1 else int(arguments["seconds"]))
+                if to:
+                    self._move(found[0], to)
             except NoTime:
                 return self._ask(call, "when", tr_in(language, "alarms.what_time"))
             except Unplanned as reason:
                 return failed(tr_in(language, reason.args[0], years=limits.ALARM_YEARS))
             self._picker.touched(found)
             words = tr_in(language, "alarms.moved", when=self._due_words(found[0], language))
+            if label:
+                scheduler.rename(found[0], label)
+                words = self._set_words(found, language)
         return done(scheduler.saved(words, language))
 
     def _move(self, timer: Timer, to: When | int) -> None:
@@ -265,29 +296,14 @@ class Alarms(Ability):
 
     def _due_then(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
         whens = whens_of(label, timers[0].language if timers else DEFAULT_LANGUAGE, self._today())
-        return [timer for timer in timers if any(self._fits(when, timer) for when in whens)]
+        return [
+            timer
+            for timer in timers
+            if any(is_described(timer, when, self._due(timer), self._today()) for when in whens)
+        ]
 
-    def _fits(self, when: When, timer: Timer) -> bool:
-        if when.seconds:
-            return when.seconds == timer.seconds
-        rule, due = timer.rule, datetime.fromtimestamp(round(self._scheduler.due_at(timer)))
-        if rule and timer.next and timer.snoozed:
-            due = timer.next
-        since = timedelta(hours=due.hour, minutes=due.minute)
-        if when.clock and since not in [each % timedelta(days=1) for each in times_of(when)]:
-            return False
-        if when.part and not when.clock and (when.part == "morning") != (due.hour < 12):
-            return False
-        if when.repeat:
-            return bool(
-                rule and (rule.unit, rule.weekdays) == (when.repeat.unit, when.repeat.weekdays)
-            )
-        days = days_of(when, self._today())
-        if when.week is not None and not when.weekday:
-            days = [days[0] + timedelta(days=at - days[0].weekday()) for at in range(7)]
-        starts = (datetime.combine(day, time()) - timedelta(seconds=1) for day in days)
-        dues = [rule.after(start) for start in starts] if rule and rule.unit else [due]
-        return not days or any(each and each.date() in days for each in dues)
+    def _due(self, timer: Timer) -> datetime:
+        return datetime.fromtimestamp(round(self._scheduler.due_at(timer)))
 
     def _not_one(self, found: list[Timer], call: ToolCall, language: Language) -> ToolResult:
         timers = sorted(found or self._entries(call.arguments), key=self._scheduler.left)[:SPOKEN]
@@ -309,14 +325,18 @@ class Alarms(Ability):
         )
         return failed(question)
 
+    def _set_words(self, timers: Sequence[Timer], language: Language) -> str:
+        times = listed([self._due_words(timer, language) for timer in timers], language)
+        words = tr_in(language, f"alarms.{timers[0].kind}_set", when=times)
+        return f"{words}: {timers[0].label}." if timers[0].label else f"{words}."
+
     def _described(self, timer: Timer, language: Language) -> str:
         what = timer.label or tr_in(language, f"plain.{timer.kind}")
         return f"{what[0].upper()}{what[1:]}, {self._due_words(timer, language)}."
 
     def _due_words(self, timer: Timer, language: Language) -> str:
         scheduler, rule = self._scheduler, timer.rule
-        due = datetime.fromtimestamp(round(scheduler.due_at(timer)))
-        moment = day_and_time(due, local_time(scheduler.clocks), language)
+        moment = day_and_time(self._due(timer), local_time(scheduler.clocks), language)
         if rule and rule.unit and not timer.snoozed:
             is_plain = rule.step == 1 and rule.unit in ("day", "week") and not rule.zone
             first = "" if is_plain else tr_in(language, "alarms.starting", when=moment)

@@ -21,7 +21,7 @@ _LARGEST = 10**18
 # other letters start the grammar's symbols.
 _AMOUNT = r"(?P<amount>-?N(?:/N)?)?"
 _OF = r"(?P<of>I|o\?{1,3})?"
-_FROM = rf"{_AMOUNT}o?(?P<from>U)(?:(?P<more>N)(?P<small>U))?o?{_OF}"
+_FROM = rf"{_AMOUNT}o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?o?{_OF}"
 _FORMS = (
     rf"t*h(?P<to>U)o?(?P<early>I)?[tpo]*{_FROM}t?",  # how many cups in a gallon
     rf"t*(?P<to>U)o?(?P<early>I)?(?:t*p|t+(?=N)){_FROM}",  # cups in a gallon
@@ -99,8 +99,8 @@ def _arguments(found: re.Match[str], symbols: Sequence[Decimal | str]) -> Argume
         source = "fahrenheit" if target == "celsius" else "celsius"
     if "degree" in (source, target):
         return None
-    if "more" in groups:  # 5 feet 10 inches
-        sizes, small = _tables()[_kind(source)], str(groups["small"][0])
+    if "more" in groups:  # 5 feet 10
+        sizes, small = _tables()[_kind(source)], str(groups.get("small", ["inch"])[0])
         if small not in sizes:
             return None
         amount, source = amount * sizes[source] / sizes[small] + Decimal(groups["more"][0]), small

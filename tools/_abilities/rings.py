@@ -62,10 +62,16 @@ def silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     """End its ring, and say when it comes next. Hold the scheduler's lock."""
     words = tr_in(language, "rings.stopped", name=timer.name(language))
     scheduler.end_ring(timer)
-    if timer.id not in scheduler.timers:
-        return words
+    return (
+        f"{words} {next_ring(scheduler, timer, language)}"
+        if timer.id in scheduler.timers
+        else words
+    )
+
+
+def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
-    return f"{words} {tr_in(language, 'rings.next', when=day_and_time(due, now, language))}"
+    return tr_in(language, "rings.next", when=day_and_time(due, now, language))
 
 
 def cancel_or_silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:

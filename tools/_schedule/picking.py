@@ -3,8 +3,11 @@
 import re
 import time
 from collections.abc import Callable, Sequence
+from datetime import date, datetime, timedelta
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data
+from sonia_tui.tools._reading.moments import days_of, times_of
+from sonia_tui.tools._reading.when import When
 from sonia_tui.tools._schedule.entries import Timer
 from sonia_tui.tools.builtin.defining import named
 from sonia_tui.tools.words import words_of
@@ -58,7 +61,7 @@ class Picker:
         words = words_of(label)
         if not words:
             return list(timers), False
-        if exactly := [timer for timer in timers if words_of(timer.label) == words]:
+        if exactly := [timer for timer in timers if words in (words_of(timer.label), [timer.id])]:
             return exactly, False
         known: dict[str, int | str] = {**places(), **pointers()}
         if (pointer := known.get(" ".join(words))) is not None:
@@ -95,3 +98,25 @@ class Picker:
 def _sounds_like(label: str, timer: Timer) -> bool:
     names = [timer.label, *timer.label.split()] if timer.label else []
     return any(sound_of(label, timer.language) == sound_of(name, timer.language) for name in names)
+
+
+def is_described(timer: Timer, when: When, due: datetime, today: date) -> bool:
+    """Whether words such as "7 AM" or "tomorrow" fit one that rings next at `due`."""
+    if when.seconds:
+        return when.seconds == timer.seconds
+    rule = timer.rule
+    if rule and timer.next and timer.snoozed:
+        due = timer.next
+    since = timedelta(hours=due.hour, minutes=due.minute)
+    if when.clock and since not in [each % timedelta(days=1) for each in times_of(when)]:
+        return False
+    if when.part and not when.clock and (when.part == "morning") != (due.hour < 12):
+        return False
+    if when.repeat:
+        return bool(rule and (rule.unit, rule.weekdays) == (when.repeat.unit, when.repeat.weekdays))
+    days = days_of(when, today)
+    if when.week is not None and not when.weekday:
+        days = [days[0] + timedelta(days=at - days[0].weekday()) for at in range(7)]
+    starts = (datetime.combine(day, datetime.min.time()) - timedelta(seconds=1) for day in days)
+    dues = [rule.after(start) for start in starts] if rule and rule.unit else [due]
+    return not days or any(each and each.date() in days for each in dues)

@@ -104,6 +104,10 @@ class Scheduler:
         timer.seconds, timer.paused_with, timer.snoozed = 0, None, False
         self._restart(timer)
 
+    def rename(self, timer: Timer, label: str) -> None:
+        timer.label = label
+        self._restart(timer)
+
     def cancel(self, timer: Timer) -> None:
         self._show(timer, "cancelled")
         self._remove(timer)
@@ -125,6 +129,10 @@ class Scheduler:
     def end_ring(self, timer: Timer) -> None:
         if not timer.missed:
             self._show(timer, "done")
+        self.advance(timer)
+
+    def advance(self, timer: Timer) -> None:
+        """On to its rule's following moment. With none, it is over."""
         rule, now = timer.rule, self.clocks.wall()
         following = rule.after(max(timer.next, rule.local(now))) if rule and timer.next else None
         if following:

@@ -59,7 +59,7 @@ def repeat_words(rule: Rule, language: Language) -> str:
     else:
         days = tr_in(language, f"alarms.each_{rule.unit}", **date_fields(rule.first, language))
     if rule.unit != "day" and rule.step > 1:
-        days = tr_in(language, "alarms.skipping", days=days, step=rule.step)
+        days = tr_in(language, f"alarms.apart_{rule.unit}", days=days, step=rule.step)
     zone = rule.zone.rpartition("/")[2].replace("_", " ")
     return f"{days} {at_time(rule.first, language)}" + f" ({zone})" * bool(zone)
 

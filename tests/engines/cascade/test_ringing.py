@@ -179,3 +179,12 @@ def test_a_model_that_has_seen_fetched_text_must_ask_until_the_text_is_gone(stag
     turn("Now keep a record of it")
     assert len(stage.all(Approval)) == 1 and stage.all(ToolUsed)[-1].ok
     assert online.text not in json.dumps(stage.server.requests[-1])
+
+
+def test_a_request_that_a_pause_cut_in_two_is_understood_whole(stage):
+    stage.begin().server.script(STORY)
+    stage.say("Add milk.")
+    stage.until_spoken_for(0.1)
+    stage.say("and eggs to my shopping list.")
+    stage.until_replies(1)
+    assert stage.said(Assistant) == ["I added milk and eggs to your shopping list."]

@@ -269,3 +269,18 @@ def test_no_wording_breaks_it_or_sets_one_in_the_past(rome, open_bench, start, w
     assert "failed" not in said
     assert all(task.due_at > rome.wall() for task in bench.seen(Task))
     bench.toolbox.close()
+
+
+def test_words_that_follow_a_pause_name_the_reminder(bench):
+    said = bench.hear("Remind me tomorrow at 5 p.m.", "to call my mother.")
+    assert said == "I'll remind you tomorrow, Thursday, at 5 PM: call my mother."
+    assert bench.due() == [("03-25 17:00", "call my mother")]
+    assert bench.hear("to be honest I forgot") is None
+    assert bench.hear("remind me at noon", "that is great") is None
+
+
+def test_naming_a_day_skips_a_repeating_alarm_and_does_not_end_it(bench):
+    bench.hear("wake me every weekday at 7")
+    assert "only its next ring" in bench.hear("cancel my alarm for Monday")
+    assert bench.hear("don't wake me tomorrow").endswith("next Friday, March 26th, at 7 AM.")
+    assert bench.due() == [("03-26 07:00", "7 AM")]

@@ -106,3 +106,10 @@ def test_a_full_disk_or_a_full_list_changes_nothing(bench, monkeypatch):
     monkeypatch.setattr(limits, "LIST_ITEMS", 2)
     assert "the limit is" in bench.hear("add jam and eggs to my shopping list")
     assert items(bench) == ["milk"]
+
+
+@pytest.mark.parametrize(
+    "words", ["make a list of the planets", "show me a list of cafés", "fai una lista dei pianeti"]
+)
+def test_a_list_to_compose_is_left_to_the_model(bench, words):
+    assert bench.hear(words) is None
