@@ -134,6 +134,7 @@ class Worker:
         sound.start(kind.capabilities, player, self.inbox.put_audio)
         lacks = tuple(feature for feature in get_args(Feature) if feature not in features)
         self._emit(Ready(settings.engine, models, lacks, sound.hears, sound.speaks))
+        self.toolbox.warm_up()  # only now, or it would slow the models' loading
 
     def _unload(self) -> None:
         built, self._built, self.engine = self._built, None, None

@@ -77,10 +77,12 @@ class Toolbox:
         self._providers.open(self._house)
 
     def start(self) -> None:
-        import_module("sonia_tui.tools.validation")  # or the first call would wait for it
         self._providers.each(lambda provider: provider.start())
         self._scheduler.start()  # last, since a start that failed is tried again
-        threading.Thread(target=_prepare_grammars, name="grammars", daemon=True).start()
+
+    def warm_up(self) -> None:
+        """Load in the background what the first request would wait for."""
+        threading.Thread(target=_warm_up, name="grammars", daemon=True).start()
 
     def close(self) -> None:
         self._closing.cancel()
@@ -315,7 +317,8 @@ def _shortened(spec: ToolSpec) -> ToolSpec:
     return replace(spec, parameters=essentials(spec.parameters))
 
 
-def _prepare_grammars() -> None:
+def _warm_up() -> None:
     from sonia_tui.tools._reading.sentences import prepare_all
 
     prepare_all()
+    import_module("sonia_tui.tools.validation")

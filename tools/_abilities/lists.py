@@ -344,6 +344,8 @@ def _items(phrase: Phrase) -> slots.Filled:
     language = phrase.language
     if not slots.is_content(phrase) or set(phrase.words) <= {*_grammar_list(language, "no_items")}:
         return None
+    if {phrase.words[0], phrase.words[-1]} & {*_grammar_list(language, "asking")}:
+        return None
     text = slots.trimmed(phrase.with_marks).rstrip("?!")
     for pair in _grammar_list(language, "pairs"):
         text = re.sub(re.escape(pair), lambda found: found[0].replace(" ", "\0"), text, flags=re.I)

@@ -113,3 +113,18 @@ def test_a_full_disk_or_a_full_list_changes_nothing(bench, monkeypatch):
 )
 def test_a_list_to_compose_is_left_to_the_model(bench, words):
     assert bench.hear(words) is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "name all that is on my shopping list",
+        "who should be on my guest list",
+        "see what is on the list",
+        "can I have whatever is on my list",
+        "tofu is on my shopping list",
+    ],
+)
+def test_a_question_or_a_remark_about_a_list_adds_nothing(bench, words):
+    bench.hear(words)
+    assert bench.toolbox.lists("en") == {}
