@@ -1,7 +1,7 @@
 """What passes between an engine, the toolbox and a tool."""
 
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -78,7 +78,6 @@ class Tool:
     # "fetch" brings back text from the internet, after which a model may only read.
     risk: Literal["read", "fetch", "write"] = "write"
     offered: bool = True  # to the model. One that is off can still say how to turn it on
-    examples: Mapping[Language, Sequence[str]] = field(default_factory=dict)  # of requests for it
 
 
 @dataclass(frozen=True)

@@ -158,7 +158,16 @@ def main(minutes):
         tempfile.TemporaryDirectory() as data,
         ChatServer(context=4096) as relay,
         SoundServer() as sound,
-        Running("--data-dir", data, "--llm-base-url", relay.url, **sound.environment) as live,
+        Running(
+            "--data-dir",
+            data,
+            "--llm-base-url",
+            relay.url,
+            "--ring-seconds",
+            0,
+            "--no-notifications",
+            **sound.environment,
+        ) as live,
     ):
         soak = Soak(live, sound, relay, model)
         live.expect("ready")
