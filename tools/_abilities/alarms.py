@@ -17,7 +17,7 @@ from sonia_tui.tools._abilities.alarm_requests import (
     other_requests,
     requests_to_set,
 )
-from sonia_tui.tools._abilities.rings import cancel_or_silence, next_ring
+from sonia_tui.tools._abilities.rings import cancel_or_silence, next_ring, ringing_first
 from sonia_tui.tools._house import Ability, names_in
 from sonia_tui.tools._reading.moments import days_of, whens_of
 from sonia_tui.tools._reading.said import read
@@ -203,10 +203,11 @@ class Alarms(Ability):
         with scheduler.lock:
             found, is_group = self._picker.pick(label, self._entries(arguments))
             if not (is_group := is_group or bool(arguments.get("all"))):
-                ringing = [each for each in scheduler.ringing() if each in found or not label]
-                found = ringing[:1] or found
-                if not ringing and not label and found and (ended := scheduler.take_just_ended()):
-                    return done(tr_in(language, "timers.already_over", timer=ended.name(language)))
+                if isinstance(
+                    meant := ringing_first(scheduler, found, label, language), ToolResult
+                ):
+                    return meant
+                found = meant
             if not found or (len(found) > 1 and not is_group):
                 return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
             self._picker.touched(found)

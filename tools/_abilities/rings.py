@@ -74,6 +74,17 @@ def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     return tr_in(language, "rings.next", when=day_and_time(due, now, language))
 
 
+def ringing_first(
+    scheduler: Scheduler, fitting: list[Timer], label: str, language: Language
+) -> list[Timer] | ToolResult:
+    """What "cancel it" means: the one that rings, or else nothing if one has only just stopped."""
+    if ringing := [each for each in scheduler.ringing() if each in fitting or not label]:
+        return ringing[:1]
+    if fitting and not label and (ended := scheduler.take_just_ended()):
+        return done(tr_in(language, "timers.already_over", timer=ended.name(language)))
+    return fitting
+
+
 def cancel_or_silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     """Cancelling a daily alarm while it rings must not cost tomorrow's."""
     if timer.repeats and (timer.ring or timer.snoozed):

@@ -8,7 +8,7 @@ from typing import Self
 from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools import _topic
-from sonia_tui.tools._abilities.rings import cancel_or_silence
+from sonia_tui.tools._abilities.rings import cancel_or_silence, ringing_first
 from sonia_tui.tools._house import first_call, house_of, names_in
 from sonia_tui.tools._schedule.picking import Picker, places
 from sonia_tui.tools.builtin.clock import spoken_duration
@@ -138,10 +138,11 @@ class Timers(ToolProvider):
         with scheduler.lock:
             timers, is_group = self._meant(label)
             if not (is_group := is_group or bool(arguments.get("all"))):
-                ringing = [each for each in scheduler.ringing() if each in timers or not label]
-                timers = ringing[:1] or timers
-                if not ringing and not label and timers and (ended := scheduler.take_just_ended()):
-                    return done(tr_in(language, "timers.already_over", timer=ended.name(language)))
+                if isinstance(
+                    meant := ringing_first(scheduler, timers, label, language), ToolResult
+                ):
+                    return meant
+                timers = meant
             if not timers or (len(timers) > 1 and not is_group):
                 return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
             self._picker.touched(timers)
