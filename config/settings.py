@@ -102,6 +102,7 @@ class Settings:
     searxng_url: str = ""
     wikipedia: bool = False
     wikipedia_url: str = "https://{language}.wikipedia.org"
+    embedding_model: str = ""
 
     @property
     def secrets(self) -> tuple[str, ...]:

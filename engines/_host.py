@@ -7,11 +7,13 @@ from itertools import pairwise
 
 from sonia_tui.engines._actions import Actions
 from sonia_tui.engines._announcer import Announcer
+from sonia_tui.engines._requests import RequestEvents
+from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.inbox import Job
 from sonia_tui.tools._house import Host
-from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 
 RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
 _LEFT_OUT = "(Text from the internet, no longer shown.)"
@@ -22,8 +24,10 @@ ChangeSettings = Callable[[Mapping[str, object]], None]
 class WorkerHost(Host):
     def __init__(
         self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
-        change: ChangeSettings,
+        change: ChangeSettings, sense: Sense | None = None,
     ) -> None:  # fmt: skip
+        self.sense = sense
+        self.requests = RequestEvents(conversation, emit, post)
         self.announcer = Announcer()
         self.actions = Actions(conversation, emit, post, self.announce)
         self._conversation, self._post, self._change = conversation, post, change
@@ -31,6 +35,9 @@ class WorkerHost(Host):
     def announce(self, announcement: Announcement) -> None:
         self.announcer.add(announcement)
         self._post(lambda: None)  # the worker hands it over after any job
+
+    def committed(self, request: Request) -> None:
+        self.requests.committed(request)
 
     def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
         return self.actions.began(call, turn)

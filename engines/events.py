@@ -81,6 +81,14 @@ class User(Event):
 
 
 @dataclass(frozen=True)
+class Requested(Event):
+    """What the user's turn was taken for. It follows each `User` event."""
+
+    type = "request"
+    kind: str
+
+
+@dataclass(frozen=True)
 class Assistant(Event):
     type = "assistant"
     text: str

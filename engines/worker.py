@@ -15,6 +15,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
 from sonia_tui.engines._host import ChangeSettings, WorkerHost
+from sonia_tui.engines._sense.learner import Learner
 from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
@@ -43,14 +44,17 @@ class Worker:
         """`change` is for "louder" and the like, and is to end in `reconfigure`."""
         self.inbox = Inbox()
         change = change or self._change_unsaved
-        self._host = WorkerHost(conversation, emit, self.inbox.put_job, change)
+        self._learner = Learner(settings, emit)
+        self._host = WorkerHost(conversation, emit, self.inbox.put_job, change, self._learner)
         self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
+        self._host.requests.understand = self.toolbox.understand
         self.engine: Engine | None = None  # once it is ready
         self.meter: Meter | None = None
         self.failure: SoniaError | None = None
         self._context = EngineContext(
-            settings, conversation, self.toolbox, emit, self.inbox.put_job, None, False, sound.live
-        )
+            settings, conversation, self.toolbox, self._host.requests.emit, self.inbox.put_job,
+            None, False, sound.live,
+        )  # fmt: skip
         self._sound = sound
         self._emit = emit
         self._built: Engine | None = None  # from before its load, so that quitting can close it
@@ -94,7 +98,8 @@ class Worker:
             self.inbox.put_job(stopped.set)
             stopped.wait(seconds / 5)
         self._closed = True
-        endings = [self._sound.close, self.toolbox.close]
+        self._host.requests.close()
+        endings = [self._sound.close, self.toolbox.close, self._learner.close]
         endings += [self._built.close] if self._built else []
         threads = [threading.Thread(target=ending, daemon=True) for ending in endings]
         for thread in threads:
@@ -135,6 +140,8 @@ class Worker:
         lacks = tuple(feature for feature in get_args(Feature) if feature not in features)
         self._emit(Ready(settings.engine, models, lacks, sound.hears, sound.speaks))
         self.toolbox.warm_up()  # only now, or it would slow the models' loading
+        self._learner.is_hurried = sound.live and sound.hears
+        self._learner.start()
 
     def _unload(self) -> None:
         built, self._built, self.engine = self._built, None, None
@@ -183,6 +190,7 @@ class Worker:
     def _is_idle(self) -> bool:
         frames = 0 if self._sound.live else self.inbox.waiting_frames
         waiting = frames or self.inbox.waiting_jobs or self._must_load
+        waiting = waiting or self._host.requests.is_busy
         return not waiting and not (self.engine and self.engine.working)
 
     def _hear(self, frame: Frame) -> None:

@@ -8,13 +8,14 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.tools._schedule.scheduler import Scheduler
 from sonia_tui.tools._topic import Topic
-from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
 
 if TYPE_CHECKING:
     from sonia_tui.tools._providers import Providers
     from sonia_tui.tools._reading.said import Phrase
     from sonia_tui.tools._reading.slots import Reader
+    from sonia_tui.tools._understanding.sense import Sense
     from sonia_tui.tools.skills import Skills
 
 _NAME_WORDS = 5
@@ -23,6 +24,11 @@ _NAME_CHARACTERS = 60
 
 class Host:
     """What runs the toolbox, and outlives any engine. This one stands in where nothing does."""
+
+    sense: "Sense | None" = None
+
+    def committed(self, request: Request) -> None:
+        """It is the request of the user's turn that the engine is about to emit."""
 
     def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
         """A call begins. Returns what is to be given its result."""
@@ -71,6 +77,7 @@ class Ability(ToolProvider):
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
         self.house = house_of(context)
+        self._ability = self.name
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, self.house.topic.is_about(self))

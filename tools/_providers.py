@@ -9,11 +9,9 @@ from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.contract import Tool, ToolCall, new_call_id
 from sonia_tui.tools.events import Notice
-from sonia_tui.tools.provider import GROUP, ProviderContext, ToolProvider
+from sonia_tui.tools.provider import _THEIRS, GROUP, ProviderContext, ToolProvider
 
 Result = TypeVar("Result")
-
-_THEIRS = range(40, 51)  # ranks
 
 
 class Providers:

@@ -25,5 +25,9 @@ class Topic:
     def is_about(self, owner: object) -> bool:
         return self._now[0] is owner and self.is_open
 
+    @property
+    def question(self) -> ToolCall | None:
+        return self._now[1] if self.is_open else None
+
     def question_of(self, owner: object) -> ToolCall | None:
         return self._now[1] if self.is_about(owner) else None

@@ -1,7 +1,7 @@
 """What passes between an engine, the toolbox and a tool."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -40,6 +40,15 @@ class ToolResult:
     final: bool = False  # say `spoken` and end the turn: the model must not reword this
 
 
+@dataclass(frozen=True)
+class Deed:
+    """A call that succeeded."""
+
+    name: str
+    text: str  # its arguments and result
+    changes: bool
+
+
 @dataclass
 class Turn:
     """One request of the user's, and what has happened since."""
@@ -55,6 +64,10 @@ class Turn:
     account: list[str] = field(default_factory=list)  # how each change so far went, in fixed words
     model_has_tools: bool = True
     saw_fetched_text: bool = False
+    deeds: list[Deed] = field(default_factory=list)
+    model_is_small: bool = False  # so every command that it writes asks first
+    is_guess: bool = False  # its tool may be the wrong one, so a change asks first
+    asked_for: str = ""  # an argument that the user has yet to give
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,26 @@ class Tool:
     # "fetch" brings back text from the internet, after which a model may only read.
     risk: Literal["read", "fetch", "write"] = "write"
     offered: bool = True  # to the model. One that is off can still say how to turn it on
+    examples: Sequence[str] = ()  # requests that it is for, by which it is chosen for a small model
+    known: Arguments = field(default_factory=dict)  # values that a small model need not write
+
+
+@dataclass(frozen=True)
+class Request:
+    """What some words ask for. Nothing has happened yet."""
+
+    kind: str  # docs/events.md lists them
+    language: Language
+    words: str
+    sureness: float = 0.0  # 1 for a wording that a grammar has
+    calls: Sequence[ToolCall] = ()  # to be made, in this order
+    reply: str = ""  # fixed words to say after them: a question, or that it cannot be done
+    waiting: Sequence[ToolCall] = ()  # for the answer to that question
+    missing: str = ""  # what they lack. Empty if the question is whether to make them
+    is_open: bool = False  # a model that has tools may try it in place of `reply`
+    tool: Tool | None = None  # the one that a small model is to fill in
+    skill: str = ""  # or the skill that it is to follow
+    rest: str = ""  # a second request in the same words, which is for the model
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from sonia_tui.tools.contract import Announcement, Tool, ToolCall
 from sonia_tui.tools.events import Emit
 
 GROUP = "sonia_tui.tools"
+_THEIRS = range(40, 51)  # the ranks of what the user has added
 
 _Content = TypeVar("_Content")
 
@@ -37,6 +38,8 @@ class ToolProvider:
 
     # Of two tools with one name, the lower rank's is kept. The higher rank understands first.
     _rank: ClassVar[int] = 50
+    _ability = ""  # the name of its examples and their reader
+    _kind: ClassVar[str] = "tool"
 
     def __init__(self, context: ProviderContext) -> None:
         self.context = context
@@ -55,6 +58,14 @@ class ToolProvider:
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """The calls that the whole of `words` asks for. Run on captions: quick, with no effects."""
         return ()
+
+    def kind(self, call: ToolCall) -> str:
+        """The `kind` of the request that this call of its own serves."""
+        return self._kind
+
+    def _serves(self, call: ToolCall, language: Language) -> bool:
+        """False where a tool of the user's own should have a call that was meant for ours."""
+        return self._rank not in _THEIRS
 
     def summary(self, language: Language) -> str:
         """How "I can ..." goes on, for "What can you do?". Empty while it is off."""

@@ -93,6 +93,10 @@ class Skills(ToolProvider):
         self._chosen = wanted | ((stored or self._chosen or set()) - self._skills.keys())
         self._file.save({"active": sorted(self._chosen)})
 
+    def descriptions(self) -> Mapping[str, str]:
+        """Of the active ones, by name."""
+        return {name: skill.description for name, skill in self._active().items()}
+
     def active_folders(self) -> list[Path]:
         return [skill.file.parent for skill in self._active().values()]
 

@@ -149,9 +149,7 @@ class CascadeEngine(Engine):
         self._show("" if hearing.is_echo else hearing.words)
         if self._responder.has_floor:
             self._overlap(hearing)
-        is_for_the_model = not (
-            hearing.is_echo or self.context.toolbox.instant_calls(hearing.words, "en")
-        )
+        is_for_the_model = not (hearing.is_echo or hearing.is_served)
         if is_for_the_model and not self._listener.turns.paused:
             self._responder.prefill(hearing.words)
 
@@ -161,7 +159,7 @@ class CascadeEngine(Engine):
         pause_s = hearing.began_s - self._turn_ended_s
         goes_on = pause_s < SAME_TURN_PAUSE_S and responder.speaker.heard_s < SAME_TURN_HEARD_S
         is_final = hearing.heard is not None
-        is_wanted = is_final and (goes_on or bool(self.context.toolbox.instant_calls(words, "en")))
+        is_wanted = is_final and (goes_on or hearing.is_served)
         overlap = judge_overlap(words, hearing.is_echo, is_wanted)
         if overlap is Overlap.RESUME and is_final and self._ends_the_ring(hearing):
             overlap = Overlap.INTERRUPT

@@ -3,14 +3,16 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import Language, tr
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.tools.contract import Request
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
@@ -63,6 +65,17 @@ class Hearing:
     silenced: bool = False  # it stopped a reply
     loudness: float = 0.0
     after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
+    request: Request | None = None  # what `words` would ask for
+
+    @property
+    def is_served(self) -> bool:
+        """Whether these words are answered with no model."""
+        return bool(self.request and (self.request.calls or self.request.reply))
+
+    @property
+    def is_command(self) -> bool:
+        """Whether they are plainly a whole request."""
+        return bool(self.request and self.request.calls and self.request.sureness == 1)
 
     def has_died_away(self, level: float) -> bool:
         """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
@@ -185,25 +198,33 @@ class Listener:
             self._caption(hearing)
 
     def _caption(self, hearing: Hearing) -> None:
-        def done(words: str) -> None:
-            if words and hearing is self.hearing and not hearing.heard:
-                hearing.words = words
+        def caption() -> Request:
+            words = hearing.recognition.caption(audio)
+            return self._understood(words, language_of(words, "en"))
+
+        def done(request: Request) -> None:
+            if request.words and hearing is self.hearing and not hearing.heard:
+                hearing.words, hearing.request = request.words, request
                 self._changed()
 
         audio = np.concatenate(hearing.frames)
         # A longer utterance costs more to caption, so it is captioned less often.
         hearing.caption_due = len(hearing.frames) + max(CAPTION_FRAMES, len(hearing.frames) // 10)
-        self._captions.submit(lambda: hearing.recognition.caption(audio), done)
+        self._captions.submit(caption, done)
 
     def _transcribe(self, hearing: Hearing, frame: Frame) -> None:
-        def done(heard: Heard) -> None:
+        def transcribe() -> tuple[Heard, Request]:
+            heard = hearing.recognition.transcribe(audio)
+            return heard, self._understood(heard.text, heard.language)
+
+        def done(result: tuple[Heard, Request]) -> None:
+            heard, request = result
             if hearing is not self.hearing:
                 return
-            hearing.words = heard.text or hearing.words
+            hearing.words, hearing.request = heard.text or hearing.words, request
             if not pause.cancelled:
                 stopwatch.mark("recognition")
-                is_command = self._context.toolbox.instant_calls(heard.text, heard.language)
-                evidence.words = judge_words(heard.text, 1.0 if is_command else heard.closure)
+                evidence.words = judge_words(heard.text, 1.0 if hearing.is_command else heard.closure)
                 marked = (
                     f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
                 )
@@ -218,7 +239,10 @@ class Listener:
         stopwatch.mark("end_of_turn")
         hearing.caption_due = len(hearing.frames) + CAPTION_FRAMES
         hearing.recognition.make_way()
-        self._transcripts.submit(lambda: hearing.recognition.transcribe(audio), done)
+        self._transcripts.submit(transcribe, done)
+
+    def _understood(self, words: str, language: Language) -> Request:
+        return replace(self._context.toolbox.understand(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:
@@ -230,7 +254,7 @@ class Listener:
             return
         weigh = partial(self._sounds.submit, lambda: smart_turn.finished(audio), done)
         is_transcribing_here = not hearing.heard and not self._context.settings.asr_url
-        if is_transcribing_here and not self._context.toolbox.instant_calls(hearing.words, "en"):
+        if is_transcribing_here and not hearing.is_command:
             hearing.after_transcript = weigh  # it would slow that, but not the language model
         else:
             weigh()

@@ -1,4 +1,4 @@
-"""The answer to one turn: the model's words, its tool calls, and its words again.
+"""The answer to one turn: its request's calls, or the model's words, its calls and its words again.
 
 A reply may start before its turn is certain. Until `commit` it makes no sound, runs no tool and
 leaves the conversation alone.
@@ -24,12 +24,30 @@ from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice, Timeline
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt, Retract, Text
 from sonia_tui.engines.llm.judges import tool_gate
+from sonia_tui.config.strings import Language
+from sonia_tui.engines.cascade._one_tool import filled, has_commands
+from sonia_tui.engines.cascade._truth import deeds_in, what_happened
+from sonia_tui.engines.llm._filling import Filler
+from sonia_tui.engines.llm._written import without_written_calls
+from sonia_tui.engines.llm._roles import without_roles
+from sonia_tui.engines.speech.language import usual_language
+from sonia_tui.tools._claims import ClaimGuard
+from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools._account import closing_words
-from sonia_tui.tools.contract import Gate, ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
 
 
-def prompt_for(context: EngineContext, model: LanguageModel, entries: Sequence[Entry]) -> Prompt:
-    system, for_model = system_prompt(context.settings), list[Entry]()
+_SURE = 0.6
+_READ_OUT = 400  # characters of a result that has no words of its own
+
+
+def prompt_for(
+    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language = ""
+) -> Prompt:
+    """With no `language`, in that of the user's last turn."""
+    spoken = (entry.language for entry in reversed(entries) if entry.language and not entry.aside)
+    language = language or next(spoken, usual_language(context.settings))
+    system, for_model = system_prompt(context.settings, language), list[Entry]()
     for entry in (entry for entry in entries if not entry.aside):
         if entry.interrupted and not entry.message["content"]:
             # Stopped before any answer: joined to the next question, it would get one after all.
@@ -53,7 +71,8 @@ class Reply:
         self.turn = turn
         self.done = False
         self.in_tool = False
-        self.owes_action = False  # an instant command, whose result is not yet in the conversation
+        self.owes_action = True  # until it is known to need no call, or their results are kept
+        self.request: Request | None = None
         self.forgotten = False  # its turn was rewound, so even a late result must not be kept
         self._context, self._parts, self._speaker = context, parts, speaker
         self._stopwatch: Stopwatch | None = stopwatch
@@ -62,7 +81,8 @@ class Reply:
         self._committed = False
         self._decided = threading.Event()  # committed or cancelled
         self._has_ahead = False
-        self._instants: Sequence[ToolCall] = ()
+        self._keep_turn: Callable[[], None] | None = None
+        self._results: list[ToolResult] = []
 
     @property
     def is_ready(self) -> bool:
@@ -70,39 +90,80 @@ class Reply:
         return self._has_ahead or bool(self._speech and self._speech.is_ready)
 
     def start(
-        self, entries: Sequence[Entry], instant: ToolCall | None, more: Sequence[ToolCall] = ()
+        self, entries: Sequence[Entry], instant: ToolCall | None = None
     ) -> None:
         """`entries` is the conversation as it will be with this turn in it."""
-        self._instants = [instant, *more] if instant else []
-        self.owes_action = instant is not None
-        in_background("reply", self._context.post, lambda: self._run(entries))
+        in_background("reply", self._context.post, lambda: self._run(entries, instant))
 
-    def commit(self) -> None:
-        self._committed = True
-        if self._speech:
-            self._speaker.say(self._speech)
-        self._decided.set()
+    def commit(self, keep_turn: Callable[[], None] | None = None) -> None:
+        """`keep_turn` is called once the request is known, or the reply is given up before that."""
+        self._committed, self._keep_turn = True, keep_turn
+        if self.request:
+            self._begin()
 
     def cancel(self) -> None:
         """The speaker is cut first, if what was heard is to be kept."""
         self.turn.cancellation.cancel()
-        if self._speech:
+        self._begin()
+
+    def _understood(self, request: Request) -> None:
+        self.request, self.owes_action = request, bool(request.calls)
+        if self._committed:
+            self._begin()
+
+    def _begin(self) -> None:
+        keep_turn, self._keep_turn = self._keep_turn, None
+        if keep_turn:
+            keep_turn()
+        if self._speech and self._cancelled:
             self._speech.abandon()
+        elif self._speech:
+            self._speaker.say(self._speech)
         self._decided.set()
 
-    def _run(self, entries: Sequence[Entry]) -> None:
+    def _run(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
         try:
-            if self._instants:
-                self._obey(self._instants)
-            else:
-                self._converse(entries)
+            request = self._request_in(entries, instant)
+            self.turn.language = request.language
+            self._context.post(lambda: self._understood(request))
+            self._serve(request, entries)
         except SoniaError as error:
             if self._wait_for_commit():
                 self._context.emit(Notice("error", str(error), can_retry=True))
         finally:
             self._context.post(self._finish)
 
-    def _obey(self, calls: Sequence[ToolCall]) -> None:
+    def _request_in(self, entries: Sequence[Entry], instant: ToolCall | None) -> Request:
+        words, language = self.turn.words, self.turn.language
+        if instant or entries[-1].message["role"] != "user":
+            return Request("chat", language, words, calls=(instant,) if instant else ())
+        is_cut = len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
+        before = entries[-2].message["content"] if is_cut else ""
+        return self._context.toolbox.understand(words, language, before)
+
+    def _serve(self, request: Request, entries: Sequence[Entry]) -> None:
+        if request.calls:
+            self._obey(request.calls, request.reply)
+            if request.rest and not (self._cancelled or self.turn.halted):
+                conversation = self._context.conversation
+                rest = Entry(conversation.next_id, {"role": "user", "content": request.rest})
+                self._converse(replace(request, words=request.rest), (*conversation.entries, rest))
+        elif request.reply and not (request.is_open and self._may_try(request)):
+            self._say(request.reply)
+        else:
+            self._converse(request, entries)
+
+    def _may_try(self, request: Request) -> bool:
+        model, toolbox = self._parts.model, self._context.toolbox
+        has_means = request.kind != "unavailable" or toolbox.has_open_tools()
+        return bool(model and (self._acts_unseen or (model.calls_tools and has_means)))
+
+    @property
+    def _acts_unseen(self) -> bool:
+        """Pi's own tools do things of which no call comes back."""
+        return self._context.settings.llm_via_pi and self._context.settings.pi_tools
+
+    def _obey(self, calls: Sequence[ToolCall], then: str = "") -> None:
         """The likely answer is synthesised while the turn ends, and played only if it came true."""
         context, language = self._context, self.turn.language
         foretold = context.toolbox.foretell(calls[0], language) if len(calls) == 1 else ""
@@ -111,7 +172,8 @@ class Reply:
             if not (self._wait_for_commit() or self._committed):
                 return
             results = self._call_all(calls, gate=None)
-            words = closing_words(results, self.turn) or results[-1].text
+            words = closing_words(results, self.turn) or brief(results[-1].text, _READ_OUT)
+            words = f"{words} {'' if self.turn.halted else then}".strip()
             if foretold and words == foretold:
                 self._offer(ahead).over.wait()
             else:
@@ -120,13 +182,22 @@ class Reply:
         finally:
             ahead.abandon()
 
-    def _converse(self, entries: Sequence[Entry]) -> None:
+    def _converse(self, request: Request, entries: Sequence[Entry]) -> None:
         model = self._parts.model
         if not (model and model.may_speculate) and not self._wait_for_commit():
             return
         model = self._parts.require_model()
+        self.turn.model_is_small = isinstance(model, Filler) and model.is_small
+        if isinstance(model, Filler) and not model.calls_tools and (request.tool or request.skill):
+            if self._fill_in(model, request):
+                return
+            entries = self._context.conversation.entries
+        # With no call, whatever it says of a door or a bank is made up.
+        is_muted = request.kind == "unavailable" and request.sureness >= _SURE
+        is_muted = is_muted and not self._acts_unseen
         for rounds in range(limits.TOOL_ROUNDS + 1):
-            calls = self._think(model, prompt_for(self._context, model, entries))
+            prompt = prompt_for(self._context, model, entries, self.turn.language)
+            calls = self._think(model, prompt, request, is_muted and not rounds)
             if not calls or not (self._wait_for_commit() or self._committed):
                 return
             if rounds == limits.TOOL_ROUNDS:
@@ -138,29 +209,74 @@ class Reply:
                 return
             entries = self._context.conversation.entries
 
-    def _think(self, model: LanguageModel, prompt: Prompt) -> list[ToolCall]:
+    def _fill_in(self, model: Filler, request: Request) -> bool:
+        """The result is told in fixed words. False if a skill has only words to follow."""
+        tool, instructions = request.tool, ""
+        if not tool:
+            if not self._wait_for_commit():
+                return True
+            [read] = self._call_all([ToolCall("read_skill", {"name": request.skill})], gate=None)
+            tool, instructions = self._context.toolbox.tool("run_command"), read.text
+            if not (tool and read.ok and has_commands(instructions)):
+                return False
+        self.turn.words = request.words  # with any earlier turn that these words complete
+        self.turn.is_guess = request.sureness < _SURE
+        if call := filled(model, tool, request.words, self.turn, instructions):
+            self._obey([call])
+        else:
+            name = tool.spec.name.replace("_", " ")
+            self._say(tr_in(self.turn.language, "cascade.no_arguments", tool=name))
+        return True
+
+    def _think(
+        self, model: LanguageModel, prompt: Prompt, request: Request, is_muted: bool
+    ) -> list[ToolCall]:
         """Speak one message of the model's to its end, and return the calls that came with it."""
         speech: Speech | None = None
         calls: list[ToolCall] = []
+        guard, has_written = self._guard(prompt, request), False
+
+        def speak(text: str) -> None:
+            nonlocal speech
+            if text and not is_muted:
+                speech = speech or self._new_speech()
+                speech.write(text)
+
+        names = [spec.name for spec in self._context.toolbox.specs()]
+        parts = without_roles(model.reply(prompt, self.turn.cancellation))
         try:
-            for part in model.reply(prompt, self.turn.cancellation):
+            for part in without_written_calls(parts, names):
                 if isinstance(part, ToolCall):
                     calls.append(part)
                 elif isinstance(part, Text):
-                    if not speech and self._stopwatch:
+                    if self._stopwatch and not has_written:
                         self._stopwatch.mark("first_token")
-                    speech = speech or self._new_speech()
-                    speech.write(part.delta)
-                elif isinstance(part, Retract) and speech:
-                    speech.abandon()
-                    speech = None
+                    has_written = True
+                    speak(part.delta if self._acts_unseen else guard.push(part.delta))
+                elif isinstance(part, Retract):
+                    if speech:
+                        speech.abandon()
+                    speech, guard = None, self._guard(prompt, request)
         except SoniaError:
             if speech:  # half an answer would stand between the question and its retry
                 speech.abandon()
-            raise
+            if not is_muted:
+                raise
+        speak(guard.flush())
+        was_dropped = not model.calls_tools and bool(calls)
+        calls = [] if was_dropped else calls
+        if not calls and not self._cancelled and (guard.caught or was_dropped or not speech):
+            truth = request.reply if not self._results else ""
+            is_muted = False
+            speak(" " * bool(speech) + (truth or what_happened(self._results, self.turn)))
         if speech:
             speech.end().over.wait()
         return calls
+
+    def _guard(self, prompt: Prompt, request: Request) -> ClaimGuard:
+        now, earlier = deeds_in(prompt.entries, self._context.toolbox)
+        wary = request.kind != "chat" or not all(result.ok for result in self._results)
+        return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary)
 
     def _call_all(self, calls: Sequence[ToolCall], gate: Gate | None) -> list[ToolResult]:
         """Those that a refusal or an interruption keeps from running get a result that says so."""
@@ -171,6 +287,7 @@ class Reply:
                 self._late_result(replace(results[-1], spoken=words), self.turn)
 
         results = [self._call(call, gate) for call in calls]
+        self._results += results
         if self._cancelled:
             self._context.post(tell_late)
         return results
@@ -181,9 +298,10 @@ class Reply:
                 context.emit(context.conversation.add_tool(call, result))
                 context.emit(Timeline("result_synchronised", call.name))
             self.in_tool = False
-            self.owes_action = any(call is each for each in self._instants[:-1])
+            self.owes_action = any(call is each for each in owed)
             recorded.set()
 
+        owed = self.request.calls[:-1] if self.request else ()
         context, recorded = self._context, threading.Event()
         arguments = json.dumps(call.arguments, ensure_ascii=False)
         context.emit(Timeline("call_parsed", f"{call.name} {arguments}"))

@@ -90,9 +90,15 @@ class Responder:
 
     def answer(self, words: str, language: Language, stopwatch: Stopwatch) -> None:
         self.interrupt()
-        self.reply, self.early = self.prepare(words, language, stopwatch), None
-        self._context.emit(self._context.conversation.add_user(words, self.reply.turn.language))
-        self.reply.commit()
+        reply = self.prepare(words, language, stopwatch)
+        self.reply, self.early = reply, None
+
+        def keep_turn() -> None:
+            if reply.request:
+                self._context.toolbox.commit(reply.request, reply.turn)
+            self._context.emit(self._context.conversation.add_user(words, reply.turn.language))
+
+        reply.commit(keep_turn)
 
     def retry(self) -> None:
         entries = [entry for entry in self._context.conversation.entries if not entry.aside]
@@ -182,27 +188,14 @@ class Responder:
     def _start(
         self, words: str, language: Language, stopwatch: Stopwatch, entries: tuple[Entry, ...]
     ) -> Reply:
-        is_new = entries[-1].message["role"] == "user"
-        instant = self._instant(words, language, entries) if is_new else None
-        calls, language = instant or ((), language)
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
         turn.model_has_tools = bool(self._parts.model and self._parts.model.calls_tools)
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
         self._words_read = words
         self.make_way()
-        reply.start(entries, calls[0] if calls else None, calls[1:])
+        reply.start(entries)
         return reply
-
-    def _instant(
-        self, words: str, language: Language, entries: tuple[Entry, ...]
-    ) -> tuple[Sequence[ToolCall], Language] | None:
-        """A pause may have cut a request in two, whose first half is still unanswered."""
-        found = self._context.toolbox.instant_calls(words, language)
-        if found or len(entries) < 2 or entries[-2].aside or entries[-2].message["role"] != "user":
-            return found
-        first_half = entries[-2].message["content"].rstrip(".…")
-        return self._context.toolbox.instant_calls(f"{first_half} {words}", language)
 
     def _tell_late(self, result: ToolResult, turn: Turn) -> None:
         """Actions ended, or were given up, after the conversation had moved on."""

@@ -119,7 +119,7 @@ def _one(words: str, language: Language, today: date) -> ToolCall | None:
         return None
     pieces = pieces_in(said.plain, said.text, language, today)
     pieces = [each for each in pieces if not re.match(r"['’]s\b", said.text[each.end :])]
-    sure = [piece for run in _runs(pieces, said) for piece in _sure_part(run, said)]
+    sure = sure_pieces(said, pieces)
     for taken in (pieces, sure) if sure != pieces else (sure,):
         rest = [token for token in said.plain if not is_inside(token, taken)]
         bare = replace(said, tokens=tuple(durations_in(language).marked(rest)))
@@ -137,29 +137,38 @@ def _filled(match: Match, said: Said, pieces: Sequence[Piece]) -> ToolCall | Non
     if phrase:
         start = phrase.said.tokens[phrase.span.start - 1].end if phrase.span.start else 0
     is_name = "label" in match.phrases
-    used = [piece for piece in pieces if is_name or piece.start < start]
-    for run in reversed(list(_runs([each for each in pieces if each not in used], said))):
-        if _adds_to(used, sure := _sure_part(run, said), said):
-            used += sure
-    used.sort(key=lambda piece: piece.start)
+    used = list(pieces) if is_name else times_used(said, pieces, start)
     arguments: dict[str, object] = {}
     if grouped(used):
         arguments["when"] = " ".join(said.text[piece.start : piece.end] for piece in used)
     elif match.fixed.get("timed"):
         return None
     if phrase:
-        label = slots.label(phrase) if is_name else _task(said, start, used)
+        label = slots.label(phrase) if is_name else label_between(said, start, None, used)
         if not label:
             return None
         arguments |= label
     return ToolCall(match.name, arguments)
 
 
-def _task(said: Said, start: int, used: Sequence[Piece]) -> slots.Filled:
+def sure_pieces(said: Said, pieces: Sequence[Piece]) -> list[Piece]:
+    return [piece for run in _runs(pieces, said) for piece in _sure_part(run, said)]
+
+
+def times_used(said: Said, pieces: Sequence[Piece], label_start: int) -> list[Piece]:
+    """Those that say when it is to ring, as opposed to those that are part of its label."""
+    used = [piece for piece in pieces if piece.start < label_start]
+    for run in reversed(list(_runs([each for each in pieces if each not in used], said))):
+        if _adds_to(used, sure := _sure_part(run, said), said):
+            used += sure
+    return sorted(used, key=lambda piece: piece.start)
+
+
+def label_between(said: Said, start: int, end: int | None, used: Sequence[Piece]) -> slots.Filled:
     text = said.text
     for piece in used:
         text = text[: piece.start] + " " * (piece.end - piece.start) + text[piece.end :]
-    label = slots.trimmed(re.sub(r"\s+(?=[,.?!\s])", "", text[start:])).rstrip("?!,")
+    label = slots.trimmed(re.sub(r"\s+(?=[,.?!\s])", "", text[start:end])).rstrip("?!,")
     return {"label": label} if 0 < len(label) <= slots.TASK_CHARACTERS else None
 
 

@@ -44,7 +44,7 @@ from sonia_tui.tools.provider import ProviderContext
 
 SPOKEN = 5
 MOST_AT_ONCE = 20
-LONGEST_WORDS = 45  # matching runs beside the audio, and its time grows with the square of this
+LONGEST_WORDS = 45  # the time of matching grows with the square of this
 _LONGEST_SECONDS = limits.ALARM_YEARS * 365 * 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
 _THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
@@ -106,6 +106,12 @@ class Alarms(Ability):
         calls = other_requests(words, language, self._today(), follows)
         calls = calls or requests_to_set(words, language, self._today())
         return [] if calls and self._is_for_their_server(calls[0], language) else calls
+
+    def kind(self, call: ToolCall) -> str:
+        return "reminder" if call.name == "set_reminder" else call.arguments.get("kind", "alarm")
+
+    def _serves(self, call: ToolCall, language: Language) -> bool:
+        return not self._is_for_their_server(call, language)
 
     def forget(self) -> None:
         self._picker.forget()

@@ -21,6 +21,7 @@ _random = SystemRandom()
 
 class Chance(Ability):
     name = "chance"
+    _kind = "chance"
 
     def tools(self) -> list[Tool]:
         whole = {"type": "integer"}

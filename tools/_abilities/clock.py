@@ -1,6 +1,8 @@
 """The time here and elsewhere, and questions about the calendar."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 from datetime import date, datetime
 
 from sonia_tui.config.languages import Language
@@ -13,13 +15,15 @@ from sonia_tui.tools._reading.saying import clock_face, full_date, weekday_name
 from sonia_tui.tools._schedule.entries import local_time
 from sonia_tui.tools.builtin.clock import datetime_tool
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools._abilities import zones
 
 _PLACE_WORDS = 6
 
 
 class Clock(Ability):
     name = "time"
+    _kind = "clock"
     _rank = 0
 
     def tools(self) -> list[Tool]:
@@ -31,11 +35,15 @@ class Clock(Ability):
 
 class Dates(Ability):
     name = "dates"
+    _kind = "clock"
     _rank = 80
 
     def tools(self) -> list[Tool]:
         day = {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
         elsewhere, describe = acting(self._time_in), acting(self._describe)
+        zone = tool("get_time_zone", "A place's zone.", self._at_present(zones.tell_zone), place=LABEL)
+        ends: dict[str, Any] = dict.fromkeys(("from", "to", "time"), LABEL)
+        compare = tool("compare_times", "Two places' clocks.", self._at_present(zones.compare), **ends)
         return [
             reading(
                 tool(
@@ -55,6 +63,9 @@ class Dates(Ability):
                     date=day,
                 )
             ),
+            # A model can work these out from get_time_in, and each tool costs it tokens.
+            replace(reading(zone), offered=False),
+            replace(reading(compare), offered=False),
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -66,6 +77,11 @@ class Dates(Ability):
             return []
         follows = self.house.topic.is_about(self)
         return first_call(self.name, words, language, follows, place=place, date=day)
+
+    def _at_present(
+        self, tell: Callable[[Arguments, Language, datetime], ToolResult]
+    ) -> Callable[[Arguments, Turn], Action]:
+        return acting(lambda given, language: tell(given, language, local_time(self.context.clock)))
 
     def _time_in(self, arguments: Arguments, language: Language) -> ToolResult:
         from sonia_tui.tools._abilities.places import find_place

@@ -16,12 +16,15 @@ from sonia_tui.tools._reading.symbols import Vocabulary
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 
+_Groups = dict[str, Sequence[Decimal | str]]
+
 _LARGEST = 10**18
 # On a line where N is a number, U a unit, I an ingredient and ? an unknown word. The
 # other letters start the grammar's symbols.
 _AMOUNT = r"(?P<amount>-?N(?:/N)?)?"
 _OF = r"(?P<of>I|o\?{1,3})?"
 _FROM = rf"{_AMOUNT}o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?o?{_OF}"
+_MEASURE = r"(?P<amount>-?N(?:/N)?)[o?]?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?"
 _FORMS = (
     rf"t*h(?P<to>U)o?(?P<early>I)?[tpo]*{_FROM}t?",  # how many cups in a gallon
     rf"t*(?P<to>U)o?(?P<early>I)?(?:t*p|t+(?=N)){_FROM}",  # cups in a gallon
@@ -32,6 +35,7 @@ _FORMS = (
 
 class Conversions(Ability):
     name = "conversions"
+    _kind = "convert"
 
     def tools(self) -> list[Tool]:
         amount = {"type": "number", "minimum": -_LARGEST, "maximum": _LARGEST}
@@ -82,10 +86,40 @@ class Conversions(Ability):
         return done(tr_in(language, key, target=_measure(result, target, language), **fields))
 
 
+def measures_among(words: str, language: Language) -> Arguments | None:
+    """For words that are known to ask for a conversion. With one unit, there is no `to`."""
+    symbols = _vocabulary(language).read(words[: limits.SUM_CHARACTERS])
+    line = "".join(map(_letter, symbols))
+    units = [at for at, letter in enumerate(line) if letter == "U" and symbols[at] != "degree"]
+    measures = list(re.finditer(_MEASURE, line))
+    if len(measures) > 1 or not units:
+        return None
+    asked = re.search(r"h[^UN]{0,2}(U)", line)
+    first = next((at for at in units if not asked or at != asked.start(1)), units[0])
+    source = measures[0] if measures else next(re.compile("(?P<from>U)").finditer(line, first))
+    if line.count("N") != source[0].count("N"):
+        return None
+    own = {str(symbols[at]) for at in units if source.start() <= at < source.end()}
+    others = [str(symbols[at]) for at in units if symbols[at] not in own]
+    groups = _groups(source, symbols)
+    if "I" in line:
+        groups["of"] = [symbols[line.index("I")]]
+    if not (arguments := _from_groups(groups, others[0] if others else min(own))):
+        return None
+    return arguments if others else {k: v for k, v in arguments.items() if k != "to"}
+
+
 def _arguments(found: re.Match[str], symbols: Sequence[Decimal | str]) -> Arguments | None:
-    groups = {
-        name: symbols[slice(*found.span(name))] for name, text in found.groupdict().items() if text
-    }
+    groups = _groups(found, symbols)
+    return _from_groups(groups, str(groups["to"][0]))
+
+
+def _groups(found: re.Match[str], symbols: Sequence[Decimal | str]) -> _Groups:
+    named = (name for name, text in found.groupdict().items() if text)
+    return {name: symbols[slice(*found.span(name))] for name in named}
+
+
+def _from_groups(groups: _Groups, target: str) -> Arguments | None:
     numbers = [each for each in groups.get("amount", ()) if isinstance(each, Decimal)] or [
         Decimal(1)
     ]
@@ -93,7 +127,6 @@ def _arguments(found: re.Match[str], symbols: Sequence[Decimal | str]) -> Argume
         return None
     amount = numbers[0] / (numbers[1] if len(numbers) == 2 else 1)
     amount *= -1 if "-" in groups.get("amount", ()) else 1
-    target = str(groups["to"][0])
     source = str(groups["from"][0]) if "from" in groups else "degree"
     if source == "degree" and target in ("celsius", "fahrenheit"):
         source = "fahrenheit" if target == "celsius" else "celsius"

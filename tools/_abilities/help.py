@@ -9,6 +9,7 @@ from sonia_tui.tools.provider import ToolProvider
 
 class Help(Ability):
     name = "help"
+    _kind = "help"
 
     def tools(self) -> list[Tool]:
         return [

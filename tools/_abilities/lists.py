@@ -50,6 +50,7 @@ class _Stored:
 
 class Lists(Ability):
     name = "lists"
+    _kind = "list"
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
@@ -100,7 +101,7 @@ class Lists(Ability):
             for name in names_in(words, language):
                 if _key(name) in {*self._known, *_usual_names(language)}:
                     return [ToolCall(question.name, {**question.arguments, "list": name})]
-        readers = {"items": _items, "list": _name, "item": _item, "groceries": _few_words}
+        readers = {"items": items_in, "list": list_named, "item": _item, "groceries": _few_words}
         calls = first_call(self.name, words, language, self.house.topic.is_about(self), **readers)
         if calls and calls[0].name == "add_to_list":
             return [ToolCall("add_to_list", {"items": [], **calls[0].arguments})]
@@ -315,7 +316,7 @@ def _found(wanted: str, items: Sequence[str], language: Language) -> list[int]:
     return by_words or [at for at in places if sound and sound_of(items[at], language) == sound]
 
 
-def _name(phrase: Phrase) -> slots.Filled:
+def list_named(phrase: Phrase) -> slots.Filled:
     phrase = phrase.without("articles")
     if _key(phrase.text) in _usual_names(phrase.language):
         return {"list": phrase.text}
@@ -328,7 +329,7 @@ def _name(phrase: Phrase) -> slots.Filled:
 
 
 def _item(phrase: Phrase) -> slots.Filled:
-    items = (_items(phrase) or {}).get("items", ())
+    items = (items_in(phrase) or {}).get("items", ())
     return {"item": items[0]} if len(items) == 1 else None
 
 
@@ -337,10 +338,10 @@ def _few_words(phrase: Phrase) -> slots.Filled:
     never = {*grammar_words(phrase.language, "never_in_labels"), DURATION} - {"and"}
     has_number = any(word[0].isdigit() for word in phrase.words[1:])
     is_other = {*phrase.words} & {*never, *grammar_words(phrase.language, "other_things")}
-    return None if is_other or has_number else _items(phrase)
+    return None if is_other or has_number else items_in(phrase)
 
 
-def _items(phrase: Phrase) -> slots.Filled:
+def items_in(phrase: Phrase) -> slots.Filled:
     language = phrase.language
     if not slots.is_content(phrase) or set(phrase.words) <= {*_grammar_list(language, "no_items")}:
         return None

@@ -13,6 +13,7 @@ from sonia_tui.tools.contract import Arguments, Tool, ToolResult
 
 class Machine(Ability):
     name = "machine"
+    _kind = "machine"
 
     def tools(self) -> list[Tool]:
         part = {"enum": ["battery", "disk", "memory"]}

@@ -23,6 +23,7 @@ _LONGEST_DISMISSAL_WORDS = 8
 
 class Rings(Ability):
     name = "rings"
+    _kind = "alarm"
     _rank = 99
 
     def tools(self) -> list[Tool]:

@@ -19,6 +19,7 @@ RESULTS = 5
 
 class Search(Online):
     name = "search"
+    _kind = "search"
 
     @property
     def is_on(self) -> bool:

@@ -27,6 +27,10 @@ _WRITTEN = {
     "": "=|$|€|£",
 }
 _GOES_ON = ("+", "-", "*", "/", "^", "mod", "²", "³")
+_VERBS = frozenset(
+    "add sum mean subtract multiply divide * / difference increase decrease tip split".split()
+)
+_SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum"})
 _X = r"((?:- )?#\d+(?: / #\d+)?(?: [%²³])?)"
 # Sums in which the verb comes first, on a line where #0 is the first number.
 _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
@@ -36,9 +40,16 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (rf"^add {_X} to {_X}", r"\2 + \1"),
     (rf"^subtract {_X} from {_X}", r"\2 - \1"),
     (rf"^{_X} (?:subtract|-) from {_X}", r"\2 - \1"),
+    (rf"^increase (#\d+) (?:by|of) (#\d+) %$", r"\1 + \2 % of \1"),
+    (rf"^decrease (#\d+) (?:by|of) (#\d+) %$", r"\1 - \2 % of \1"),
+    (rf"^increase {_X} (?:by|of) {_X}", r"\1 + \2"),
+    (rf"^decrease {_X} (?:by|of) {_X}", r"\1 - \2"),
+    (r"^increase (?=#\d+ (?:\^|to #\d+ \^|[²³]))", ""),
+    (rf"^remainder (?:of )?(?:divide )?{_X} (?:/|by) {_X}$", r"\1 mod \2"),
+    (r"^(#\d+) (#\d+ %) off$", r"\2 off \1"),
     (rf"^difference (?:of |by )?{_X} and {_X}", r"\1 - \2"),
     (rf"^(?:multiply|\*) (?:of )?{_X} (?:by|and|\*|to) {_X}", r"\1 * \2"),
-    (rf"^divide {_X} (?:by|to|\*|/) {_X}", r"\1 / \2"),
+    (rf"^divide {_X} (?:by|to|and|\*|/) {_X}", r"\1 / \2"),
     (r"^(?:add|sum) (?:of |by )?(?=\S+ .*#)", ""),
     (r"^(?:add) (?:to )?", "+ "),
     (r"^subtract ", "- "),
@@ -71,6 +82,7 @@ _SHARES = (
 
 class Sums(Ability):
     name = "sums"
+    _kind = "sum"
     _last: Decimal | None = None
 
     def tools(self) -> list[Tool]:
@@ -95,8 +107,37 @@ class Sums(Ability):
         if len(words) > limits.SUM_CHARACTERS:
             return []
         symbols = _vocabulary(language).read(words)
-        if not symbols or any(str(each).startswith("?") for each in symbols):
+        if not symbols or any(map(_is_unknown, symbols)):
             return []
+        if re.fullmatch(r"\W*\d+([-/])\d+\1\d+\W*", words):  # a date, or a telephone number
+            return []
+        return self._calls(symbols)
+
+    def among(self, words: str, language: Language) -> list[ToolCall]:
+        """For words that are known to hold a sum. All their numbers must be part of it."""
+        symbols = _vocabulary(language).read(words[: limits.SUM_CHARACTERS + 1])
+        places = [at for at, each in enumerate(symbols) if isinstance(each, Decimal)]
+        if not places or len(words) > limits.SUM_CHARACTERS:
+            return []
+        inner = symbols[places[0] : places[-1] + 1]
+        before, middle, after = (
+            [each for each in part if not _is_unknown(each)]
+            for part in (symbols[: places[0]][-12:], inner, symbols[places[-1] + 1 :][:12])
+        )
+        # Among other words, "5 and 2" may be anything: "I have 5 apples and eat 2".
+        if not {"and", "by"}.isdisjoint(middle) and _VERBS.isdisjoint([*before, *middle, *after]):
+            return []
+        verbs = [each for each in after if each in _VERBS]  # "5 and 7, multiplied"
+        for start in range(len(before) + 1):
+            for stop in range(len(after), -1, -1):
+                lost = [*before[:start], *after[stop:]]
+                if _SMALL.issuperset(lost) and (
+                    calls := self._calls([*before[start:], *middle, *after[:stop]])
+                ):
+                    return calls
+        return self._calls([verbs[0], *middle]) if len(verbs) == 1 else []
+
+    def _calls(self, symbols: Sequence[Symbol]) -> list[ToolCall]:
         if {"tip", "split", "people"} & {each for each in symbols if isinstance(each, str)}:
             return _bill_call(symbols)
         row = self._row(symbols, goes_on=True)
@@ -104,8 +145,6 @@ class Sums(Ability):
         if not row or not (has_work or row[0] in ("√", "∛")) or not is_well_formed(row):
             return []
         if row[1:2] == ["of"] and isinstance(row[0], Decimal) and row[0] >= 1:  # "one of two"
-            return []
-        if re.fullmatch(r"\W*\d+([-/])\d+\1\d+\W*", words):  # a date, or a telephone number
             return []
         expression = " ".join(f"{each:f}" if isinstance(each, Decimal) else each for each in row)
         fits = len(expression) <= limits.SUM_CHARACTERS
@@ -188,6 +227,10 @@ def _vocabulary(language: Language) -> Vocabulary:
     names = {*spoken, *_SIGNS, *_WRITTEN}
     tables = (_SIGNS, _WRITTEN, spoken)
     return Vocabulary(language, {name: "|".join(t.get(name, "") for t in tables) for name in names})
+
+
+def _is_unknown(symbol: Symbol) -> bool:
+    return str(symbol).startswith("?")
 
 
 def _totalled(line: str) -> str:

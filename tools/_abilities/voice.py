@@ -23,12 +23,14 @@ _CHANGES = {
 
 class Voice(Ability):
     name = "voice"
+    _kind = "voice"
 
     def tools(self) -> list[Tool]:
         repeat = reading(tool("repeat_reply", "Say your last words again.", self._prepare_repeat))
         change = tool(
             "change_voice", "Change how you speak.", acting(self._change, writes=True), ["change"],
-            change={"enum": list(_CHANGES)},
+            change={"enum": [*_CHANGES, "volume"]},
+            percent={"type": "integer", "minimum": 10, "maximum": 200},
         )  # fmt: skip
         return [repeat, change]
 
@@ -40,12 +42,17 @@ class Voice(Ability):
         return Action(lambda: ToolResult(True, tr_in(turn.language, "voice.repeated"), words, True))
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        if arguments["change"] == "volume":
+            return self._set("volume", arguments.get("percent", 100) / 100, language)
         setting, steps, way = _CHANGES[arguments["change"]]
         now = getattr(self.context.settings, setting)
         further = [step for step in steps if (step - now) * way > 0.01]
         if way and not further:
             return failed(tr_in(language, "voice.no_further", percent=round(now * 100)))
         value = min(further, key=lambda step: abs(step - now)) if way else 1.0
+        return self._set(setting, value, language)
+
+    def _set(self, setting: str, value: float, language: Language) -> ToolResult:
         words = tr_in(language, f"voice.{setting}", percent=round(value * 100))
         try:
             self.house.host.change_settings({setting: value})

@@ -29,6 +29,7 @@ _SKIES = {
 
 class Weather(Online):
     name = "weather"
+    _kind = "weather"
 
     @property
     def is_on(self) -> bool:

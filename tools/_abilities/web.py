@@ -49,6 +49,9 @@ class Online(Ability):
         calls = self.calls_in(words, language)
         return calls if not calls or self.is_on or not self._has_a_rival() else []
 
+    def _serves(self, call: ToolCall, language: Language) -> bool:
+        return self.is_on or not self._has_a_rival()
+
     def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, query=_query_in)
 

@@ -23,6 +23,7 @@ _QUERY = {
 
 class Wikipedia(Online):
     name = "wikipedia"
+    _kind = "search"
     _rank = 71  # "search Wikipedia for" is no web search
 
     @property

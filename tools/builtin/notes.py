@@ -27,6 +27,7 @@ SPOKEN_NOTES = 10
 
 class Notes(ToolProvider):
     _rank = 2
+    _ability, _kind = "notes", "note"
 
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self._persist = settings.chat_persist

@@ -28,6 +28,7 @@ _SYMBOLS = "|><&;*~$`\n"
 
 class Shell(ToolProvider):
     _rank = 3
+    _kind = "command"
 
     def __init__(self, settings: Settings, emit: Emit, skills: Skills, closing: Cancellation):
         self.settings = settings
@@ -71,6 +72,7 @@ class Shell(ToolProvider):
             return refusal
         risk = classify(command, Path.cwd(), self._skills.active_folders())
         asks = needs_approval(risk, self.settings.cmd_mode, turn.saw_tool_output)
+        asks = asks or turn.model_is_small
         pronounced = _pronounced(command, language)
         action = tr_in(language, "run.confirm", command=pronounced)
         return Action(

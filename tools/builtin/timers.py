@@ -26,6 +26,7 @@ class Timers(ToolProvider):
     """Its tools also reach an alarm or reminder that was set for after a while."""
 
     _rank = 1
+    _ability, _kind = "timers", "timer"
 
     def __init__(self, countdowns: Countdowns) -> None:
         self._countdowns = countdowns
@@ -82,10 +83,10 @@ class Timers(ToolProvider):
             ),
             tool(
                 "change_timer",
-                "Pause or resume a timer, or add or subtract seconds.",
+                "Pause, resume or restart a timer, or add or subtract seconds.",
                 acting(self._change, writes=True),
                 ["change"],
-                change={"enum": ["pause", "resume", "add", "subtract"]},
+                change={"enum": ["pause", "resume", "add", "subtract", "restart"]},
                 seconds={**seconds, "minimum": 1},
                 label=which,
             ),
@@ -164,17 +165,21 @@ class Timers(ToolProvider):
             timers, is_group = self._meant(label)
             if sign > 0 and not is_group:
                 timers = [each for each in scheduler.ringing() if each in timers][:1] or timers
-            elif not sign:
+            elif change in ("pause", "resume"):
                 fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
                 timers = fitting or timers
             if not timers or (len(timers) > 1 and not is_group):
                 return self._not_one(timers, ToolCall("change_timer", arguments), language)
             added = sign * int(arguments.get("seconds", 0))
             lefts = [math.ceil(max(scheduler.left(timer), 0)) + added for timer in timers]
+            if change == "restart":
+                lefts = [int(arguments.get("seconds", timer.seconds)) for timer in timers]
             if not all(1 <= left <= limits.TIMER_SECONDS for left in lefts):
                 return _out_of_range(language)
             for timer, left in zip(timers, lefts, strict=True):
                 paused = timer.paused_with is not None if sign else change == "pause"
+                if change == "restart":
+                    timer.seconds = left
                 scheduler.wind(timer, left, paused)
             self._picker.touched(timers)
             status = " ".join(self._status(timer, language) for timer in timers[:SPOKEN_TIMERS])

@@ -11,6 +11,8 @@ from typing import Literal, Self
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.contract import Action, ToolCall, Turn
+from sonia_tui.tools._account import doing
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, listed, named, tool
 from sonia_tui.tools.builtin.runner import run_shell
@@ -79,7 +81,7 @@ class Watches(ToolProvider):
                 "start_watch",
                 "Repeat a read-only command every so many seconds. With match, tell the user once "
                 "when the output contains that text. Without, report each value.",
-                acting(self._start, writes=True),
+                self._prepare_start,
                 ["command", "every"],
                 command=COMMAND,
                 every={
@@ -109,6 +111,12 @@ class Watches(ToolProvider):
         with self._lock:
             if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
                 watch.unsaid = None
+
+    def _prepare_start(self, arguments: Arguments, turn: Turn) -> Action:
+        command, language = arguments["command"], turn.language
+        asks = turn.model_is_small and not unfit(command, language) and _only_reads(command)
+        confirm = doing(ToolCall("start_watch", {"command": command}), language) if asks else None
+        return Action(lambda: self._start(arguments, language), writes=True, confirm=confirm)
 
     def _start(self, arguments: Arguments, language: Language) -> ToolResult:
         command, every = arguments["command"].strip(" \n"), int(arguments["every"])

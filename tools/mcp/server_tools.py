@@ -19,6 +19,7 @@ from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
 
 _READS_REMEMBERED = 8
 _DESCRIPTION_CHARACTERS = 1000
+_WORKING_FOLDER = re.compile(r"(?i)(repo(sitory)?|project|work(ing|space)?)_?(path|dir\w*|root)|cwd")
 
 
 class ServerTools:
@@ -35,9 +36,16 @@ class ServerTools:
                 self._described(spec),
                 partial(self._read if name in self._config.read_only else self._write, spec),
                 risk="read" if name in self._config.read_only else "write",
+                known=self._known(spec),
             )
             for name, spec in self._connection.offered().items()
         ]
+
+    def _known(self, spec: ToolSpec) -> Arguments:
+        """The repository or root that a tool works in, where the config names just one."""
+        folders = self._places[1:] or self._places
+        names = filter(_WORKING_FOLDER.fullmatch, spec.parameters.get("properties", ()))
+        return dict.fromkeys(names, str(folders[0])) if len(folders) == 1 else {}
 
     def _described(self, spec: ToolSpec) -> ToolSpec:
         """A model cannot fill in `repo_path` unless it is told the folder."""
@@ -65,7 +73,8 @@ class ServerTools:
         try:
             arguments = grounding.check(spec.name, proposed, spec.parameters)
         except Ungrounded as missing:
-            return refusal(tr_in(language, "mcp.ask", argument=_as_words(missing.argument)))
+            turn.asked_for = _as_words(missing.argument)
+            return refusal(tr_in(language, "mcp.ask", argument=turn.asked_for))
         tool, server = _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
         if arguments:

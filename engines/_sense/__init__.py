@@ -1,0 +1,1 @@
+"""The small models of the understanding stage, and their fitting on this machine."""

@@ -1,0 +1,34 @@
+"""What a model's words are held to, and what is said in place of a false claim."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+from sonia_tui.config.strings import tr_in
+from sonia_tui.engines.conversation import Entry
+from sonia_tui.tools.contract import Deed, ToolCall, ToolResult, Turn
+from sonia_tui.tools.toolbox import Toolbox
+
+_ENTRIES_RECALLED = 200
+
+
+def deeds_in(entries: Sequence[Entry], toolbox: Toolbox) -> tuple[list[Deed], list[Deed]]:
+    """The calls that succeeded since the user's last turn, and those before it."""
+    now: list[Deed] = []
+    earlier: list[Deed] = []
+    for entry, answer in pairwise(entries[-_ENTRIES_RECALLED:]):
+        for function in (call["function"] for call in entry.message.get("tool_calls", ())):
+            if answer.ok:
+                call = ToolCall(function["name"], json.loads(function["arguments"]))
+                now.append(toolbox.deed(call, answer.message["content"]))
+        if answer.message["role"] == "user" and not answer.aside:
+            earlier, now = earlier + now, []
+    return now, earlier
+
+
+def what_happened(results: Sequence[ToolResult], turn: Turn) -> str:
+    told = list(dict.fromkeys(filter(None, (result.spoken for result in results))))
+    if told and not results[-1].ok:
+        return " ".join(told)
+    closing = "cascade.nothing_else" if any(d.changes for d in turn.deeds) else "cascade.not_done"
+    return " ".join([*told, tr_in(turn.language, closing)])

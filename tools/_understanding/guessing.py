@@ -1,0 +1,171 @@
+"""The request that one sentence makes, when no grammar has its wording."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._house import House
+from sonia_tui.tools._reading.said import read
+from sonia_tui.tools._understanding.choosing import Choice, best_of
+from sonia_tui.tools._understanding.readers import Reader, Reading, open_readers, reading
+from sonia_tui.tools._understanding.sense import Sense
+from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools.builtin.defining import brief, listed
+from sonia_tui.tools.contract import Request, ToolCall, new_call_id
+
+# Probabilities of an ability. With no cue among the words, she has to be surer.
+LIKELY, LIKELY_WITHOUT_CUE = 0.3, 0.55
+ACTS, ACTS_WITHOUT_CUE = 0.6, 0.95
+_RIVAL_INTENT = 0.1  # of the best intent's probability, for one whose cue was said
+_CLEARLY_A_COMMAND = 0.6
+# Likeness that one of the user's tools needs to take words that look like something else.
+_OVER_UNSERVED, _OVER_ITS_TOPIC, _OVER_CHAT, _OVER_AN_ABILITY = 0.42, 0.25, 0.62, 0.65
+_SURE_LIKENESS, _SURE_LEAD = 0.6, 0.05
+_DESTROYS = ("cancel_", "remove_", "clear_")
+_WORDS_WEIGHED = 40
+_ON_THE_WEB = ("news",)
+
+
+class Guesser:
+    def __init__(self, house: House) -> None:
+        self._house = house
+        self.readers = open_readers(house)
+
+    def guess(self, text: str, language: Language) -> Request:
+        chat, sense = Request("chat", language, text), self._house.host.sense
+        opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
+        if not sense or not read(text, language) or not (odds := sense.intents(opening)):
+            return chat
+        totals = _totals(odds)
+        ability = max(totals, key=lambda each: totals[each])
+        own = _intents_of(ability, odds)
+        chat = replace(chat, sureness=totals["chat"])
+        choice = best_of(self._house, sense, opening, language)
+        if ability == "chat":
+            is_talk = own[0][0] in ("mentions", "small_talk", "follow_up") and chat.sureness > ACTS
+            fits = choice and choice.likeness >= _OVER_CHAT and not is_talk
+            return _opened(chat, choice) if choice and fits else chat
+        request = replace(chat, sureness=totals[ability])
+        if ability in ("unavailable", "computer"):
+            return self._unserved(request, own[0][0], choice, sense)
+        found, has_cue = self._served(request, self.readers[ability], own)
+        if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
+            return self._unserved(found, "", choice, sense) if choice else chat
+        is_rival = choice and choice.likeness >= _OVER_AN_ABILITY
+        if choice and is_rival and not (has_cue and request.sureness >= ACTS):
+            return _opened(chat, choice)
+        return found
+
+    def request_for(self, request: Request, found: Reading) -> Request:
+        """Kind "tool" if the user has a tool of their own for it."""
+        owners, language = self._house.providers.tools(), request.language
+        calls = [replace(call, id=new_call_id(), is_instant=True) for call in found.calls]
+        if not all(call.name in owners and owners[call.name][0]._serves(call, language) for call in calls):
+            return replace(request, kind="tool")
+        request = replace(request, kind=owners[calls[0].name][0].kind(calls[0]))
+        if found.unread:
+            return replace(request, reply=tr_in(language, found.unread), is_open=True)
+        if not found.missing:
+            return replace(request, calls=tuple(calls))
+        question = tr_in(language, f"asking.{found.missing}")
+        return replace(
+            request, calls=tuple(calls[:-1]), waiting=(calls[-1],), missing=found.missing,
+            reply=question,
+        )  # fmt: skip
+
+    def _served(
+        self, request: Request, reader: Reader, intents: Sequence[tuple[str, float]]
+    ) -> tuple[Request, bool]:
+        """And whether its cue was said."""
+        intent, words, has_cue = _cued(reader, intents, request)
+        chat = Request("chat", request.language, request.words, request.sureness)
+        if request.sureness < (LIKELY if has_cue else LIKELY_WITHOUT_CUE):
+            return chat, False
+        request = replace(request, language=words.language)
+        values = reader.read(intent, words)
+        if not values.calls:
+            return chat, has_cue
+        if reader.is_harmless or not self._changes(values.calls):
+            return self.request_for(request, values), has_cue
+        destroys = values.calls[0].name.startswith(_DESTROYS)
+        if words.has("how_to") or words.has("keeping" if destroys else "declining"):
+            return chat, has_cue
+        is_told = words.has("telling")
+        if words.has("question") or (is_told and words.said.text.rstrip().endswith("?")):
+            asked = reader.asked_about(intent)
+            return (self.request_for(request, reader.read(asked, words)) if asked else chat), has_cue
+        if (is_told and values.missing) or not (has_cue or words.runs()):
+            return chat, has_cue
+        found = self.request_for(request, values)
+        bar = ACTS if has_cue else 2 if destroys else ACTS_WITHOUT_CUE
+        is_sure = request.sureness >= bar and not values.is_doubtful and not is_told
+        if is_sure or not found.calls or found.missing:
+            return found, has_cue
+        actions = listed([reader.described(c, found.language) for c in found.calls], found.language)
+        question = tr_in(found.language, "asking.whether", action=actions)
+        return replace(found, calls=(), waiting=found.calls, reply=question), has_cue
+
+    def _changes(self, calls: Sequence[ToolCall]) -> bool:
+        tools = self._house.providers.tools()
+        return any(tools[call.name][1].risk == "write" for call in calls if call.name in tools)
+
+    def _unserved(self, request: Request, topic: str, choice: Choice | None, sense: Sense) -> Request:
+        language = request.language
+        if choice and choice.likeness >= _OVER_ITS_TOPIC:
+            odds = sense.intents(choice.description)
+            is_its_topic = bool(topic) and max(odds, key=lambda i: odds[i]).endswith(f".{topic}")
+            is_meant = request.kind == "tool" or (is_its_topic and topic != "command")
+            if is_meant or choice.likeness >= _OVER_UNSERVED:
+                return _opened(request, choice)
+        shell = self._house.providers.tools().get("run_command")
+        is_clear = request.sureness >= (_CLEARLY_A_COMMAND if topic == "command" else LIKELY)
+        if not topic or not is_clear:
+            return Request("chat", language, request.words)
+        if topic == "command" and shell:
+            return replace(request, kind="command", tool=shell[1], is_open=True)
+        search = self._house.providers.tools().get("search_web")
+        if topic in _ON_THE_WEB and search and search[1].offered:
+            return self.request_for(request, reading("search_web", query=brief(request.words)))
+        lack = tr_in(language, f"unavailable.{topic}")
+        words = lack if topic == "command" else tr_in(language, "unavailable.words", lack=lack)
+        return replace(request, kind="unavailable", reply=words, is_open=True)
+
+
+def _opened(request: Request, choice: Choice) -> Request:
+    is_sure = choice.likeness >= _SURE_LIKENESS and choice.lead >= _SURE_LEAD
+    skill = "" if choice.tool else choice.name
+    sureness = 0.9 if is_sure else 0.5
+    return Request(
+        "tool", request.language, request.words, sureness, tool=choice.tool, skill=skill,
+        is_open=True,
+    )  # fmt: skip
+
+
+def _totals(odds: Mapping[str, float]) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for intent, probability in odds.items():
+        totals[intent.partition(".")[0]] += probability
+    return {ability: min(total, 0.99) for ability, total in totals.items()}  # 1 is the grammar's
+
+
+def _intents_of(ability: str, odds: Mapping[str, float]) -> list[tuple[str, float]]:
+    """The likeliest first."""
+    named = ((*intent.split("."), probability) for intent, probability in odds.items())
+    return sorted(((name, p) for its, name, p in named if its == ability), key=lambda x: -x[1])
+
+
+def _cued(
+    reader: Reader, intents: Sequence[tuple[str, float]], request: Request
+) -> tuple[str, Wording, bool]:
+    """The likeliest intent whose cue was said, in whichever language has it."""
+    said = filter(None, (read(request.words, each) for each in starting_with(request.language)))
+    wordings = [Wording(each, reader.name) for each in said]
+    for intent, probability in intents:
+        if probability < _RIVAL_INTENT * intents[0][1]:
+            break
+        for words in wordings:
+            if words.has(intent):
+                return intent, words, True
+    return intents[0][0], wordings[0], False

@@ -1,0 +1,74 @@
+"""One reader for each ability that has examples: it finds a call's values in any wording."""
+
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib import import_module
+from typing import ClassVar
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools._account import doing
+from sonia_tui.tools._house import House
+from sonia_tui.tools._schedule.entries import local_time
+from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools.contract import ToolCall
+
+
+@dataclass(frozen=True)
+class Reading:
+    calls: Sequence[ToolCall]
+    missing: str = ""  # an argument of the last call, asked for by strings/asking.toml
+    unread: str = ""  # the key of what to say, if the values are there but cannot be made out
+    is_doubtful: bool = False  # a value is a guess, so a change is asked about first
+
+
+def reading(name: str, missing: str = "", /, **arguments: object) -> Reading:
+    """Of one call, without the arguments that are None."""
+    given = {key: value for key, value in arguments.items() if value is not None}
+    return Reading([ToolCall(name, given)], missing)
+
+
+class Reader:
+    """An intent is a key of examples/NAME.toml. A `[loose]` pattern of that name is its cue."""
+
+    name: ClassVar[str]
+    is_harmless: ClassVar[bool] = False  # its changes need no caution, and may follow a question
+
+    def __init__(self, house: House) -> None:
+        self.house = house
+
+    @property
+    def today(self) -> date:
+        return local_time(self.house.clock).date()
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        raise NotImplementedError
+
+    def asked_about(self, intent: str) -> str | None:
+        """What a question with the words of this change is for."""
+        return None
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        """The call with the value that `words` give, in answer or as a correction of `before`."""
+        return None
+
+    def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
+        """What puts right a change that was already made."""
+        return ()
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        return doing(call, language)
+
+
+def open_readers(house: House) -> dict[str, Reader]:
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return {kind.name: kind(house) for kind in Reader.__subclasses__()}
+
+
+def is_bare(words: Wording, most: int = 1) -> bool:
+    """Whether next to nothing is said, but numbers and lengths of time."""
+    values = [at for _, phrase in words.numbers() for at in phrase.span]
+    others = sum(len(run.span) for run in words.runs(skip=values))
+    return others <= most and not words.has("question")

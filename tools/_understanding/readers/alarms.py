@@ -1,0 +1,140 @@
+"""Alarms and reminders."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools._abilities.alarm_requests import label_between, sure_pieces, times_used
+from sonia_tui.tools._reading import slots
+from sonia_tui.tools._reading.moments import clashes, grouped, pieces_of, whens_of
+from sonia_tui.tools._reading.when import Piece
+from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools.contract import ToolCall
+
+_LONGEST = slots.TASK_CHARACTERS
+
+
+class Alarms(Reader):
+    name = "alarms"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        verb, _, kind = intent.removesuffix("s").partition("_")
+        if verb == "set":
+            return self._set(intent, words)
+        times = self._times(words)
+        rest = words.without_times(times)
+        subject = next((core.text for core in map(rest.core, rest.phrases("subject")) if core), None)
+        if verb == "list":
+            label = subject or _text(words, times)
+            return reading("list_alarms", kind=kind, label=label and label[:_LONGEST])
+        # Any word that is left over may be a name, and then no other must be touched.
+        name = subject or next((run.text for run in rest.runs()), None)
+        if verb == "cancel":
+            label = (subject or _text(words, times) or name or "")[:_LONGEST]
+            every = words.has("all") or None
+            return reading("cancel_alarm", kind=kind, label=label or None, all=every)
+        return self._change(kind, words, times, name and name[:_LONGEST])
+
+    def asked_about(self, intent: str) -> str:
+        return "list_reminders" if "reminder" in intent else "list_alarms"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        arguments = dict(call.arguments)
+        wanted = arguments.pop("wanted", "when")
+        if wanted != "when" or call.name not in ("set_alarm", "set_reminder", "change_alarm"):
+            return None
+        if call.name == "set_reminder" and "label" not in arguments and words.has("late_task"):
+            task = self._set(call.name, words, "late_task").calls[0].arguments
+            return self._timed(call.name, {**arguments, **task})
+        times = self._times(words)
+        if not times or words.has("question") or len(words.without_times(times).runs()) > 1:
+            return None
+        when = self._merged(arguments.get("when", ""), words, times)
+        return reading(call.name, **{**arguments, "when": when})
+
+    def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
+        if amended.arguments.get("when") == done.arguments.get("when"):
+            return ()
+        return [ToolCall("change_alarm", {"label": "it", "when": amended.arguments["when"]})]
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        details = filter(None, (call.arguments.get(name) for name in ("label", "when")))
+        told = replace(call, arguments={"label": ", ".join(details)})
+        return super().described(told, language)
+
+    def _set(self, name: str, words: Wording, pattern: str = "") -> Reading:
+        pattern = pattern or ("task" if name == "set_reminder" else "label")
+        times = self._times(words, weak_too=name == "set_alarm")
+        rest = words.without_times(times)
+        task = next(filter(rest.runs, rest.phrases(pattern)), None)
+        if not task:
+            return self._timed(name, {"when": _when(name, words, times or self._times(words))})
+        start, end = task.tokens[0].start, task.tokens[-1].end
+        used = times_used(words.said, times, start) if name == "set_reminder" else times
+        is_last = task.span.stop == len(rest.words)
+        label = label_between(words.said, start, None if is_last else end, used) or {}
+        return self._timed(name, {"when": _when(name, words, used), **label})
+
+    def _timed(self, name: str, arguments: dict[str, object]) -> Reading:
+        return reading(name, "" if arguments.get("when") else "when", **arguments)
+
+    def _change(self, kind: str, words: Wording, times: list[Piece], name: str | None) -> Reading:
+        if words.lengths and (words.has("later") or words.has("earlier")):
+            seconds = words.lengths[-1] * (-1 if words.has("earlier") else 1)
+            label = name or _text(words, [each for each in times if not each.when.seconds])
+            return reading("change_alarm", kind=kind, seconds=seconds, label=label)
+        starts = [phrase.tokens[0].start for phrase in words.phrases("new_time")]
+        cut = max((p.start for p in times if p.start in starts), default=0)
+        old, new = [p for p in times if p.start < cut], [p for p in times if p.start >= cut]
+        label = _text(words, old) or name
+        return reading("change_alarm", kind=kind, when=_text(words, new), label=label)
+
+    def _times(self, words: Wording, weak_too: bool = True) -> list[Piece]:
+        """A bare number is a time only where no other is said."""
+        pieces = words.times(self.today)
+        sure = sure_pieces(words.said, pieces)
+        if not weak_too or any(each.when.clock or each.when.seconds for each in sure):
+            return sure
+        counts = [p.tokens[-1].end for p in words.phrases("count")]
+        weak = [each for each in pieces if each.end not in counts]
+        while weak and not weak[-1].when.given:
+            weak.pop()
+        while weak and not weak[0].when.given:
+            weak.pop(0)
+        return weak
+
+    def _merged(self, earlier: str, words: Wording, times: Sequence[Piece]) -> str:
+        """What was said before stands, but for the parts that are now said again."""
+        new, said = grouped(times)[0], _text(words, times) or ""
+        if new.seconds:
+            return said
+        old = pieces_of(earlier, words.language, self.today)[0]
+        kept = [p for p in old if not clashes(p.when, new) and not p.when.seconds]
+        half = next((p.when.clock.half for p in old if p.when.clock), "")
+        if half and new.clock and not (new.clock.half or new.clock.is_literal or new.part):
+            said = f"{said} {half}"
+        both = " ".join([*(earlier[p.start : p.end] for p in kept), said])
+        return both if len(whens_of(both, words.language, self.today)) == 1 else said
+
+
+def _when(intent: str, words: Wording, times: Sequence[Piece]) -> str | None:
+    """In "my train is at 9, so wake me at 7", only the time that follows the asking counts."""
+    clocks = [each for each in times if each.when.clock]
+    if words.has("relative") and not clocks:
+        return None
+    cue = max((whole.tokens[0].start for whole, _ in words.finds(intent)), default=0)
+    if later := [each for each in clocks if each.start > cue]:
+        first = next(at for at, each in enumerate(times) if each is later[0])
+        run = [times[first]]
+        for piece in times[first + 1 :]:
+            if words.said.text[run[-1].end : piece.start].strip(" ,."):
+                break
+            run.append(piece)
+        times = [each for each in times if each in run or not each.when.clock]
+    return _text(words, times)
+
+
+def _text(words: Wording, times: Sequence[Piece]) -> str | None:
+    text = " ".join(words.said.text[each.start : each.end] for each in times)
+    return text[:_LONGEST] if grouped(times) else None

@@ -1,0 +1,126 @@
+"""Lists and notes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools._abilities.lists import items_in, list_named
+from sonia_tui.tools._reading import slots
+from sonia_tui.tools._reading.said import Phrase
+from sonia_tui.tools._understanding.readers import Reader, Reading, reading
+from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools.contract import ToolCall
+
+_ITEMS_AT_ONCE = 200
+_PLAIN_ITEM_WORDS = 2
+
+
+class Lists(Reader):
+    name = "lists"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        if intent == "name_lists":
+            return reading("read_list", all=True)
+        where, name = _list_in(words)
+        if intent == "read_list":
+            asked = next(filter(None, (_items(words, p) for p in words.phrases("item"))), [])
+            return reading(intent, list=name, item=asked[0] if len(asked) == 1 else None)
+        if intent == "clear_list":
+            return Reading(reading(intent, list=name).calls, is_doubtful=bool(words.runs(skip=where)))
+        if intent == "create_list":
+            first = next(filter(None, (_items(words, p) for p in words.phrases("first_items"))), [])
+            return reading("add_to_list", "" if name else "list", items=first, list=name)
+        pattern = "added" if intent == "add_to_list" else "removed"
+        phrases = (p for p in words.phrases(pattern) if not set(p.span) & set(where))
+        if items := next(filter(None, (_items(words, each) for each in phrases)), None):
+            return reading(intent, items=items, list=name)
+        # With no verb to go by, the item is a guess.
+        cuts = (where[0], where[-1] + 1) if where else (0, 0)
+        sides = (range(cuts[0]), range(cuts[1], len(words.words)))
+        cores = [core for side in sides if (core := words.core(Phrase(words.said, side)))]
+        if cores and (items := _items(words, max(cores, key=lambda core: len(core.span)))):
+            is_doubtful = sum(len(core.span) for core in cores) > _PLAIN_ITEM_WORDS
+            return Reading(reading(intent, items=items, list=name).calls, is_doubtful=is_doubtful)
+        return reading(intent, "items" if pattern == "added" else "unwanted", list=name)
+
+    def asked_about(self, intent: str) -> str:
+        return "read_list"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.name not in ("add_to_list", "remove_from_list") or not is_dictation(words):
+            return None
+        where, name = _list_in(words)
+        if call.arguments.get("items") == []:  # a new list, which lacks its name
+            name = name or _name(words.core(words.whole))
+            return reading(call.name, items=[], list=name) if name else None
+        if where and not words.runs(skip=where):
+            has_items = "items" in call.arguments and name
+            return reading(call.name, **{**call.arguments, "list": name}) if has_items else None
+        items = None if where else _items(words, words.whole)
+        return reading(call.name, **{**call.arguments, "items": items}) if items else None
+
+    def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
+        if done.name != "add_to_list" or not done.arguments["items"]:
+            return ()
+        return [ToolCall("remove_from_list", done.arguments), amended]
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        detail = ", ".join(call.arguments.get("items", ())) or call.arguments.get("list", "")
+        return super().described(replace(call, arguments={"text": detail}), language)
+
+
+class Notes(Reader):
+    name = "notes"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        if intent == "list_notes":
+            return reading(intent)
+        if intent == "add_note":
+            found = (p for p in words.phrases("text") if words.runs(p))
+            text = next((slots.trimmed(p.with_marks) for p in found), None)
+            return reading(intent, "" if text else "text", text=text)
+        if words.has("all") and not words.runs():
+            return reading("clear_notes")
+        return self._which(words) or reading(intent, "note")
+
+    def asked_about(self, intent: str) -> str:
+        return "list_notes"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.arguments or not is_dictation(words):
+            return None
+        if call.name == "add_note":
+            return reading(call.name, text=slots.trimmed(words.said.text))
+        return self._which(words) if call.name == "remove_note" else None
+
+    def _which(self, words: Wording) -> Reading | None:
+        for run in words.runs():
+            named = slots.READERS["index"](run) or {"text": run.text}
+            return Reading([ToolCall("remove_note", named)], is_doubtful=len(words.runs()) > 1)
+        return None
+
+
+def is_dictation(words: Wording) -> bool:
+    """Any words may be an item or a note, but not those that ask Sonia something."""
+    return bool(words.words) and not words.has("question") and not words.has("addressing")
+
+
+def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
+    """The places of the words that name a list, and its name."""
+    for name in ("shopping", "todo"):
+        for whole, _ in words.finds(name):
+            return whole.span, name
+    for whole, value in words.finds("list"):
+        if name := _name(value if value.span and words.runs(value) else None):
+            return whole.span, name
+    where = next((whole.span for whole, _ in words.finds("any_list")), ())
+    return where, next((name for name in ("shopping", "todo") if words.has(f"{name}_hint")), None)
+
+
+def _name(phrase: Phrase | None) -> str | None:
+    return (phrase and list_named(phrase) or {}).get("list")
+
+
+def _items(words: Wording, phrase: Phrase) -> list[str]:
+    found = items_in(phrase) if words.runs(phrase) else None
+    return found["items"][:_ITEMS_AT_ONCE] if found else []

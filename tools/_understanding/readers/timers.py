@@ -1,0 +1,120 @@
+"""Timers, and what is ringing."""
+
+from collections.abc import Sequence
+
+from sonia_tui.config.languages import language_data
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools._reading import slots
+from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.contract import ToolCall
+
+_CHANGES = {
+    "pause_timer": "pause", "resume_timer": "resume", "extend_timer": "add",
+    "shorten_timer": "subtract",
+}  # fmt: skip
+_LONGEST_LABEL = 60
+
+
+class Timers(Reader):
+    name = "timers"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        if intent == "set_timer":
+            return self._set(words)
+        if intent == "list_timers":
+            return reading(intent, label=_label(words))
+        if intent == "cancel_timer":
+            if words.has("all") and not words.runs():
+                return reading(intent, all=True)
+            return reading(intent, label=_meant(words, words.lengths))
+        change, lengths = _CHANGES[intent], words.lengths
+        if change in ("pause", "resume"):
+            return reading("change_timer", change=change, label=_meant(words, lengths))
+        amount = next((p.tokens[0].seconds for p in words.phrases("amount")), None)
+        seconds = amount or next(iter(lengths), None)
+        label = _meant(words, [each for each in lengths if each != seconds])
+        missing = "" if seconds else "amount"
+        return reading("change_timer", missing, change=change, seconds=seconds, label=label)
+
+    def asked_about(self, intent: str) -> str:
+        return "list_timers"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        takes_length = call.name == "set_timer" or call.arguments.get("change") not in (
+            None, "pause", "resume",
+        )  # fmt: skip
+        seconds = _length(words, before) if takes_length and is_bare(words, most=2) else None
+        if not seconds:
+            return None
+        label = _label(words) if call.name == "set_timer" else None
+        named = {"label": label} if label else {}
+        return reading(call.name, **{**call.arguments, **named, "seconds": seconds})
+
+    def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
+        change, seconds = done.arguments.get("change", "restart"), amended.arguments["seconds"]
+        if change != "restart":
+            seconds -= done.arguments["seconds"]
+            change = "add" if (seconds > 0) == (change == "add") else "subtract"
+        arguments = {"change": change, "seconds": abs(seconds), "label": "it"}
+        return [ToolCall("change_timer", arguments)] if seconds else []
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        if call.name != "set_timer" or "seconds" not in call.arguments:
+            return super().described(call, language)
+        length = spoken_duration(call.arguments["seconds"], language)
+        return tr_in(language, "asking.set_timer", length=length)
+
+    def _set(self, words: Wording) -> Reading:
+        lengths = words.lengths
+        if len(lengths) > 1 and words.has("several"):
+            labels = {p.span.start: p for p in words.phrases("own_label")}
+            places = [at for at, token in enumerate(words.said.tokens) if token.seconds]
+            calls = []
+            for at, stop in zip(places, [*places[1:], len(words.words)], strict=True):
+                named = (slots.label(p) for start, p in labels.items() if at < start < stop)
+                seconds = {"seconds": words.said.tokens[at].seconds}
+                calls.append(ToolCall("set_timer", seconds | (next(named, None) or {})))
+            return Reading(calls)
+        if lengths:
+            found = reading("set_timer", seconds=lengths[-1], label=_label(words))
+            return Reading(found.calls, is_doubtful=len(set(lengths)) > 1)
+        if clocks := [p for p in words.times(self.today) if p.when.clock and not p.is_weak]:
+            return reading("set_alarm", when=words.said.text[clocks[0].start : clocks[0].end])
+        return reading("set_timer", "seconds", label=_label(words))
+
+
+class Rings(Reader):
+    name = "rings"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        if intent == "snooze_ring":
+            return reading(intent, seconds=next(iter(words.lengths), None))
+        if self.house.scheduler.ringing():
+            return reading(intent)
+        return reading("cancel_alarm", kind="alarm") if words.has("alarm") else Reading(())
+
+
+def _label(words: Wording) -> str | None:
+    cores = filter(None, map(words.core, words.phrases("label")))
+    return next((found["label"] for found in map(slots.label, cores) if found), None)
+
+
+def _meant(words: Wording, lengths: Sequence[int]) -> str | None:
+    """Any word that is left over may be a name, and then no other timer must be touched."""
+    if label := _label(words):
+        return label
+    if lengths:
+        return spoken_duration(lengths[0], words.language)
+    return next((run.text[:_LONGEST_LABEL] for run in words.runs()), None)
+
+
+def _length(words: Wording, before: Wording) -> int | None:
+    """A bare number has the unit that was last said, or else is minutes."""
+    if words.lengths:
+        return words.lengths[-1]
+    units = language_data(before.language, "numbers")["durations"]["U"]
+    said = [units[t.word] for t in before.said.plain if t.word in units and len(t.word) > 1]
+    numbers = words.numbers()
+    return round(numbers[-1][0] * (said[-1] if said else 60)) if numbers else None

@@ -1,0 +1,12 @@
+"""What the stage needs of the models that the worker keeps for it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+
+class Sense(Protocol):
+    def intents(self, words: str) -> Mapping[str, float]:
+        """The probability of each "file.key" of examples/. Empty if nothing is known."""
+
+    def likeness(self, words: str, texts: Sequence[str]) -> Sequence[float]:
+        """How close each text is in meaning, up to 1. Empty without an embedding."""
