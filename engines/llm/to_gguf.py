@@ -1,20 +1,22 @@
-"""Rewrites a SmolLM2 checkpoint as an 8-bit GGUF file, with NumPy alone."""
+"""Rewrites a SmolLM2 or Granite 4.0 checkpoint as an 8-bit GGUF file, with NumPy alone."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
-import safetensors
 from numpy.typing import NDArray
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.llm._checkpoint import StoredTensor, stored_tensors
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
+_ROWS_AT_ONCE = 1024
+_PRE_TOKENIZERS = {"llama": "smollm", "granite": "dbrx"}
 
 
 def convert(folder: Path, target: Path) -> None:
@@ -22,22 +24,37 @@ def convert(folder: Path, target: Path) -> None:
         json.loads((folder / f"{name}.json").read_text(encoding="utf-8-sig"))
         for name in ("config", "tokenizer", "tokenizer_config")
     )
-    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-    is_smollm = [step["type"] for step in steps] == ["Digits", "ByteLevel"]
-    if config.get("model_type") != "llama" or config.get("rope_scaling") or not is_smollm:
+    if not (architecture := _architecture(config, tokenizer)):
         raise SoniaError(tr("llm.not_convertible", path=folder))
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, architecture)
     _add_shape(writer, config)
-    _add_vocabulary(writer, config, tokenizer)
-    writer.add_chat_template(chat["chat_template"])
-    _add_weights(writer, config, folder / "model.safetensors")
+    if architecture == "granite":
+        _add_scales(writer, config)
+    _add_vocabulary(writer, config, tokenizer, _PRE_TOKENIZERS[architecture])
+    template = chat.get("chat_template") or (folder / "chat_template.jinja").read_text("utf-8-sig")
+    writer.add_chat_template(template)
     try:
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
+        _write(writer, config, dict(_renamed(folder / "model.safetensors", config)))
     finally:
         writer.close()
+
+
+def _architecture(config: Mapping[str, Any], tokenizer: Mapping[str, Any]) -> str | None:
+    """llama.cpp's name for it, if it is one that is converted here."""
+    if config.get("rope_scaling"):
+        return None
+    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    kind = (config.get("model_type"), *(step["type"] for step in steps))
+    if kind == ("llama", "Digits", "ByteLevel"):
+        return "llama"
+    # Its relatives of the same type have Mamba layers or experts.
+    is_plain = (
+        set(config.get("layer_types") or ()) == {"attention"}
+        and config.get("position_embedding_type") == "rope"
+        and not config.get("num_local_experts")
+    )
+    return "granite" if kind == ("granitemoehybrid", "Split", "ByteLevel") and is_plain else None
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
@@ -45,51 +62,80 @@ def _add_shape(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_feed_forward_length(config.get("shared_intermediate_size", config["intermediate_size"]))
     writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(float(config["rope_theta"]))
 
 
+def _add_scales(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
+    writer.add_attention_scale(float(config["attention_multiplier"]))
+    writer.add_embedding_scale(float(config["embedding_multiplier"]))
+    writer.add_residual_scale(float(config["residual_multiplier"]))
+    writer.add_logit_scale(float(config["logits_scaling"]))
+
+
 def _add_vocabulary(
-    writer: gguf.GGUFWriter, config: Mapping[str, Any], tokenizer: Mapping[str, Any]
+    writer: gguf.GGUFWriter, config: Mapping[str, Any], tokenizer: Mapping[str, Any], pre: str
 ) -> None:
     ids, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    special = {token["id"] for token in tokenizer["added_tokens"]}
     kinds = gguf.TokenType
+    # A control token is left out of the text, and a parser must see <tool_call>.
+    added = {
+        token["id"]: kinds.CONTROL if token["special"] else kinds.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre)
     writer.add_token_list(sorted(ids, key=ids.get))
-    writer.add_token_types(
-        [kinds.CONTROL if n in special else kinds.NORMAL for n in range(len(ids))]
-    )
+    writer.add_token_types([added.get(n, kinds.NORMAL) for n in range(len(ids))])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
 
 
-def _add_weights(writer: gguf.GGUFWriter, config: Mapping[str, Any], path: Path) -> None:
+def _renamed(path: Path, config: Mapping[str, Any]) -> Iterator[tuple[str, StoredTensor]]:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    head_size = config["hidden_size"] // config["num_attention_heads"]
-    tensors = dict(safetensors.deserialize(path.read_bytes()))
-    for source_name in sorted(tensors):
-        values = _floats(tensors.pop(source_name))
-        name = names[source_name.removesuffix(".weight")] + ".weight"
-        if re.search(r"attn_[qk]\.", name):
-            # llama.cpp rotates neighbouring rows together, and transformers the two halves.
-            halves = values.reshape(-1, 2, head_size // 2, values.shape[1])
-            values = halves.swapaxes(1, 2).reshape(values.shape)
-        if values.ndim == 1:
-            writer.add_tensor(name, values)
+    for source, tensor in stored_tensors(path).items():
+        name = source.removesuffix(".weight").replace("shared_mlp.output_linear", "mlp.down_proj")
+        layer, is_joined, _ = name.partition("shared_mlp.input_linear")
+        if is_joined:
+            half = tensor.shape[0] // 2
+            yield names[f"{layer}mlp.gate_proj"], tensor.rows(0, half)
+            yield names[f"{layer}mlp.up_proj"], tensor.rows(half, 2 * half)
         else:
-            writer.add_tensor(name, gguf.quantize(values, _Q8), raw_dtype=_Q8)
+            yield names[name], tensor
 
 
-def _floats(tensor: Mapping[str, Any]) -> NDArray[np.float32]:
-    if tensor["dtype"] == "BF16":  # NumPy has none; it is the top half of a float32
-        values = (np.frombuffer(tensor["data"], "<u2").astype(np.uint32) << 16).view(np.float32)
-    else:
-        values = np.frombuffer(tensor["data"], {"F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
-    return values.astype(np.float32, copy=False).reshape(tensor["shape"])
+def _write(
+    writer: gguf.GGUFWriter, config: Mapping[str, Any], tensors: Mapping[str, StoredTensor]
+) -> None:
+    """The table of tensors goes first, so that only one need be in memory at a time."""
+    for name, tensor in tensors.items():
+        kind = _Q8 if len(tensor.shape) > 1 else gguf.GGMLQuantizationType.F32
+        size = int(np.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind)))
+        writer.add_tensor_info(f"{name}.weight", tensor.shape, np.dtype(np.float32), size, kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    head_size = config["hidden_size"] // config["num_attention_heads"]
+    for name, tensor in tensors.items():
+        if len(tensor.shape) == 1:
+            writer.write_tensor_data(tensor.read())
+        elif re.search(r"attn_[qk]$", name):
+            # llama.cpp rotates neighbouring rows together, and transformers the two halves.
+            halves = tensor.read().reshape(-1, 2, head_size // 2, tensor.shape[1])
+            values = halves.swapaxes(1, 2).reshape(tensor.shape)
+            writer.write_tensor_data(gguf.quantize(values, _Q8))
+        else:
+            writer.write_tensor_data(_quantised(tensor))
+
+
+def _quantised(tensor: StoredTensor) -> NDArray[np.uint8]:
+    whole = np.empty(gguf.quant_shape_to_byte_shape(tensor.shape, _Q8), np.uint8)
+    for start in range(0, len(whole), _ROWS_AT_ONCE):
+        stop = start + _ROWS_AT_ONCE
+        whole[start:stop] = gguf.quantize(tensor.rows(start, stop).read(), _Q8)
+    return whole

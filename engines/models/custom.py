@@ -30,8 +30,9 @@ _LAYOUTS: dict[Role, list[tuple[Backend, Sequence[str]]]] = {
         ("piper", ["*.onnx", "*.onnx.json"]),
     ],
 }
-# Fetched too where a repository has them: the weights of an encoder beyond ONNX's 2 GB.
-_COMPANIONS = ("encoder.data", "encoder.weights")
+# Fetched too where a repository has them: the weights of an encoder beyond ONNX's 2 GB,
+# and a chat template that is not in the tokenizer's configuration.
+_COMPANIONS = ("encoder.data", "encoder.weights", "chat_template.jinja")
 
 
 def named_model(role: Role, wanted: str) -> Model:
