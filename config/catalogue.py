@@ -32,6 +32,7 @@ class Model:
     # A language model is chosen by speed, which these predict, and not by cores.
     parameters: int = 0  # of its layers, which every token of a prompt goes through
     loaded_size: int = 0  # bytes, all of which are read for each token that it writes
+    patience: float = 0.0  # the longest wait for its first clause that it is worth; 0 for any
 
 
 def piper_voice(name: str, licence: str = "") -> Model:
@@ -42,21 +43,25 @@ def piper_voice(name: str, licence: str = "") -> Model:
     return Model(name, "voice", "piper", "rhasspy/piper-voices", files, 64 * _MB, licence)
 
 
-def _qwen(size: str, quantisation: str, megabytes: int, millions: int, memory: int) -> Model:
+def _qwen(
+    size: str, quantisation: str, megabytes: int, millions: int, memory: int, patience: float
+) -> Model:
     name = f"Qwen3.5-{size}"
     repo, files = f"unsloth/{name}-GGUF", (f"{name}-{quantisation}.gguf",)
     return Model(
         name.lower(), "language", "gguf", repo, files, megabytes * _MB, "Apache-2.0",
-        memory=memory, parameters=millions * 10**6, loaded_size=megabytes * _MB,
+        memory=memory, parameters=millions * 10**6, loaded_size=megabytes * _MB, patience=patience,
     )  # fmt: skip
 
 
-def _smollm(size: str, megabytes: int, loaded: int, millions: int, memory: int) -> Model:
+def _smollm(
+    size: str, megabytes: int, loaded: int, millions: int, memory: int, patience: float
+) -> Model:
     name = f"SmolLM2-{size}"
     return Model(
         name.lower(), "language", "safetensors", f"HuggingFaceTB/{name}-Instruct", LLAMA_FILES,
         megabytes * _MB, "Apache-2.0",
-        memory=memory, parameters=millions * 10**6, loaded_size=loaded * _MB,
+        memory=memory, parameters=millions * 10**6, loaded_size=loaded * _MB, patience=patience,
     )  # fmt: skip
 
 
@@ -97,16 +102,17 @@ CATALOGUE: tuple[Model, ...] = (
         f"{IN_PACKAGE}pipecat/audio/turn/smart_turn/data",
         _SMART_TURN_FILES, 9 * _MB, "BSD-2-Clause",
     ),
-    _qwen("4B", "Q4_K_M", 2741, millions=3570, memory=12),
-    _qwen("2B", "Q4_K_M", 1281, millions=1370, memory=8),
-    _qwen("0.8B", "Q8_0", 812, millions=500, memory=6),
+    _qwen("4B", "Q4_K_M", 2741, millions=3570, memory=12, patience=0.7),
+    _qwen("2B", "Q4_K_M", 1281, millions=1370, memory=8, patience=0.6),
+    _qwen("0.8B", "Q8_0", 812, millions=500, memory=6, patience=0.4),
     Model(
         "granite-4.0-350m", "language", "safetensors", "ibm-granite/granite-4.0-350m",
         (*LLAMA_FILES, "chat_template.jinja"), 712 * _MB, "Apache-2.0",
         memory=3, parameters=250 * 10**6, loaded_size=378 * _MB,
+        patience=1.3,  # the least that fills in a tool well
     ),
-    _smollm("360M", 726, loaded=386, millions=315, memory=4),
-    _smollm("135M", 271, loaded=145, millions=106, memory=0),
+    _smollm("360M", 726, loaded=386, millions=315, memory=4, patience=0.5),
+    _smollm("135M", 271, loaded=145, millions=106, memory=0, patience=0),
     Model(
         "kokoro", "voice", "kokoro", "onnx-community/Kokoro-82M-v1.0-ONNX",
         ("onnx/model.onnx", "tokenizer.json", *(f"voices/{v}.bin" for v in KOKORO_VOICES.values())),

@@ -129,7 +129,7 @@ class _Doctor:
     def language_model(self) -> str:
         conversation, ending = Conversation(), Cancellation()
         conversation.add_user(tr("doctor.question"), self._settings.locale)
-        prompt = Prompt(system_prompt(self._settings), conversation.entries)
+        prompt = Prompt(system_prompt(self._settings, self._settings.locale), conversation.entries)
         try:
             with closing(open_language_model(self._settings, self._note, ending)) as model:
                 began = time.monotonic()

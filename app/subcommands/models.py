@@ -54,7 +54,9 @@ def _list(settings: Settings) -> int:
 
 
 def _row(model: Model) -> str:
-    needs = tr("models.needs", cores=model.cores, memory=model.memory) if model.memory else ""
+    needs = tr("models.needs_gigabytes", memory=model.memory) if model.memory else ""
+    if model.cores > 1:
+        needs = tr("models.needs", cores=model.cores, memory=model.memory)
     state = tr("models.on_disk") if cached(model.repo, model.files) else ""
     size = f"{model.size / 1e6:.0f} MB"
     return f"{model.id:<23} {size:>7}  {model.licence:<12}  {needs:<14}  {state}".rstrip()

@@ -8,9 +8,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import takewhile
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
+from sonia_tui.engines.llm._filling import call_from, instruction_for, schema_of
 from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.faults import Refusal
@@ -18,9 +20,12 @@ from sonia_tui.engines.llm.requests import Body, RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import ToolCall, ToolSpec
 
 _VERDICT_SECONDS = 15.0
 _SMALL_MODEL_WORDS = 16
+_FILLING = "filling"  # names its slot, as a judge's instruction does
+_RECURRENT = re.compile(r"qwen-?3\.5|granite-?4.*[-:]h\b|lfm|mamba|rwkv", re.I)
 
 
 class ChatModel:
@@ -82,7 +87,8 @@ class ChatModel:
             return self._writer.prefill(prompt, caption)
 
         # Captions change, and a recurrent model such as Qwen3.5 cannot cheaply step back.
-        is_useful = self._writer.only_chats if caption else self._writer.survey.caches_prompts
+        takes_captions = self._writer.only_chats and not _RECURRENT.search(self.name)
+        is_useful = self._writer.survey.caches_prompts and (takes_captions or not caption)
         if self.may_speculate and is_useful:
             with suppress(SoniaError):
                 list(self._ask(body, StreamParser(), cancellation))
@@ -96,12 +102,38 @@ class ChatModel:
         if self.is_small:
             return None
         try:
-            parts = self._ask(question, StreamParser(), cancellation, judge=instruction)
+            parts = self._ask(question, StreamParser(), cancellation, instruction, _VERDICT_SECONDS)
             said = "".join(part.delta for part in parts if isinstance(part, Text))
         except SoniaError:
             return None
         named = [option for option in options if re.search(rf"\b{re.escape(option)}\b", said, re.I)]
         return named[0] if len(named) == 1 and not self.is_small else None
+
+    def fill(
+        self,
+        spec: ToolSpec,
+        words: str,
+        language: Language,
+        cancellation: Cancellation,
+        context: str = "",
+    ) -> ToolCall | None:
+        """See `Filler`."""
+        schema, instruction = schema_of(spec), instruction_for(spec, context)
+
+        def request() -> Body:
+            return self._writer.arguments(instruction, words, schema)
+
+        if not schema["properties"]:
+            return None if cancellation.cancelled else ToolCall(spec.name, {})
+        parser = StreamParser()
+        try:
+            parts = list(self._ask(request, parser, cancellation, _FILLING))
+        except SoniaError:
+            if parser.done:  # the server did its part, and the model wrote nothing
+                return None
+            self._knows_server = False
+            raise
+        return None if cancellation.cancelled else call_from(parts, spec, words, language)
 
     def close(self) -> None:
         self._closed.cancel()
@@ -124,9 +156,10 @@ class ChatModel:
         parser: StreamParser,
         cancellation: Cancellation,
         judge: str = "",
+        patience: float = math.inf,
     ) -> Generator[ReplyPart, None, None]:
         """Send a request, and again for as long as a refusal shows how to mend it."""
-        seconds = min(self._settings.llm_timeout_seconds, _VERDICT_SECONDS if judge else math.inf)
+        seconds = min(self._settings.llm_timeout_seconds, patience)
         may_shrink = True
         with self._ended_by(cancellation) as ended:
             self.meet(ended)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain, cycle
 from typing import Any
 
@@ -20,6 +20,7 @@ from sonia_tui.tools.contract import ToolSpec
 Body = dict[str, Any]
 
 _VERDICT_TOKENS = 4
+_ARGUMENT_TOKENS = 160
 # A prefill leaves this much for the question, so that a trim falls while the user still speaks.
 _QUESTION_TOKENS = 100
 _SHARE_FOR_TOOLS = 0.5
@@ -45,6 +46,7 @@ _DISPENSABLE = {
     "temperature": r"unsupported.*temperature",
     "max_tokens": r"unsupported.*max_tokens",
 }
+_NO_SCHEMA = re.compile(r"response.format|schema|grammar|structured output", re.I)
 _STATED_CONTEXT = re.compile(r"context (?:size \(|length is |length of only )(\d{3,9})")
 
 
@@ -54,7 +56,9 @@ class RequestWriter:
         self._settings = settings
         self._context = settings.llm_context_window or survey.context
         self._window = Window()
-        self._refused: set[str] = set() if survey.calls_tools else {"tools"}
+        # Among many tools a small model picks wrongly, and takes seconds to read them.
+        self._refused: set[str] = set() if survey.calls_tools and not survey.is_small else {"tools"}
+        self._refused_formats: list[Body] = []  # one odd schema says nothing of the others
 
     @property
     def calls_tools(self) -> bool:
@@ -62,8 +66,8 @@ class RequestWriter:
 
     @property
     def only_chats(self) -> bool:
-        """Whether it is one of llama.cpp's smallest models, which need a short rein."""
-        return self.survey.is_small and not self.calls_tools
+        """Whether it is a small model, which needs a short rein."""
+        return self.survey.is_small
 
     def reply(self, prompt: Prompt) -> Body:
         return self._chat(prompt, self._settings.llm_max_tokens, spare_tokens=0)
@@ -88,6 +92,18 @@ class RequestWriter:
             body["grammar"] = "root ::= " + " | ".join(map(json.dumps, options))
         return self._completed(body)
 
+    def arguments(self, instruction: str, words: str, schema: Mapping[str, Any]) -> Body:
+        """A schema, unlike a forced call, needs nothing of the template, and half the tokens."""
+        messages = [{"role": "system", "content": instruction}, {"role": "user", "content": words}]
+        body: Body = {"messages": messages, "max_tokens": _ARGUMENT_TOKENS, "temperature": 0}
+        closed = {**schema, "additionalProperties": False}
+        form = {"type": "json_schema", "json_schema": {"name": "arguments", "schema": closed}}
+        if form not in self._refused_formats:
+            body["response_format"] = form
+        if self.survey.is_llama_cpp:
+            body["return_progress"] = True
+        return self._completed(body)
+
     def shrink(self, body: Body, overflow: Refusal) -> bool:
         """Believe in a smaller context. Returns whether `body` had an old exchange to lose."""
         if sum(message["role"] == "user" for message in body["messages"]) < 2:
@@ -105,6 +121,9 @@ class RequestWriter:
             if field in body and re.search(wording, refusal.said, re.I)
         }
         self._refused |= fields
+        if not fields and "response_format" in body and _NO_SCHEMA.search(refusal.said):
+            self._refused_formats.append(body["response_format"])
+            return {"response_format"}
         return fields
 
     def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
@@ -129,7 +148,7 @@ class RequestWriter:
             body["tools"] = tools
         if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
             body["return_progress"] = True
-        if self.only_chats:
+        if self.only_chats and self.survey.is_llama_cpp:
             body |= _NO_REPEATS
         return self._completed(body)
 

@@ -1,5 +1,6 @@
 """Asks a server what it runs. Each kind tells its context size in a place of its own."""
 
+import re
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ ASSUMED_CONTEXT = 4096
 _ASSUMED_HOSTED_CONTEXT = 32_768
 # Smaller models judged little better than chance; docs/language-models.md has the figures.
 SMALL_PARAMETERS = 1_000_000_000
+# "0.6b", "0_5b" or "360M", but not the "a3b" of a mixture's active part.
+_SIZE = re.compile(r"(?<![a-z\d.])(0_\d|\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z\d])", re.I)
+_FEWEST_PARAMETERS = 50_000_000  # "1M" in a name is the length of its context
 
 
 @dataclass(frozen=True)
@@ -38,25 +42,27 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
     chatty = (str(row.get("id", "")) for row in models if "embed" not in str(row.get("id")))
     name = wanted or next(chatty, "")
     listed = _row(models, "id", name) or (models[0] if len(models) == 1 else {})
+    named = _size_in(name.rsplit("/", 1)[-1])
     if context := _number(listed, "max_model_len") or _number(listed, "context_length"):
-        return Survey(name, context)  # vLLM and the like
+        return Survey(name, context, parameters=named)  # vLLM and the like
 
     props = endpoint.page(f"{endpoint.root}/props", cancellation)  # llama.cpp
     if context := _number(props, "default_generation_settings", "n_ctx"):
         tools = _at(props, "chat_template_caps", "supports_tool_calls") is not False
-        parameters = _number(listed, "meta", "n_params")
+        parameters = _number(listed, "meta", "n_params") or named
         return Survey(name, context, tools, parameters, is_llama_cpp=True)
 
-    for path, rows, name_field, size_field in (
-        ("/api/ps", "models", "name", "context_length"),  # Ollama
-        ("/api/v0/models", "data", "id", "loaded_context_length"),  # LM Studio
+    for path, rows, name_field, size_field, stated_size in (
+        ("/api/ps", "models", "name", "context_length", _size_by_ollama),
+        ("/api/v0/models", "data", "id", "loaded_context_length", _size_by_lm_studio),
     ):
         page = endpoint.page(endpoint.root + path, cancellation)
         if isinstance(_at(page, rows), list):
             context = _number(_row(_rows(page, rows), name_field, name), size_field)
-            return Survey(name, context or ASSUMED_CONTEXT, settled=bool(context))
+            parameters = _size_in(stated_size(endpoint, name, cancellation)) or named
+            return Survey(name, context or ASSUMED_CONTEXT, True, parameters, settled=bool(context))
     context = ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT
-    return Survey(name, context, caches_prompts=False)
+    return Survey(name, context, parameters=named, caches_prompts=False)
 
 
 def busy_slot(
@@ -68,6 +74,25 @@ def busy_slot(
             if slot.get("is_processing") and _number(slot, "params", "max_tokens") in max_tokens:
                 return _number(slot, "id")
     return None
+
+
+def _size_by_ollama(endpoint: Endpoint, name: str, cancellation: Cancellation) -> object:
+    models = _rows(endpoint.page(f"{endpoint.root}/api/tags", cancellation), "models")
+    return _at(_row(models, "name", name), "details", "parameter_size")
+
+
+def _size_by_lm_studio(endpoint: Endpoint, name: str, cancellation: Cancellation) -> object:
+    models = _rows(endpoint.page(f"{endpoint.root}/api/v1/models", cancellation), "models")
+    return _row(models, "key", name).get("params_string")
+
+
+def _size_in(text: object) -> int:
+    """The number of parameters that it states, or 0."""
+    sizes = (
+        round(float(number.replace("_", ".")) * (10**9 if unit in "bB" else 10**6))
+        for number, unit in _SIZE.findall(str(text))
+    )
+    return max((size for size in sizes if size >= _FEWEST_PARAMETERS), default=0)
 
 
 def _at(value: object, *path: str) -> object:

@@ -1,7 +1,8 @@
 """Takes a role's best model that fits the machine, can be had and passes its warm-up.
 
 A model that lost to a lesser one is remembered, so that later starts neither ask the hub for it
-nor warm it in vain. `models download` forgets that and tries them all again.
+nor warm it in vain. `models download` forgets that and tries them all again, on a
+fresh measure of the machine's speed.
 """
 
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading
 from sonia_tui.engines.models import cache
+from sonia_tui.engines.models._speed import forget_speed, speed_here
 from sonia_tui.engines.models.converted import on_converting
 from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.download import download
@@ -73,7 +75,7 @@ def open_model(model: Model, emit: Emit, load: Load[Loaded]) -> Loaded:
 
 def in_order_of_trial(role: Role, settings: Settings) -> list[Model]:
     """Those that fit. The ones that lost before come last, while another is on disk."""
-    fitting = [model for model in models_for(role) if this_machine().fits(model)]
+    fitting = [model for model in models_for(role) if not _why_unfit(model, settings)]
     lost = [model for model in fitting if _verdict_file(settings, model).exists()]
     others = [model for model in fitting if model not in lost]
     if lost and any(cache.cached(model.repo, model.files) for model in others):
@@ -83,11 +85,8 @@ def in_order_of_trial(role: Role, settings: Settings) -> list[Model]:
 
 def why_passed_over(model: Model, settings: Settings) -> str:
     """Empty if nothing speaks against it."""
-    machine = this_machine()
-    if machine.cores < model.cores:
-        return tr("models.needs_cores", needed=model.cores, cores=machine.cores)
-    if machine.memory < model.memory:
-        return tr("models.needs_memory", needed=model.memory, memory=machine.memory)
+    if why := _why_unfit(model, settings):
+        return why
     try:
         cause = _verdict_file(settings, model).read_text(encoding="utf-8", errors="replace")
     except OSError:
@@ -95,8 +94,24 @@ def why_passed_over(model: Model, settings: Settings) -> str:
     return tr("models.lost_before", cause=cause)
 
 
+def _why_unfit(model: Model, settings: Settings) -> str:
+    machine = this_machine()
+    if machine.cores < model.cores:
+        return tr("models.needs_cores", needed=model.cores, cores=machine.cores)
+    if not machine.fits(model):
+        return tr("models.needs_memory", needed=model.memory, memory=machine.memory)
+    if model.patience:
+        seconds = speed_here(settings).first_clause_seconds(model, machine.cores)
+        if seconds > model.patience:
+            ms, limit = seconds * 1000, model.patience * 1000
+            return tr("models.too_slow", ms=ms, limit=limit)
+    return ""
+
+
 def start_afresh(role: Role, wanted: str, settings: Settings) -> None:
     """Forget which models lost, and drop damaged files, so that `choose` tries everything."""
+    if any(model.patience for model in models_for(role)):
+        forget_speed(settings)
     for model in models_for(role):
         with suppress(OSError):
             _verdict_file(settings, model).unlink()

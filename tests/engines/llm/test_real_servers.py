@@ -13,10 +13,9 @@ import pytest
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.events import Loading, Notice
-from sonia_tui.engines.llm import client, embedded, survey
+from sonia_tui.engines.llm import embedded, survey
 from sonia_tui.engines.llm.judges import turn_is_over
 from sonia_tui.engines.llm.opening import open_language_model
-from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import SYSTEM, TIMER, Background, Talk
@@ -52,21 +51,6 @@ def model(request, started, weights, tmp_path_factory):
         yield open_language_model(settings, lambda _: None, Cancellation())
 
 
-@pytest.fixture
-def tokens_read(monkeypatch):
-    """How much of each prompt the server says that it had to read afresh."""
-    counts = []
-
-    class Watching(StreamParser):
-        def _chunk(self, chunk):
-            if "timings" in chunk and chunk["choices"][0]["finish_reason"]:
-                counts.append(chunk["timings"]["prompt_n"])
-            return super()._chunk(chunk)
-
-    monkeypatch.setattr(client, "StreamParser", Watching)
-    return counts
-
-
 def test_it_answers_and_is_sent_no_tools(model):
     talk = Talk(model, tools=[TIMER])
     talk.conversation.add_user("Set a timer.", "en")
@@ -95,6 +79,16 @@ def test_the_cache_outlasts_judges_and_cancelled_guesses(model, tokens_read, mon
     talk.ask("Name a fruit.")  # while the guess still holds its slot
     guess.cancel()
     assert not list(reply)
+    assert tokens_read[-1] < 30
+
+
+def test_a_template_without_tools_still_fills_one_in_and_keeps_the_cache(model, tokens_read):
+    talk = Talk(model, LONG_SYSTEM)
+    talk.ask("Name a colour.")
+    spec = replace(TIMER, parameters={**TIMER.parameters, "required": ["seconds"]})
+    call = model.fill(spec, "Set a timer for 30 seconds.", "en", Cancellation())
+    assert call.arguments == {"seconds": 30}
+    talk.ask("Name a tree.")
     assert tokens_read[-1] < 30
 
 

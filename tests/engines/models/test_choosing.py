@@ -1,6 +1,13 @@
 import pytest
 
-from sonia_tui.config.catalogue import CATALOGUE, PIPER_VOICES, ROLES, WHISPER_FILES, models_for
+from sonia_tui.config.catalogue import (
+    CATALOGUE,
+    PIPER_VOICES,
+    ROLES,
+    WHISPER_FILES,
+    find_model,
+    models_for,
+)
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.engines.models.choosing import choose, start_afresh
 from sonia_tui.engines.models.converted import converted
@@ -13,7 +20,7 @@ BEST, SECOND = models_for("language")[:2]
 
 @pytest.fixture
 def hub(hub, monkeypatch):
-    pretend_machine(monkeypatch, cores=8)
+    pretend_machine(monkeypatch, cores=8, speed=2)
     for model in CATALOGUE:
         hub.stock(model)
     return hub
@@ -32,17 +39,23 @@ def skips(events):
 
 
 @pytest.mark.parametrize(
-    ("cores", "memory", "expected"),
+    ("cores", "memory", "speed", "expected"),
     [
-        (1, 1, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
-        (2, 24, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
-        (4, 8, ["whisper-base", "qwen3.5-0.8b", "en_US-ljspeech-medium"]),
-        (8, 8, ["nemotron-3.5", "qwen3.5-2b", "kokoro"]),
-        (8, 16, ["nemotron-3.5", "qwen3.5-4b", "kokoro"]),
+        (1, 1, 1, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
+        (2, 24, 1 / 6, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
+        (2, 24, 1 / 3, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
+        (2, 24, 1, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
+        (2, 24, 2, ["whisper-base", "qwen3.5-0.8b", "en_US-ljspeech-medium"]),
+        (4, 8, 1 / 3, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
+        (8, 16, 1, ["nemotron-3.5", "qwen3.5-2b", "kokoro"]),
+        (8, 8, 2, ["nemotron-3.5", "qwen3.5-2b", "kokoro"]),
+        (8, 16, 2, ["nemotron-3.5", "qwen3.5-4b", "kokoro"]),
     ],
 )
-def test_each_machine_gets_the_best_that_fits(hub, settings, monkeypatch, cores, memory, expected):
-    pretend_machine(monkeypatch, cores, memory)
+def test_each_machine_gets_the_best_that_fits(
+    hub, settings, monkeypatch, cores, memory, speed, expected
+):
+    pretend_machine(monkeypatch, cores, memory, speed)
     assert [chosen(settings, role).id for role in ROLES if role != "turn"] == expected
 
 
@@ -53,7 +66,7 @@ def test_every_model_passed_over_says_why(hub, settings, monkeypatch):
 
     pretend_machine(monkeypatch, cores=8, memory=8)
     hub.status[SECOND.repo], events = 403, []
-    assert chosen(settings, load=load, emit=events.append).id == "smollm2-360m"
+    assert chosen(settings, load=load, emit=events.append).id == "granite-4.0-350m"
     reasons = list(skips(events).values())
     assert reasons[0] == "Needs 12 GB of memory; this machine has 8."
     assert "HTTP 403" in reasons[1]
@@ -116,7 +129,7 @@ def test_smart_turn_comes_from_the_hub_else_from_its_makers_package(hub, setting
 
 
 def test_a_wanted_model_is_taken_on_any_machine_and_never_swapped(hub, settings, monkeypatch):
-    pretend_machine(monkeypatch, cores=1)
+    pretend_machine(monkeypatch, cores=1, speed=0.1)
     assert chosen(settings, wanted="Qwen3.5-4B") == chosen(settings, wanted=BEST.repo) == BEST
     hub.status[SECOND.repo] = 403
     with pytest.raises(SoniaError, match="refused"):
@@ -153,6 +166,12 @@ def test_a_folder_is_known_by_its_files(tmp_path, role, files, backend):
         (tmp_path / name).touch()
     model = named_model(role, f"{tmp_path}/")
     assert (model.backend, model.files) == (backend, files)
+
+
+def test_a_checkpoint_brings_its_template_where_that_is_a_file(hub, settings):
+    granite = find_model("language", "ibm-granite/granite-4.0-350m")
+    hub.repos["some/tuned"] = hub.repos[granite.repo]
+    assert chosen(settings, wanted="some/tuned").files == granite.files
 
 
 def test_a_file_is_picked_from_among_its_neighbours(tmp_path):
@@ -210,5 +229,7 @@ def test_the_manual_lists_every_model_as_the_catalogue_has_it():
     lines = (PROJECT / "docs/models.md").read_text(encoding="utf-8").splitlines()
     for model in (*CATALOGUE, *PIPER_VOICES.values()):
         [row] = [line for line in lines if f"| `{model.id}` |" in line]
-        needs = f"{model.cores} cores, {model.memory} GB" if model.memory else "any"
+        cores = f"{model.cores} cores, " if model.cores > 1 else ""
+        wait = f", {model.patience} s" if model.patience else ""
+        needs = f"{cores}{model.memory} GB{wait}" if model.memory else "any"
         assert f"| {model.size // 10**6:,} MB | {model.licence} | {needs} |" in row

@@ -1,0 +1,87 @@
+"""The real Granite 4.0 350M, converted here, under the embedded server."""
+
+import json
+from contextlib import closing
+
+import httpx
+import pytest
+from tokenizers import Tokenizer
+
+from sonia_tui.config.catalogue import find_model
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.prompts import system_prompt
+from sonia_tui.config.settings import Settings
+from sonia_tui.engines.llm.opening import open_language_model
+from sonia_tui.engines.llm.to_gguf import convert
+from sonia_tui.engines.models.cache import cached
+from sonia_tui.tools.cancellation import Cancellation
+from tests.engines.llm.fill_cases import real_specs
+from tests.engines.llm.talking import TIMER, Talk
+
+GRANITE = find_model("language", "granite-4.0-350m")
+
+
+@pytest.fixture(scope="module")
+def model():
+    settings = Settings(llm_model=GRANITE.id, llm_max_tokens=20, llm_temperature=0)
+    with closing(open_language_model(settings, lambda _: None, Cancellation())) as model:
+        yield model
+
+
+@pytest.fixture(scope="module")
+def folder(model):
+    return cached(GRANITE.repo, GRANITE.files)
+
+
+def post(model, path, **body):
+    endpoint = model.server.endpoint(Cancellation())
+    url, headers = endpoint.label.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
+    return httpx.post(url + path, json=body, headers=headers, trust_env=False, timeout=60).json()
+
+
+def test_it_is_tokenised_as_its_makers_do(model, folder):
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    for text in (
+        "I'd've paid $1234567.89, DON'T you think?\n\n  Yes…\t🙂 東京",
+        "Perché l'università è già chiusa? Un po' più tardi, alle 18:45.",
+        '<|start_of_role|>user<|end_of_role|><tool_call>\n{"a": [1]}</tool_call><|end_of_text|>',
+    ):
+        assert post(model, "/tokenize", content=text)["tokens"] == tokenizer.encode(text).ids
+
+
+def test_its_template_adds_nothing_to_the_system_prompt(model):
+    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}]
+    assert post(model, "/apply-template", messages=messages)["prompt"] == (
+        "<|start_of_role|>system<|end_of_role|>Be brief.<|end_of_text|>\n"
+        "<|start_of_role|>user<|end_of_role|>Hi<|end_of_text|>\n"
+        "<|start_of_role|>assistant<|end_of_role|>"
+    )
+
+
+def test_it_answers_in_the_language_of_its_prompt(model):
+    talk = Talk(model, system_prompt(Settings(), "it"))
+    assert "zampe" in talk.ask("Quante zampe ha un ragno?")
+
+
+def test_it_reads_no_tools_in_a_chat_and_fills_one_in_without_losing_it(model, tokens_read):
+    talk, specs = Talk(model, system_prompt(Settings()), tools=[TIMER]), real_specs()
+    assert "Paris" in talk.ask("What is the capital of France?")
+    assert tokens_read[-1] < 80 and model.is_small and not model.calls_tools
+    for language, tool, words, arguments in (
+        ("en", "git_create_branch", "make a branch called fix-login", {"branch_name": "fix-login"}),
+        ("it", "git_create_branch", "crea un branch chiamato prova", {"branch_name": "prova"}),
+        ("en", "git_diff_unstaged", "what have I changed but not staged", {}),
+    ):
+        assert model.fill(specs[tool], words, language, Cancellation()).arguments == arguments
+    assert "Rome" in talk.ask("And of Italy?")
+    assert tokens_read[-1] < 20
+
+
+def test_its_relatives_with_mamba_layers_are_not_converted(folder, tmp_path):
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        (tmp_path / name).symlink_to(folder / name)
+    config = json.loads((folder / "config.json").read_text())
+    config["layer_types"][0] = "mamba"
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SoniaError, match="Choose a GGUF"):
+        convert(tmp_path, tmp_path / "model.gguf")
