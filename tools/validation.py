@@ -5,6 +5,7 @@ from jsonschema.exceptions import best_match
 from jsonschema.validators import validator_for
 from referencing import Registry
 
+from sonia_tui.tools._coercion import Coercion
 from sonia_tui.tools.contract import Arguments, ToolSpec
 
 PROBLEM_CHARACTERS = 300
@@ -19,6 +20,10 @@ def checked(arguments: Arguments, spec: ToolSpec) -> tuple[Arguments, str | None
     errors = validator.iter_errors(dict(arguments))
     unset = {error.path[0] for error in errors if error.instance is None and len(error.path) == 1}
     given = {name: value for name, value in arguments.items() if name not in unset}
+    coercion = Coercion(
+        spec.parameters, lambda value, schema: validator.evolve(schema=schema).is_valid(value)
+    )
+    given = coercion.of(given, spec.parameters)
     if not (error := best_match(validator.iter_errors(given))):
         return given, None
     place = ".".join(map(str, error.absolute_path))
