@@ -55,7 +55,7 @@ class Connection:
             session = self._live()
         if session is None:
             return Reply("unsent")
-        reply = session.call(name, arguments, self._call_seconds)
+        reply = session.call(name, arguments, self._call_seconds, name in self.config.read_only)
         self._timeouts = self._timeouts + 1 if reply.outcome == "late" else 0
         if self._timeouts >= TIMEOUTS_BEFORE_RESTART:
             session.ended.set()

@@ -1,9 +1,15 @@
 """What the user hears about a call, in fixed words that the model cannot improve on."""
 
+from dataclasses import replace
+
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.builtin.defining import both_ends, failed
 from sonia_tui.tools.contract import ToolResult
+from sonia_tui.tools.mcp._digest import digest
+from sonia_tui.tools.mcp._failures import reason_in
 from sonia_tui.tools.mcp.replies import Reply
+
+_REASON_CHARACTERS = 160
 
 
 def refusal(words: str) -> ToolResult:
@@ -12,19 +18,42 @@ def refusal(words: str) -> ToolResult:
 
 
 def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
-    if reply.outcome in ("done", "failed"):
-        return ToolResult(reply.ok, both_ends(reply.text, language))
-    return failed(tr_in(language, "mcp.no_answer", server=server), final=True)
+    if reply.ok:
+        words = _ended(digest(reply.text, language)) or tr_in(language, "mcp.nothing")
+    elif reply.outcome == "failed":
+        words = _with_reason(tr_in(language, "mcp.read_failed", server=server), reply, language)
+    else:
+        return failed(tr_in(language, "mcp.no_answer", server=server), final=True)
+    return ToolResult(reply.ok, both_ends(reply.text, language), words)
 
 
 def write_result(reply: Reply, done: str, server: str, language: Language) -> ToolResult:
+    """For any call that is held to the write policy, even one that turns out only to read."""
     if reply.outcome == "unsent":
         return refusal(tr_in(language, "mcp.down", server=server))
+    if reply.effect == "read" and reply.outcome in ("done", "failed"):
+        return replace(read_result(reply, server, language), final=True)
     if reply.ok:
-        words = done
+        words = spoken = done
+        if reply.effect == "unknown":
+            spoken = _quoting(done, digest(reply.text, language), language)
     elif reply.outcome == "failed":
         words = tr_in(language, "mcp.write_failed", server=server)
+        spoken = _with_reason(words, reply, language)
     else:
-        words = tr_in(language, "mcp.write_unanswered", server=server)
+        words = spoken = tr_in(language, "mcp.write_unanswered", server=server)
     text = f"{words}\n{both_ends(reply.text, language)}".strip()
-    return ToolResult(reply.ok, text, words, final=True)
+    return ToolResult(reply.ok, text, spoken, final=True)
+
+
+def _with_reason(words: str, reply: Reply, language: Language) -> str:
+    reason = reply.reason or reason_in(reply.text)
+    return _quoting(words, digest(reason, language, _REASON_CHARACTERS), language)
+
+
+def _quoting(words: str, answer: str, language: Language) -> str:
+    return f"{words} {tr_in(language, 'mcp.said', answer=_ended(answer))}" if answer else words
+
+
+def _ended(text: str) -> str:
+    return text if text[-1:] in ".!?…" else f"{text.rstrip(',;:')}."

@@ -1,9 +1,10 @@
 """What became of a call, and whether the server really reported success."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from sonia_tui.tools.mcp._failures import failure_in
 
 
 @dataclass(frozen=True)
@@ -12,29 +13,21 @@ class Reply:
 
     outcome: Literal["done", "failed", "late", "lost", "unsent"]
     text: str = ""
+    reason: str = field(default="", compare=False)  # for a failure, where it was found in the body
+    # What the tool seems to do. It chooses the words that are said, and has no say in approval.
+    effect: Literal["read", "change", "unknown"] = field(default="change", compare=False)
 
     @property
     def ok(self) -> bool:
         return self.outcome == "done"
 
 
-def reply_of(is_error: bool, texts: Sequence[str], structured: Any) -> Reply:
-    failed = is_error or any(map(_admits_failure, [structured, *texts]))
-    return Reply("failed" if failed else "done", "\n".join(texts))
-
-
-def _admits_failure(body: Any) -> bool:
-    """Many servers leave the error flag unset and report failure in the body."""
-    if isinstance(text := body, str):
-        try:
-            body = json.loads(text)
-        except (ValueError, RecursionError):
-            return text.lstrip().lower().startswith(("error:", "failed to "))
-    if not isinstance(body, dict):
-        return False
-    return (
-        any(body.get(key) in (False, "false") for key in ("ok", "success"))
-        or body.get("status") in ("error", "failed", "failure")
-        or bool(body.get("error") or body.get("isError"))
-        or _admits_failure(body.get("result"))
-    )
+def reply_of(
+    is_error: bool, texts: Sequence[str], structured: Any,
+    reads: bool = False, sent: Sequence[str] = (),
+) -> Reply:  # fmt: skip
+    """`sent` are the texts among the call's arguments."""
+    bodies = [structured, *(texts[:1] if reads else texts)]  # a read's later parts are findings
+    reasons = [each for body in bodies if (each := failure_in(body, reads, sent)) is not None]
+    outcome: Literal["done", "failed"] = "failed" if is_error or reasons else "done"
+    return Reply(outcome, "\n".join(texts), next(filter(None, reasons), ""))

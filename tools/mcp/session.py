@@ -7,6 +7,7 @@ import threading
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from mcp.shared.exceptions import RequestTimeoutError
 from mcp.shared.message import SessionMessage
 
 from sonia_tui.tools.contract import Arguments, ToolSpec
+from sonia_tui.tools.mcp._wording import names_a_change, only_reads
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply, reply_of
 
@@ -29,6 +31,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would lo
 
 class Session:
     def __init__(self, portal: BlockingPortal, client: Client, ended: threading.Event) -> None:
+        self._hinted_reads: set[str] = set()
         self._portal = portal
         self._client = client
         self.ended = ended
@@ -40,12 +43,20 @@ class Session:
             page = self._portal.call(partial(self._client.list_tools, cursor=cursors[-1]))
             for tool in page.tools:
                 specs[tool.name] = ToolSpec(tool.name, tool.description or "", tool.input_schema)
+                if tool.annotations and tool.annotations.read_only_hint:
+                    self._hinted_reads.add(tool.name)
             if not page.next_cursor or page.next_cursor in cursors:
                 break
             cursors.append(page.next_cursor)
         return specs
 
-    def call(self, name: str, arguments: Arguments, seconds: float) -> Reply:
+    def call(self, name: str, arguments: Arguments, seconds: float, reads: bool = False) -> Reply:
+        """`reads`: the config says that the tool only reads."""
+        reads = reads or name in self._hinted_reads or only_reads(name)
+        effect = "read" if reads else "change" if names_a_change(name) else "unknown"
+        return replace(self._reply(name, arguments, seconds, reads), effect=effect)
+
+    def _reply(self, name: str, arguments: Arguments, seconds: float, reads: bool) -> Reply:
         call = partial(self._client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)
         try:
             result = self._portal.call(call)
@@ -59,7 +70,8 @@ class Session:
         if not texts and result.structured_content is not None:
             texts = [json.dumps(result.structured_content, ensure_ascii=False)]
         texts += [f"[{part.type}]" for part in result.content if part.type != "text"]
-        return reply_of(result.is_error, texts, result.structured_content)
+        sent = [value for value in arguments.values() if isinstance(value, str) and value.strip()]
+        return reply_of(result.is_error, texts, result.structured_content, reads, sent)
 
 
 @contextmanager

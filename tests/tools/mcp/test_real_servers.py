@@ -56,3 +56,11 @@ def test_the_git_server_commits_only_after_a_spoken_yes_and_once(rig):
     assert [result.ok for result in results] == [True, False]
     assert "Fix the typo" in rig.questions[-1] and len(rig.questions) == 4
     assert git(repo, "log", "--format=%s") == "Fix the typo\nStart\n"
+
+
+def test_an_approved_read_says_what_it_found(rig):
+    git(rig.folder, "init", "-q", "-b", "garden")
+    server = {"command": program("mcp-server-git"), "args": ["--repository", str(rig.folder)]}
+    rig.start(server | {"enabledTools": ["git_status"]})
+    result = rig.call("git_status", "what changed?", repo_path=str(rig.folder))
+    assert rig.questions and result.ok and "On branch garden" in result.spoken
