@@ -1,0 +1,1 @@
+"""The parts of the guard against false claims."""

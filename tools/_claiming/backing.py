@@ -1,0 +1,101 @@
+"""Whether a call that succeeded makes a claim true."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from sonia_tui.tools._claiming.sentences import Claim
+from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
+
+_READ_CHARACTERS = 6000
+# A tool named for one of these does nothing else. Any other may do more than its name says.
+_NARROW = frozenset({"timer", "alarm", "reminder", "note", "list", "voice"})
+_KIN = {
+    "timer": {"reminder"}, "alarm": {"reminder"}, "reminder": {"alarm", "timer", "list"},
+    "note": {"list"}, "list": {"note"}, "file": {"code", "note"}, "code": {"file"},
+    "watch": {"reminder", "code"}, "music": {"voice"}, "device": {"voice"},
+}  # fmt: skip
+_NEED_EVIDENCE = frozenset({"send", "remove", "buy"})
+_OPEN_VERBS = re.compile(r"\b(set|update|call|control|manage|run|exec|execute)\b")
+
+
+@dataclass(frozen=True)
+class Deed:
+    """A call that succeeded."""
+
+    name: str
+    text: str  # its arguments and its result
+    changes: bool  # whether the tool can change things
+
+    @cached_property
+    def _name(self) -> str:
+        words = re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", self.name).lower()
+        return re.sub(r"^list (?=\w+s$)", "get ", words)  # list_timers is not about a list
+
+    @cached_property
+    def _text(self) -> str:
+        return plain(re.sub(r"[_/=\"]", " ", self.text[:_READ_CHARACTERS]))
+
+    @cached_property
+    def _topics(self) -> frozenset[str]:
+        return topics_in(self._name.replace("ring", "ring timer alarm"))
+
+    @cached_property
+    def _mentions(self) -> frozenset[str]:
+        return topics_in(self._text)
+
+
+def backs(deed: Deed, claim: Claim) -> bool:
+    if not _is_on_topic(deed, claim):
+        return False
+    if not deed.changes:
+        return _shows(deed, claim)
+    if not claim.sorts:
+        return not (claim.is_state and claim.topics and "remove" in _sorts(deed._name))
+    if claim.sorts & (_sorts(deed._name) | {"do"}):
+        return True
+    if _is_narrow(deed):  # by its own words: change_timer says "Added a minute"
+        return bool(claim.sorts & _told(deed._text) - _NEED_EVIDENCE)
+    if claim.sorts & (_sorts(deed._text) | _told(deed._text)):
+        return True
+    is_open = _OPEN_VERBS.search(deed._name) or not _sorts(deed._name)
+    return bool(is_open and claim.sorts - _NEED_EVIDENCE)
+
+
+def _shows(read: Deed, claim: Claim) -> bool:
+    if _is_narrow(read) and holds("empty", read._text):
+        return False
+    if not claim.is_state:
+        is_lookup = not claim.sorts or (claim.sorts == {"run"} and not _is_narrow(read))
+        return is_lookup or (claim.sorts == {"remind"} and _is_narrow(read))
+    return not claim.sorts & _NEED_EVIDENCE or bool(claim.sorts & _told(read._text))
+
+
+def _is_narrow(deed: Deed) -> bool:
+    return bool(deed._topics) and deed._topics <= _NARROW
+
+
+def _is_on_topic(deed: Deed, claim: Claim) -> bool:
+    if not claim.topics:
+        return True
+    known = deed._topics if _is_narrow(deed) else deed._topics | deed._mentions
+    if claim.topics & known.union(*(_KIN.get(topic, ()) for topic in known)):
+        return True
+    if _is_narrow(deed):  # "I've added pizza", of a list
+        return not claim.topics & (_NARROW | {"message", "device"}) and _shares_a_word(deed, claim)
+    is_unnamed = deed.changes and not deed._topics and not claim.topics & _NARROW
+    return is_unnamed or _shares_a_word(deed, claim)
+
+
+def _shares_a_word(deed: Deed, claim: Claim) -> bool:
+    words = re.findall(r"\w{4,}", claim.text)
+    return any(word in deed._text for word in words if not holds("lead", word))
+
+
+def _sorts(text: str) -> set[str]:
+    """Those that a tool or a command with these words can do."""
+    return {k for each in wordings() for k, its in each.tools.items() if its.search(text)} - {"do"}
+
+
+def _told(text: str) -> set[str]:
+    return {k for each in wordings() for k, its in each.sorts.items() if its.search(text)}

@@ -1,0 +1,54 @@
+"""What the user's words ask for, as far as it bears on which replies are claims."""
+
+import re
+from dataclasses import dataclass
+
+from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
+
+_READ_CHARACTERS = 2000
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^“”]*”|«[^«»]*»|(?<!\w)'[^']*'(?!\w)")
+
+
+@dataclass(frozen=True)
+class Request:
+    orders: frozenset[str]  # the sorts of deed that it asks for
+    topics: frozenset[str]
+    recalls: bool  # it asks what was done
+    wants_fiction: bool
+    wants_draft: bool
+    wants_explanation: bool
+    tells_own_deed: bool  # so the reply may repeat it
+    checks_a_state: bool  # as "is the garage shut?" does, so that "it" is the garage
+
+
+def request_in(words: str) -> Request:
+    text = plain(_QUOTED.sub(" § ", words[:_READ_CHARACTERS]))
+    orders, fiction, draft = set[str](), False, False
+    joins = "|".join(each["and"].pattern for each in wordings())
+    for clause in filter(None, map(str.strip, re.split(rf" [,.!?]|{joins}", text))):
+        sorts = _ordered(clause)
+        # "Remind me to write a poem" is an order, and "make up a poem" is not.
+        is_order = bool(sorts and topics_in(clause.partition(" :")[0])) or bool(
+            sorts & {"remind", "send"}
+        )
+        if holds("draft", clause) and not (is_order and sorts != {"save"}):
+            draft = True
+        elif holds("fiction", clause) and not is_order:
+            fiction = True
+        elif is_order or not holds("handiwork", clause):
+            orders |= sorts
+        if (fiction or draft) and " :" in clause:
+            break  # the rest is the text to work on
+    recalls, explains, own = (holds(key, text) for key in ("recall", "explain", "own"))
+    topics, checks = topics_in(text), holds("check", text)
+    return Request(frozenset(orders), topics, recalls, fiction, draft, explains, own, checks)
+
+
+def _ordered(clause: str) -> set[str]:
+    sorts = set()
+    for wording in wordings():
+        if found := wording["^(?:{polite} ){0,6}(?:(?P<verb>{base})|{wish})"].match(clause):
+            at = found.start("verb")
+            named = {k for k, its in wording.sorts.items() if at >= 0 and its.match(clause, at)}
+            sorts |= named or {"do"}
+    return sorts
