@@ -5,15 +5,19 @@ from typing import Literal
 
 from sonia_tui.config.languages import LANGUAGES, Language, voice_data
 
-Role = Literal["recognition", "turn", "language", "voice"]
-Backend = Literal["transducer", "whisper", "smart-turn", "gguf", "safetensors", "kokoro", "piper"]
+Role = Literal["recognition", "turn", "language", "voice", "embedding"]
+Backend = Literal[
+    "transducer", "whisper", "smart-turn", "gguf", "safetensors", "kokoro", "piper", "onnx"
+]
 
-ROLES: tuple[Role, ...] = ("recognition", "turn", "language", "voice")
+ROLES: tuple[Role, ...] = ("recognition", "turn", "language", "voice")  # the cascade's
+ALL_ROLES: tuple[Role, ...] = (*ROLES, "embedding")
 SETTING_OF: dict[Role, str] = {
     "recognition": "asr_model",
     "turn": "turn_model",
     "language": "llm_model",
     "voice": "tts_model",
+    "embedding": "embedding_model",
 }
 IN_PACKAGE = "package:"
 
@@ -119,6 +123,10 @@ CATALOGUE: tuple[Model, ...] = (
         327 * _MB, "Apache-2.0", cores=8, memory=8,
     ),
     PIPER_VOICES["en"],
+    Model(
+        "all-minilm-l6-v2", "embedding", "onnx", "Xenova/all-MiniLM-L6-v2",
+        ("onnx/model_quantized.onnx", "tokenizer.json"), 24 * _MB, "Apache-2.0",
+    ),
 )  # fmt: skip
 
 

@@ -8,11 +8,11 @@ from itertools import pairwise
 from sonia_tui.engines._actions import Actions
 from sonia_tui.engines._announcer import Announcer
 from sonia_tui.engines._requests import RequestEvents
-from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.inbox import Job
 from sonia_tui.tools._house import Host
+from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 
 RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text

@@ -1,10 +1,12 @@
 import os
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale
+from sonia_tui.engines._sense.learner import Learner
 
 pytest_plugins = ["tests.support.alone"]
 
@@ -40,3 +42,12 @@ def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
 @pytest.fixture
 def settings(tmp_path):
     return Settings(data_dir=tmp_path / "data")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def learner(tmp_path_factory):
+    """The real classifier, fitted once in the shared cache so that no test waits for that."""
+    learner = Learner(Settings(), lambda _: None)
+    with FileLock(tmp_path_factory.getbasetemp().parent / "fitting.lock"):
+        learner.prepare()
+    return learner

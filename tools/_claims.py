@@ -7,10 +7,11 @@ there it is held, and judged at its end. How the stream was cut makes no differe
 from collections.abc import Sequence
 
 from sonia_tui.config.languages import words_in_any
-from sonia_tui.tools._claiming.backing import Deed, backs
+from sonia_tui.tools._claiming.backing import backs
 from sonia_tui.tools._claiming.request import request_in
 from sonia_tui.tools._claiming.sentences import Claim, claims_in
 from sonia_tui.tools._claiming.wording import holds, plain
+from sonia_tui.tools.contract import Deed
 
 __all__ = ["ClaimGuard", "Deed", "prepare"]
 

@@ -8,7 +8,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Loading, Ready
 from sonia_tui.widgets.rows import Rows, fit, gauge, hang, phrase, prose, spread, wrap
 
-ROLES = ("recognition", "turn", "language", "voice", "duplex")
+ROLES = ("recognition", "turn", "language", "voice", "duplex", "embedding")
 _MARKS = {
     "downloading": ("↓", "$secondary"),
     "converting": ("◐", "$warning"),

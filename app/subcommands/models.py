@@ -6,11 +6,20 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from sonia_tui.config.catalogue import PIPER_VOICES, ROLES, Model, Role, find_model, models_for
+from sonia_tui.config.catalogue import (
+    ALL_ROLES,
+    PIPER_VOICES,
+    SETTING_OF,
+    Model,
+    Role,
+    find_model,
+    models_for,
+)
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.engines._sense.learner import Learner
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
@@ -34,7 +43,7 @@ def run(settings: Settings, action: str) -> int:
 def _list(settings: Settings) -> int:
     machine = this_machine()
     _say(tr("models.machine", cores=machine.cores, memory=machine.memory))
-    for role in ROLES:
+    for role in ALL_ROLES:
         _say(f"\n{choosing.role_name(role)}")
         wanted = _wanted(role, settings)
         if _is_served(role, settings):
@@ -65,7 +74,7 @@ def _row(model: Model) -> str:
 def _check(settings: Settings) -> int:
     """Exits with 1 unless the next start has every file that it would load."""
     is_whole = True
-    for role in ROLES:
+    for role in ALL_ROLES:
         heading = choosing.role_name(role)
         if _is_served(role, settings):
             _say(f"{heading}: {tr('models.served')}")
@@ -116,6 +125,7 @@ def _download(settings: Settings) -> int:
         "recognition": lambda: open_recogniser(settings, report, voice),
         "turn": lambda: choosing.choose("turn", settings.turn_model, settings, report, _open_turn),
         "language": lambda: open_language_model(settings, report, Cancellation()).close(),
+        "embedding": lambda: Learner(settings, report).prepare(),
     }
     status = 0
     for role, open_role in openers.items():
@@ -169,7 +179,7 @@ def _wanted(role: Role, settings: Settings) -> str:
         return wanted_voice_model(settings)
     if role == "language":
         return settings.llm_model or settings.model
-    return settings.asr_model if role == "recognition" else settings.turn_model
+    return str(getattr(settings, SETTING_OF[role]))
 
 
 def _is_served(role: Role, settings: Settings) -> bool:

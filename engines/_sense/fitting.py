@@ -1,6 +1,6 @@
 """Fits the heads in a process of its own, which yields to the speech and frees its memory.
 
-It reads what to fit as one line of JSON, prints the result as one line, and exits when stdin closes.
+It reads what to fit as a line of JSON, prints the result as a line, and exits when stdin closes.
 """
 
 import base64

@@ -80,7 +80,10 @@ def _features(text: str) -> Places:
     words = words_of(re.sub(r"\d+", "0", text))
     grams = [f"{first} {second}" for first, second in pairwise(["^", *words, "$"])]
     for word in (f"<{word[:30]}>" for word in words):
-        grams += [f"#{word}", *(word[at : at + n] for n in _GRAMS for at in range(len(word) - n + 1))]
+        grams += [
+            f"#{word}",
+            *(word[at : at + n] for n in _GRAMS for at in range(len(word) - n + 1)),
+        ]
     return np.unique([zlib.crc32(gram.encode()) % _BUCKETS for gram in grams])
 
 

@@ -50,9 +50,10 @@ class Learner:
         if self._starting.acquire(blocking=False):
             threading.Thread(target=self._run, name="learner", daemon=True).start()
 
-    def wait(self) -> None:
-        self.start()
-        self._done.wait()
+    def prepare(self) -> None:
+        """Fetch and fit now, in place of `start`. Raises SoniaError."""
+        self._starting.acquire(blocking=False)
+        self._load(self._emit)
 
     def close(self) -> None:
         self._closing.cancel()
@@ -66,7 +67,8 @@ class Learner:
         if not self.is_hurried and heads.softmax(scores).max() < _SURE_BY_LETTERS:
             self._wait_for(self._done)
         if meaning := self._meaning:
-            scores = (scores + self._vector(words) @ meaning["weights"]) / 2
+            scores += self._vector(words) @ meaning["weights"]
+            scores /= 2
         names = letters["intents"].tobytes().decode().split()
         return dict(zip(names, heads.softmax(scores).tolist(), strict=True))
 
@@ -93,17 +95,21 @@ class Learner:
         return vector
 
     def _run(self) -> None:
-        settings = self._settings
         try:
-            self._letters = self._head("letters", [])
-            self._has_letters.set()
-            _, files = choose("embedding", settings.embedding_model, settings, self._tell, self._open)
-            self._has_embedding.set()
-            self._meaning = self._head("meaning", files)
+            self._load(self._tell)
         except SoniaError as error:
             if not self._closing.cancelled:
                 key = "engine.no_embedding" if self._letters else "engine.no_classifier"
                 self._emit(Notice("info" if self._letters else "warning", tr(key, cause=error)))
+
+    def _load(self, emit: Emit) -> None:
+        settings = self._settings
+        try:
+            self._letters = self._head("letters", [])
+            self._has_letters.set()
+            _, files = choose("embedding", settings.embedding_model, settings, emit, self._open)
+            self._has_embedding.set()
+            self._meaning = self._head("meaning", files)
         finally:
             for event in (self._has_letters, self._has_embedding, self._done):
                 event.set()

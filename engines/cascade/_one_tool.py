@@ -3,8 +3,11 @@
 import re
 from dataclasses import replace
 
+from sonia_tui.config.languages import words_in
 from sonia_tui.engines.llm._filling import Filler
+from sonia_tui.tools._reading.slots import trimmed
 from sonia_tui.tools.contract import Tool, ToolCall, Turn
+from sonia_tui.tools.words import words_of
 
 _HAS_COMMANDS = re.compile(r"`|^ {4}\S|\.(?:sh|py|js)\b", re.MULTILINE)
 
@@ -21,7 +24,17 @@ def filled(model: Filler, tool: Tool, words: str, turn: Turn, context: str = "")
         call = model.fill(spec, words, turn.language, turn.cancellation, context)
     if not call and required:
         return None
-    return ToolCall(tool.spec.name, {**(call.arguments if call else {}), **tool.known})
+    written = {n: _unframed(v, words, turn) for n, v in (call.arguments if call else {}).items()}
+    return ToolCall(tool.spec.name, {**written, **tool.known})
+
+
+def _unframed(value: object, words: str, turn: Turn) -> object:
+    """A small model gives the whole of "commit with the message fix it" for the message."""
+    if not isinstance(value, str) or words_of(value) != words_of(words):
+        return value
+    marks = "|".join(words_in(turn.language, "before_values"))
+    parts = re.split(rf"(?i)\b(?:{marks})\b[\s:,]+", words, maxsplit=1)
+    return trimmed(parts[1]) if len(parts) == 2 else value
 
 
 def has_commands(skill_text: str) -> bool:

@@ -11,8 +11,6 @@ import numpy as np
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr
-from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools.contract import Request
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
@@ -33,7 +31,9 @@ from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.llm.judges import turn_is_over
 from sonia_tui.engines.speech.contract import Heard, Utterance
+from sonia_tui.engines.speech.language import language_of
 from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import Request
 
 FRAME_S = FRAME_MS / 1000
 PRE_ROLL_FRAMES = 20
@@ -224,7 +224,9 @@ class Listener:
             hearing.words, hearing.request = heard.text or hearing.words, request
             if not pause.cancelled:
                 stopwatch.mark("recognition")
-                evidence.words = judge_words(heard.text, 1.0 if hearing.is_command else heard.closure)
+                evidence.words = judge_words(
+                    heard.text, 1.0 if hearing.is_command else heard.closure
+                )
                 marked = (
                     f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
                 )

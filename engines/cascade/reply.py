@@ -12,8 +12,10 @@ from dataclasses import replace
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
-from sonia_tui.config.strings import tr_in
+from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.engines._host import without_old_fetched_text
+from sonia_tui.engines.cascade._one_tool import filled, has_commands
+from sonia_tui.engines.cascade._truth import deeds_in, what_happened
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.speaker import Speaker
@@ -22,20 +24,16 @@ from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice, Timeline
+from sonia_tui.engines.llm._filling import Filler
+from sonia_tui.engines.llm._roles import without_roles
+from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt, Retract, Text
 from sonia_tui.engines.llm.judges import tool_gate
-from sonia_tui.config.strings import Language
-from sonia_tui.engines.cascade._one_tool import filled, has_commands
-from sonia_tui.engines.cascade._truth import deeds_in, what_happened
-from sonia_tui.engines.llm._filling import Filler
-from sonia_tui.engines.llm._written import without_written_calls
-from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.speech.language import usual_language
+from sonia_tui.tools._account import closing_words
 from sonia_tui.tools._claims import ClaimGuard
 from sonia_tui.tools.builtin.defining import brief
-from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
-
 
 _SURE = 0.6
 _READ_OUT = 400  # characters of a result that has no words of its own
@@ -59,7 +57,7 @@ def prompt_for(
         return Prompt(system, for_model)
     toolbox = context.toolbox
     for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
-    system = f"{system}\n\n{toolbox.prompt()}"
+    system = f"{system}\n\n{toolbox.prompt(language)}"
     return Prompt(system, for_model, toolbox.specs(), toolbox.spare_tools())
 
 
@@ -89,9 +87,7 @@ class Reply:
         """Whether all that can be done before `commit` has been."""
         return self._has_ahead or bool(self._speech and self._speech.is_ready)
 
-    def start(
-        self, entries: Sequence[Entry], instant: ToolCall | None = None
-    ) -> None:
+    def start(self, entries: Sequence[Entry], instant: ToolCall | None = None) -> None:
         """`entries` is the conversation as it will be with this turn in it."""
         in_background("reply", self._context.post, lambda: self._run(entries, instant))
 
@@ -137,7 +133,9 @@ class Reply:
         words, language = self.turn.words, self.turn.language
         if instant or entries[-1].message["role"] != "user":
             return Request("chat", language, words, calls=(instant,) if instant else ())
-        is_cut = len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
+        is_cut = (
+            len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
+        )
         before = entries[-2].message["content"] if is_cut else ""
         return self._context.toolbox.understand(words, language, before)
 

@@ -1,7 +1,6 @@
 """Everything the assistant says, in order: replies, questions and announcements."""
 
 import time
-from collections.abc import Sequence
 from functools import partial
 
 from sonia_tui.config.strings import Language, tr, tr_in
@@ -15,7 +14,7 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn, new_call_id
+from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
 
 EARLIER_TURNS = 3
 MAX_ANNOUNCEMENTS = 200

@@ -142,4 +142,5 @@ def role_name(role: Role) -> str:
         "turn": tr("models.role_turn"),
         "language": tr("models.role_language"),
         "voice": tr("models.role_voice"),
+        "embedding": tr("models.role_embedding"),
     }[role]

@@ -29,6 +29,7 @@ _LAYOUTS: dict[Role, list[tuple[Backend, Sequence[str]]]] = {
         ("kokoro", ["onnx/model.onnx|onnx/model*.onnx", "tokenizer.json"]),
         ("piper", ["*.onnx", "*.onnx.json"]),
     ],
+    "embedding": [("onnx", ["*model_quantized.onnx|*model.onnx|*.onnx", "tokenizer.json"])],
 }
 # Fetched too where a repository has them: the weights of an encoder beyond ONNX's 2 GB,
 # and a chat template that is not in the tokenizer's configuration.

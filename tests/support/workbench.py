@@ -5,6 +5,8 @@ from concurrent.futures import Future
 from datetime import datetime
 from threading import Thread
 
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.tools._house import Host
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Task
 from sonia_tui.tools.toolbox import Toolbox
@@ -30,9 +32,11 @@ class StillClocks:
 
 
 class Workbench:
-    def __init__(self, settings):
-        self.events, self.announcements = [], []
-        self.toolbox = Toolbox(settings, self.events.append, self.announcements.append)
+    def __init__(self, settings, sense=None):
+        """With no `sense`, only the grammars understand."""
+        self.events, self.announcements, host = [], [], Host()
+        host.sense = sense
+        self.toolbox = Toolbox(settings, self.events.append, self.announcements.append, host)
 
     def call(self, name, turn=None, **arguments):
         return self.toolbox.call(ToolCall(name, arguments), turn or Turn("", "en"))
@@ -48,9 +52,11 @@ class Workbench:
             if self.toolbox.answer(words, None):
                 said = ""
                 continue
-            calls, language = self.toolbox.instant_calls(words, "en") or ((), "en")
-            turn = Turn(words, language)
-            said = " ".join(self.toolbox.call(call, turn).spoken for call in calls) or None
+            request = self.request = self.toolbox.understand(words, language_of(words, "en"))
+            turn = Turn(words, request.language)
+            self.toolbox.commit(request, turn)
+            results = [self.toolbox.call(call, turn).spoken for call in request.calls]
+            said = " ".join([*results, request.reply]).strip() or None
         return said
 
     def due(self):

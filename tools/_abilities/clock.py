@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 from datetime import date, datetime
+from typing import Any
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._abilities import zones
 from sonia_tui.tools._house import Ability, first_call
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.moments import days_of, whens_of
@@ -16,7 +17,6 @@ from sonia_tui.tools._schedule.entries import local_time
 from sonia_tui.tools.builtin.clock import datetime_tool
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
-from sonia_tui.tools._abilities import zones
 
 _PLACE_WORDS = 6
 
@@ -41,9 +41,13 @@ class Dates(Ability):
     def tools(self) -> list[Tool]:
         day = {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
         elsewhere, describe = acting(self._time_in), acting(self._describe)
-        zone = tool("get_time_zone", "A place's zone.", self._at_present(zones.tell_zone), place=LABEL)
+        zone = tool(
+            "get_time_zone", "A place's zone.", self._at_present(zones.tell_zone), place=LABEL
+        )
         ends: dict[str, Any] = dict.fromkeys(("from", "to", "time"), LABEL)
-        compare = tool("compare_times", "Two places' clocks.", self._at_present(zones.compare), **ends)
+        compare = tool(
+            "compare_times", "Two places' clocks.", self._at_present(zones.compare), **ends
+        )
         return [
             reading(
                 tool(

@@ -39,7 +39,8 @@ def find_place(text: str, language: Language) -> Place | None:
     if (offset := _OFFSET.fullmatch(text.strip())) and int(offset[2]) <= 14:
         ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return Place(text.upper(), timezone(ahead if offset[1] == "+" else -ahead))
-    if "/" in text and (zone := _zones().get(text.strip().lower().replace(" ", "_"))):
+    named_zone = re.sub(r" (?:time ?)?zone$", "", text.strip().lower()).replace(" ", "_")
+    if "/" in text and (zone := _zones().get(named_zone)):
         return Place(zone.rpartition("/")[2].replace("_", " "), zoneinfo.ZoneInfo(zone))
     words = words_of(text)
     name = " ".join(words)

@@ -1,11 +1,11 @@
 """Whether a call that succeeded makes a claim true."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sonia_tui.tools._claiming.sentences import Claim
 from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
+from sonia_tui.tools.contract import Deed
 
 _READ_CHARACTERS = 6000
 # A tool named for one of these does nothing else. Any other may do more than its name says.
@@ -19,77 +19,70 @@ _NEED_EVIDENCE = frozenset({"send", "remove", "buy"})
 _OPEN_VERBS = re.compile(r"\b(set|update|call|control|manage|run|exec|execute)\b")
 
 
-@dataclass(frozen=True)
-class Deed:
-    """A call that succeeded."""
+class _Evidence:
+    """A deed in plain words."""
 
-    name: str
-    text: str  # its arguments and its result
-    changes: bool  # whether the tool can change things
-
-    @cached_property
-    def _name(self) -> str:
-        words = re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", self.name).lower()
-        return re.sub(r"^list (?=\w+s$)", "get ", words)  # list_timers is not about a list
+    def __init__(self, deed: Deed) -> None:
+        words = re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", deed.name).lower()
+        self.name = re.sub(r"^list (?=\w+s$)", "get ", words)  # list_timers is not about a list
+        self.text = plain(re.sub(r"[_/=\"]", " ", deed.text[:_READ_CHARACTERS]))
+        self.topics = topics_in(self.name.replace("ring", "ring timer alarm"))
+        self.changes = deed.changes
 
     @cached_property
-    def _text(self) -> str:
-        return plain(re.sub(r"[_/=\"]", " ", self.text[:_READ_CHARACTERS]))
-
-    @cached_property
-    def _topics(self) -> frozenset[str]:
-        return topics_in(self._name.replace("ring", "ring timer alarm"))
-
-    @cached_property
-    def _mentions(self) -> frozenset[str]:
-        return topics_in(self._text)
+    def mentions(self) -> frozenset[str]:
+        return topics_in(self.text)
 
 
-def backs(deed: Deed, claim: Claim) -> bool:
+_evidence = lru_cache(maxsize=128)(_Evidence)
+
+
+def backs(done: Deed, claim: Claim) -> bool:
+    deed = _evidence(done)
     if not _is_on_topic(deed, claim):
         return False
     if not deed.changes:
         return _shows(deed, claim)
     if not claim.sorts:
-        return not (claim.is_state and claim.topics and "remove" in _sorts(deed._name))
-    if claim.sorts & (_sorts(deed._name) | {"do"}):
+        return not (claim.is_state and claim.topics and "remove" in _sorts(deed.name))
+    if claim.sorts & (_sorts(deed.name) | {"do"}):
         return True
     if _is_narrow(deed):  # by its own words: change_timer says "Added a minute"
-        return bool(claim.sorts & _told(deed._text) - _NEED_EVIDENCE)
-    if claim.sorts & (_sorts(deed._text) | _told(deed._text)):
+        return bool(claim.sorts & _told(deed.text) - _NEED_EVIDENCE)
+    if claim.sorts & (_sorts(deed.text) | _told(deed.text)):
         return True
-    is_open = _OPEN_VERBS.search(deed._name) or not _sorts(deed._name)
+    is_open = _OPEN_VERBS.search(deed.name) or not _sorts(deed.name)
     return bool(is_open and claim.sorts - _NEED_EVIDENCE)
 
 
-def _shows(read: Deed, claim: Claim) -> bool:
-    if _is_narrow(read) and holds("empty", read._text):
+def _shows(read: _Evidence, claim: Claim) -> bool:
+    if _is_narrow(read) and holds("empty", read.text):
         return False
     if not claim.is_state:
         is_lookup = not claim.sorts or (claim.sorts == {"run"} and not _is_narrow(read))
         return is_lookup or (claim.sorts == {"remind"} and _is_narrow(read))
-    return not claim.sorts & _NEED_EVIDENCE or bool(claim.sorts & _told(read._text))
+    return not claim.sorts & _NEED_EVIDENCE or bool(claim.sorts & _told(read.text))
 
 
-def _is_narrow(deed: Deed) -> bool:
-    return bool(deed._topics) and deed._topics <= _NARROW
+def _is_narrow(deed: _Evidence) -> bool:
+    return bool(deed.topics) and deed.topics <= _NARROW
 
 
-def _is_on_topic(deed: Deed, claim: Claim) -> bool:
+def _is_on_topic(deed: _Evidence, claim: Claim) -> bool:
     if not claim.topics:
         return True
-    known = deed._topics if _is_narrow(deed) else deed._topics | deed._mentions
+    known = deed.topics if _is_narrow(deed) else deed.topics | deed.mentions
     if claim.topics & known.union(*(_KIN.get(topic, ()) for topic in known)):
         return True
     if _is_narrow(deed):  # "I've added pizza", of a list
         return not claim.topics & (_NARROW | {"message", "device"}) and _shares_a_word(deed, claim)
-    is_unnamed = deed.changes and not deed._topics and not claim.topics & _NARROW
+    is_unnamed = deed.changes and not deed.topics and not claim.topics & _NARROW
     return is_unnamed or _shares_a_word(deed, claim)
 
 
-def _shares_a_word(deed: Deed, claim: Claim) -> bool:
+def _shares_a_word(deed: _Evidence, claim: Claim) -> bool:
     words = re.findall(r"\w{4,}", claim.text)
-    return any(word in deed._text for word in words if not holds("lead", word))
+    return any(word in deed.text for word in words if not holds("lead", word))
 
 
 def _sorts(text: str) -> set[str]:

@@ -1,18 +1,27 @@
-"""Picks the one tool or skill of the user's that some words are for, by its description."""
+"""Picks the one tool or skill of the user's that some words are for, by its description.
+
+The embedding finds the subject, but puts "make a branch" as near to listing branches as to
+creating one. So the verbs are compared too.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
-from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
 from sonia_tui.tools._house import House
 from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.words import words_of
 
 _DESCRIPTION_CHARACTERS = 200
-_FOR_ITS_NAME = 0.25  # added to the likeness when every word of the name was said
-_STEM = 5
+# Added to the likeness for a word that no other tool has, and for the same kind of verb.
+_FOR_A_WORD, _FOR_THE_VERB = 0.15, 0.12
+_AGAINST_THE_VERB = 0.15  # one reads and the other changes, or they are opposites
+_OPPOSITES = ({"on", "off"}, {"create", "remove"})
+_READS = "read"
 
 
 @dataclass(frozen=True)
@@ -21,46 +30,99 @@ class Choice:
     description: str
     likeness: float
     tool: Tool | None  # None for a skill
-    lead: float = 0.0  # over the next best
+    lead: float  # over the next best
+    named: frozenset[str]  # the words that were said of its name, but for verbs
+
+
+@dataclass(frozen=True)
+class _Card:
+    texts: Sequence[str]
+    name: frozenset[str]  # stems
+    stems: frozenset[str]
+    verbs: frozenset[str]
 
 
 def best_of(house: House, sense: Sense, words: str, language: Language) -> Choice | None:
-    candidates = list(_candidates(house))
-    if not candidates:
+    tools = [tool for tool in house.providers.theirs() if tool.offered]
+    entries: list[tuple[str, str, Tool | None]]
+    entries = [(tool.spec.name, tool.spec.description, tool) for tool in tools]
+    entries += [(name, text, None) for name, text in house.skills.descriptions().items()]
+    if not entries:
         return None
+    cards = [
+        _card(name, text, tuple(tool.examples if tool else ())) for name, text, tool in entries
+    ]
     english = _in_english(words, language)
-    texts = [(at, text) for at, (_, _, tool) in enumerate(candidates)
-             for text in _texts(*candidates[at][:2], tool.examples if tool else ())]  # fmt: skip
-    scores = [0.0] * len(candidates)
-    for (at, _), score in zip(texts, sense.likeness(english, [t for _, t in texts]), strict=False):
-        scores[at] = max(scores[at], score)
-    said = {word[:_STEM].removesuffix("s") for word in words_of(english)}
-    names = [{w[:_STEM].removesuffix("s") for w in words_of(_spaced(n))} for n, _, _ in candidates]
-    shared = set.intersection(*names) if len(names) > 1 else set()
-    for at, name in enumerate(names):
-        own = name - shared or name
-        scores[at] += _FOR_ITS_NAME * len(own & said) / max(len(own), 1)
-    best, *others = sorted(range(len(candidates)), key=lambda at: -scores[at])
-    name, description, tool = candidates[best]
+    likeness = iter(sense.likeness(english, [text for card in cards for text in card.texts]))
+    said, verbs = _stems(english), _verbs(english)
+    spread = Counter(stem for card in cards for stem in card.stems)
+    scores = [
+        max([next(likeness, 0.0) for _ in card.texts])
+        + _FOR_A_WORD * min(sum(1 / spread[stem] for stem in card.stems & said), 1.5)
+        + (_by_verbs(verbs, card.verbs) if tool else 0)
+        for card, (_, _, tool) in zip(cards, entries, strict=True)
+    ]
+    best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
-    return Choice(name, f"{_spaced(name)}. {description}", scores[best], tool, lead)
+    named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
+    return Choice(
+        entries[best][0], cards[best].texts[1], scores[best], entries[best][2], lead, named
+    )
 
 
-def _candidates(house: House) -> Iterator[tuple[str, str, Tool | None]]:
-    for tool in house.providers.theirs():
-        if tool.offered:
-            yield tool.spec.name, tool.spec.description, tool
-    for name, description in house.skills.descriptions().items():
-        yield name, description, None
+def _by_verbs(said: frozenset[str], own: frozenset[str]) -> float:
+    if said & own:
+        return _FOR_THE_VERB
+    is_other_way = (_READS in said) != (_READS in own) or any(p <= said | own for p in _OPPOSITES)
+    return -_AGAINST_THE_VERB if said and own and is_other_way else 0.0
 
 
-def _texts(name: str, description: str, examples: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=512)
+def _card(name: str, description: str, examples: tuple[str, ...]) -> _Card:
+    title = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
     first = re.split(r"(?<=[.!?])\s|\n| \(Folder: ", description.strip())[0]
-    return [_spaced(name), f"{_spaced(name)}: {first[:_DESCRIPTION_CHARACTERS]}", *examples]
+    first = first[:_DESCRIPTION_CHARACTERS]
+    texts = [title, f"{title}: {first}", *examples]
+    verbs = _verbs(title) | _verbs(" ".join(first.split()[:3]))
+    return _Card(texts, _stems(title), _stems(f"{title} {first}"), verbs)
 
 
-def _spaced(name: str) -> str:
-    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+def _verbs(text: str) -> frozenset[str]:
+    """The kinds of the first verb. "Turn the lamp off" is known by its last word."""
+    kinds, words = _verb_kinds(), words_of(text)
+    if (
+        {"turn", "turns", "switch", "power", "shut", "put"} & {*words}
+        and (states := {"on", "off"} & {*words[:3], *words[-2:]})
+        and kinds.get(words[0]) != {_READS}
+    ):
+        return frozenset(states)
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        forms = (f"{word} {following}", word, word.removesuffix("s"), word.removesuffix("es"))
+        if found := next((kinds[form] for form in forms if form in kinds), None):
+            return found
+    return frozenset()
+
+
+@cache
+def _verb_kinds() -> dict[str, frozenset[str]]:
+    table = language_data(DEFAULT_LANGUAGE, "glossary")["verbs"]
+    pairs = [(verb, kind) for kind, verbs in table.items() for verb in alternatives(verbs)]
+    return {verb: frozenset(k for v, k in pairs if v == verb) for verb, _ in pairs}
+
+
+def _stems(text: str) -> frozenset[str]:
+    small = _small_words()
+    return frozenset(_stem(word) for word in words_of(text) if word not in small) - small
+
+
+@cache
+def _small_words() -> frozenset[str]:
+    filler = language_data(DEFAULT_LANGUAGE, "grammar/common")["loose"]["filler"]
+    return frozenset({*alternatives(filler), *_verb_kinds()})
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)[:7]
 
 
 def _in_english(words: str, language: Language) -> str:

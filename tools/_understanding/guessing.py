@@ -1,10 +1,11 @@
 """The request that one sentence makes, when no grammar has its wording."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import House
 from sonia_tui.tools._reading.said import read
@@ -21,8 +22,13 @@ ACTS, ACTS_WITHOUT_CUE = 0.6, 0.95
 _RIVAL_INTENT = 0.1  # of the best intent's probability, for one whose cue was said
 _CLEARLY_A_COMMAND = 0.6
 # Likeness that one of the user's tools needs to take words that look like something else.
-_OVER_UNSERVED, _OVER_ITS_TOPIC, _OVER_CHAT, _OVER_AN_ABILITY = 0.42, 0.25, 0.62, 0.65
-_SURE_LIKENESS, _SURE_LEAD = 0.6, 0.05
+_OVER_UNSERVED, _OVER_CHAT, _OVER_AN_ABILITY = 0.44, 0.7, 0.6
+# Less where its description is of the same topic, and least where any such tool would do.
+_OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
+_NARROW = ("media", "email", "calendar", "news", "")
+_SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
+_TALK = ("mentions", "small_talk", "follow_up")
+_FILE_NAME = re.compile(r"(?<!\S)[\w/~-]+\.(?!(?:com|org|net|it|co)\b)[a-z]{2,4}\b")
 _DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _ON_THE_WEB = ("news",)
@@ -36,6 +42,7 @@ class Guesser:
     def guess(self, text: str, language: Language) -> Request:
         chat, sense = Request("chat", language, text), self._house.host.sense
         opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
+        opening = _FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes
         if not sense or not read(text, language) or not (odds := sense.intents(opening)):
             return chat
         totals = _totals(odds)
@@ -44,25 +51,28 @@ class Guesser:
         chat = replace(chat, sureness=totals["chat"])
         choice = best_of(self._house, sense, opening, language)
         if ability == "chat":
-            is_talk = own[0][0] in ("mentions", "small_talk", "follow_up") and chat.sureness > ACTS
-            fits = choice and choice.likeness >= _OVER_CHAT and not is_talk
-            return _opened(chat, choice) if choice and fits else chat
+            return _opened(chat, choice) if choice and _takes(choice, chat, own[0][0]) else chat
         request = replace(chat, sureness=totals[ability])
         if ability in ("unavailable", "computer"):
             return self._unserved(request, own[0][0], choice, sense)
         found, has_cue = self._served(request, self.readers[ability], own)
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
             return self._unserved(found, "", choice, sense) if choice else chat
-        is_rival = choice and choice.likeness >= _OVER_AN_ABILITY
-        if choice and is_rival and not (has_cue and request.sureness >= ACTS):
-            return _opened(chat, choice)
+        if choice and choice.likeness >= _OVER_AN_ABILITY:
+            # "A note in Obsidian" names something that the ability does not have.
+            said = read(" ".join(choice.named), DEFAULT_LANGUAGE)
+            is_named = said and Wording(said, ability).runs()
+            if is_named or not has_cue or request.sureness < ACTS:
+                return _opened(chat, choice)
         return found
 
     def request_for(self, request: Request, found: Reading) -> Request:
         """Kind "tool" if the user has a tool of their own for it."""
         owners, language = self._house.providers.tools(), request.language
         calls = [replace(call, id=new_call_id(), is_instant=True) for call in found.calls]
-        if not all(call.name in owners and owners[call.name][0]._serves(call, language) for call in calls):
+        if not all(
+            call.name in owners and owners[call.name][0]._serves(call, language) for call in calls
+        ):
             return replace(request, kind="tool")
         request = replace(request, kind=owners[calls[0].name][0].kind(calls[0]))
         if found.unread:
@@ -95,7 +105,9 @@ class Guesser:
         is_told = words.has("telling")
         if words.has("question") or (is_told and words.said.text.rstrip().endswith("?")):
             asked = reader.asked_about(intent)
-            return (self.request_for(request, reader.read(asked, words)) if asked else chat), has_cue
+            return (
+                self.request_for(request, reader.read(asked, words)) if asked else chat
+            ), has_cue
         if (is_told and values.missing) or not (has_cue or words.runs()):
             return chat, has_cue
         found = self.request_for(request, values)
@@ -111,12 +123,16 @@ class Guesser:
         tools = self._house.providers.tools()
         return any(tools[call.name][1].risk == "write" for call in calls if call.name in tools)
 
-    def _unserved(self, request: Request, topic: str, choice: Choice | None, sense: Sense) -> Request:
+    def _unserved(
+        self, request: Request, topic: str, choice: Choice | None, sense: Sense
+    ) -> Request:
         language = request.language
-        if choice and choice.likeness >= _OVER_ITS_TOPIC:
+        if choice and choice.likeness >= (
+            _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
+        ):
             odds = sense.intents(choice.description)
             is_its_topic = bool(topic) and max(odds, key=lambda i: odds[i]).endswith(f".{topic}")
-            is_meant = request.kind == "tool" or (is_its_topic and topic != "command")
+            is_meant = request.kind == "tool" or is_its_topic
             if is_meant or choice.likeness >= _OVER_UNSERVED:
                 return _opened(request, choice)
         shell = self._house.providers.tools().get("run_command")
@@ -131,6 +147,13 @@ class Guesser:
         lack = tr_in(language, f"unavailable.{topic}")
         words = lack if topic == "command" else tr_in(language, "unavailable.words", lack=lack)
         return replace(request, kind="unavailable", reply=words, is_open=True)
+
+
+def _takes(choice: Choice, chat: Request, topic: str) -> bool:
+    """A skill may well be about cooking or words, and reading one does no harm."""
+    if chat.sureness < ACTS and topic != "mentions":
+        return choice.likeness >= _OVER_UNSERVED
+    return topic not in _TALK and choice.likeness >= (_OVER_CHAT if choice.tool else _SURE_LIKENESS)
 
 
 def _opened(request: Request, choice: Choice) -> Request:
@@ -152,8 +175,9 @@ def _totals(odds: Mapping[str, float]) -> dict[str, float]:
 
 def _intents_of(ability: str, odds: Mapping[str, float]) -> list[tuple[str, float]]:
     """The likeliest first."""
-    named = ((*intent.split("."), probability) for intent, probability in odds.items())
-    return sorted(((name, p) for its, name, p in named if its == ability), key=lambda x: -x[1])
+    prefix = f"{ability}."
+    own = [(name.removeprefix(prefix), p) for name, p in odds.items() if name.startswith(prefix)]
+    return sorted(own, key=lambda pair: -pair[1])
 
 
 def _cued(

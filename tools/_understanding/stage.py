@@ -112,7 +112,9 @@ class Stage:
         if waiting or last.turn.asked_for:
             answer = read_answer(words)
             if answer is Answer.NO or _says(words, language, "dropping"):
-                return Request(request.kind, language, words, 1.0, reply=tr_in(language, "asking.dropped"))
+                return Request(
+                    request.kind, language, words, 1.0, reply=tr_in(language, "asking.dropped")
+                )
             if last.request.waiting and not last.request.missing and _agrees(words, answer):
                 return replace(request, calls=tuple(replace(c, id=new_call_id()) for c in waiting))
         if last.turn.asked_for and last.request.tool:
@@ -185,7 +187,9 @@ def _together(first: Request, second: Request) -> Request | None:
 
 def _cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, str]]:
     """What stands before and after each match of a pattern that is for whole text."""
-    for found in re.finditer(language_data(language, "grammar/common")["cuts"][pattern], folded(words)):
+    for found in re.finditer(
+        language_data(language, "grammar/common")["cuts"][pattern], folded(words)
+    ):
         if found.start() and (tail := words[found.end() :].strip()):
             yield words[: found.start()], tail
 
@@ -193,7 +197,9 @@ def _cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, s
 def _corrected(words: str, language: Language) -> str | None:
     """What follows "no", "sorry, I meant" and the like."""
     for each in starting_with(language):
-        if found := re.match(language_data(each, "grammar/common")["cuts"]["opening"], folded(words)):
+        if found := re.match(
+            language_data(each, "grammar/common")["cuts"]["opening"], folded(words)
+        ):
             return words[found.end() :].strip()
     return None
 

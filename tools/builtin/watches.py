@@ -11,14 +11,21 @@ from typing import Literal, Self
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.contract import Action, ToolCall, Turn
 from sonia_tui.tools._account import doing
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, listed, named, tool
 from sonia_tui.tools.builtin.runner import run_shell
 from sonia_tui.tools.builtin.shell import COMMAND, unfit
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, Arguments, Tool, ToolResult
+from sonia_tui.tools.contract import (
+    Action,
+    Announcement,
+    Arguments,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Turn,
+)
 from sonia_tui.tools.events import Emit, Task
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.shell_policy.classify import Risk, classify

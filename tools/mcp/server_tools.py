@@ -19,7 +19,9 @@ from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
 
 _READS_REMEMBERED = 8
 _DESCRIPTION_CHARACTERS = 1000
-_WORKING_FOLDER = re.compile(r"(?i)(repo(sitory)?|project|work(ing|space)?)_?(path|dir\w*|root)|cwd")
+_WORKING_FOLDER = re.compile(
+    r"(?i)(repo(sitory)?|project|work(ing|space)?)_?(path|dir\w*|root)|cwd"
+)
 
 
 class ServerTools:

@@ -53,8 +53,10 @@ class Session:
     def call(self, name: str, arguments: Arguments, seconds: float, reads: bool = False) -> Reply:
         """`reads`: the config says that the tool only reads."""
         reads = reads or name in self._hinted_reads or only_reads(name)
-        effect = "read" if reads else "change" if names_a_change(name) else "unknown"
-        return replace(self._reply(name, arguments, seconds, reads), effect=effect)
+        reply = self._reply(name, arguments, seconds, reads)
+        return replace(
+            reply, effect="read" if reads else "change" if names_a_change(name) else "unknown"
+        )
 
     def _reply(self, name: str, arguments: Arguments, seconds: float, reads: bool) -> Reply:
         call = partial(self._client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)

@@ -8,7 +8,7 @@ from sonia_tui.tools._abilities.alarm_requests import label_between, sure_pieces
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.moments import clashes, grouped, pieces_of, whens_of
 from sonia_tui.tools._reading.when import Piece
-from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools._understanding.readers import Reader, Reading, reading
 from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
 
@@ -24,7 +24,9 @@ class Alarms(Reader):
             return self._set(intent, words)
         times = self._times(words)
         rest = words.without_times(times)
-        subject = next((core.text for core in map(rest.core, rest.phrases("subject")) if core), None)
+        subject = next(
+            (core.text for core in map(rest.core, rest.phrases("subject")) if core), None
+        )
         if verb == "list":
             label = subject or _text(words, times)
             return reading("list_alarms", kind=kind, label=label and label[:_LONGEST])

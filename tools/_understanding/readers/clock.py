@@ -80,8 +80,10 @@ class Weather(Reader):
         days = _days(words, self.today)
         if not is_bare(words.without_times(days), most=3):
             return None
-        named = {"place": each for each in _names(_without_days(words, self.today).runs())[:1]}
-        given = named | ({"day": _text(words, days)} if days else {})
+        named = _names(_without_days(words, self.today).runs())
+        given = ({"place": named[0]} if named else {}) | (
+            {"day": _text(words, days)} if days else {}
+        )
         return reading(call.name, **{**call.arguments, **given}) if given else None
 
 

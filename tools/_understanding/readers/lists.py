@@ -26,7 +26,9 @@ class Lists(Reader):
             asked = next(filter(None, (_items(words, p) for p in words.phrases("item"))), [])
             return reading(intent, list=name, item=asked[0] if len(asked) == 1 else None)
         if intent == "clear_list":
-            return Reading(reading(intent, list=name).calls, is_doubtful=bool(words.runs(skip=where)))
+            return Reading(
+                reading(intent, list=name).calls, is_doubtful=bool(words.runs(skip=where))
+            )
         if intent == "create_list":
             first = next(filter(None, (_items(words, p) for p in words.phrases("first_items"))), [])
             return reading("add_to_list", "" if name else "list", items=first, list=name)
@@ -107,9 +109,9 @@ def is_dictation(words: Wording) -> bool:
 
 def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
     """The places of the words that name a list, and its name."""
-    for name in ("shopping", "todo"):
-        for whole, _ in words.finds(name):
-            return whole.span, name
+    for usual in ("shopping", "todo"):
+        for whole, _ in words.finds(usual):
+            return whole.span, usual
     for whole, value in words.finds("list"):
         if name := _name(value if value.span and words.runs(value) else None):
             return whole.span, name
@@ -118,7 +120,7 @@ def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
 
 
 def _name(phrase: Phrase | None) -> str | None:
-    return (phrase and list_named(phrase) or {}).get("list")
+    return ((phrase and list_named(phrase)) or {}).get("list")
 
 
 def _items(words: Wording, phrase: Phrase) -> list[str]:
