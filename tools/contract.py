@@ -65,6 +65,7 @@ class Turn:
     model_has_tools: bool = True
     saw_fetched_text: bool = False
     deeds: list[Deed] = field(default_factory=list)
+    model_fills: bool = False  # it can write the arguments of one tool that is chosen for it
     model_is_small: bool = False  # so every command that it writes asks first
     is_guess: bool = False  # its tool may be the wrong one, so a change asks first
     asked_for: str = ""  # an argument that the user has yet to give

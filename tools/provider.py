@@ -40,6 +40,7 @@ class ToolProvider:
     _rank: ClassVar[int] = 50
     _ability = ""  # the name of its examples and their reader
     _kind: ClassVar[str] = "tool"
+    _can_be_chosen: ClassVar[bool] = True  # for a model that only fills in
 
     def __init__(self, context: ProviderContext) -> None:
         self.context = context

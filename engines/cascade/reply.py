@@ -120,6 +120,9 @@ class Reply:
     def _run(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
         try:
             request = self._request_in(entries, instant)
+            if self._is_for_the_model(request):  # then nothing of ours is asked or done
+                unserved = "" if request.calls or request.waiting else request.reply
+                request = replace(request, calls=(), waiting=(), missing="", reply=unserved)
             self.turn.language = request.language
             self._context.post(lambda: self._understood(request))
             self._serve(request, entries)
@@ -140,18 +143,21 @@ class Reply:
         return self._context.toolbox.understand(words, language, before)
 
     def _serve(self, request: Request, entries: Sequence[Entry]) -> None:
-        if request.calls:
-            self._obey(request.calls, request.reply)
-            if request.rest and not (self._cancelled or self.turn.halted):
-                conversation = self._context.conversation
-                rest = Entry(conversation.next_id, {"role": "user", "content": request.rest})
-                self._converse(replace(request, words=request.rest), (*conversation.entries, rest))
-        elif request.reply and not (request.is_open and self._may_try(request)):
-            self._say(request.reply)
-        else:
+        if self._is_for_the_model(request):
             self._converse(request, entries)
+            return
+        if not request.calls:
+            self._say(request.reply)
+            return
+        self._obey(request.calls, request.reply)
+        if request.rest and not (self._cancelled or self.turn.halted):
+            conversation = self._context.conversation
+            rest = Entry(conversation.next_id, {"role": "user", "content": request.rest})
+            self._converse(replace(request, words=request.rest), (*conversation.entries, rest))
 
-    def _may_try(self, request: Request) -> bool:
+    def _is_for_the_model(self, request: Request) -> bool:
+        if not (request.is_open and (request.calls or request.reply)):
+            return not (request.calls or request.reply)
         model, toolbox = self._parts.model, self._context.toolbox
         has_means = request.kind != "unavailable" or toolbox.has_open_tools()
         return bool(model and (self._acts_unseen or (model.calls_tools and has_means)))
@@ -264,7 +270,7 @@ class Reply:
         was_dropped = not model.calls_tools and bool(calls)
         calls = [] if was_dropped else calls
         if not calls and not self._cancelled and (guard.caught or was_dropped or not speech):
-            truth = request.reply if not self._results else ""
+            truth = "" if self._results else request.reply
             is_muted = False
             speak(" " * bool(speech) + (truth or what_happened(self._results, self.turn)))
         if speech:

@@ -13,6 +13,7 @@ from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice
+from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
 
@@ -190,6 +191,7 @@ class Responder:
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
         turn.model_has_tools = bool(self._parts.model and self._parts.model.calls_tools)
+        turn.model_fills = isinstance(self._parts.model, Filler)
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
         self._words_read = words
         self.make_way()

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.app.subcommands.models import run
-from sonia_tui.config.catalogue import PIPER_VOICES, ROLES, find_model, models_for
+from sonia_tui.config.catalogue import ALL_ROLES, PIPER_VOICES, find_model, models_for
 from sonia_tui.config.strings import set_locale
 from sonia_tui.engines.models.choosing import choose
 from tests.support.hub import hub  # noqa: F401
@@ -18,7 +18,7 @@ def small_machine(monkeypatch):
 @pytest.fixture
 def empty(hub, settings, tmp_path):  # noqa: F811
     """Settings with nothing cached, and a hub whose files are not really models."""
-    for role in ROLES:
+    for role in ALL_ROLES:
         hub.stock(models_for(role)[0 if role == "turn" else -1])
     hub.stock(find_model("language", "granite-4.0-350m"))
     return replace(settings, cache_dir=tmp_path / "cache")
@@ -28,7 +28,7 @@ def empty(hub, settings, tmp_path):  # noqa: F811
 def weights(empty):
     return {
         role: choose(role, "", empty, lambda _: None, lambda model, at: at / model.files[0])[1]
-        for role in ROLES
+        for role in ALL_ROLES
     }
 
 
@@ -36,7 +36,13 @@ def test_list_shows_what_runs_and_why_the_rest_does_not(empty, capsys):
     assert run(replace(empty, asr_url="http://speech.invalid", llm_model="my/own"), "list") == 0
     output = capsys.readouterr().out
     marked = [line.split()[1] for line in output.splitlines() if line.startswith("→")]
-    assert marked == ["provided", "smart-turn-v3.2", "my/own", "en_US-ljspeech-medium"]
+    assert marked == [
+        "provided",
+        "smart-turn-v3.2",
+        "my/own",
+        "en_US-ljspeech-medium",
+        "all-minilm-l6-v2",
+    ]
     assert "2741 MB  Apache-2.0    12 GB" in output
     assert "969 MB  Apache-2.0    8 cores, 8 GB" in output
     assert "ms to begin an answer on this machine; its limit is 400." in output
@@ -52,7 +58,7 @@ def test_check_fails_with_nothing_downloaded(empty, capsys):
 
 def test_check_marks_each_file_missing_damaged_or_whole(empty, weights, capsys):
     assert run(empty, "check") == 0
-    assert capsys.readouterr().out.count("✓") == 12
+    assert capsys.readouterr().out.count("✓") == 14
     weights["turn"].write_bytes(b"rot")
     weights["language"].unlink()
     assert run(empty, "check") == 1
@@ -76,5 +82,5 @@ def test_download_goes_on_past_a_role_that_fails(empty, capsys):
 
 def test_after_download_of_the_real_models_check_passes(settings, capsys):
     assert run(settings, "download") == 0
-    assert capsys.readouterr().out.count(": ready") >= len(ROLES)
+    assert capsys.readouterr().out.count(": ready") >= len(ALL_ROLES)
     assert run(settings, "check") == 0

@@ -1,6 +1,7 @@
 """What every engine must do, ours and the one that the manual builds alike."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from sonia_tui.engines.events import (
     Metrics,
     Notice,
     Ready,
+    Requested,
     State,
     Summary,
     Task,
@@ -89,6 +91,9 @@ def test_an_engine_keeps_the_contract(start, engine):
     session.wait_until_idle()
     was_taken = "Typed words" in [line.text for line in seen(User)]
     assert was_taken == ("typed_text" in capabilities.features)
+    lines = [event.type for event in seen(User | Requested | Assistant)]
+    assert [b for a, b in pairwise(lines) if a == "user"] == ["request"] * len(seen(User))
+    assert len(seen(Requested)) == len(seen(User))
 
     for command in (commands.Stop(), commands.Retry(), commands.Clear()):
         session.send(command)

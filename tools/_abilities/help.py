@@ -28,7 +28,8 @@ class Help(Ability):
     def _tell(self, turn: Turn) -> ToolResult:
         def summary(provider: ToolProvider) -> str:
             needs_a_model = type(provider).understand is ToolProvider.understand
-            return "" if needs_a_model and not turn.model_has_tools else provider.summary(language)
+            is_reached = turn.model_has_tools or (turn.model_fills and provider._can_be_chosen)
+            return "" if needs_a_model and not is_reached else provider.summary(language)
 
         language = turn.language
         abilities = list(filter(None, self.house.providers.each(summary)))

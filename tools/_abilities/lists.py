@@ -57,6 +57,7 @@ class Lists(Ability):
         self._store = context.store("lists", _parse)
         self._lock = threading.Lock()
         self._known: tuple[str, ...] = ()
+        self.just_added: Sequence[str] = ()  # by the last call, less what was there already
         self._last = ""  # the list that "the list" means
 
     def start(self) -> None:
@@ -135,7 +136,7 @@ class Lists(Ability):
                 return failed(tr_in(language, "lists.too_many", **most), final=True)
             if new or name not in self._known:
                 self._keep(name, items + new, _Change(name, added=new))
-            self._last = name
+            self._last, self.just_added = name, new
         words = (
             [tr_in(language, "lists.added", items=listed(new, language), list=title)] if new else []
         )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, starting_with
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import House
 from sonia_tui.tools._reading.said import read
@@ -18,7 +18,7 @@ from sonia_tui.tools.contract import Request, ToolCall, new_call_id
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
 LIKELY, LIKELY_WITHOUT_CUE = 0.3, 0.55
-ACTS, ACTS_WITHOUT_CUE = 0.6, 0.95
+ACTS, ACTS_WITHOUT_CUE, ASKS_WITHOUT_CUE = 0.6, 0.95, 0.7
 _RIVAL_INTENT = 0.1  # of the best intent's probability, for one whose cue was said
 _CLEARLY_A_COMMAND = 0.6
 # Likeness that one of the user's tools needs to take words that look like something else.
@@ -27,7 +27,7 @@ _OVER_UNSERVED, _OVER_CHAT, _OVER_AN_ABILITY = 0.44, 0.7, 0.6
 _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
-_TALK = ("mentions", "small_talk", "follow_up")
+_TALK = ("mentions", "small_talk", "follow_up", "conversation")
 _FILE_NAME = re.compile(r"(?<!\S)[\w/~-]+\.(?!(?:com|org|net|it|co)\b)[a-z]{2,4}\b")
 _DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
@@ -64,6 +64,10 @@ class Guesser:
             is_named = said and Wording(said, ability).runs()
             if is_named or not has_cue or request.sureness < ACTS:
                 return _opened(chat, choice)
+        if choice and choice.likeness >= _OVER_A_NARROW_TOPIC and found.kind != "chat":
+            # Ours serves a small model better, but one that has tools may prefer the user's own.
+            is_alike = _likeliest(sense, choice).startswith(f"{ability}.")
+            return replace(found, is_open=found.is_open or is_alike)
         return found
 
     def request_for(self, request: Request, found: Reading) -> Request:
@@ -95,20 +99,27 @@ class Guesser:
             return chat, False
         request = replace(request, language=words.language)
         values = reader.read(intent, words)
-        if not values.calls:
+        if not values.calls or words.has("explaining"):
             return chat, has_cue
         if reader.is_harmless or not self._changes(values.calls):
             return self.request_for(request, values), has_cue
+        spoken = Wording(read(request.words, chat.language) or words.said)
+
+        def says(pattern: str) -> bool:
+            return words.has(pattern) or spoken.has(pattern)
+
         destroys = values.calls[0].name.startswith(_DESTROYS)
-        if words.has("how_to") or words.has("keeping" if destroys else "declining"):
+        if says("how_to") or says("keeping" if destroys else "declining"):
             return chat, has_cue
-        is_told = words.has("telling")
-        if words.has("question") or (is_told and words.said.text.rstrip().endswith("?")):
+        is_told = says("telling")
+        if says("question") or (is_told and words.said.text.rstrip().endswith("?")):
             asked = reader.asked_about(intent)
             return (
                 self.request_for(request, reader.read(asked, words)) if asked else chat
             ), has_cue
-        if (is_told and values.missing) or not (has_cue or words.runs()):
+        if (is_told and values.missing) or not (
+            has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
+        ):
             return chat, has_cue
         found = self.request_for(request, values)
         bar = ACTS if has_cue else 2 if destroys else ACTS_WITHOUT_CUE
@@ -130,8 +141,7 @@ class Guesser:
         if choice and choice.likeness >= (
             _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
         ):
-            odds = sense.intents(choice.description)
-            is_its_topic = bool(topic) and max(odds, key=lambda i: odds[i]).endswith(f".{topic}")
+            is_its_topic = _likeliest(sense, choice).endswith(f".{topic}")
             is_meant = request.kind == "tool" or is_its_topic
             if is_meant or choice.likeness >= _OVER_UNSERVED:
                 return _opened(request, choice)
@@ -144,9 +154,14 @@ class Guesser:
         search = self._house.providers.tools().get("search_web")
         if topic in _ON_THE_WEB and search and search[1].offered:
             return self.request_for(request, reading("search_web", query=brief(request.words)))
-        lack = tr_in(language, f"unavailable.{topic}")
-        words = lack if topic == "command" else tr_in(language, "unavailable.words", lack=lack)
+        lack = language_data(language, "lacks")[topic]
+        words = lack if topic == "command" else tr_in(language, "toolbox.unavailable", lack=lack)
         return replace(request, kind="unavailable", reply=words, is_open=True)
+
+
+def _likeliest(sense: Sense, choice: Choice) -> str:
+    odds = sense.intents(choice.description)
+    return max(odds, key=lambda intent: odds[intent])
 
 
 def _takes(choice: Choice, chat: Request, topic: str) -> bool:

@@ -19,7 +19,7 @@ from sonia_tui.tools.words import folded, words_of
 
 _JOINTS_TRIED = 9
 _MOST_REQUESTS = 4
-_SURER_THAN_A_SEARCH = 0.9
+_SURE = 0.9
 _LONGEST_ANSWER_WORDS = 12
 _FREE_TEXT = ("add_note", "set_reminder")
 
@@ -48,7 +48,7 @@ class Stage:
         found = self._several(words, language) or self._exact(words, language)
         if found and found.kind == "search":  # "look up the weather" is for the weather
             guess = self._guesser.guess(words, language)
-            found = guess if guess.calls and guess.sureness >= _SURER_THAN_A_SEARCH else found
+            found = guess if guess.calls and guess.sureness >= _SURE else found
         if not found and before:  # a pause may have cut a request in two
             whole = self.understand(f"{before.rstrip('.…')} {words}", language, "")
             alone = self._guesser.guess(words, language)
@@ -59,7 +59,7 @@ class Stage:
             found
             or self._follow_up(words, language)
             or self._self_corrected(words, language)
-            or self._guesser.guess(words, language)
+            or self._guessed(words, language)
         )
 
     def commit(self, request: Request, turn: Turn) -> None:
@@ -76,6 +76,15 @@ class Stage:
         calls, language = found
         kind = self._house.providers.tools()[calls[0].name][0].kind(calls[0])
         return Request(kind, language, words, 1.0, tuple(calls))
+
+    def _guessed(self, words: str, language: Language) -> Request:
+        """Words that could not be split may still ask for more than one ability reads in them."""
+        request = self._guesser.guess(words, language)
+        if request.is_open or not (request.calls or request.waiting):
+            return request
+        tails = (tail for _, tail in _cuts(words, language, "joint"))
+        has_more = any(_starts_anew(tail, language) for tail in tails)
+        return replace(request, is_open=has_more and _starts_anew(words, language))
 
     def _one(self, words: str, language: Language) -> Request:
         return self._exact(words, language) or self._guesser.guess(words, language)
@@ -105,7 +114,7 @@ class Stage:
         if not last or time.monotonic() > last.until:
             return None
         request = replace(last.request, words=words, calls=(), waiting=(), missing="", reply="")
-        request = replace(request, rest="", sureness=min(request.sureness, 0.99))
+        request = replace(request, rest="", is_open=False, sureness=min(request.sureness, 0.99))
         asked = self._house.topic.question
         asked = None if asked and asked.arguments.get("wanted") == "label" else asked
         waiting = last.request.waiting or ((asked,) if asked else ())
@@ -123,6 +132,8 @@ class Stage:
             whole = f"{last.request.words.rstrip('.')}; {last.turn.asked_for}: {words}"
             return replace(last.request, words=whole) if is_answer else None
         value = _corrected(words, language)
+        if _says(value or words, language, "question") or _says(words, language, "addressing"):
+            return None
         if waiting:
             is_open = last.request.missing or not last.request.waiting
             text = words if value is None and is_open else value
@@ -167,7 +178,8 @@ class Stage:
 
 def _together(first: Request, second: Request) -> Request | None:
     """None unless both halves are plainly requests, and one can be served with no model."""
-    if min(first.sureness, second.sureness) < ACTS or not (first.calls or second.calls):
+    is_unsure = any(half.sureness < (_SURE if half.calls else ACTS) for half in (first, second))
+    if is_unsure or not (first.calls or second.calls):
         return None
     is_same_call = [c.name for c in first.calls[-1:]] == [c.name for c in second.calls[:1]]
     is_plain = first.sureness == second.sureness == 1 or is_same_call
@@ -180,8 +192,8 @@ def _together(first: Request, second: Request) -> Request | None:
     other = second if first.calls else first
     is_for_a_model = not other.calls and not other.reply
     return replace(
-        other, kind=first.kind, calls=calls, sureness=min(first.sureness, second.sureness),
-        rest=other.words if is_for_a_model else other.rest,
+        other, kind=second.kind if first.kind == "chat" else first.kind, calls=calls, sureness=min(first.sureness, second.sureness),
+        rest=other.words if is_for_a_model else other.rest, is_open=False,
     )  # fmt: skip
 
 
@@ -205,8 +217,10 @@ def _corrected(words: str, language: Language) -> str | None:
 
 
 def _says(words: str, language: Language, pattern: str) -> bool:
-    line = " ".join(words_of(words))
-    return any(each.search(line) for each in patterns_of("common", language, pattern))
+    said = read(words, language)
+    line = " ".join(words_of(words))  # a retraction is not read
+    patterns = patterns_of("common", language, pattern)
+    return bool(said and Wording(said).has(pattern)) or any(p.search(line) for p in patterns)
 
 
 def _starts_anew(words: str, language: Language) -> bool:

@@ -52,6 +52,7 @@ class Watch:
 
 class Watches(ToolProvider):
     _rank = 4
+    _can_be_chosen = False
 
     def __init__(
         self,

@@ -45,7 +45,7 @@ def test_an_instant_command_needs_no_model_and_enters_the_history_as_a_call(stag
     stage.until_replies(1)
     assert not stage.server.requests
     assert stage.all(ToolUsed)[0].arguments["seconds"] == 300
-    stage.session.submit("Thanks, what else can you do?")
+    stage.session.submit("Thanks, you are very kind.")
     stage.until_replies(2)
     roles = [message["role"] for message in stage.server.requests[0]["messages"]]
     assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
@@ -147,7 +147,7 @@ def test_the_gate_stops_a_call_that_nobody_asked_for(stage):
 def test_two_calls_in_one_message_set_two_timers(stage):
     calls = [("set_timer", {"seconds": 60}), ("set_timer", {"seconds": 90})]
     stage.begin().server.script(Reply("On it.", calls))
-    stage.session.submit("Time my eggs and my toast")
+    stage.session.submit("Surprise me")
     stage.until_replies(2)
     assert len({task.id for task in stage.all(Task)}) == 2
 
@@ -162,7 +162,7 @@ def test_tool_rounds_are_limited(stage):
 def test_a_barge_in_between_result_and_reply_closes_the_exchange(stage):
     held = Reply(hold=threading.Event())
     stage.begin().server.script(Reply(calls=[("get_datetime", {})]), held)
-    stage.session.submit("Is it late?")
+    stage.session.submit("Should I be in bed?")
     stage.until(lambda: len(stage.server.requests) == 2)
     stage.wait(2)
     stage.say("Forget about it then.")
@@ -202,7 +202,7 @@ def three_calls(stage):
         ("add_note", {"text": "marked"}),
     ]
     stage.begin().server.script(Reply(calls=calls), "Sure.")
-    stage.session.submit("Time it, mark it and note it")
+    stage.session.submit("Surprise me")
     stage.until(lambda: stage.all(Approval))
     stage.until_replies(1)
 

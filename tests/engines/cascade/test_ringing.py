@@ -183,8 +183,8 @@ def test_a_model_that_has_seen_fetched_text_must_ask_until_the_text_is_gone(stag
 
 def test_a_request_that_a_pause_cut_in_two_is_understood_whole(stage):
     stage.begin().server.script(STORY)
-    stage.say("Add milk.")
+    stage.say("Could you put.")
     stage.until_spoken_for(0.1)
-    stage.say("and eggs to my shopping list.")
+    stage.say("milk and eggs on my shopping list.")
     stage.until_replies(1)
     assert stage.said(Assistant) == ["I added milk and eggs to your shopping list."]

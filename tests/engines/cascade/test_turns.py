@@ -128,7 +128,7 @@ def test_each_reply_takes_the_language_of_its_turn(stage):
     stage.begin().tones.language = "it"
     stage.say("Come stai oggi?")
     stage.until_replies(1)
-    stage.session.submit("And how is the weather where you are?")
+    stage.session.submit("And how are you feeling?")
     stage.until_replies(2)
     assert [line.language for line in stage.all(User)] == ["it", "en"]
     assert [language for _, language in stage.tones.spoken] == ["it", "en"]
@@ -211,7 +211,7 @@ def test_the_model_reads_a_caption_once_and_never_a_command(stage, monkeypatch):
     captions = []
     model = stage.begin().session.worker.engine._parts.model
     monkeypatch.setattr(model, "prefill", lambda _, __, caption: captions.append(caption))
-    for text in "What time is it", "in Rome", "when it is noon here?":
+    for text in "What time is it", "that cats", "like to sleep the most?":
         stage.say(text)
         stage.wait(0.1)
     stage.until_replies(1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sonia_tui.config.strings import Language
-from sonia_tui.tools._abilities.lists import items_in, list_named
+from sonia_tui.tools._abilities import lists
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.said import Phrase
 from sonia_tui.tools._understanding.readers import Reader, Reading, reading
@@ -22,6 +22,8 @@ class Lists(Reader):
         if intent == "name_lists":
             return reading("read_list", all=True)
         where, name = _list_in(words)
+        if intent == "read_list" and words.has("lacking") and not words.has("question"):
+            intent = "add_to_list"
         if intent == "read_list":
             asked = next(filter(None, (_items(words, p) for p in words.phrases("item"))), [])
             return reading(intent, list=name, item=asked[0] if len(asked) == 1 else None)
@@ -35,13 +37,17 @@ class Lists(Reader):
         pattern = "added" if intent == "add_to_list" else "removed"
         phrases = (p for p in words.phrases(pattern) if not set(p.span) & set(where))
         if items := next(filter(None, (_items(words, each) for each in phrases)), None):
-            return reading(intent, items=items, list=name)
+            is_about_lists = where or name or self._is_the_topic()
+            return Reading(
+                reading(intent, items=items, list=name).calls, is_doubtful=not is_about_lists
+            )
         # With no verb to go by, the item is a guess.
         cuts = (where[0], where[-1] + 1) if where else (0, 0)
         sides = (range(cuts[0]), range(cuts[1], len(words.words)))
         cores = [core for side in sides if (core := words.core(Phrase(words.said, side)))]
         if cores and (items := _items(words, max(cores, key=lambda core: len(core.span)))):
             is_doubtful = sum(len(core.span) for core in cores) > _PLAIN_ITEM_WORDS
+            is_doubtful = is_doubtful or not (where or name or self._is_the_topic())
             return Reading(reading(intent, items=items, list=name).calls, is_doubtful=is_doubtful)
         return reading(intent, "items" if pattern == "added" else "unwanted", list=name)
 
@@ -64,11 +70,20 @@ class Lists(Reader):
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         if done.name != "add_to_list" or not done.arguments["items"]:
             return ()
-        return [ToolCall("remove_from_list", done.arguments), amended]
+        ability = self._ability
+        wrong = ToolCall("remove_from_list", {**done.arguments, "items": list(ability.just_added)})
+        return [wrong, amended] if ability.just_added else [amended]
 
     def described(self, call: ToolCall, language: Language) -> str:
         detail = ", ".join(call.arguments.get("items", ())) or call.arguments.get("list", "")
         return super().described(replace(call, arguments={"text": detail}), language)
+
+    @property
+    def _ability(self) -> lists.Lists:
+        return next(each for each in self.house.providers if isinstance(each, lists.Lists))
+
+    def _is_the_topic(self) -> bool:
+        return self.house.topic.is_about(self._ability)
 
 
 class Notes(Reader):
@@ -120,9 +135,9 @@ def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
 
 
 def _name(phrase: Phrase | None) -> str | None:
-    return ((phrase and list_named(phrase)) or {}).get("list")
+    return ((phrase and lists.list_named(phrase)) or {}).get("list")
 
 
 def _items(words: Wording, phrase: Phrase) -> list[str]:
-    found = items_in(phrase) if words.runs(phrase) else None
+    found = lists.items_in(phrase) if words.runs(phrase) else None
     return found["items"][:_ITEMS_AT_ONCE] if found else []

@@ -23,6 +23,8 @@ class Timers(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         if intent == "set_timer":
             return self._set(words)
+        if not words.has("timer") and not self.house.scheduler.timers and intent != "list_timers":
+            return Reading(())  # "hold on a second"
         if intent == "list_timers":
             return reading(intent, label=_label(words))
         if intent == "cancel_timer":
@@ -89,11 +91,16 @@ class Rings(Reader):
     name = "rings"
 
     def read(self, intent: str, words: Wording) -> Reading:
-        if intent == "snooze_ring":
+        is_ringing = self.house.scheduler.ringing()
+        if intent == "snooze_ring" and (is_ringing or words.has("snoozing")):
             return reading(intent, seconds=next(iter(words.lengths), None))
-        if self.house.scheduler.ringing():
+        if is_ringing:
             return reading(intent)
-        return reading("cancel_alarm", kind="alarm") if words.has("alarm") else Reading(())
+        return (
+            reading("cancel_alarm", kind="alarm")
+            if intent == "stop_ring" and words.has("alarm")
+            else Reading(())
+        )
 
 
 def _label(words: Wording) -> str | None:

@@ -1,0 +1,29 @@
+"""The real small model, the real embedding and a real MCP server, in the running app."""
+
+from tests.benchmarks.mcp_requests import ask, git, mcp_config, repository
+from tests.support.running import Running
+
+GRANITE = ("--text", "--llm-model", "granite-4.0-350m")
+
+
+def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
+    repo = repository(tmp_path)
+    config = mcp_config(tmp_path, repo, ["git_create_branch", "git_branch", "git_status"])
+    with Running(*GRANITE, "--mcp-config", config) as app:
+        app.expect("ready")
+        app.type("make a branch called fix-login")
+        assert app.expect("approval")["arguments"]["branch_name"] == "fix-login"
+        assert "fix-login" not in git(repo, "branch")
+        app.type("/approve")
+        app.expect("assistant", count=2)
+        assert "fix-login" in git(repo, "branch")
+        assert "notes.txt" in ask(app, "what's the git status")("assistant")[0]["text"]
+
+
+def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_doors():
+    with Running(*GRANITE, "--cmd-mode", "auto") as app:
+        app.expect("ready")
+        since = ask(app, "list the files in this folder")
+        assert [approval["tool"] for approval in since("approval")] == ["run_command"]
+        since = ask(app, "is the front door locked")
+        assert since("assistant")[0]["text"].startswith("I can't control or check")

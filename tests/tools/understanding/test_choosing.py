@@ -1,0 +1,53 @@
+"""The user's own tools are chosen by their descriptions, with the real embedding."""
+
+import pytest
+
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.tools.contract import Tool, ToolSpec
+from sonia_tui.tools.provider import ToolProvider
+
+TOOLS = {
+    "light_on": "Turn on a light in a room",
+    "light_off": "Turn off a light in a room",
+    "send_mail": "Send an email to someone",
+    "git_create_branch": "Creates a new branch",
+    "git_branch": "List Git branches",
+    "git_checkout": "Switches branches",
+}
+
+
+class Own(ToolProvider):
+    def tools(self):
+        odd = Tool(ToolSpec("x10", "", {}), None, examples=["feed the fish", "is the tank full"])
+        return [odd, *(Tool(ToolSpec(name, text, {}), None) for name, text in TOOLS.items())]
+
+
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        ("switch the hall lamp on", "light_on"),
+        ("turn off the hall lights", "light_off"),
+        ("spegni la luce in cucina", "light_off"),
+        ("email Tom that I'm late", "send_mail"),
+        ("make a branch called fix-login", "git_create_branch"),
+        ("which branches are there", "git_branch"),
+        ("switch to the main branch", "git_checkout"),
+        ("please feed my fish", "x10"),
+        ("play some jazz", "unavailable"),
+        ("who invented the light bulb", "chat"),
+        ("start a countdown of 5 minutes for me", "timer"),
+    ],
+)
+def test_a_request_reaches_the_tool_that_fits_it(sonia, words, wanted):
+    sonia.toolbox._providers._all.append(Own(None))
+    request = sonia.toolbox.understand(words, language_of(words, "en"))
+    assert (request.tool.spec.name if request.tool else request.kind) == wanted
+
+
+def test_a_skill_takes_what_was_unavailable(open_bench, learner, tmp_path):
+    (tmp_path / "skills/radio").mkdir(parents=True)
+    (tmp_path / "skills/radio/SKILL.md").write_text("Plays music or a radio station.")
+    assert open_bench(learner).toolbox.understand("play some jazz", "en").kind == "unavailable"
+    toolbox = open_bench(learner, skills_dir=tmp_path / "skills").toolbox
+    request = toolbox.understand("play some jazz", "en")
+    assert (request.kind, request.skill) == ("tool", "radio")
