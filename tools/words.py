@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+FILE_NAME = re.compile(r"(?<!\S)[\w/~-]{1,200}\.(?!(?:com|org|net|it|co)\b)[a-z]{2,4}\b")
+
 
 def folded(text: str) -> str:
     """Lower case without accents, character for character, so positions still hold."""

@@ -26,6 +26,7 @@ from sonia_tui.tools.cancellation import Cancellation
 _SURE_BY_LETTERS = 0.95
 _LONGEST_WAIT_S = 90
 _DOWNLOAD_WAIT_S = 20
+_UNNOTICED_S = 1
 _TEXTS_KEPT = 2_000
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # its threads spin, and the matrices are small
 
@@ -86,7 +87,8 @@ class Learner:
         """A download that stalls is waited for once."""
         if not self._has_embedding.wait(_DOWNLOAD_WAIT_S):
             self._has_embedding.set()
-        elif self._embedding:
+        elif self._embedding and not event.wait(_UNNOTICED_S):
+            self._emit(Notice("info", tr("engine.fitting")))
             event.wait(_LONGEST_WAIT_S)
 
     def _vector_of(self, words: str) -> Vectors:

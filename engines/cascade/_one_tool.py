@@ -7,8 +7,9 @@ from sonia_tui.config.languages import words_in
 from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.tools._reading.slots import trimmed
 from sonia_tui.tools.contract import Tool, ToolCall, Turn
-from sonia_tui.tools.words import words_of
+from sonia_tui.tools.words import FILE_NAME, words_of
 
+_IS_A_FILE = re.compile(r"(?i)(?:file_?)?(?:paths?|files?|filenames?)")
 _HAS_COMMANDS = re.compile(r"`|^ {4}\S|\.(?:sh|py|js)\b", re.MULTILINE)
 
 
@@ -25,6 +26,14 @@ def filled(model: Filler, tool: Tool, words: str, turn: Turn, context: str = "")
     if not call and required:
         return None
     written = {n: _unframed(v, words, turn) for n, v in (call.arguments if call else {}).items()}
+    places = [name for name in required if _IS_A_FILE.fullmatch(name)]
+    if len(places) == 1 and (
+        files := FILE_NAME.findall(words)
+    ):  # it tends to make up their content
+        if wanted[places[0]].get("type") == "array":
+            written[places[0]] = files
+        elif len(files) == 1 and files[0] not in str(written[places[0]]):
+            written[places[0]] = files[0]
     return ToolCall(tool.spec.name, {**written, **tool.known})
 
 

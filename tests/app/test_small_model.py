@@ -8,7 +8,11 @@ GRANITE = ("--text", "--llm-model", "granite-4.0-350m")
 
 def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
     repo = repository(tmp_path)
-    config = mcp_config(tmp_path, repo, ["git_create_branch", "git_branch", "git_status"])
+    config = mcp_config(
+        tmp_path,
+        repo,
+        ["git_create_branch", "git_branch", "git_status", "git_add", "git_diff_staged"],
+    )
     with Running(*GRANITE, "--mcp-config", config) as app:
         app.expect("ready")
         app.type("make a branch called fix-login")
@@ -18,6 +22,9 @@ def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
         app.expect("assistant", count=2)
         assert "fix-login" in git(repo, "branch")
         assert "notes.txt" in ask(app, "what's the git status")("assistant")[0]["text"]
+        assert "nothing" in ask(app, "show the staged changes")("assistant")[0]["text"]
+        ask(app, "stage notes.txt")
+        assert git(repo, "diff", "--cached", "--name-only") == "notes.txt\n"
 
 
 def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_doors():

@@ -1,6 +1,5 @@
 """The request that one sentence makes, when no grammar has its wording."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
+from sonia_tui.tools.words import FILE_NAME
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
 LIKELY, LIKELY_WITHOUT_CUE = 0.3, 0.55
@@ -28,7 +28,6 @@ _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
 _TALK = ("mentions", "small_talk", "follow_up", "conversation")
-_FILE_NAME = re.compile(r"(?<!\S)[\w/~-]+\.(?!(?:com|org|net|it|co)\b)[a-z]{2,4}\b")
 _DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _ON_THE_WEB = ("news",)
@@ -42,7 +41,7 @@ class Guesser:
     def guess(self, text: str, language: Language) -> Request:
         chat, sense = Request("chat", language, text), self._house.host.sense
         opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
-        opening = _FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes
+        opening = FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes
         if not sense or not read(text, language) or not (odds := sense.intents(opening)):
             return chat
         totals = _totals(odds)
@@ -112,7 +111,7 @@ class Guesser:
         if says("how_to") or says("keeping" if destroys else "declining"):
             return chat, has_cue
         is_told = says("telling")
-        if says("question") or (is_told and words.said.text.rstrip().endswith("?")):
+        if says("question") or (says("reporting") and request.words.rstrip().endswith("?")):
             asked = reader.asked_about(intent)
             return (
                 self.request_for(request, reader.read(asked, words)) if asked else chat

@@ -19,7 +19,11 @@ def refusal(words: str) -> ToolResult:
 
 def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
     if reply.ok:
-        words = _ended(digest(reply.text, language)) or tr_in(language, "mcp.nothing")
+        found = digest(reply.text, language)
+        is_empty = not found or (
+            found.endswith(":") and "\n" not in reply.text.strip()
+        )  # a heading
+        words = tr_in(language, "mcp.nothing") if is_empty else _ended(found)
     elif reply.outcome == "failed":
         words = _with_reason(tr_in(language, "mcp.read_failed", server=server), reply, language)
     else:

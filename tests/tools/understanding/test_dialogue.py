@@ -50,7 +50,7 @@ def test_the_question_has_no_effect_and_ends_with_the_conversation_or_a_minute(s
 
 @pytest.mark.parametrize(("answer", "timers"), [("yes", 1), ("sure", 1), ("no", 0), ("hello", 0)])
 def test_unsure_of_a_change_she_asks(sonia, answer, timers):
-    assert sonia.hear("could a timer be set for nine minutes") == (
+    assert sonia.hear("Could a timer be set for nine minutes?") == (
         "Do you want me to set a timer for 9 minutes?"
     )
     assert not sonia.due()
