@@ -14,27 +14,32 @@ _HAS_COMMANDS = re.compile(r"`|^ {4}\S|\.(?:sh|py|js)\b", re.MULTILINE)
 
 
 def filled(model: Filler, tool: Tool, words: str, turn: Turn, context: str = "") -> ToolCall | None:
-    """None if the model wrote nothing usable for a value that is needed."""
+    """None if a value is lacking, which `turn.asked_for` then names."""
     schema = tool.spec.parameters
     unwanted = {*tool.known, *(["reason"] if tool.spec.name == "run_command" else [])}
     wanted = {n: each for n, each in schema.get("properties", {}).items() if n not in unwanted}
     required = [name for name in schema.get("required", ()) if name in wanted]
-    call = None
-    if wanted:
-        spec = replace(tool.spec, parameters={**schema, "properties": wanted, "required": required})
-        call = model.fill(spec, words, turn.language, turn.cancellation, context)
-    if not call and required:
-        return None
+    spec = replace(tool.spec, parameters={**schema, "properties": wanted, "required": required})
+    call = model.fill(spec, words, turn.language, turn.cancellation, context) if wanted else None
     written = {n: _unframed(v, words, turn) for n, v in (call.arguments if call else {}).items()}
     places = [name for name in required if _IS_A_FILE.fullmatch(name)]
-    if len(places) == 1 and (
-        files := FILE_NAME.findall(words)
-    ):  # it tends to make up their content
-        if wanted[places[0]].get("type") == "array":
+    if len(places) == 1 and (files := FILE_NAME.findall(words)):  # it may write their content
+        if isinstance(written.get(places[0]), list):
             written[places[0]] = files
-        elif len(files) == 1 and files[0] not in str(written[places[0]]):
+        elif len(files) == 1 and files[0] not in str(written.get(places[0])):
             written[places[0]] = files[0]
+    for name in required:
+        if name not in written or _is_a_placeholder(written[name], name, tool):
+            turn.asked_for = name.replace("_", " ")
+            return None
     return ToolCall(tool.spec.name, {**written, **tool.known})
+
+
+def _is_a_placeholder(value: object, name: str, tool: Tool) -> bool:
+    """Told no name, a small model calls a branch "new_branch"."""
+    if not isinstance(value, str) or not name.lower().endswith(("name", "title")):
+        return False
+    return set(words_of(value)) <= {"new", "my", *words_of(f"{tool.spec.name} {name}")}
 
 
 def _unframed(value: object, words: str, turn: Turn) -> object:

@@ -8,6 +8,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
@@ -31,9 +32,11 @@ from sonia_tui.engines.llm.contract import LanguageModel, Prompt, Retract, Text
 from sonia_tui.engines.llm.judges import tool_gate
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools._account import closing_words
-from sonia_tui.tools._claims import ClaimGuard
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
+
+if TYPE_CHECKING:
+    from sonia_tui.tools._claims import ClaimGuard
 
 _SURE = 0.6
 _READ_OUT = 400  # characters of a result that has no words of its own
@@ -228,8 +231,7 @@ class Reply:
         if call := filled(model, tool, request.words, self.turn, instructions):
             self._obey([call])
         else:
-            name = tool.spec.name.replace("_", " ")
-            self._say(tr_in(self.turn.language, "cascade.no_arguments", tool=name))
+            self._say(tr_in(self.turn.language, "mcp.ask", argument=self.turn.asked_for))
         return True
 
     def _think(
@@ -277,7 +279,9 @@ class Reply:
             speech.end().over.wait()
         return calls
 
-    def _guard(self, prompt: Prompt, request: Request) -> ClaimGuard:
+    def _guard(self, prompt: Prompt, request: Request) -> "ClaimGuard":
+        from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
+
         now, earlier = deeds_in(prompt.entries, self._context.toolbox)
         wary = request.kind != "chat" or not all(result.ok for result in self._results)
         return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary)

@@ -22,6 +22,9 @@ def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
         app.expect("assistant", count=2)
         assert "fix-login" in git(repo, "branch")
         assert "notes.txt" in ask(app, "what's the git status")("assistant")[0]["text"]
+        assert "branch name?" in ask(app, "create a new branch")("assistant")[0]["text"]
+        ask(app, "orchard")
+        assert "orchard" in git(repo, "branch")
         assert "nothing" in ask(app, "show the staged changes")("assistant")[0]["text"]
         ask(app, "stage notes.txt")
         assert git(repo, "diff", "--cached", "--name-only") == "notes.txt\n"
@@ -34,3 +37,15 @@ def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_door
         assert [approval["tool"] for approval in since("approval")] == ["run_command"]
         since = ask(app, "is the front door locked")
         assert since("assistant")[0]["text"].startswith("I can't control or check")
+
+
+def test_it_follows_a_skill_to_a_command_that_asks(tmp_path):
+    (tmp_path / "lamp").mkdir()
+    (tmp_path / "lamp/SKILL.md").write_text(
+        "---\ndescription: Switch the desk light on or off\n---\nRun `echo on` or `echo off`."
+    )
+    with Running(*GRANITE, "--skills-dir", tmp_path) as app:
+        app.expect("ready")
+        since = ask(app, "turn off the light")
+        assert [call["name"] for call in since("tool")] == ["read_skill", "run_command"]
+        assert since("approval")[0]["arguments"]["command"].startswith("echo")

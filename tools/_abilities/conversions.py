@@ -24,7 +24,7 @@ _LARGEST = 10**18
 _AMOUNT = r"(?P<amount>-?N(?:/N)?)?"
 _OF = r"(?P<of>I|o\?{1,3})?"
 _FROM = rf"{_AMOUNT}o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?o?{_OF}"
-_MEASURE = r"(?P<amount>-?N(?:/N)?)[o?]?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?"
+_MEASURE = r"(?P<amount>-?N(?:/N)?)o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?"
 _FORMS = (
     rf"t*h(?P<to>U)o?(?P<early>I)?[tpo]*{_FROM}t?",  # how many cups in a gallon
     rf"t*(?P<to>U)o?(?P<early>I)?(?:t*p|t+(?=N)){_FROM}",  # cups in a gallon

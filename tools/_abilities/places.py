@@ -39,8 +39,10 @@ def find_place(text: str, language: Language) -> Place | None:
     if (offset := _OFFSET.fullmatch(text.strip())) and int(offset[2]) <= 14:
         ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return Place(text.upper(), timezone(ahead if offset[1] == "+" else -ahead))
-    named_zone = re.sub(r" (?:time ?)?zone$", "", text.strip().lower()).replace(" ", "_")
-    if "/" in text and (zone := _zones().get(named_zone)):
+    data = language_data(language, "grammar/dates")
+    text = re.sub(rf"(?i) (?:{data['after_zones']})$", "", text.strip())
+    text = data["cities"].get(" ".join(words_of(text)), text)
+    if "/" in text and (zone := _zones().get(text.lower().replace(" ", "_"))):
         return Place(zone.rpartition("/")[2].replace("_", " "), zoneinfo.ZoneInfo(zone))
     words = words_of(text)
     name = " ".join(words)

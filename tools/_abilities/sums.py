@@ -70,7 +70,8 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"\bdouble (?:of )?", "2 * "),
     (r"\btriple (?:of )?", "3 * "),
     (r"\bby\b", "*"),
-    (r"(#\d+) it$", r"\1 of it"),
+    (r"^([^#]*#\d+) it$", r"\1 of it"),
+    (r"(#\d+) it$", r"\1"),  # "...what's the answer"
 )
 _SHARES = (
     r"^(?P<part>#\d) (?:is )?what% (?:of )?(?P<whole>#\d)$",

@@ -102,7 +102,7 @@ class Guesser:
             return chat, has_cue
         if reader.is_harmless or not self._changes(values.calls):
             return self.request_for(request, values), has_cue
-        spoken = Wording(read(request.words, chat.language) or words.said)
+        spoken = Wording(read(request.words, chat.language) or words.said, reader.name)
 
         def says(pattern: str) -> bool:
             return words.has(pattern) or spoken.has(pattern)

@@ -79,8 +79,11 @@ class ServerTools:
             return refusal(tr_in(language, "mcp.ask", argument=turn.asked_for))
         tool, server = _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
-        if arguments:
-            details = _recited(arguments, language, now)
+        known = self._known(spec)  # the panel shows it, and a path is long to hear
+        if told := {
+            name: v for name, v in arguments.items() if name not in known or known[name] != v
+        }:
+            details = _recited(told, language, now)
             confirm = tr_in(language, "mcp.use_with", tool=tool, arguments=details)
 
         def run() -> ToolResult:

@@ -132,6 +132,23 @@ def test_a_sum_is_never_done_in_part(sonia, words):
     assert not request.calls and (request.is_open or request.kind == "chat")
 
 
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        ("12 is what percent of 60", "is 20."),
+        ("if you have 100 and divide it by 8 what's the answer", "is 12.5."),
+        ("change two dozen inches to feet", "is 2 feet."),
+        ("what time is it in the eastern time zone", "5 AM"),
+        ("what time is it in LA", "2 AM in Los Angeles"),
+        ("update my shopping list to include flour", "I added flour to"),
+        ("my shopping list should have leeks on it", "I added leeks to"),
+        ("can leeks be added to my shopping list", "I added leeks to"),
+    ],
+)
+def test_small_words_do_not_change_the_answer(sonia, words, answer):
+    assert answer in sonia.hear("what is 6 times 7", words)
+
+
 def test_a_name_that_fits_no_timer_cancels_none(sonia):
     assert "can't find" in sonia.hear(
         "set a tea timer for 5 minutes", "bin that timer I had for the rice"
