@@ -29,6 +29,7 @@ class Responder:
         self.reply: Reply | None = None
         self.early: Reply | None = None  # started before its turn was certain
         self._context, self._parts = context, parts
+        self._early_words = ""
         self._early_entries: tuple[Entry, ...] = ()
         self._prefilled: tuple[Entry, ...] | None = None
         self._words_read = ""  # the last that the model was given of the user's
@@ -75,12 +76,12 @@ class Responder:
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""
         entries = self._context.conversation.entries
-        if self.early and self.early.turn.words == words and self._early_entries is entries:
+        if self.early and self._early_words == words and self._early_entries is entries:
             return self.early
         self.discard_early()
         question = Entry(self._context.conversation.next_id, {"role": "user", "content": words})
         self.early = self._start(words, language, stopwatch, (*entries, question))
-        self._early_entries = entries
+        self._early_words, self._early_entries = words, entries
         return self.early
 
     def discard_early(self) -> None:

@@ -192,9 +192,13 @@ def _together(first: Request, second: Request) -> Request | None:
     other = second if first.calls else first
     is_for_a_model = not other.calls and not other.reply
     return replace(
-        other, kind=second.kind if first.kind == "chat" else first.kind, calls=calls, sureness=min(first.sureness, second.sureness),
-        rest=other.words if is_for_a_model else other.rest, is_open=False,
-    )  # fmt: skip
+        other,
+        kind=second.kind if first.kind == "chat" else first.kind,
+        calls=calls,
+        sureness=min(first.sureness, second.sureness),
+        rest=other.words if is_for_a_model else other.rest,
+        is_open=False,
+    )
 
 
 def _cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, str]]:

@@ -76,15 +76,21 @@ def test_a_correction_takes_nothing_off_that_was_there_before(sonia):
     [
         ("set a timer for 5 minutes and add milk to my list", ["set_timer", "add_to_list"]),
         ("what time is it, and what's 12 times 7", ["get_datetime", "calculate"]),
-        ("remind me at 5 to buy flour and set a timer for 9 minutes", ["set_reminder", "set_timer"]),
+        (
+            "remind me at 5 to buy flour and set a timer for 9 minutes",
+            ["set_reminder", "set_timer"],
+        ),
         ("set a timer for 5 minutes and another for 10 minutes", ["set_timer", "set_timer"]),
-        ("flip a coin, then roll a die and tell me the time", ["flip_coin", "roll_dice", "get_datetime"]),
+        (
+            "flip a coin, then roll a die and tell me the time",
+            ["flip_coin", "roll_dice", "get_datetime"],
+        ),
         ("metti un timer di 5 minuti e aggiungi il pane alla lista", ["set_timer", "add_to_list"]),
         ("remind me to buy eggs and call mum at 5 pm", ["set_reminder"]),
         ("add salt and pepper to my shopping list", ["add_to_list"]),
         ("flip a coin and tell me the result", ["flip_coin"]),
     ],
-)  # fmt: skip
+)
 def test_two_requests_in_one_sentence_both_happen(sonia, words, names):
     sonia.hear(words)
     request = sonia.request

@@ -23,40 +23,88 @@ def understood(sonia, words):
     ("words", "kind", "name", "arguments"),
     [
         ("kick off a countdown, 8 minutes should do", "timer", "set_timer", {"seconds": 480}),
-        ("the rice needs a timer of a quarter of an hour", "timer", "set_timer", {"seconds": 900, "label": "rice"}),
-        ("I'd be glad of an alarm around 6:15 am", "alarm", "set_alarm", {"when": "around 6:15 am"}),
+        (
+            "the rice needs a timer of a quarter of an hour",
+            "timer",
+            "set_timer",
+            {"seconds": 900, "label": "rice"},
+        ),
+        (
+            "I'd be glad of an alarm around 6:15 am",
+            "alarm",
+            "set_alarm",
+            {"when": "around 6:15 am"},
+        ),
         ("my train is at nine so wake me at five", "alarm", "set_alarm", {"when": "at five"}),
         (
-            "nudge me at four about the parcel", "reminder", "set_reminder",
+            "nudge me at four about the parcel",
+            "reminder",
+            "set_reminder",
             {"when": "at four", "label": "the parcel"},
         ),
         (
-            "we ran out of rice, so that goes on the grocery list", "list", "add_to_list",
+            "we ran out of rice, so that goes on the grocery list",
+            "list",
+            "add_to_list",
             {"items": ["rice"], "list": "shopping"},
         ),
         ("anything left for me on the shopping list", "list", "read_list", {"list": "shopping"}),
-        ("keep a record that the gate code is 4412", "note", "add_note", {"text": "the gate code is 4412"}),
-        ("for my aunt in Mexico City what's the time now", "clock", "get_time_in", {"place": "Mexico City"}),
+        (
+            "keep a record that the gate code is 4412",
+            "note",
+            "add_note",
+            {"text": "the gate code is 4412"},
+        ),
+        (
+            "for my aunt in Mexico City what's the time now",
+            "clock",
+            "get_time_in",
+            {"place": "Mexico City"},
+        ),
         ("what day was it two weeks ago", "clock", "describe_date", {"date": "2027-03-10"}),
         ("my homework says 23 times 7, any idea", "sum", "calculate", {"expression": "23 * 7"}),
         ("increase 400 by 12 percent", "sum", "calculate", {"expression": "400 + 12 % of 400"}),
         (
-            "my bag is 20 kilos, so how much would that be in pounds", "convert", "convert_units",
+            "my bag is 20 kilos, so how much would that be in pounds",
+            "convert",
+            "convert_units",
             {"amount": 20, "from": "kilogram", "to": "pound"},
         ),
-        ("am I going to need a coat in Oslo tomorrow", "weather", "get_weather", {"place": "Oslo", "day": "tomorrow"}),
+        (
+            "am I going to need a coat in Oslo tomorrow",
+            "weather",
+            "get_weather",
+            {"place": "Oslo", "day": "tomorrow"},
+        ),
         ("we lost ours, so throw three dice for us", "chance", "roll_dice", {"count": 3}),
         ("goodness, you talk far too quickly", "voice", "change_voice", {"change": "slower"}),
         ("can you not be so quiet", "voice", "change_voice", {"change": "louder"}),
-        ("put your volume at 40 percent", "voice", "change_voice", {"change": "volume", "percent": 40}),
-        ("mi servirebbe essere svegliato verso le 6 e mezza", "alarm", "set_alarm", {"when": "verso le 6 e mezza"}),
         (
-            "vorrei che mi ricordassi domani alle 9 di pagare la luce", "reminder", "set_reminder",
+            "put your volume at 40 percent",
+            "voice",
+            "change_voice",
+            {"change": "volume", "percent": 40},
+        ),
+        (
+            "mi servirebbe essere svegliato verso le 6 e mezza",
+            "alarm",
+            "set_alarm",
+            {"when": "verso le 6 e mezza"},
+        ),
+        (
+            "vorrei che mi ricordassi domani alle 9 di pagare la luce",
+            "reminder",
+            "set_reminder",
             {"when": "domani alle 9", "label": "pagare la luce"},
         ),
-        ("è finito il tè, segnalo nella spesa", "list", "add_to_list", {"items": ["tè"], "list": "shopping"}),
+        (
+            "è finito il tè, segnalo nella spesa",
+            "list",
+            "add_to_list",
+            {"items": ["tè"], "list": "shopping"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_values_are_read_from_any_wording(sonia, words, kind, name, arguments):
     request = understood(sonia, words)
     assert (request.kind, [(c.name, c.arguments) for c in request.calls]) == (
@@ -192,7 +240,8 @@ def test_every_call_that_is_read_from_an_example_fits_its_tool(sonia):
 
 
 PIECES = """set a timer alarm remind me to at 7 5 minutes and no, sorry list add the my in for what
-time is zone note volume plus 1e9 cups grams dice - ? ’ ½ sveglia alle lista ricordami di e""".split()
+time is zone note volume plus 1e9 cups grams dice - ? ’ ½ sveglia alle lista
+ricordami di e""".split()
 
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
