@@ -22,6 +22,7 @@ _FOR_A_WORD, _FOR_THE_VERB = 0.15, 0.12
 _AGAINST_THE_VERB = 0.15  # one reads and the other changes, or they are opposites
 _OPPOSITES = ({"on", "off"}, {"create", "remove"})
 _READS = "read"
+_SWITCHING = frozenset({"turn", "turns", "switch", "power", "shut", "put"})
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,8 @@ def _card(name: str, description: str, examples: tuple[str, ...]) -> _Card:
 def _verbs(text: str) -> frozenset[str]:
     """The kinds of the first verb. "Turn the lamp off" is known by its last word."""
     kinds, words = _verb_kinds(), words_of(text)
-    if (
-        {"turn", "turns", "switch", "power", "shut", "put"} & {*words}
-        and (states := {"on", "off"} & {*words[:3], *words[-2:]})
-        and kinds.get(words[0]) != {_READS}
-    ):
+    states = {"on", "off"} & {*words[:3], *words[-2:]}
+    if states and not _SWITCHING.isdisjoint(words) and _READS not in kinds.get(words[0], ()):
         return frozenset(states)
     for word, following in zip(words, [*words[1:], ""], strict=False):
         forms = (f"{word} {following}", word, word.removesuffix("s"), word.removesuffix("es"))
