@@ -88,6 +88,6 @@ def test_a_command_that_prints_too_much_is_cut(server, tmp_path):
 
 def test_a_reply_with_no_end_is_ended(server):
     server.script(Reply(raw=iter(lambda: chunk(content="and on " * 100), None)), "Better.")
-    result = capped(text="hello\nagain\n")
+    result = capped(text="hello\nwho are you\n")
     assert complaints(result)
     assert events_of(result, "assistant")[-1]["text"] == "Better."

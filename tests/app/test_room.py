@@ -40,10 +40,10 @@ def clip(tmp_path):
 def test_a_person_is_answered_and_can_interrupt_through_an_echo(talk, server, tmp_path):
     server.default = lambda body: STORY if len(body["messages"]) == 2 else "I will remember that."
     interruption = trimmed(shared("speech/en/cv-178693.flac"), tmp_path, silence_s=2)
-    question = shared("speech/en/stp-is-the-front-door-locked.flac")
+    question = shared("speech/en/cv-215456.flac")
     report = talk([question], "--echo", -10, "--interrupt", interruption)
     asked, interrupted_with = (turn["text"] for turn in events_in(report, "user"))
-    assert "front door" in asked
+    assert "telephone" in asked
     assert "remember" in interrupted_with
     assert events_in(report, "caption")
     cut, whole = events_in(report, "assistant")

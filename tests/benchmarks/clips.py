@@ -1,13 +1,17 @@
 """The recordings that the benchmarks speak, and the ones that they make from them."""
 
 import json
-import re
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from sonia_tui.config.settings import Settings
+from sonia_tui.engines._sense.learner import Learner
 from tests.support.outside import SHARED
 from tests.support.spoken import spoken
+from tests.support.workbench import Workbench
 
 SPEECH = SHARED / "speech"
 RATE = 16_000
@@ -30,9 +34,14 @@ def transcribed(language):
 
 
 def for_the_model(count):
-    """Spread evenly over the English clips that no instant command answers."""
-    others = (clip for clip in transcribed("en") if clip not in INSTANT)
-    clips = [clip for clip in others if not re.search("timer|weather|temperature|list", clip.name)]
+    """Spread evenly over the English clips whose words are chat."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = Settings(data_dir=Path(folder))
+        toolbox = Workbench(settings, Learner(settings, lambda _: None)).toolbox
+        kinds = {
+            clip: toolbox.understand(text, "en").kind for clip, text in transcribed("en").items()
+        }
+    clips = [clip for clip, kind in kinds.items() if kind == "chat"]
     return [clips[index * len(clips) // count] for index in range(count)]
 
 

@@ -32,7 +32,7 @@ from tests.support.spoken import read, silence
 
 HERE = Path(__file__).parent
 IN_TERMINAL = [sys.executable, HERE / "in_terminal.py"]
-QUESTION = clips.SPEECH / "en" / "stp-whats-the-temperature.flac"
+QUESTION = clips.SPEECH / "en" / "cv-215456.flac"
 # Its first clause is long, so that an interruption after a second meets speech and not a comma.
 LONG_REPLY = "Ordinary international telecommunications companies rarely explain what they charge."
 SHORT_REPLIES = [

@@ -11,23 +11,23 @@ from sonia_tui.tools._reading.said import read
 from sonia_tui.tools._understanding.choosing import Choice, best_of
 from sonia_tui.tools._understanding.readers import Reader, Reading, open_readers, reading
 from sonia_tui.tools._understanding.sense import Sense
-from sonia_tui.tools._understanding.wording import Wording
+from sonia_tui.tools._understanding.wording import Wording, patterns_of
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
-from sonia_tui.tools.words import FILE_NAME
+from sonia_tui.tools.words import FILE_NAME, words_of
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
 LIKELY, LIKELY_WITHOUT_CUE = 0.3, 0.55
 ACTS, ACTS_WITHOUT_CUE, ASKS_WITHOUT_CUE = 0.6, 0.95, 0.7
 _RIVAL_INTENT = 0.1  # of the best intent's probability, for one whose cue was said
-_CLEARLY_A_COMMAND = 0.6
+_CLEARLY_A_COMMAND, _OVER_A_STATEMENT = 0.6, 0.95
 # Likeness that one of the user's tools needs to take words that look like something else.
 _OVER_UNSERVED, _OVER_CHAT, _OVER_AN_ABILITY = 0.44, 0.7, 0.6
 # Less where its description is of the same topic, and least where any such tool would do.
 _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
-_TALK = ("mentions", "small_talk", "follow_up", "conversation")
+_TALK = ("mentions", "small_talk", "follow_up", "conversation", "statements")
 _DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _ON_THE_WEB = ("news",)
@@ -53,6 +53,8 @@ class Guesser:
             return _opened(chat, choice) if choice and _takes(choice, chat, own[0][0]) else chat
         request = replace(chat, sureness=totals[ability])
         if ability in ("unavailable", "computer"):
+            if request.sureness < _OVER_A_STATEMENT and _is_a_statement(text, language):
+                return chat
             return self._unserved(request, own[0][0], choice, sense)
         found, has_cue = self._served(request, self.readers[ability], own)
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
@@ -158,6 +160,12 @@ class Guesser:
         return replace(request, kind="unavailable", reply=words, is_open=True)
 
 
+def _is_a_statement(text: str, language: Language) -> bool:
+    line = " ".join(words_of(text))
+    is_stated = any(each.search(line) for each in patterns_of("common", language, "stating"))
+    return is_stated and not text.rstrip().endswith("?")
+
+
 def _likeliest(sense: Sense, choice: Choice) -> str:
     odds = sense.intents(choice.description)
     return max(odds, key=lambda intent: odds[intent])
@@ -165,7 +173,7 @@ def _likeliest(sense: Sense, choice: Choice) -> str:
 
 def _takes(choice: Choice, chat: Request, topic: str) -> bool:
     """A skill may well be about cooking or words, and reading one does no harm."""
-    if chat.sureness < ACTS and topic != "mentions":
+    if chat.sureness < ACTS and topic not in ("mentions", "statements"):
         return choice.likeness >= _OVER_UNSERVED
     return topic not in _TALK and choice.likeness >= (_OVER_CHAT if choice.tool else _SURE_LIKENESS)
 

@@ -165,7 +165,8 @@ def test_what_she_cannot_do_is_said_with_how_to_add_it(sonia, words, lack):
     "words",
     [
         "I adore Nina Simone", "who invented the telephone", "why do banks charge interest",
-        "my alarm clock is thirty years old", "stop", "adoro la musica di Verdi",
+        "my alarm clock is thirty years old", "Ravi left his phone on the bus",
+        "the bank stands opposite the bakery", "stop", "adoro la musica di Verdi",
     ],
 )  # fmt: skip
 def test_talk_about_such_things_is_chat(sonia, words):
