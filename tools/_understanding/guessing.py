@@ -53,7 +53,8 @@ class Guesser:
             return _opened(chat, choice) if choice and _takes(choice, chat, own[0][0]) else chat
         request = replace(chat, sureness=totals[ability])
         if ability in ("unavailable", "computer"):
-            if request.sureness < _OVER_A_STATEMENT and _is_a_statement(text, language):
+            form = "stating" if request.sureness < _OVER_A_STATEMENT else "narrating"
+            if _has_form(form, text, language):
                 return chat
             return self._unserved(request, own[0][0], choice, sense)
         found, has_cue = self._served(request, self.readers[ability], own)
@@ -118,7 +119,8 @@ class Guesser:
             return (
                 self.request_for(request, reader.read(asked, words)) if asked else chat
             ), has_cue
-        if (is_told and values.missing) or not (
+        is_remark = is_told or _has_form("stating", request.words, chat.language)
+        if (is_remark and values.missing) or not (
             has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
         ):
             return chat, has_cue
@@ -160,9 +162,9 @@ class Guesser:
         return replace(request, kind="unavailable", reply=words, is_open=True)
 
 
-def _is_a_statement(text: str, language: Language) -> bool:
+def _has_form(form: str, text: str, language: Language) -> bool:
     line = " ".join(words_of(text))
-    is_stated = any(each.search(line) for each in patterns_of("common", language, "stating"))
+    is_stated = any(each.search(line) for each in patterns_of("common", language, form))
     return is_stated and not text.rstrip().endswith("?")
 
 
