@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio.backend import (
     BLOCK_SECONDS,
     OUTPUT_BUFFER_SECONDS,
@@ -86,6 +87,7 @@ class PortAudioStream:
         self.rate = round(self._stream.samplerate)
         self.latency_s = float(self._stream.latency)
         self._channels: int = self._stream.channels
+        self._downmix = Downmix(self._channels, self.rate)
 
     def start(self, exchange: Exchange) -> None:
         self._exchange = exchange
@@ -129,7 +131,7 @@ class PortAudioStream:
     def _capture(self, buffer: Any, frames: int, time: Any, status: Any) -> None:
         block = np.frombuffer(buffer, np.float32)
         self._follow(time.currentTime - time.inputBufferAdcTime)
-        self._exchange(block.copy() if self._channels == 1 else block.reshape(frames, -1).mean(1))
+        self._exchange(self._downmix(block.reshape(-1, self._channels)))
 
     def _play(self, buffer: Any, frames: int, time: Any, status: Any) -> None:
         self.underruns += status.output_underflow

@@ -15,6 +15,8 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.audio._downmix import Downmix
+from sonia_tui.engines.audio._wav import open_file, open_pipe
 from sonia_tui.engines.audio.ports import Audio
 
 _BLOCK_SAMPLES = 65_536  # of all channels together
@@ -27,11 +29,13 @@ def read_recording(path: Path, rate: int) -> Iterator[Audio]:
     """Mono blocks at `rate`. A file that cannot be used is refused now, not at the first block."""
     shown = exact(str(path))
     try:
-        if not path.is_fifo():
+        if path.is_fifo():
+            file = open_pipe(os.fsencode(path))
+        else:
             with path.open("rb") as raw:  # libsndfile does not say why a file will not open
                 if not raw.read(1):
                     raise SoniaError(tr("recording.empty", path=shown))
-        file = soundfile.SoundFile(os.fsencode(path))
+            file = open_file(os.fsencode(path))
     except OSError as error:
         raise SoniaError(tr("recording.cannot_read", path=shown, cause=error.strerror)) from None
     except (soundfile.SoundFileError, TypeError):  # TypeError: a .raw file, which has no header
@@ -47,6 +51,7 @@ def read_recording(path: Path, rate: int) -> Iterator[Audio]:
 
 def _blocks(file: soundfile.SoundFile, rate: int, shown: str) -> Iterator[Audio]:
     resampler = soxr.ResampleStream(file.samplerate, rate, 1)
+    downmix = Downmix(file.channels, file.samplerate)
     frames = min(file.samplerate, _BLOCK_SAMPLES // file.channels)
     seconds, last = 0.0, False
     with file:
@@ -57,7 +62,7 @@ def _blocks(file: soundfile.SoundFile, rate: int, shown: str) -> Iterator[Audio]
                 raise SoniaError(tr("recording.damaged", path=shown, seconds=seconds)) from None
             seconds, last = seconds + len(block) / file.samplerate, not len(block)
             _check_length(seconds, shown)
-            mono = resampler.resample_chunk(_in_range(block).mean(axis=1), last=last)
+            mono = resampler.resample_chunk(downmix(_in_range(block)), last=last)
             if len(mono):
                 yield _in_range(mono)
 

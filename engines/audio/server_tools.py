@@ -18,6 +18,7 @@ from functools import partial
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio.backend import (
     BLOCK_SECONDS,
     OUTPUT_BUFFER_SECONDS,
@@ -136,9 +137,10 @@ class PipedStream:
         assert self._process.stdout
         channels = self._program.channels
         size = round(self.rate * BLOCK_SECONDS) * channels * np.float32().nbytes
+        downmix = Downmix(channels, self.rate)
         with self._process.stdout as pipe:
             while len(sound := pipe.read(size)) == size:
-                exchange(np.frombuffer(sound, np.float32).reshape(-1, channels).mean(1))
+                exchange(downmix(np.frombuffer(sound, np.float32).reshape(-1, channels)))
 
     def _play(self, exchange: Exchange) -> None:
         assert self._process.stdin

@@ -9,6 +9,8 @@ import soundfile
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
+from sonia_tui.engines.audio._downmix import Downmix
+from sonia_tui.engines.audio._wav import open_bytes
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of
@@ -101,18 +103,19 @@ class RemoteVoice:
         request = {**request, "response_format": "wav"}
         wav = b"".join(self._server.blocks("POST", "audio/speech", json=request))
         try:
-            frames, rate = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)
+            with open_bytes(wav) as file:
+                frames = file.read(file.frames, "float32", always_2d=True)
+                self._rate, self._channels = file.samplerate, file.channels
         except soundfile.SoundFileError as error:
             raise self._server.malformed() from error
-        self._rate, self._channels = rate, frames.shape[1]
-        return resampled(frames.mean(axis=1), rate, SPEAKING_RATE)
+        return resampled(Downmix(self._channels, self._rate)(frames), self._rate, SPEAKING_RATE)
 
     def _streamed(self, request: dict[str, Any]) -> Iterator[Audio]:
         request = {**request, "response_format": "pcm", "stream_format": "audio"}
-        pending = b""
+        pending, downmix = b"", Downmix(self._channels, self._rate)
         for block in self._server.blocks("POST", "audio/speech", json=request):
             pending += block
             whole = len(pending) - len(pending) % (2 * self._channels)
             frames = np.frombuffer(pending[:whole], "<i2").reshape(-1, self._channels)
             pending = pending[whole:]
-            yield frames.mean(axis=1, dtype=np.float32) / 32768
+            yield downmix(frames.astype(np.float32) / 32768)

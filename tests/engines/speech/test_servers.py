@@ -29,6 +29,8 @@ class AudioServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.streams = True
+        self.sound = HUM
+        self.states_length = True
         self.fault = None  # a status and a body
         self.may_finish = threading.Event()
         self.may_finish.set()
@@ -76,13 +78,15 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(body)
         self.server.requests.append(request)
         if "stream_format" not in request:
-            soundfile.write(wav := io.BytesIO(), HUM, RATE, format="WAV")
+            soundfile.write(wav := io.BytesIO(), self.server.sound, RATE, format="WAV")
+            if not self.server.states_length:
+                wav.getbuffer()[4:8] = wav.getbuffer()[40:44] = bytes(4)
             self.answer(200, wav.getvalue())
         elif not self.server.streams:
             reason = "speech streaming requires a model configured with mode=streaming"
             self.answer(500, json.dumps({"error": {"message": reason}}).encode())
         else:
-            pcm = (HUM * 32767).astype("<i2").tobytes()
+            pcm = (self.server.sound * 32767).astype("<i2").tobytes()
             self.answer(200, pcm[:60_001])  # which ends inside a sample
             self.server.may_finish.wait(30)
             self.wfile.write(pcm[60_001:])
@@ -133,6 +137,20 @@ def test_a_model_that_cannot_stream_is_asked_only_once(server, settings):
     voice = open_voice(settings, print)
     assert [round(pitch(said(voice, "Hello."))) for _ in range(2)] == [440, 440]
     assert [r["response_format"] for r in server.requests] == ["wav", "pcm", "wav", "wav"]
+
+
+@pytest.mark.parametrize("streams", [True, False])
+@pytest.mark.parametrize("gains", [(1, -1), (0, 1), (0, 1, -1, 0)])
+def test_a_servers_channels_do_not_cancel_or_dilute_its_voice(server, settings, gains, streams):
+    server.sound, server.streams = np.outer(HUM, gains), streams
+    audio = said(open_voice(settings, print), "Hello.")
+    assert (pitch(audio), audio.max()) == pytest.approx((440, 0.5), rel=0.03)
+
+
+def test_a_wav_that_does_not_state_its_length_is_played(server, settings):
+    server.states_length = server.streams = False
+    audio = np.trim_zeros(said(open_voice(settings, print), "Hello."))
+    assert (len(audio) / SPEAKING_RATE, pitch(audio)) == pytest.approx((1.0, 440), rel=0.02)
 
 
 def test_the_servers_voices_are_listed(settings):
