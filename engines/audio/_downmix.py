@@ -77,4 +77,4 @@ class Downmix:
 
 def _correlations(products: _Matrix) -> _Matrix:
     sizes = np.sqrt(products.diagonal()) + 1e-12
-    return products / np.outer(sizes, sizes)
+    return np.asarray(products / np.outer(sizes, sizes), np.float64)

@@ -5,8 +5,10 @@ import soundfile
 from sonia_tui.app.bench.questions import recorded
 from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio.ports import rms
+from sonia_tui.engines.audio.server_tools import PipedStream, _Program
 from tests.engines.audio.ends import tone
 from tests.support.outside import shared
+from tests.support.waiting import wait_until
 
 RATE = 16_000
 HUM = tone(210, RATE, 2 * RATE)
@@ -59,6 +61,16 @@ def test_a_change_of_polarity_is_followed_without_a_click(block):
     assert np.abs(np.diff(mono)).max() < 1.2 * np.abs(np.diff(hum)).max()
     for second in (2, 5):
         assert rms(mono[second * RATE :][:RATE]) == pytest.approx(rms(hum), rel=0.01)
+
+
+def test_a_microphone_with_opposed_channels_is_heard(tmp_path):
+    np.outer(HUM, (1, -1)).astype(np.float32).tofile(tmp_path / "sound")
+    recorder = _Program(["cat", str(tmp_path / "sound")], RATE, 2, 0.01, 1, 0.0)
+    stream, blocks = PipedStream("input", recorder, pinned=False), []
+    stream.start(blocks.append)
+    wait_until(lambda: sum(map(len, blocks)) == len(HUM))
+    stream.close()
+    assert np.allclose(np.concatenate(blocks), HUM)
 
 
 def test_a_recording_with_opposed_channels_is_heard(tmp_path):
