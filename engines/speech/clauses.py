@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sonia_tui.config.languages import words_in_any
+from sonia_tui.engines.speech._spoken.joints import may_go_on
 from sonia_tui.engines.speech.speakable import speakable
 
 
@@ -29,6 +30,7 @@ class _Pace(NamedTuple):
 
 _FIRST, _EARLY, _SETTLED = _Pace(1, 3, 4, 7), _Pace(2, 7, 11, 14), _Pace(12, 22, 30, 36)
 _EARLY_WORDS = 12
+_MOST_WORDS_HELD = 12  # past its pace, for a clause that has nothing but numbers to end on
 
 _PHRASE_OPENERS = frozenset(words_in_any("phrase_openers"))
 _LEANING = _PHRASE_OPENERS | frozenset(words_in_any("leaning"))
@@ -94,10 +96,16 @@ class ClauseSplitter:
         ends_sentence = ending.endswith(("!", "?", "…")) or _is_full_stop(ending)
         ends_clause = ending.endswith((",", ";", ":", "—", "–")) and count >= pace.comma
         if (ends_sentence and not is_list_number) or ends_clause:
-            self._cut()
+            self._cut_unless_joined()
         elif count > pace.before_phrase and self._opens_phrase():
             self._cut(keep=1)
         elif count >= pace.anywhere or (count >= pace.after_content_word and _stands_alone(word)):
+            self._cut_unless_joined()
+
+    def _cut_unless_joined(self) -> None:
+        """Never inside "3:05 PM" or "March 4, 2026", which are put into words as a whole."""
+        is_overdue = len(self._words) >= self._pace().anywhere + _MOST_WORDS_HELD
+        if is_overdue or not may_go_on(self._words):
             self._cut()
 
     def _close_word(self) -> str:
@@ -127,7 +135,7 @@ class ClauseSplitter:
             return
         source, self._words = "".join(self._words[:count]), self._words[count:]
         spoken = "" if self._in_code else speakable(source, self._clause_starts_line)
-        if ends_line and spoken[-1:].isalnum():
+        if ends_line and spoken and (spoken[-1].isalnum() or spoken[-1] in "%°€$£"):
             spoken += "."  # a heading or an item of a list
         self._ready.append(Clause(source, spoken))
         self._words_spoken += len(spoken.split())

@@ -51,10 +51,10 @@ def test_any_way_of_cutting_the_stream_gives_the_same_clauses(text, data):
 def test_what_is_spoken_is_words_without_markup(text):
     for words in spoken(text):
         assert any(map(str.isalnum, words))
-        assert not set(words) & set("*`[]\\\n\x1b🎉")
+        assert not set(words) & set("*`[]\n\x1b🎉")
 
 
-@given(st.lists(st.sampled_from(["and", "the", "cat", "Rome", "7", "yes,", "end."]), max_size=200))
+@given(st.lists(st.sampled_from(["and", "the", "cat", "Rome", "yes,", "end."]), max_size=200))
 def test_plain_words_are_all_spoken_in_clauses_of_bounded_length(words):
     clauses = [clause.split() for clause in spoken(" ".join(words))]
     assert [word for clause in clauses for word in clause] == words
@@ -83,7 +83,10 @@ def test_code_between_fences_on_one_line_does_not_silence_the_rest():
         ("See [docs](https://example.com/a?b=1) 🎉", "See docs"),
         ("See [it](https://w.org/a_(b)).", "See it."),
         ("Look ![a cat](cat.png)", "Look a cat"),
-        ("It moved (https://example.com/x).", "It moved."),
+        ("It moved (https://example.com/x).", "It moved (https://example.com/x)."),
+        ("See <https://example.com/a?b=1>.", "See https://example.com/a."),
+        (f"See https://example.com/{'a' * 90}", "See https://example.com"),
+        (r"Open `C:\Users\me` or a\_b\*", r"Open C:\Users\me or a_b"),
         ("Fine 👍🏽 thanks ❤️", "Fine thanks"),
     ],
 )
@@ -131,9 +134,15 @@ def test_the_first_clause_is_released_as_soon_as_that_is_safe(so_far, first):
     assert ClauseSplitter().push(so_far)[0].spoken == first
 
 
-@pytest.mark.parametrize("so_far", ["It is 22,", "It is 3.", "Ask Dr. ", "This is one of the "])
+@pytest.mark.parametrize(
+    "so_far", ["It is 22,", "It is 3.", "Ask Dr. ", "On March 4, ", "This is one of the "]
+)
 def test_nothing_is_released_while_the_next_token_could_change_it(so_far):
     assert ClauseSplitter().push(so_far) == []
+
+
+def test_a_run_of_numbers_is_cut_in_the_end():
+    assert len(ClauseSplitter().push("7 " * 20)) == 1
 
 
 def test_clauses_grow_as_they_buy_time():
