@@ -3,8 +3,10 @@
 from collections import deque
 from difflib import SequenceMatcher
 
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
 from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.speech._spoken import spoken_form
 
 LEAKS_REMEMBERED = 250  # frames
 LEAKS_NEEDED = 15
@@ -48,19 +50,28 @@ class LevelGuard:
 
 
 class TextGuard:
-    """Recognises the assistant's latest words, until well after they were played."""
+    """Recognises the assistant's latest words, until well after they were played.
+
+    A recogniser writes a number now in digits and now in words, so both forms are kept.
+    """
 
     def __init__(self) -> None:
         self._words: deque[str] = deque(maxlen=WORDS_REMEMBERED)
+        self._written: deque[str] = deque(maxlen=WORDS_REMEMBERED)
+        self._language = DEFAULT_LANGUAGE
         self._sounding_until = -TAIL_S
         self._tail_words = TAIL_WORDS
 
-    def spoke(self, text: str) -> None:
-        self._words.extend(spoken_words(text))
+    def spoke(self, text: str, language: Language = DEFAULT_LANGUAGE) -> None:
+        """`text` is as it was written."""
+        self._language = language
+        self._written.extend(spoken_words(text))
+        self._words.extend(spoken_words(spoken_form(text, language)))
 
     def sounding(self, now: float) -> None:
         if now - self._sounding_until > 10 * TAIL_S:  # an earlier reply echoes no more
             self._words.clear()
+            self._written.clear()
         self._sounding_until, self._tail_words = now, TAIL_WORDS
 
     def played_to_its_end(self) -> None:
@@ -68,11 +79,18 @@ class TextGuard:
         self._tail_words = LAST_WORDS
 
     def is_echo(self, text: str, began: float) -> bool:
-        heard, spoken = spoken_words(text), list(self._words)
+        heard = spoken_words(text)
         late = began - self._sounding_until
         # A single word that comes later is an answer: "Tea or coffee?" "Coffee."
         if not heard or late > (TAIL_S if len(heard) > 1 else LONE_WORD_TAIL_S):
             return False
+        in_words, said = spoken_words(spoken_form(text, self._language)), list(self._words)
+        if self._is_among(in_words, said, late):
+            return True
+        written = list(self._written)
+        return (heard, written) != (in_words, said) and self._is_among(heard, written, late)
+
+    def _is_among(self, heard: list[str], spoken: list[str], late: float) -> bool:
         if late > 0:
             spoken = spoken[-len(heard) - self._tail_words :]
         matcher = SequenceMatcher(b=" ".join(heard), autojunk=False)

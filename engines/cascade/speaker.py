@@ -1,6 +1,5 @@
 """Plays one speech after another, and keeps in the conversation exactly what was heard of each."""
 
-import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from sonia_tui.engines.cascade.echo_guard import TextGuard
 from sonia_tui.engines.cascade.speech import Piece, Speech
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Partial, Timeline
+from sonia_tui.engines.speech._spoken.progress import written_so_far
 from sonia_tui.engines.speech.clauses import Clause
 
 AHEAD_S = 4  # how far synthesis may run ahead of the speaker
@@ -141,7 +141,7 @@ class Speaker:
         for span in self._spans[self._begun :]:
             if span.start <= position:
                 self._begun += 1
-                self.echo.spoke(span.clause.spoken)
+                self.echo.spoke(span.clause.spoken, speech.language)
                 self._context.emit(Timeline("phrase", span.clause.source.strip()))
         if self._begun > before:
             shown = "".join(span.clause.source for span in self._spans[: self._begun])
@@ -153,9 +153,8 @@ class Speaker:
             if position >= span.end:
                 text += span.clause.source
             elif position > span.start:
-                words = re.findall(r"\s*\S+", span.clause.source)
                 share = (position - span.start) / (span.end - span.start)
-                text += "".join(words[: round(share * len(words))])
+                text += written_so_far(span.clause.source, speech.language, share)
         return text.strip()
 
     def _end(self, speech: Speech, interrupted: bool) -> None:

@@ -13,6 +13,7 @@ from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice
+from sonia_tui.engines.speech._spoken import spoken_form
 from sonia_tui.engines.speech.clauses import Clause, ClauseSplitter
 from sonia_tui.engines.speech.contract import Voice
 from sonia_tui.tools.contract import Announcement
@@ -42,10 +43,12 @@ class Speech:
         self.synthesised = False
         self.abandoned = False
         self.over = threading.Event()  # played to its end, or cut short
-        self._context, self._language = context, language
+        self.language = language
+        self._context = context
         self._voice = voice if context.player else None
         self._splitter = ClauseSplitter()
         self._clauses: deque[Clause] = deque()
+        self._last_voiced = ""
         self._written = False
         self._has_room = False  # until it plays, only the first clause is worth making
         self._sounded = False
@@ -105,7 +108,9 @@ class Speech:
         try:
             if self._voice and clause.spoken:
                 speed = self._context.settings.speed
-                for audio in self._voice.speak(clause.spoken, self._language, speed):
+                words = spoken_form(clause.spoken, self.language, self._last_voiced)
+                self._last_voiced = clause.spoken
+                for audio in self._voice.speak(words, self.language, speed):
                     if self.abandoned:
                         return
                     self._offer(Piece(audio, text))

@@ -12,6 +12,7 @@ from sonia_tui.config.languages import language_name, voice_data
 from sonia_tui.config.strings import Language, current_locale, tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.events import Emit, Notice
+from sonia_tui.engines.speech._spoken import prepare_spoken_form
 from sonia_tui.engines.speech.sound import as_clause
 
 PATIENCE_SECONDS = 1.5  # enough to load a speaker from disk, but not to download one
@@ -77,6 +78,7 @@ class LocalVoice:
 
     def prepare(self, language: Language) -> None:
         """Start opening that language's speaker, unless it is open, opening, or failed lately."""
+        prepare_spoken_form(language)
         with self._lock:
             other = self._others[language]
             is_open = language == self._first.language or other.speaker

@@ -5,7 +5,7 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
-from sonia_tui.config.languages import LANGUAGES, voice_data
+from sonia_tui.config.languages import LANGUAGES, language_data, voice_data
 from sonia_tui.config.strings import Language, tr_in
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ def _written_out(text: str, language: Language) -> str:
     if long_forms := voice_data(language)["short_forms"]:
         short = rf"(?ia)\b(?:{'|'.join(map(re.escape, long_forms))})"
         text = re.sub(short, lambda found: long_forms[found[0].lower()], text)
+    for words, respelt in language_data(language, "spoken")["espeak"].items():
+        text = re.sub(rf"\b{re.escape(words)}(?![\w'’-])", respelt, text)
     text = _PRICE.sub(lambda price: _price(price[1], price[2], language), text)
     return _TITLE_STOP.sub(r"\1", text).replace("×", tr_in(language, "speech.times"))
 

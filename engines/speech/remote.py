@@ -12,8 +12,9 @@ from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio._wav import open_bytes
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.speech._spoken import prepare_spoken_form
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
-from sonia_tui.engines.speech.language import language_of
+from sonia_tui.engines.speech.language import language_of, usual_language
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
 from sonia_tui.engines.speech.sound import as_clause, at_speaking_rate, resampled
 
@@ -72,6 +73,7 @@ class RemoteVoice:
         self._rate = 0
         self._channels = 1
         self._streams = True
+        prepare_spoken_form(usual_language(settings))
 
     @property
     def name(self) -> str:
@@ -118,4 +120,4 @@ class RemoteVoice:
             whole = len(pending) - len(pending) % (2 * self._channels)
             frames = np.frombuffer(pending[:whole], "<i2").reshape(-1, self._channels)
             pending = pending[whole:]
-            yield downmix(frames.astype(np.float32) / 32768)
+            yield downmix(np.divide(frames, 32768, dtype=np.float32))

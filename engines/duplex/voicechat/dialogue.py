@@ -248,11 +248,11 @@ class Dialogue:
         if self.turns.blank_frames < (FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES):
             return False
         if self._outcome:
-            self._reply, self._outcome = Reply(self._model.encode(self._outcome)), ""
+            self._reply, self._outcome = self.mouth.script(self._outcome), ""
         elif self.announcements:
             announcement = max(self.announcements, key=lambda each: each.urgency)
             self.announcements.remove(announcement)
-            self._reply = Reply(self._model.encode(announcement.text), announcement)
+            self._reply = self.mouth.script(announcement.text, announcement)
         else:
             return False
         self._answers_caption = bool(self._captions.text) and not self._exchange

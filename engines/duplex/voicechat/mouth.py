@@ -10,12 +10,15 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, FRAME_MS, OUTPUT_SAMPLES
 from sonia_tui.engines.events import Latency, Partial, Timeline
+from sonia_tui.engines.speech._spoken import prepare_spoken_form, spoken_form
+from sonia_tui.engines.speech._spoken.progress import written_so_far
 from sonia_tui.tools.contract import Announcement
 
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model
 
 GAP_BUFFER_FRAMES = 8
+_LANGUAGE = "en"  # the only one that the model speaks
 SILENT_FRAME = np.zeros(OUTPUT_SAMPLES, np.float32)
 
 
@@ -26,6 +29,7 @@ class Mouth:
         self._audible_until = 0  # a position of the player's
         self._playing: deque[tuple[Announcement, int]] = deque()
         self.set_buffering()
+        prepare_spoken_form(_LANGUAGE)
 
     def set_buffering(self) -> None:
         if self._context.player and self._context.live:
@@ -38,12 +42,17 @@ class Mouth:
         if self._context.player and not self._context.live:
             self._context.player.play(SILENT_FRAME)
 
+    def script(self, text: str, announcement: Announcement | None = None) -> Reply:
+        """A reply of fixed words."""
+        words = spoken_form(text, _LANGUAGE)
+        return Reply(self._model.encode(words), announcement, text if words != text else "")
+
     def say(self, reply: Reply, token: int, refinement_steps: int) -> None:
         sound = self._model.speech.speak(token, refinement_steps)
         if reply.add(token, sound):
-            text = self._text(reply.tokens)
+            text = self._shown(reply, reply.tokens)
             self._context.emit(Partial(text))
-            if text.endswith((".", "!", "?")):
+            if self._text(reply.tokens).endswith((".", "!", "?")):
                 self._context.emit(Timeline("phrase", text))
         if player := self._context.player:
             if token == BOS and reply.announcement and reply.announcement.kind == "ring":
@@ -63,7 +72,7 @@ class Mouth:
             ago = f"-{reply.quiet_frames * FRAME_MS} ms"
             self._context.emit(Timeline("pronunciation_ended", ago))
         self.report_played()
-        return self._text(reply.tokens)
+        return self._shown(reply, reply.tokens)
 
     def cut(self, reply: Reply) -> str:
         """Silence the reply at once, and give the part that was heard."""
@@ -73,6 +82,8 @@ class Mouth:
             player.clear()
         if reply.announcement:
             self._context.toolbox.announced(reply.announcement, complete=False)
+        if reply.written:
+            return self._shown(reply, reply.heard_tokens(unplayed))
         heard, whole = self._text(reply.heard_tokens(unplayed)), self._text(reply.tokens)
         in_a_word = whole[len(heard) : len(heard) + 1].isalnum()
         return heard.rpartition(" ")[0] if in_a_word else heard
@@ -95,6 +106,11 @@ class Mouth:
         stages = {stage: float(count * FRAME_MS) for stage, count in frames.items()}
         self._context.emit(Latency(sum(stages.values()), stages))
         reply.waited_frames = None
+
+    def _shown(self, reply: Reply, tokens: list[int]) -> str:
+        if not reply.written:
+            return self._text(tokens)
+        return written_so_far(reply.written, _LANGUAGE, reply.share_of_script(len(tokens))).strip()
 
     def _text(self, tokens: list[int]) -> str:
         """Without the half of a character that the last token may hold."""

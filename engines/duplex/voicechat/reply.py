@@ -13,8 +13,12 @@ FINISHED_FRAMES = 8  # longer than the pause between two sentences
 
 class Reply:
     def __init__(
-        self, script: Sequence[int] | None = None, announcement: Announcement | None = None
+        self,
+        script: Sequence[int] | None = None,
+        announcement: Announcement | None = None,
+        written: str = "",
     ) -> None:
+        self.written = written  # what to show, if the script says it in other words
         self.announcement = announcement
         self.waited_frames: int | None = None  # since the words it answers; None once timed
         self.tokens: list[int] = []
@@ -27,6 +31,9 @@ class Reply:
     @property
     def scripted(self) -> bool:
         return self._script is not None
+
+    def share_of_script(self, tokens: int) -> float:
+        return tokens / max(1, len(self.tokens) + len(self._script or ()))
 
     @property
     def finished(self) -> bool:

@@ -10,11 +10,14 @@ import pytest
 import soundfile
 
 from sonia_tui.config.errors import SoniaError, UsageError
-from sonia_tui.engines.events import Notice
+from sonia_tui.engines.cascade import parts
+from sonia_tui.engines.events import Assistant, Notice, Partial
 from sonia_tui.engines.speech import server as client
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.opening import list_voices, open_recogniser, open_voice
 from tests.engines.speech.listening import said
+from tests.support.chat_server import ChatServer
+from tests.support.stage import Stage
 
 KEY = "secret-speech-key"
 RATE = 48_000
@@ -151,6 +154,24 @@ def test_a_wav_that_does_not_state_its_length_is_played(server, settings):
     server.states_length = server.streams = False
     audio = np.trim_zeros(said(open_voice(settings, print), "Hello."))
     assert (len(audio) / SPEAKING_RATE, pitch(audio)) == pytest.approx((1.0, 440), rel=0.02)
+
+
+def test_the_server_gets_words_while_events_keep_the_written_form(server, settings, monkeypatch):
+    reply = "It costs $5-10 until March 4, 2026 at 3:05 PM."
+    with ChatServer() as model:
+        stage = Stage(monkeypatch, settings, model)
+        monkeypatch.setattr(parts, "open_voice", open_voice)
+        model.script(reply)
+        try:
+            stage.begin().say("Why is that so dear?")
+            stage.until_replies(1)
+        finally:
+            stage.session.close()
+    assert " ".join(request["input"] for request in server.requests[1:]) == (
+        "It costs five to ten dollars until March fourth, twenty twenty-six at three oh five p m."
+    )
+    assert stage.said(Assistant) == [reply]
+    assert reply in stage.said(Partial)
 
 
 def test_the_servers_voices_are_listed(settings):

@@ -76,6 +76,11 @@ def test_short_forms_are_said_as_people_say_them(language, written, meant):
     assert phonemes(written, language, accent) == phonemes(meant, language, accent)
 
 
+def test_the_a_of_a_m_is_a_letter_and_no_article():
+    assert "eɪ" in phonemes("seven a m", "en", "en-us")
+    assert "eɪ" not in phonemes("seven, a mile", "en", "en-us")
+
+
 def test_a_missing_italian_voice_is_mentioned_once_and_its_phonemes_are_kept(
     english_files, hub, settings, monkeypatch
 ):
