@@ -72,7 +72,7 @@ class Downmix:
                 mark = _OPPOSED[int(self._wanted[channel] < 0)]
                 if likeness[channel, twin] * signs[twin] < mark:
                     signs[channel] = -1
-        return signs / np.count_nonzero(signs)
+        return np.asarray(signs / np.count_nonzero(signs), np.float64)
 
 
 def _correlations(products: _Matrix) -> _Matrix:
