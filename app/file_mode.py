@@ -121,7 +121,6 @@ def _frames(
     yield np.pad(rest, (0, size - len(rest)))
     for _ in range(int(LONGEST_TAIL_S / capabilities.frame_s)):
         session.wait_until_idle()
-        engine = session.worker and session.worker.engine
-        if not engine or not engine.expects_more:
+        if not (session.worker and session.worker._expects_more):
             return
         yield np.zeros(size, np.float32)

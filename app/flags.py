@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from sonia_tui.config.errors import UsageError
@@ -13,7 +14,6 @@ from sonia_tui.config.setting_values import (
     Choice,
     Keymap,
     Location,
-    Name,
     Number,
     Prose,
     Secret,
@@ -33,11 +33,13 @@ _GROUP_TITLES = {
     "theme": "flags.group_interface",
     "rnnt_turn_taking": "flags.group_duplex",
     "volume": "flags.group_abilities",
+    "name": "flags.group_sound",
+    "asr_second_model": "flags.group_speech",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}
 _METAVARS: dict[type, str] = {
-    Address: "URL", Keymap: "ACTION=KEY", Location: "PATH", Name: "NAME", Number: "N", Prose: "TEXT"
+    Address: "URL", Keymap: "ACTION=KEY", Location: "PATH", Number: "N", Prose: "TEXT"
 }  # fmt: skip
 
 
@@ -55,10 +57,10 @@ def choose_locale_for(arguments: Sequence[str]) -> None:
 def add_setting_flags(parser: argparse.ArgumentParser) -> None:
     """A flag that is not given leaves no attribute, so a subcommand can have these too."""
     defaults = Settings()
+    titled = cache(partial(parser.add_argument_group, argument_default=argparse.SUPPRESS))
     for name in KINDS:
         if name in _GROUP_TITLES:
-            title = tr(_GROUP_TITLES[name])
-            group = parser.add_argument_group(title, argument_default=argparse.SUPPRESS)
+            group = titled(tr(_GROUP_TITLES[name]))
         spellings = [*_SHORT_FLAGS.get(name, []), flag_for(name)]
         group.add_argument(*spellings, dest=name, **_options(name, getattr(defaults, name)))
         if name == "listen_mode":
@@ -89,5 +91,7 @@ def _options(name: str, default: object) -> dict[str, Any]:
     options: dict[str, Any] = {"help": text.replace("%", "%%")}
     if isinstance(kind, Switch):
         return options | {"action": argparse.BooleanOptionalAction}
-    metavar = "|".join(kind.options) if isinstance(kind, Choice) else _METAVARS[type(kind)]
+    metavar = (
+        "|".join(kind.options) if isinstance(kind, Choice) else _METAVARS.get(type(kind), "NAME")
+    )
     return options | {"metavar": metavar}

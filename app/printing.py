@@ -25,6 +25,7 @@ def transcript_line(event: Event, _time: float) -> str | None:
 class PlainLog:
     def __init__(self) -> None:
         self._progress: dict[str, int] = {}
+        self._is_asleep = False
 
     def line(self, event: Event, time: float) -> str | None:
         match event:
@@ -32,6 +33,9 @@ class PlainLog:
                 return self._loading(event)
             case events.Ready():
                 return _ready(event)
+            case events.State(asleep=asleep) if asleep != self._is_asleep:
+                self._is_asleep = asleep
+                return tr("plain.asleep") if asleep else tr("plain.awake")
             case events.Caption(text) if text:
                 return f"  … {_prose(text)}"
             case events.User() | events.Assistant() | events.ToolUsed():

@@ -115,8 +115,9 @@ class Session:
             notify_desktop(event, self.settings)
 
     def _obey_voice(self, changes: Mapping[str, object]) -> None:
-        """A recording that says "louder" must not change the next run."""
-        (self.apply if self.settings.chat_persist else self._adopt)(changes)
+        """A recording that says "louder" must not change the next run, and nor does a nap."""
+        is_kept = self.settings.chat_persist and "listen_mode" not in changes
+        (self.apply if is_kept else self._adopt)(changes)
 
     def _adopt(self, changes: Mapping[str, object]) -> None:
         settings = change_settings(self.settings, changes)

@@ -1,7 +1,8 @@
 """How much input is accepted. Each limit is far above real use; docs/limits.md lists them."""
 
 TYPED_MESSAGE_CHARACTERS = 20_000
-UTTERANCE_SECONDS = 120
+UTTERANCE_SECONDS = 600
+NAME_CHARACTERS = 40
 RECORDING_HOURS = 12
 REPLY_CHARACTERS = 50_000
 TOOL_OUTPUT_BYTES = 1_000_000

@@ -9,5 +9,5 @@ PRESETS: dict[str, str] = dict(language_data(DEFAULT_LANGUAGE, "prompts")["prese
 def system_prompt(settings: Settings, language: Language = DEFAULT_LANGUAGE) -> str:
     """A small model answers in the language of its prompt, whatever that asks of it."""
     texts = language_data(language, "prompts")
-    preset = texts["presets"][settings.system_prompt]
+    preset = texts["presets"][settings.system_prompt].replace(Settings.name, settings.name)
     return settings.system_prompt_text or f"{preset} {texts['spoken']}"

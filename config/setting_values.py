@@ -51,6 +51,17 @@ class Name:
         return tr("settings.expected_name")
 
 
+class _SpokenName(Name):
+    def parse(self, raw: object) -> str:
+        text = " ".join(_text(raw).split())
+        if len(text) > limits.NAME_CHARACTERS or not re.fullmatch(r"[^\W\d_][\w '’.-]+", text):
+            raise ValueError
+        return text
+
+    def expected(self) -> str:
+        return tr("settings.expected_spoken_name", characters=limits.NAME_CHARACTERS)
+
+
 class Secret:
     def parse(self, raw: object) -> str:
         text = _text(str(raw) if type(raw) is int else raw)
@@ -156,6 +167,8 @@ def _kind(name: str, annotation: Any) -> Kind:
         return Location()
     if name in SECRETS:
         return Secret()
+    if name == "name":
+        return _SpokenName()
     if name.endswith("_url"):
         return Address()
     return Prose() if name.endswith("_text") else Name()

@@ -36,7 +36,7 @@ class Settings:
     microphone: str = ""
     speaker: str = ""
     aec: bool = True
-    listen_mode: Literal["open", "half-duplex", "push-to-talk"] = "open"
+    listen_mode: Literal["open", "half-duplex", "push-to-talk", "name"] = "open"
 
     asr_model: str = ""
     asr_url: str = ""
@@ -103,6 +103,8 @@ class Settings:
     wikipedia: bool = False
     wikipedia_url: str = "https://{language}.wikipedia.org"
     embedding_model: str = ""
+    name: str = "Sonia"
+    asr_second_model: str = ""
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ class WorkerHost(Host):
         change: ChangeSettings, sense: Sense | None = None,
     ) -> None:  # fmt: skip
         self.sense = sense
+        self.on_doze: Job = lambda: None
         self.requests = RequestEvents(conversation, emit, post)
         self.announcer = Announcer()
         self.actions = Actions(conversation, emit, post, self.announce)
@@ -53,6 +54,9 @@ class WorkerHost(Host):
 
     def change_settings(self, changes: Mapping[str, object]) -> None:
         self._change(changes)
+
+    def doze(self) -> None:
+        self._post(self.on_doze)
 
     def last_words(self) -> str:
         messages = (entry.message for entry in reversed(self._conversation.entries))

@@ -19,6 +19,7 @@ class RequestEvents:
 
     def __init__(self, conversation: Conversation, emit: Emit, post: Callable[[Job], None]) -> None:
         self.understand: Callable[[str, str], Request] | None = None
+        self.on_uncommitted: Callable[[Request], None] = lambda request: None
         self._conversation, self._emit, self._post = conversation, emit, post
         self._committed = ""
         self._held: deque[tuple[Event, str]] = deque()
@@ -62,7 +63,9 @@ class RequestEvents:
     def _name(self, understand: Callable[[str, str], Request], turn: User) -> None:
         kind = "chat"
         try:
-            kind = understand(turn.text, turn.language).kind
+            request = understand(turn.text, turn.language)
+            kind = request.kind
+            self._post(partial(self.on_uncommitted, request))
         finally:
             with self._lock:
                 if self._is_waiting:

@@ -29,8 +29,10 @@ class Conversation:
         self.next_id = max([next_id, *(entry.id + 1 for entry in entries)])
         self.on_change: Callable[[], None] = lambda: None
         self._before_cut: tuple[Entry, ...] = ()
+        self._request_in: Callable[[str, Language], str] = lambda words, language: words
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
+        text = self._request_in(text, language)
         self._append(Entry(self.next_id, {"role": "user", "content": text}, language, aside=aside))
         return User(text, language, self.entries[-1].id)
 

@@ -45,6 +45,8 @@ class State(Event):
     type = "state"
     activity: Activity
     muted: bool = False  # by the user, or because push-to-talk is released
+    needs_name: bool = False  # the listening mode is "name"
+    asleep: bool = False  # and speech needs it just now
 
 
 @dataclass(frozen=True)

@@ -15,17 +15,21 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
 from sonia_tui.engines._host import ChangeSettings, WorkerHost
+from sonia_tui.engines._name.attention import Attention
+from sonia_tui.engines._name.suggestion import StrayTalk
 from sonia_tui.engines._sense.learner import Learner
 from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.conversation import Conversation
-from sonia_tui.engines.events import Activity, Emit, Feature, Notice, Ready, State
+from sonia_tui.engines.events import Activity, Emit, Event, Feature, Notice, Ready, State
 from sonia_tui.engines.inbox import Inbox, Job
 from sonia_tui.engines.metering import Meter
 from sonia_tui.engines.registry import engine_class
 from sonia_tui.engines.routing import route
 from sonia_tui.engines.sound import Sound
+from sonia_tui.tools._abilities import listening
+from sonia_tui.tools.contract import Announcement, Request, Turn
 from sonia_tui.tools.toolbox import Toolbox
 
 TICK_S = 0.05
@@ -45,10 +49,17 @@ class Worker:
         self.inbox = Inbox()
         change = change or self._change_unsaved
         self._learner = Learner(settings, emit)
-        self._host = WorkerHost(conversation, emit, self.inbox.put_job, change, self._learner)
+        self._host = WorkerHost(
+            conversation, self._watched, self.inbox.put_job, change, self._learner
+        )
         self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
         self._host.requests.understand = self.toolbox.understand
+        self._host.requests.on_uncommitted = self._serve_listening
+        self._host.on_doze = self._doze
         self.engine: Engine | None = None  # once it is ready
+        self._attention: Attention | None = None
+        self._stray_talk = StrayTalk()
+        self._sleeps_half_duplex = False
         self.meter: Meter | None = None
         self.failure: SoniaError | None = None
         self._context = EngineContext(
@@ -65,6 +76,11 @@ class Worker:
         self._state: State | None = None
         self._when_idle: list[Callable[[], None]] = []
         self._crashes: deque[float] = deque(maxlen=CRASHES_TOLERATED)
+
+    @property
+    def _expects_more(self) -> bool:
+        engine, attention = self.engine, self._attention
+        return bool(engine and attention and (engine.expects_more or attention.expects_more))
 
     def send(self, command: commands.Command) -> None:
         if self.inbox.waiting_jobs >= MAX_WAITING_COMMANDS:
@@ -130,11 +146,12 @@ class Worker:
         speaker = player if sound.speaks else None
         self._context = replace(self._context, player=speaker, hears=sound.hears, post=post)
         engine = self._built = kind(self._context)
-        models = engine.load()
+        models, attention = engine.load(), Attention(engine)
         if self._closed:
             engine.close()
             return
-        self.engine, self.meter = engine, Meter(engine)
+        self._context.conversation._request_in = attention.request_in
+        self._attention, self.engine, self.meter = attention, engine, Meter(engine)
         self.inbox.frame_for(kind.capabilities)
         sound.start(kind.capabilities, player, self.inbox.put_audio)
         lacks = tuple(feature for feature in get_args(Feature) if feature not in features)
@@ -144,7 +161,7 @@ class Worker:
         self._learner.start()
 
     def _unload(self) -> None:
-        built, self._built, self.engine = self._built, None, None
+        built, self._built, self.engine, self._attention = self._built, None, None, None
         self.inbox.frame_for(None)
         self.toolbox.drop_approval()
         self._host.announcer.take_back()
@@ -178,8 +195,9 @@ class Worker:
             item()
         if not self._must_load:
             self._hand_over_announcements()
-        if engine := self.engine:
+        if (engine := self.engine) and self._attention:
             engine.tick()
+            self._attention.tick()
             self._sound.step()
             self._show(engine.activity)
         if self._when_idle and self._is_idle():
@@ -191,16 +209,19 @@ class Worker:
         frames = 0 if self._sound.live else self.inbox.waiting_frames
         waiting = frames or self.inbox.waiting_jobs or self._must_load
         waiting = waiting or self._host.requests.is_busy
+        waiting = waiting or bool(self._attention and self._attention.working)
         return not waiting and not (self.engine and self.engine.working)
 
     def _hear(self, frame: Frame) -> None:
-        if not (engine := self.engine) or not self.meter:
+        if not self._attention or not self.meter:
             return
-        half_duplex = self._context.settings.listen_mode == "half-duplex"
+        half_duplex = (
+            self._sleeps_half_duplex or self._context.settings.listen_mode == "half-duplex"
+        )
         if self._sound.live and (self._muted or (half_duplex and frame.playback > AUDIBLE)):
             frame = replace(frame, samples=np.zeros_like(frame.samples), muted=True)
         started = time.perf_counter()
-        engine.hear(frame)
+        self._attention.hear(frame)
         self.meter.record(frame, time.perf_counter() - started, self.inbox.dropped_s)
 
     def _obey(self, command: commands.Command) -> None:
@@ -222,7 +243,9 @@ class Worker:
         if self._context.player:
             self._context.player.volume = settings.volume
         if "listen_mode" in changed:
-            self._muted = settings.listen_mode == "push-to-talk"
+            if "push-to-talk" in (before.listen_mode, settings.listen_mode):
+                self._muted = settings.listen_mode == "push-to-talk"
+            self._sleeps_half_duplex &= settings.listen_mode == "name"
         if not (engine := self.engine):
             self._must_load = True
         elif changed & {"engine", *engine.loaded_settings, *self._sound.settings_used}:
@@ -234,6 +257,27 @@ class Worker:
     def _change_unsaved(self, changes: Mapping[str, object]) -> None:
         self.reconfigure(change_settings(self._context.settings, changes))
 
+    def _doze(self) -> None:
+        self._sleeps_half_duplex |= self._context.settings.listen_mode == "half-duplex"
+        if self._attention:
+            self._attention.doze()
+
+    def _serve_listening(self, request: Request) -> None:
+        """An engine that does not act on the stage must still go to sleep when it is told to."""
+        if self.engine and [call.name for call in request.calls] == [listening.TOOL]:
+            self.engine.stop()
+            call, language = request.calls[0], request.language
+            result = self.toolbox.call(call, Turn(request.words, language))
+            self._emit(self._context.conversation.add_tool(call, result))
+            self.toolbox.announce(Announcement(call.id, "report", result.spoken, language))
+
+    def _watched(self, event: Event) -> None:
+        self._emit(event)
+        settings = self._context.settings
+        is_open = settings.listen_mode in ("open", "half-duplex")
+        if is_open and self._stray_talk.is_too_much(event, settings.name, time.monotonic()):
+            self._emit(Notice("info", tr("listening.suggestion", name=settings.name)))
+
     def _hand_over_announcements(self) -> None:
         for announcement in self._host.announcer.take(time.monotonic()):
             if self.engine:
@@ -243,6 +287,7 @@ class Worker:
                 self.toolbox.announced(announcement)
 
     def _show(self, activity: Activity) -> None:
-        if (state := State(activity, self._muted)) != self._state:
+        state = (self._attention.state if self._attention else State)(activity, self._muted)
+        if state != self._state:
             self._state = state
             self._emit(state)

@@ -46,6 +46,9 @@ class Host:
     def change_settings(self, changes: Mapping[str, object]) -> None:
         raise SoniaError(tr("toolbox.cannot"))
 
+    def doze(self) -> None:
+        """The user has sent her to sleep, so the next speech needs her name at once."""
+
     def last_words(self) -> str:
         return ""
 

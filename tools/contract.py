@@ -94,6 +94,7 @@ class Tool:
     offered: bool = True  # to the model. One that is off can still say how to turn it on
     examples: Sequence[str] = ()  # requests that it is for, by which it is chosen for a small model
     known: Arguments = field(default_factory=dict)  # values that a small model need not write
+    _is_users_own: bool = False  # only the user's words may call it, never a model
 
 
 @dataclass(frozen=True)

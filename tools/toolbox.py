@@ -197,21 +197,26 @@ class Toolbox:
         if complete:
             self._providers.each(lambda provider: provider.announced(announcement))
 
-    def answer(self, words: str, began: float | None) -> bool:
+    def answer(self, words: str, began: float | None, language: Language = "") -> bool:
         """Offer an utterance to the pending approval or ring. False: it is an ordinary turn.
 
         True does not mean decided: an echo, an early yes or a bare "okay" leaves it waiting.
+        With the `language` that the words are in, a yes must be in that or in the question's.
         """
-        if self._desk.answer(words, began):
+        if self._desk.answer(words, began, language):
             return True
         if self.dismisses(words):
             self.dismiss()
             return True
         return False
 
+    @property
+    def is_ringing(self) -> bool:
+        return bool(self._scheduler.ringing())
+
     def dismisses(self, words: str) -> bool:
         """Whether something rings, and these words would end it."""
-        return bool(self._scheduler.ringing()) and is_dismissal(words)
+        return self.is_ringing and is_dismissal(words)
 
     def dismiss(self) -> None:
         """End the rings, and any announcement that was cut short. Stop the engine first."""
@@ -275,7 +280,7 @@ class Toolbox:
         language, tools = turn.language, self._providers.tools()
         if self._stopped(turn):
             return halt(turn, call, "dropped")
-        if call.name not in tools:
+        if call.name not in tools or (tools[call.name][1]._is_users_own and not call.is_instant):
             names = brief(", ".join(spec.name for spec in self.specs()), _NAMES_CHARACTERS)
             text = tr_in(language, "toolbox.unknown", name=call.name[:80], names=names)
             return ToolResult(False, text, tr_in(language, "toolbox.cannot"))

@@ -23,6 +23,8 @@ _LOOKS = {
     "paused": ("‖", "$accent"),
     "failed": ("✗", "$error"),
     "muted": ("○", "$error"),
+    "asleep": ("○", "$secondary"),
+    "awake": ("●", "$success"),
     "typing": ("●", "$success"),
 }
 _SIDE_BY_SIDE_FROM = 70  # columns
@@ -100,6 +102,8 @@ class StatusPanel(Rows):
         hears = self.ready is None or self.ready.hears
         if name == "listening" and (self.state.muted or not hears):
             name = "muted" if hears else "typing"
+        elif name == "listening" and self.state.needs_name:
+            name = "asleep" if self.state.asleep else "awake"
         mark, colour = _LOOKS[name]
         pill = Content.styled(f" {mark} {tr(f'tui.state_{name}')} ", f"bold reverse {colour}")
         lead = button(pill, "mute")

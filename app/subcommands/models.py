@@ -20,6 +20,7 @@ from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines.cascade._second_hearing import open_second, second_model
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
@@ -27,6 +28,7 @@ from sonia_tui.engines.models.cache import cached, folders_of, is_damaged, missi
 from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session
+from sonia_tui.engines.speech.contract import Voice
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.engines.speech.voices import open_local_voice, open_piper, wanted_voice_model
@@ -122,7 +124,7 @@ def _download(settings: Settings) -> int:
     voice = cache(lambda: (open_voice if settings.tts_url else open_local_voice)(settings, report))
     openers: dict[Role, Callable[[], object]] = {
         "voice": lambda: _download_voices(voice, settings, report),
-        "recognition": lambda: open_recogniser(settings, report, voice),
+        "recognition": lambda: _download_recognisers(voice, settings, report),
         "turn": lambda: choosing.choose("turn", settings.turn_model, settings, report, _open_turn),
         "language": lambda: open_language_model(settings, report, Cancellation()).close(),
         "embedding": lambda: Learner(settings, report).prepare(),
@@ -140,6 +142,12 @@ def _download(settings: Settings) -> int:
             report(Notice("error", str(error)))
             status = max(status, error.exit_status)
     return status
+
+
+def _download_recognisers(voice: Callable[[], Voice], settings: Settings, report: Emit) -> None:
+    first = open_recogniser(settings, report, voice)
+    if second := second_model(settings, first.name, usual_language(settings)):
+        open_second(settings, second, report, voice)
 
 
 def _open_turn(model: Model, folder: Path) -> object:

@@ -27,12 +27,12 @@ from sonia_tui.widgets.rows import BLANK, fit, phrase, prose
 SECTIONS = {
     "interface": ("locale", "theme"),
     "speech": ("voice", "preview", "speed", "volume", "language"),
-    "sound": ("microphone", "speaker", "listen_mode", "aec"),
+    "sound": ("microphone", "speaker", "listen_mode", "name", "aec"),
     "mind": ("engine", "model", "llm_model", "llm_base_url", "system_prompt", "llm_via_pi"),
     "actions": ("cmd_mode", "notifications"),
     "online": ("weather", "weather_place", "weather_units", "wikipedia", "searxng_url"),
 }
-_TYPED = ("model", "llm_model", "llm_base_url", "weather_place", "searxng_url")
+_TYPED = ("name", "model", "llm_model", "llm_base_url", "weather_place", "searxng_url")
 _FOUND = ("engine", "voice", "microphone", "speaker")  # their values come from the session
 _SPEEDS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
 _VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)

@@ -1,15 +1,17 @@
-"""The cascade: decides who has the floor, between the listener and the responder."""
+"""The cascade: tells the floor what the listener and the responder do, and does as it says."""
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import get_args
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.engines.cascade.barge_in import Overlap, judge_overlap
+from sonia_tui.engines import _floor
+from sonia_tui.engines._floor import Act, Floor, HasFloor, Hers, Pause, Words
+from sonia_tui.engines.cascade._expectations import last_language, without_name
 from sonia_tui.engines.cascade.listener import Hearing, Listener
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.phrases import is_filler, is_stop
 from sonia_tui.engines.cascade.responder import Responder
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES
@@ -20,15 +22,12 @@ from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
 from sonia_tui.tools.contract import Announcement
 
-FALSE_ALARM_MS = 320  # of silence, after which a paused reply goes on
-COMMIT_BY_MS = 800  # of silence, if the reply is not ready sooner
-SAME_TURN_PAUSE_S = 1.2
-SAME_TURN_HEARD_S = 0.7
-LONGEST_ECHO_S = 0.4  # playback pauses at once, so its echo dies, whatever words it is taken for
-SURE_CAPTION_S = 0.8  # a caption of half a word is too often three wrong ones
+FALSE_ALARM_MS, COMMIT_BY_MS = _floor.FALSE_ALARM_MS, _floor.COMMIT_BY_MS
+SAME_TURN_PAUSE_S, SAME_TURN_HEARD_S = _floor.SAME_TURN_PAUSE_S, _floor.SAME_TURN_HEARD_S
+LONGEST_ECHO_S, SURE_CAPTION_S = _floor.LONGEST_ECHO_S, _floor.SURE_CAPTION_S
 
 
-class CascadeEngine(Engine):
+class CascadeEngine(Engine, HasFloor):
     capabilities = Capabilities(
         HEARING_RATE, FRAME_SAMPLES, SPEAKING_RATE, frozenset(get_args(Feature)), 150
     )
@@ -41,12 +40,12 @@ class CascadeEngine(Engine):
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
         self._parts = Parts(context)
-        self._listener = Listener(context, self._parts, self._hearing_changed)
+        self.floor = Floor(self._needs_name)
+        self._listener = Listener(context, self._parts, self._hearing_changed, self.floor)
         self._responder = Responder(context, self._parts)
-        self._language = context.settings.locale
+        self._listener._spotter.is_echo = self._responder.speaker.echo.is_echo
         self._caption = ""
         self._typed: deque[str] = deque()
-        self._turn_ended_s = -SAME_TURN_PAUSE_S
 
     @classmethod
     def voices(cls, settings: Settings) -> list[str]:
@@ -55,21 +54,20 @@ class CascadeEngine(Engine):
     def load(self) -> Mapping[str, str]:
         self._parts.load()
         self._responder.prefill()
+        if self._needs_name and self._parts.recogniser and self.context.settings.asr_url:
+            self._listener._spotter.prepare()
         if self.context.settings.greet:
-            language = self._usual_language()
-            self._responder.say(tr_in(language, "cascade.greeting"), language, kept=True)
+            language, name = last_language(self.context), self.context.settings.name
+            self._responder.say(tr_in(language, "cascade.greeting", name=name), language, kept=True)
         return self._parts.names
 
     @property
     def activity(self) -> Activity:
-        speaker = self._responder.speaker
-        if speaker.current and speaker.has_begun:
-            return "paused" if speaker.held else "speaking"
-        return "thinking" if self._responder.working else "listening"
+        return self.floor.activity
 
     @property
     def working(self) -> bool:
-        responder, quiet = self._responder, self._listener.hearing is None
+        responder, quiet = self._responder, not self.floor.holds_back
         return (
             self._listener.working
             or responder.working
@@ -81,20 +79,23 @@ class CascadeEngine(Engine):
 
     @property
     def expects_more(self) -> bool:
-        return self._listener.hearing is not None
+        return self.floor.has_speech
 
     def hear(self, frame: Frame) -> None:
-        if frame.muted and self.context.settings.listen_mode == "open" and self._listener.hearing:
+        is_open = self.context.settings.listen_mode in ("open", "name")
+        if frame.muted and is_open and self.floor.has_speech:
             self._let_go(was_a_turn=False)
         self._listener.hear(frame)
 
     def tick(self) -> None:
         self._take_typed()
-        if self._listener.turns.paused:
+        self._tell_floor()
+        if self._listener.hearing and self._listener.turns.paused:
             self._responder.make_way()
         if (hearing := self._listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
-        self._responder.tick(self._listener.now_s, self._listener.may_be_speaking)
+        self._responder.tick(self._listener.now_s, self.floor.holds_back)
+        self._tell_floor()
 
     def say(self, text: str) -> None:
         self._typed.append(text)
@@ -105,6 +106,7 @@ class CascadeEngine(Engine):
         was_replying = responder.reply is not None
         responder.discard_early()
         responder.interrupt()
+        self._tell_floor()
         if was_replying and conversation.entries[-1].message["role"] == "user":
             self.context.emit(conversation.add_assistant("", interrupted=True))
 
@@ -115,7 +117,7 @@ class CascadeEngine(Engine):
         self._responder.announce(announcement)
 
     def preview_voice(self) -> None:
-        language = self._usual_language()
+        language = last_language(self.context)
         self._responder.say(tr_in(language, "cascade.voice_sample"), language, kept=False)
 
     def history_changed(self) -> None:
@@ -126,88 +128,89 @@ class CascadeEngine(Engine):
         self._responder.close()
         self._parts.close()
 
-    def _usual_language(self) -> Language:
-        chosen = self.context.settings.language
-        return self._language if chosen == "auto" else chosen
+    @property
+    def _needs_name(self) -> bool:
+        return self.context.hears and self.context.settings.listen_mode == "name"
+
+    def _tell_floor(self) -> None:
+        responder, speaker = self._responder, self._responder.speaker
+        hers = Hers(
+            wants_floor=responder.has_floor,
+            has_sounded=speaker.current is not None and speaker.has_begun,
+            is_reply=responder.reply is not None,
+            is_asking=self.context.toolbox.awaiting_approval,
+        )
+        self.floor.advance(self._listener.now_s, hers)
+        self.floor.set_mode(self._needs_name)
 
     def _take_typed(self) -> None:
         """A line interrupts a reply, but waits the moment that an instant command takes to act."""
         while self._typed and not self._responder.is_about_to_act:
-            text, language = self._typed.popleft(), self._usual_language()
+            text, language = self._typed.popleft(), last_language(self.context)
             if self.context.settings.language == "auto":
                 language = language_of(text, language)
+            text = without_name(self.context, text, language, was_called=False) or text
             self._take_turn(text, language, None, Stopwatch())
 
     def _hearing_changed(self) -> None:
-        hearing = self._listener.hearing
+        hearing, responder = self._listener.hearing, self._responder
         if not hearing or not hearing.heard:
-            self._responder.discard_early()
+            responder.discard_early()
         if not hearing:
             self._show("")
             return
-        hearing.is_echo = self._responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
+        hearing.is_echo = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
         self._show("" if hearing.is_echo else hearing.words)
-        if self._responder.has_floor:
-            self._overlap(hearing)
+        words = Words(
+            hearing.words, hearing.heard is not None, self._listener.spoken_s,
+            responder.speaker.heard_s, hearing.is_echo, hearing.is_served,
+            responder.speaker.is_ringing and self.context.toolbox.dismisses(hearing.words),
+            hearing._is_named,
+        )  # fmt: skip
+        self._tell_floor()
+        self._give_way(self.floor.heard(words))
         is_for_the_model = not (hearing.is_echo or hearing.is_served)
         if is_for_the_model and not self._listener.turns.paused:
-            self._responder.prefill(hearing.words)
+            responder.prefill(hearing.words)
 
-    def _overlap(self, hearing: Hearing) -> None:
-        """The reply is paused. Words that are meant end it; the others wait for `_in_pause`."""
-        responder, words = self._responder, hearing.words
-        pause_s = hearing.began_s - self._turn_ended_s
-        goes_on = pause_s < SAME_TURN_PAUSE_S and responder.speaker.heard_s < SAME_TURN_HEARD_S
-        is_final = hearing.heard is not None
-        is_wanted = is_final and (goes_on or hearing.is_served)
-        overlap = judge_overlap(words, hearing.is_echo, is_wanted)
-        if overlap is Overlap.RESUME and is_final and self._ends_the_ring(hearing):
-            overlap = Overlap.INTERRUPT
-        spoken_s = self._listener.spoken_s
-        is_too_brief = overlap is Overlap.INTERRUPT and spoken_s < LONGEST_ECHO_S
-        if (
-            overlap is Overlap.RESUME
-            or is_too_brief
-            or (not is_final and spoken_s < SURE_CAPTION_S)
-        ):
+    def _give_way(self, act: Act) -> None:
+        if act is Act.NOTHING:
             return
         self.barge_ins += 1
-        if self.context.toolbox.awaiting_approval:  # these words are its answer, or drop it
-            responder.speaker.cut()
-        elif overlap is Overlap.SILENCE:
-            hearing.silenced = True
+        if act is Act.CUT_QUESTION:
+            self._responder.speaker.cut()
+        elif act is Act.SILENCE:
             self.stop()
-        elif goes_on and responder.reply:
-            self._listener.turns.cut_off(round(pause_s * 1000))
-            responder.interrupt(forget=True)
         else:
-            responder.interrupt()
-
-    def _ends_the_ring(self, hearing: Hearing) -> bool:
-        """Over a reply "okay" is a murmur, but over a ring it is an answer."""
-        is_over_ring = self._responder.speaker.is_ringing and not hearing.is_echo
-        return is_over_ring and self.context.toolbox.dismisses(hearing.words)
+            if act is Act.REJOIN:
+                self._listener.turns.cut_off(self.floor.gap_ms)
+            self._responder.interrupt(forget=act is Act.REJOIN)
+        self._tell_floor()
 
     def _in_pause(self, hearing: Hearing, heard: Heard) -> None:
-        listener, responder = self._listener, self._responder
-        silence_ms = listener.turns.silence_ms
-        only_silenced = hearing.silenced and is_stop(heard.text)
-        if responder.has_floor or hearing.is_echo or only_silenced or is_filler(heard.text):
-            if silence_ms >= FALSE_ALARM_MS or hearing.closed:
-                if only_silenced:
-                    self.context.toolbox.dismiss()
-                self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
-            return
-        is_ready, is_likely = True, listener.turns.is_likely_over and self.context.live
-        # A reply that is still there waits for an action, which these words may decide.
-        needs_reply = not responder.reply and not self.context.toolbox.dismisses(heard.text)
-        if (is_likely or listener.is_over) and needs_reply:
-            is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
-        # Until the reply can sound, nothing is lost by leaving the turn open.
-        if listener.is_over and (is_ready or silence_ms >= COMMIT_BY_MS or hearing.closed):
-            self._turn_ended_s = listener.now_s - silence_ms / 1000
+        listener, responder, toolbox = self._listener, self._responder, self.context.toolbox
+        is_likely = listener.turns.is_likely_over and self.context.live
+        pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
+        if (act := self.floor.paused(pause)) is Act.PREPARE:
+            # A reply that is still there waits for an action, which these words may decide.
+            is_ready = bool(responder.reply) or toolbox.dismisses(heard.text)
+            if (
+                is_ready
+                or responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
+            ):
+                act = self.floor.paused(replace(pause, is_reply_ready=True))
+        if act is Act.COMMIT:
             self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
+            self._tell_floor()
+            is_chat = not (hearing.is_served or toolbox.awaiting_approval)
+            self.floor.turn_taken(listener.now_s - pause.silence_ms / 1000, is_chat)
             self._let_go(was_a_turn=True)
+        elif act in (Act.DROP, Act.DISMISS, Act.HAIL):
+            if act is Act.DISMISS:
+                toolbox.dismiss()
+            elif act is Act.HAIL:
+                self.floor.hailed()
+            self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
 
     def _take_turn(
         self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch
@@ -215,11 +218,10 @@ class CascadeEngine(Engine):
         toolbox = self.context.toolbox
         if not toolbox.awaiting_approval and toolbox.dismisses(words):
             self.stop()
-        if toolbox.answer(words, began_at):
+        if toolbox.answer(words, began_at, language):
             self._responder.discard_early()
             self.context.emit(self.context.conversation.add_user(words, language, aside=True))
         else:
-            self._language = language
             self._responder.answer(words, language, stopwatch)
 
     def _let_go(self, was_a_turn: bool, was_echo: bool = False) -> None:

@@ -3,23 +3,30 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-
-import numpy as np
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr
+from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.engines._floor import Floor
+from sonia_tui.engines._name.spotter import Spotter, Summons
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
+from sonia_tui.engines.cascade._expectations import expected_by, last_language, without_name
+from sonia_tui.engines.cascade._hearing import DIED_AWAY as DIED_AWAY
+from sonia_tui.engines.cascade._hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
+from sonia_tui.engines.cascade._hearing import Hearing as Hearing
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
+from sonia_tui.engines.cascade.phrases import spoken_words
 from sonia_tui.engines.cascade.startle import Startle
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.cascade.turn_taking import (
     FRAME_MS,
     ONSET_MS,
+    WEIGH_SOUND_MS,
+    Evidence,
     Step,
     TurnTaker,
     Verdict,
@@ -30,66 +37,36 @@ from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.llm.judges import turn_is_over
-from sonia_tui.engines.speech.contract import Heard, Utterance
+from sonia_tui.engines.speech._expecting import begin
+from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
+from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Request
+from sonia_tui.tools.contract import Announcement, Request, new_call_id
 
 FRAME_S = FRAME_MS / 1000
 PRE_ROLL_FRAMES = 20
 FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
-DIED_AWAY = 0.08  # -22 dB
-LOUDNESS_DECAY = 0.97  # a frame
 SKIPPED_MARK = "[…]"
-
-
-@dataclass
-class Hearing:
-    """The utterance under way."""
-
-    recognition: Utterance
-    guesses_freely: bool
-    frames: list[Audio]
-    began_s: float  # on the microphone's clock
-    began_at: float  # on the monotonic clock
-    caption_due: int  # at this many frames
-    words: str = ""  # the latest caption or transcript
-    heard: Heard | None = None  # the transcript, while the pause that it was made in lasts
-    stopwatch: Stopwatch = field(default_factory=Stopwatch)
-    pause: Cancellation = field(default_factory=Cancellation)  # cancelled when the pause ends
-    has_gap: bool = False
-    closed: bool = False  # ended by a key or by its length, whatever it sounds like
-    is_echo: bool = False
-    silenced: bool = False  # it stopped a reply
-    loudness: float = 0.0
-    after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
-    request: Request | None = None  # what `words` would ask for
-
-    @property
-    def is_served(self) -> bool:
-        """Whether these words are answered with no model."""
-        return bool(self.request and (self.request.calls or self.request.reply))
-
-    @property
-    def is_command(self) -> bool:
-        """Whether they are plainly a whole request."""
-        return bool(self.request and self.request.calls and self.request.sureness == 1)
-
-    def has_died_away(self, level: float) -> bool:
-        """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
-        self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
-        return level < DIED_AWAY * self.loudness
+_RAREST_CAPTION_FRAMES = 40
+_FEWEST_FOR_LARGER = 2  # words
+_LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 
 
 class Listener:
-    def __init__(self, context: EngineContext, parts: Parts, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, context: EngineContext, parts: Parts, changed: Callable[[], None],
+        floor: Floor | None = None,
+    ) -> None:  # fmt: skip
         """`changed` is called when an utterance begins or goes on, and when its words change."""
         self.now_s = 0.0
         self.hearing: Hearing | None = None
         self.turns = TurnTaker()
         self._context, self._parts, self._changed = context, parts, changed
+        self._floor = floor or Floor()
+        self._spotter = Spotter(context, self._floor, self._local, self._summoned, self._passed)
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
@@ -102,7 +79,7 @@ class Listener:
     @property
     def working(self) -> bool:
         lanes = (self._captions, self._transcripts, self._sounds, self._judge)
-        return any(lane.busy for lane in lanes)
+        return self._spotter.working or any(lane.busy for lane in lanes)
 
     @property
     def may_be_speaking(self) -> bool:
@@ -130,127 +107,215 @@ class Listener:
             hearing.frames.append(frame.samples)
             hearing.has_gap |= frame.skipped > 0
         probability, level = self._voice.probability(frame.samples), rms(frame.samples)
-        if is_echo := self._echo.explains(level, frame.playback, hearing is not None):
+        if is_echo := self._echo.explains(level, frame.playback, self.turns.speaking):
             probability = 0.0
         if not hearing:
             self._startle.frame(level, frame.playback >= AUDIBLE and not is_echo)
+            self._floor.startled(self._startle.holds)
         if hearing and hearing.guesses_freely and hearing.has_died_away(level):
             probability = 0.0
         for step in self.turns.frame(probability):
             self._take(step, frame)
         if hearing:
             self._keep_up(hearing, frame)
+        elif not self.hearing and (self._floor.needs_name or self._floor.has_speech):
+            is_voiced = self.turns.speaking and not self.turns.silence_ms
+            self._spotter.hear(frame.samples, is_voiced, self.now_s)
 
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
-        if self.hearing:
-            self.hearing.pause.cancel()
-        if was_a_turn or was_echo:
-            self._pre_roll.clear()
+        if hearing := self.hearing:
+            hearing.pause.cancel()
+            if was_a_turn or was_echo or hearing._is_named:  # what came since may be the next one's
+                since_s = self.now_s - hearing._transcribed_s
+                self._keep_of_pre_roll(0 if was_echo else round(since_s / FRAME_S))
         self.hearing = None
+        self._spotter.forget()
+        self._floor.speech_ended()
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
 
     def _take(self, step: Step, frame: Frame) -> None:
         if not (hearing := self.hearing):
-            self._begin(frame)
+            if step is Step.BEGIN:
+                self._speech_began(frame)
         elif step is Step.RESUME:
             hearing.pause.cancel()
+            if hearing._second:
+                hearing._second.make_way()
+            hearing._again = None
             hearing.heard, hearing.pause, hearing.after_transcript = None, Cancellation(), None
             self._changed()
         elif step is Step.TRANSCRIBE:
-            self._transcribe(hearing, frame)
+            self._transcribe(hearing, frame.waiting)
         elif step is Step.WEIGH_SOUND:
             self._weigh_sound(hearing)
         elif step is Step.ASK_JUDGE:
             self._ask_judge(hearing)
 
-    def _begin(self, frame: Frame) -> None:
-        if not (recogniser := self._parts.recogniser):
+    def _keep_of_pre_roll(self, frames: int) -> None:
+        while len(self._pre_roll) > frames:
+            self._pre_roll.popleft()
+
+    def _local(self) -> Recogniser | None:
+        return None if self._context.settings.asr_url else self._parts.recogniser
+
+    def _speech_began(self, frame: Frame) -> None:
+        if not self._parts.recogniser:
             self.turns.reset(was_a_turn=False)
             return
         self._startle.was_speech()
-        language, ago = self._context.settings.language, ONSET_MS / 1000
-        # A recording waits for each reply, so nothing in it begins before a question is over.
-        lag = ago + frame.waiting * FRAME_S if self._context.live else 0.0
-        self.hearing = Hearing(
-            recogniser.begin(None if language == "auto" else language),
-            recogniser.guesses_freely,
-            list(self._pre_roll),
-            began_s=self.now_s - ago,
-            began_at=time.monotonic() - lag,
-            caption_due=len(self._pre_roll) + FIRST_CAPTION_FRAMES,
-        )
+        began_s = self.now_s - ONSET_MS / 1000
+        self._floor.speech_began(began_s)
+        if self._floor.is_for_her:
+            self._spotter.forget()
+            self._begin(list(self._pre_roll), began_s, frame.waiting)
+            self._changed()
+
+    def _summoned(self, summons: Summons) -> None:
+        self.turns.evidence = Evidence()
+        hearing = self._begin(summons.frames, summons.began_s - ONSET_MS / 1000, 0, summons.words)
+        hearing._was_called, hearing.words = True, summons.words
         self._changed()
+        if self.turns.paused:
+            self._transcribe(hearing, 0)
+        if self.turns.silence_ms >= WEIGH_SOUND_MS:
+            self._weigh_sound(hearing)
+
+    def _passed(self) -> None:
+        """Overheard talk has ended, and none of it may lead in to what is said next."""
+        self._keep_of_pre_roll(self.turns.silence_ms // FRAME_MS)
+        self.turns.reset(was_a_turn=False)
+        self._echo.settle(was_echo=False)
+
+    def _begin(self, frames: list[Audio], began_s: float, waiting: int, draft: str = "") -> Hearing:
+        recogniser, language = self._parts.recogniser, self._context.settings.language
+        assert recogniser
+        expected = replace(expected_by(self._context), draft=draft)
+        # A recording waits for each reply, so nothing in it begins before a question is over.
+        lag = self.now_s - began_s + waiting * FRAME_S if self._context.live else 0.0
+        self.hearing = Hearing(
+            begin(recogniser, None if language == "auto" else language, expected),
+            recogniser.guesses_freely,
+            frames,
+            began_s=began_s,
+            began_at=time.monotonic() - lag,
+            caption_due=len(frames) + FIRST_CAPTION_FRAMES,
+        )
+        return self.hearing
 
     def _keep_up(self, hearing: Hearing, frame: Frame) -> None:
         mode = self._context.settings.listen_mode
-        too_long = len(hearing.frames) * FRAME_S >= limits.UTTERANCE_SECONDS
-        if too_long:
-            text = tr("cascade.utterance_too_long", seconds=limits.UTTERANCE_SECONDS)
-            self._context.emit(Notice("warning", text))
+        if too_long := len(hearing.frames) * FRAME_S >= limits.UTTERANCE_SECONDS:
+            self._tell_of_limit()
         if too_long or (frame.muted and mode == "push-to-talk"):
             hearing.closed = True
             if not self.turns.paused:
-                self._transcribe(hearing, frame)
-            return
-        has_time = not self.working and frame.waiting < CAPTIONS_GIVE_WAY_AT
+                self._transcribe(hearing, frame.waiting)
+        self._listen_again_if_due(hearing)
+        has_time = not (self.working or hearing.closed) and frame.waiting < CAPTIONS_GIVE_WAY_AT
         if has_time and len(hearing.frames) >= hearing.caption_due and not self.turns.paused:
             self._caption(hearing)
+
+    def _tell_of_limit(self) -> None:
+        language, seconds = last_language(self._context), limits.UTTERANCE_SECONDS
+        self._context.emit(Notice("warning", tr("cascade.utterance_too_long", seconds=seconds)))
+        text = tr_in(language, "cascade.spoke_too_long", length=spoken_duration(seconds, language))
+        self._context.toolbox.announce(Announcement(new_call_id(), "report", text, language))
 
     def _caption(self, hearing: Hearing) -> None:
         def caption() -> Request:
             words = hearing.recognition.caption(audio)
-            return self._understood(words, language_of(words, "en"))
+            return self._understood(hearing, words, language_of(words, "en"))
 
         def done(request: Request) -> None:
             if request.words and hearing is self.hearing and not hearing.heard:
                 hearing.words, hearing.request = request.words, request
                 self._changed()
 
-        audio = np.concatenate(hearing.frames)
+        audio, count = hearing._sound(), len(hearing.frames)
         # A longer utterance costs more to caption, so it is captioned less often.
-        hearing.caption_due = len(hearing.frames) + max(CAPTION_FRAMES, len(hearing.frames) // 10)
+        hearing.caption_due = count + min(max(CAPTION_FRAMES, count // 10), _RAREST_CAPTION_FRAMES)
         self._captions.submit(caption, done)
 
-    def _transcribe(self, hearing: Hearing, frame: Frame) -> None:
+    def _transcribe(self, hearing: Hearing, waiting: int) -> None:
+        ago = self.turns.silence_ms / 1000 + waiting * FRAME_S
+        hearing.stopwatch = Stopwatch(time.monotonic() - ago)
+        hearing.stopwatch.mark("end_of_turn")
+        hearing.caption_due = len(hearing.frames) + CAPTION_FRAMES
+        self._submit(hearing, hearing.recognition.transcribe, None)
+
+    def _submit(
+        self, hearing: Hearing, recognise: Callable[[Audio], Heard], first: Heard | None
+    ) -> None:
         def transcribe() -> tuple[Heard, Request]:
-            heard = hearing.recognition.transcribe(audio)
-            return heard, self._understood(heard.text, heard.language)
+            heard = recognise(audio)
+            if first and spoken_words(heard.text) in ([], spoken_words(first.text)):
+                heard = first  # or the silence after it would pass for a full stop
+            return heard, self._understood(hearing, heard.text, heard.language)
 
         def done(result: tuple[Heard, Request]) -> None:
             heard, request = result
             if hearing is not self.hearing:
                 return
-            hearing.words, hearing.request = heard.text or hearing.words, request
+            hearing.words, hearing.request = request.words or hearing.words, request
             if not pause.cancelled:
-                stopwatch.mark("recognition")
-                evidence.words = judge_words(
-                    heard.text, 1.0 if hearing.is_command else heard.closure
-                )
-                marked = (
-                    f"{heard.text} {SKIPPED_MARK}" if hearing.has_gap and heard.text else heard.text
-                )
-                hearing.heard, hearing.words = Heard(marked, heard.language), heard.text
-                if hearing.after_transcript:
-                    hearing.after_transcript()
+                hearing._again = None if first else self._second_listening(hearing, heard, is_early)
+                if hearing._again:
+                    self._listen_again_if_due(hearing)
+                else:
+                    self._accept(hearing, heard, request.words)
             self._changed()
 
-        audio, pause, evidence = np.concatenate(hearing.frames), hearing.pause, self.turns.evidence
-        ago = self.turns.silence_ms / 1000 + frame.waiting * FRAME_S
-        stopwatch = hearing.stopwatch = Stopwatch(time.monotonic() - ago)
-        stopwatch.mark("end_of_turn")
-        hearing.caption_due = len(hearing.frames) + CAPTION_FRAMES
+        audio, pause, hearing._transcribed_s = hearing._sound(), hearing.pause, self.now_s
+        is_early = self.turns.paused and self.turns.silence_ms < _LISTENS_AGAIN_MS
         hearing.recognition.make_way()
         self._transcripts.submit(transcribe, done)
 
-    def _understood(self, words: str, language: Language) -> Request:
+    def _second_listening(
+        self, hearing: Hearing, first: Heard, is_early: bool
+    ) -> Callable[[], None] | None:
+        def by_the_larger(audio: Audio) -> Heard:
+            if not hearing._second and (larger := second.wait()):
+                expected = replace(expected_by(self._context), draft=first.text)
+                hearing._second = begin(larger, first.language, expected)
+            return hearing._second.transcribe(audio) if hearing._second else first
+
+        recogniser, second = self._parts.recogniser, self._parts._second
+        if hearing.is_command or not recogniser:
+            return None
+        is_brief = len(spoken_words(first.text)) < _FEWEST_FOR_LARGER
+        if first.is_unsure and not is_brief and second.is_for(recogniser.name, first.language):
+            return partial(self._submit, hearing, by_the_larger, first)
+        # Words that seem unfinished are waited on anyway, and may have lost a soft ending.
+        is_open = judge_words(first.text, first.closure, first.language) is not Verdict.FINISHED
+        if is_early and is_open and first.closure is not None:
+            return partial(self._submit, hearing, hearing.recognition.transcribe, first)
+        return None
+
+    def _listen_again_if_due(self, hearing: Hearing) -> None:
+        if hearing._again and (hearing.closed or self.turns.silence_ms >= _LISTENS_AGAIN_MS):
+            again, hearing._again = hearing._again, None
+            again()
+
+    def _accept(self, hearing: Hearing, heard: Heard, words: str) -> None:
+        hearing.stopwatch.mark("recognition")
+        closure = 1.0 if hearing.is_command else heard.closure
+        self.turns.evidence.words = judge_words(words, closure, heard.language)
+        marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
+        hearing.heard, hearing.words = Heard(marked, heard.language), words
+        hearing._is_named = words != heard.text
+        if hearing.after_transcript:
+            hearing.after_transcript()
+
+    def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
+        words = without_name(self._context, words, language, hearing._was_called)
         return replace(self._context.toolbox.understand(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:
             evidence.sound = judge_sound(probability)
 
-        audio, evidence = np.concatenate(hearing.frames), self.turns.evidence
+        audio, evidence = hearing._sound(), self.turns.evidence
         if not (smart_turn := self._parts.smart_turn):
             evidence.sound = Verdict.UNSURE
             return

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from sonia_tui.config.catalogue import Role
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.cascade._second_hearing import SecondHearing
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.smart_turn import SmartTurn
 from sonia_tui.engines.contract import EngineContext
@@ -31,6 +32,7 @@ class Parts:
         self.voice: Voice | None = None
         self.failures: dict[Role, SoniaError] = {}
         self._context = context
+        self._second = SecondHearing(context, lambda: self._open_voice(context.emit))
         self._closing = Cancellation()
         self._voice_loading = threading.Lock()
         self._model_loading = threading.Lock()

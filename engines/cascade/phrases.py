@@ -2,13 +2,13 @@
 
 import re
 
-from sonia_tui.config.languages import words_in_any
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, words_in, words_in_any
+from sonia_tui.engines.speech.language import language_of
 
 _FILLERS = re.compile(r"h?m+h?m*|u+[hm]+|h+u+[hm]+|a+h+a?|o+h+|e+h+m*|er+m?|ha(ha)*|ahem|ugh")
 _ACKNOWLEDGEMENTS = frozenset(words_in_any("acknowledgements"))
 _STOPS = frozenset(words_in_any("stops"))
 _COURTESIES = frozenset(words_in_any("around_stops"))
-_DANGLING = frozenset(words_in_any("dangling"))
 
 
 def spoken_words(text: str) -> list[str]:
@@ -31,11 +31,12 @@ def is_stop(text: str) -> bool:
     return " ".join(words) in _STOPS or (bool(words) and set(words) <= _STOPS)
 
 
-def reads_finished(text: str) -> bool | None:
+def reads_finished(text: str, language: Language = "") -> bool | None:
     """None when the text gives no sign either way, as from a recogniser with no punctuation."""
     words, ending = spoken_words(text), text.rstrip("\"'”» ")
+    dangling = words_in(language or language_of(text, DEFAULT_LANGUAGE), "dangling")
     if ending.endswith(("...", "…", ",", "-", "—", ":", ";")):
         return False
-    if words and words[-1] in _DANGLING and not ending.endswith("?"):
+    if words and words[-1] in dangling and not ending.endswith("?"):
         return False
     return True if ending.endswith((".", "?", "!")) else None

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from sonia_tui.config.strings import Language
 from sonia_tui.engines.cascade.phrases import reads_finished
 
 FRAME_MS = 32
@@ -63,9 +64,9 @@ def judge_sound(probability: float) -> Verdict:
     return next((verdict for least, verdict in grades if probability >= least), Verdict.UNFINISHED)
 
 
-def judge_words(text: str, closure: float | None) -> Verdict:
+def judge_words(text: str, closure: float | None, language: Language = "") -> Verdict:
     """`closure` is the recogniser's own probability that the sentence ends there."""
-    finished = reads_finished(text)
+    finished = reads_finished(text, language)
     if closure is None or finished is False:
         return Verdict.of(finished)
     return Verdict.FINISHED if closure >= CLOSED else Verdict.DOUBTFUL

@@ -12,6 +12,8 @@ from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio._wav import open_bytes
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.speech._expecting import Expected
+from sonia_tui.engines.speech._pieces import first_piece
 from sonia_tui.engines.speech._spoken import prepare_spoken_form
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of, usual_language
@@ -41,6 +43,11 @@ class _Utterance:
         self._language = language
         self._usual = usual
         self._text = ""
+        self._settled_samples = 0
+        self._settled: list[str] = []
+
+    def expect(self, expected: Expected) -> None:
+        self._usual = expected.language
 
     def make_way(self) -> None:
         """A server cannot be hurried."""
@@ -50,17 +57,22 @@ class _Utterance:
         return self._text
 
     def transcribe(self, audio: Audio) -> Heard:
+        """Long speech goes in pieces, or all of it would be sent again at every pause."""
+        while cut := first_piece(rest := audio[self._settled_samples :]):
+            self._settled.append(self._ask(rest[:cut]))
+            self._settled_samples += cut
+        self._text = " ".join(" ".join([*self._settled, self._ask(rest)]).split())
+        return Heard(self._text, self._language or language_of(self._text, self._usual))
+
+    def _ask(self, audio: Audio) -> str:
         wav = io.BytesIO()
         soundfile.write(wav, audio, HEARING_RATE, format="WAV", subtype="PCM_16")
         form = {"model": self._server.model()}
         if self._language:
             form["language"] = self._language
         upload = {"file": ("speech.wav", wav.getvalue(), "audio/wav")}
-        text = self._server.field(
-            "POST", "audio/transcriptions", "text", str, data=form, files=upload
-        )
-        self._text = " ".join(text.split())
-        return Heard(self._text, self._language or language_of(self._text, self._usual))
+        path = "audio/transcriptions"
+        return str(self._server.field("POST", path, "text", str, data=form, files=upload))
 
 
 class RemoteVoice:

@@ -15,6 +15,7 @@ from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import unusable
+from sonia_tui.engines.speech._expecting import Expected
 from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of
 
@@ -66,6 +67,9 @@ class _Utterance:
         self._fed = 0
         self._flushed = 0
         self._text = ""
+
+    def expect(self, expected: Expected) -> None:
+        self._usual = expected.language
 
     def make_way(self) -> None:
         """A caption's work is the transcript's too."""

@@ -5,21 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import unusable
+from sonia_tui.engines.speech import _pieces
+from sonia_tui.engines.speech._expecting import Expected
 from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
 from sonia_tui.engines.speech.whisper_network import WhisperNetwork
-from sonia_tui.engines.speech.whisper_search import Hypothesis, WhisperSearch
+from sonia_tui.engines.speech.whisper_search import MOST_TOKENS, Hypothesis, WhisperSearch
 
-LONGEST_PIECE = 25 * HEARING_RATE
-SHORTEST_PIECE = 12 * HEARING_RATE
+LONGEST_PIECE, SHORTEST_PIECE = _pieces.LONGEST_PIECE, _pieces.SHORTEST_PIECE
 MOST_THREADS = 4
+_SURE = -0.2  # mean log-probability
+_TELLS_LANGUAGE = 4 * HEARING_RATE
+_SHORTEST_HALVED_S = 3
+_FEWEST_TOKENS_A_SECOND = 2  # of sound; people say four or five
 
 
 class WhisperRecogniser:
@@ -46,14 +49,22 @@ class WhisperRecogniser:
 
 class WhisperUtterance:
     def __init__(self, recogniser: WhisperRecogniser, language: Language | None) -> None:
-        self._recogniser = recogniser
+        self._recogniser, self._search = recogniser, recogniser.search
         self._detect = language is None
+        self._expected = Expected(language or recogniser.language)
         self._one_at_a_time = threading.Lock()
         self._run = _new_run()
         # Speech too long for one window is settled piece by piece.
         self._settled_samples = 0
-        self._settled_text = ""
-        self._latest = Hypothesis((), language or recogniser.language)
+        self._settled: list[str] = []
+        self._settled_unsure = False
+        self._latest = Hypothesis((), self._expected.language)
+
+    def expect(self, expected: Expected) -> None:
+        self._expected = expected
+        draft = self._search.tokens(f" {expected.draft}") if expected.draft else ()
+        language = expected.language if self._detect else self._latest.language
+        self._latest = Hypothesis(draft[:MOST_TOKENS], language)
 
     def caption(self, audio: Audio) -> str:
         self._update(audio, final=False)
@@ -62,34 +73,60 @@ class WhisperUtterance:
 
     def transcribe(self, audio: Audio) -> Heard:
         self._update(audio, final=True)
-        if text := self._text():
-            self._recogniser.language = self._latest.language
-        return Heard(text, self._latest.language, self._latest.closure)
+        text, latest = self._text(), self._latest
+        if text and not self._expected.is_overheard:
+            self._recogniser.language = latest.language
+        is_unsure = self._settled_unsure or latest.score < _SURE
+        return Heard(text, latest.language, latest.closure, is_unsure)
 
     def make_way(self) -> None:
         running, self._run = self._run, _new_run()
         running.terminate = True
 
     def _update(self, audio: Audio, final: bool) -> None:
-        run, search = self._run, self._recogniser.search.search
+        run = self._run
         try:
             with self._one_at_a_time:
-                while len(rest := audio[self._settled_samples :]) > LONGEST_PIECE:
-                    cut = _quietest(rest)
-                    self._latest = search(rest[:cut], self._latest, self._detect, False, run)
-                    self._settled_text = self._text()
-                    self._latest = replace(self._latest, tokens=())
-                    self._settled_samples += cut
+                while cut := _pieces.first_piece(rest := audio[self._settled_samples :]):
+                    self._settle(rest[:cut])
                 if len(rest):
-                    self._latest = search(rest, self._latest, self._detect, final, run)
+                    self._latest = self._whole(rest, run) if final else self._read(rest, False, run)
         except Exception:  # the runtime has no error type of its own for a run that was ended
             if not run.terminate:
                 raise
 
+    def _settle(self, piece: Audio) -> None:
+        """Nothing ends this run: on a slow machine every pause would, and none would finish."""
+        heard, draft = self._whole(piece, None), self._latest.tokens
+        self._settled.append(self._words(heard))
+        self._settled_unsure |= heard.score < _SURE
+        self._settled_samples += len(piece)
+        self._latest = Hypothesis(draft[len(heard.tokens) :], heard.language)
+        self._expected = replace(self._expected, language=heard.language)
+
+    def _whole(self, audio: Audio, run: Any) -> Hypothesis:
+        """Too few words for the sound mean that Whisper skipped some. It is then given halves."""
+        heard, seconds = self._read(audio, True, run), _pieces.sounding_s(audio)
+        count = 0 if heard.is_invented else len(heard.tokens)
+        is_sparse = seconds > _SHORTEST_HALVED_S and count < _FEWEST_TOKENS_A_SECOND * seconds
+        if not is_sparse or self._expected.is_overheard:
+            return heard
+        cut = _pieces.quietest(audio, len(audio) // 3, 2 * len(audio) // 3)
+        halves = [self._read(half, True, run) for half in (audio[:cut], audio[cut:])]
+        tokens = tuple(token for half in halves if not half.is_invented for token in half.tokens)
+        is_fuller = len(tokens) > 1.5 * count and not any(half.ran_on for half in halves)
+        return replace(halves[-1], tokens=tokens, no_speech=0.0) if is_fuller else heard
+
+    def _read(self, audio: Audio, final: bool, run: Any) -> Hypothesis:
+        detect = self._detect and (not self._settled or len(audio) > _TELLS_LANGUAGE)
+        return self._search.search(audio, self._latest, detect, final, run, self._expected)
+
     def _text(self) -> str:
-        words = self._recogniser.search.text(self._latest.tokens)
-        is_speech = any(map(str.isalnum, words)) and not self._latest.is_invented
-        return f"{self._settled_text} {words if is_speech else ''}".strip()
+        return " ".join(filter(None, [*self._settled, self._words(self._latest)]))
+
+    def _words(self, heard: Hypothesis) -> str:
+        words = self._search.text(heard.tokens)
+        return words if any(map(str.isalnum, words)) and not heard.is_invented else ""
 
 
 def _new_run() -> Any:
@@ -98,9 +135,3 @@ def _new_run() -> Any:
     run = RunOptions()
     run.log_severity_level = 4
     return run
-
-
-def _quietest(audio: Audio) -> int:
-    step = HEARING_RATE // 5
-    windows = audio[SHORTEST_PIECE:LONGEST_PIECE].reshape(-1, step)
-    return SHORTEST_PIECE + int(np.square(windows).sum(axis=1).argmin()) * step + step // 2

@@ -40,12 +40,13 @@ class WhisperNetwork:
         nothing = np.zeros((1, heads, 0, config["d_model"] // heads), np.float32)
         self.empty_past = [nothing] * 2 * config["decoder_layers"]
 
-    def encode(self, audio: Audio, run: Any) -> Encoded:
+    def encode(self, audio: Audio, run: Any, in_full: bool = False) -> Encoded:
         """Whisper loops and invents unless it sees silence to the end of its window.
 
         So one position stands for each 100 of that silence, and attention weighs it 100 times.
+        `in_full` computes every position, which takes some six times as long.
         """
-        sounding = min(POSITIONS, len(audio) // (2 * HOP) + MARGIN)
+        sounding = POSITIONS if in_full else min(POSITIONS, len(audio) // (2 * HOP) + MARGIN)
         silent = np.arange(POSITIONS - 1, sounding, -SILENCE_STRIDE)[::-1]
         positions = np.concatenate([np.arange(sounding), silent])
         emphasis = np.where(positions < sounding, 0, np.log(SILENCE_STRIDE)).astype(np.float32)

@@ -12,6 +12,8 @@ from tokenizers import Tokenizer
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import LANGUAGES, Language
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.speech._expecting import Expected
+from sonia_tui.engines.speech._whisper_doubts import Doubts, without_loop
 from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.engines.speech.whisper_network import Encoded, Floats, WhisperNetwork
 
@@ -24,6 +26,7 @@ HINTS: dict[Language, str] = {
 }
 UNSURE = -0.3
 SHORT_TOKENS = 12
+_FEW_TOKENS = 8
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
 
 
@@ -35,12 +38,14 @@ class Hypothesis:
     closure: float = 0.0  # the probability that nothing follows the last word but a full stop
     no_speech: float = 0.0
     ran_on: bool = False  # it looped until it was stopped
+    scores: tuple[float, ...] = ()  # of each token, and of the end
 
     @property
     def is_invented(self) -> bool:
         """Given noise, Whisper writes "you" or a sign-off, but doubts that anyone spoke."""
-        is_poor = self.score < -1.2 or self.ran_on
-        is_scrap = len(self.tokens) <= 6 and self.score < -0.5
+        is_brief = len(self.tokens) <= 6
+        is_poor = self.ran_on or (self.score < -1.2 and (is_brief or self.no_speech > 0.6))
+        is_scrap = is_brief and self.score < -0.5
         return (self.no_speech > 0.25 and is_poor) or (self.no_speech > 0.5 and is_scrap)
 
 
@@ -60,30 +65,54 @@ class WhisperSearch:
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(tokens))).strip()
 
+    def tokens(self, text: str) -> tuple[int, ...]:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
     def search(
-        self, audio: Audio, guess: Hypothesis, detect: bool, final: bool, run: Any
-    ) -> Hypothesis:
+        self, audio: Audio, guess: Hypothesis, detect: bool, final: bool, run: Any,
+        expected: Expected | None = None,
+    ) -> Hypothesis:  # fmt: skip
         """The result is greedy search's whatever the guess; a good one only makes it quick."""
-        sound = self._network.encode(audio / max(float(np.abs(audio).max()), 1e-4), run)
+
+        def reading(language: Language, draft: Sequence[int], hint: str = "") -> _Reading:
+            before = [self._id("<|startofprev|>"), *self.tokens(hint)] if hint else []
+            return _Reading(self._network, sound, before + self._prompt(language), draft, run)
+
+        def read(language: Language, draft: Sequence[int], hint: str = "") -> Hypothesis:
+            found = self._read(reading(language, draft, hint), language, most)
+            return replace(found, no_speech=no_speech)
+
+        audio = audio / max(float(np.abs(audio).max()), 1e-4)
+        sound = self._network.encode(audio, run)
         most = min(MOST_TOKENS, 6 + TOKENS_PER_SECOND * len(audio) // HEARING_RATE)
         guess = guess if self._multilingual else replace(guess, language="en")
-        reading = _Reading(self._network, sound, self._prompt(guess.language), guess.tokens, run)
-        no_speech = float(np.exp(_log_softmax(reading.first_logits)[self._no_speech]))
-        language = guess.language
-        if detect and self._multilingual:
-            language = self._language(reading.first_logits, language)
-        if language != guess.language:
-            reading = _Reading(self._network, sound, self._prompt(language), (), run)
-        best = replace(self._read(reading, language, most), no_speech=no_speech)
-        if not final or best.score > UNSURE or len(best.tokens) > SHORT_TOKENS or best.is_invented:
+        expected = expected or Expected(guess.language)
+        first = reading(guess.language, guess.tokens)
+        no_speech = float(np.exp(_log_softmax(first.first_logits)[self._no_speech]))
+        odds = self._odds(first.first_logits) if detect and self._multilingual else {}
+        language = max(
+            odds,
+            key=lambda each: odds[each] + SWITCH_MARGIN * (each == expected.language),
+            default=guess.language,
+        )
+        first = first if language == guess.language else reading(language, ())
+        best = replace(self._read(first, language, most), no_speech=no_speech)
+        if not final:
             return best
 
-        hint = self._tokenizer.encode(HINTS[language], add_special_tokens=False).ids
-        prompt = [self._id("<|startofprev|>"), *hint, *self._prompt(language)]
-        hinted = self._read(
-            _Reading(self._network, sound, prompt, best.tokens, run), language, most
-        )
-        return hinted if hinted.score > best.score and not hinted.ran_on else best
+        if best.ran_on and not (best.is_invented or expected.is_overheard):
+            sound = self._network.encode(audio, run, True)
+            best = read(language, ())
+        best = without_loop(best) if best.ran_on else best
+        doubts = Doubts(read, self.text, expected)
+        if odds and len(best.tokens) <= _FEW_TOKENS:
+            best = doubts.in_likeliest_language(best, odds)
+        if best.is_invented:
+            return best
+        is_doubtful = best.score <= UNSURE and len(best.tokens) <= SHORT_TOKENS
+        if is_doubtful and not expected.is_overheard:
+            best = doubts.as_request(best, HINTS[best.language])
+        return doubts.with_name(best) if expected.name else best
 
     def _read(self, reading: "_Reading", language: Language, most: int) -> Hypothesis:
         tokens, scores, closures = reading.tokens, [], []
@@ -91,28 +120,21 @@ class WhisperSearch:
             logits = reading.next_logits()[: self._end + 1]
             logits[self._suppressed if tokens else [*self._suppressed, self._end]] = -np.inf
             token, log_probabilities = int(logits.argmax()), _log_softmax(logits)
-            scores.append(log_probabilities[token])
+            scores.append(float(log_probabilities[token]))
             closures.append(float(np.exp(log_probabilities[self._closing]).sum()))
             if token == self._end or len(tokens) >= most:
                 closure = closures[-2] if tokens[-1] in self._closing else closures[-1]
-                score = float(np.mean(scores))
-                return Hypothesis(
-                    tuple(tokens), language, score, closure, ran_on=token != self._end
-                )
+                score, ran_on = float(np.mean(scores)), token != self._end
+                return Hypothesis(tuple(tokens), language, score, closure, 0, ran_on, tuple(scores))
             tokens.append(token)
 
     def _prompt(self, language: Language) -> list[int]:
         task = [f"<|{language}|>", "<|transcribe|>"] if self._multilingual else []
         return [*map(self._id, ["<|startoftranscript|>", *task]), self._no_timestamps]
 
-    def _language(self, logits: Floats, expected: Language) -> Language:
-        def score(language: Language) -> float:
-            return float(logits[self._id(f"<|{language}|>")]) + SWITCH_MARGIN * (
-                language == expected
-            )
-
-        known = (each for each in LANGUAGES if self._tokenizer.token_to_id(f"<|{each}|>"))
-        return max(known, key=score)
+    def _odds(self, logits: Floats) -> dict[Language, float]:
+        tokens = {each: self._tokenizer.token_to_id(f"<|{each}|>") for each in LANGUAGES}
+        return {each: float(logits[token]) for each, token in tokens.items() if token}
 
     def _id(self, token: str) -> int:
         return int(self._tokenizer.token_to_id(token))

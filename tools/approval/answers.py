@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum, auto
 
-from sonia_tui.config.languages import words_in_any
+from sonia_tui.config.languages import LANGUAGES, words_in, words_in_any
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.words import folded, words_of
@@ -31,8 +32,11 @@ _ANY_YES = "|".join(r"(?:[^\w\s]|_)*".join(yes).replace(" ", r"\s*") for yes in 
 _YES_INSIDE = re.compile(rf"(?:(?<![A-Za-z])|{_CAMEL})(?i:{_ANY_YES})(?:(?![A-Za-z])|{_CAMEL})")
 
 
-def read_answer(utterance: str) -> Answer:
-    """Every word must belong to the answer: "yes, but wait" is none."""
+def read_answer(utterance: str, languages: Sequence[Language] = LANGUAGES) -> Answer:
+    """Every word must belong to the answer: "yes, but wait" is none.
+
+    A refusal counts in any language, and a yes only in one of `languages`.
+    """
     words = words_of(utterance)
     text = " ".join(words)
     if len(words) > LONGEST_ANSWER_WORDS or _KNOWN.sub("", text).strip():
@@ -40,7 +44,8 @@ def read_answer(utterance: str) -> Answer:
     phrases = set(_KNOWN.findall(text))
     if phrases.intersection(NO):
         return Answer.NO
-    if phrases.intersection(YES) and not _DOUBTFUL.search(utterance):
+    agrees = any(phrases.intersection(words_in(language, "yes")) for language in languages)
+    if agrees and not _DOUBTFUL.search(utterance):
         return Answer.YES
     return Answer.UNCLEAR
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.strings import LANGUAGES, Language, tr, tr_in
 from sonia_tui.tools.approval.answers import holds_a_yes, question
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.approval.rules import LAPSE_SECONDS, Outcome, Pending, Step
@@ -77,11 +77,12 @@ class ApprovalDesk:
             if (request := self._current()) and announcement == request.asking:
                 self._take(request, request.rules.question_ended(complete, time.monotonic()))
 
-    def answer(self, words: str, began: float | None) -> bool:
+    def answer(self, words: str, began: float | None, language: Language = "") -> bool:
         with self._changed:
             if not (request := self._current()):
                 return False
-            step = request.rules.hear(words, began, time.monotonic())
+            languages = (language, request.language) if language else LANGUAGES
+            step = request.rules.hear(words, began, time.monotonic(), languages)
             self._take(request, step)
             return step is not Step.NEW_TURN
 

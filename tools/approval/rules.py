@@ -1,11 +1,12 @@
 """When a pending action is approved. Pure: what happened and the time go in, a step comes out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from sonia_tui.config.languages import words_in_any
+from sonia_tui.config.languages import LANGUAGES, Language, words_in_any
 from sonia_tui.tools.approval.answers import Answer, read_answer
 from sonia_tui.tools.words import words_of
 
@@ -57,12 +58,14 @@ class Pending:
             return self._ask()
         return Step.NOTHING
 
-    def hear(self, words: str, began: float | None, now: float) -> Step:
+    def hear(
+        self, words: str, began: float | None, now: float, languages: Sequence[Language] = LANGUAGES
+    ) -> Step:
         """`began` is None for typed words, which can be neither an echo nor clipped."""
         self.tick(now)
         if self.outcome:
             return Step.NEW_TURN
-        answer = read_answer(words)
+        answer = read_answer(words, languages)
         if answer is Answer.NO:
             self.outcome = "denied"
         elif answer is Answer.YES and (began is None or self._is_fresh(words, began)):

@@ -1,0 +1,72 @@
+"""A larger recogniser, for turns of which the first is unsure. It is loaded when first wanted."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.cascade.lane import in_background
+from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.events import Emit, Notice
+from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.speech.contract import Recogniser, Voice
+from sonia_tui.engines.speech.opening import open_recogniser
+from sonia_tui.engines.speech.warm_up import warm_up
+
+_FIRST, _LARGER = "whisper-base", "whisper-small"
+_OFF = ("none", "off")
+_MEMORY = 6  # gigabytes, mostly to convert it
+_SLOWEST = 0.4  # of the time that the words last
+
+
+def second_model(settings: Settings, first: str, language: Language) -> str:
+    """Its name, or nothing. Whoever named the first model is not sent a gigabyte more."""
+    if settings.asr_second_model or settings.asr_url:
+        return "" if settings.asr_second_model.lower() in _OFF else settings.asr_second_model
+    is_needed = language_data(language, "language")["hearing"]["needs_larger"]
+    is_usual = first == _FIRST and not settings.asr_model
+    return _LARGER if is_needed and is_usual and this_machine().memory >= _MEMORY else ""
+
+
+def open_second(
+    settings: Settings, name: str, emit: Emit, probe: Callable[[], Voice]
+) -> Recogniser:
+    return open_recogniser(replace(settings, asr_model=name, asr_url=""), emit, probe)
+
+
+class SecondHearing:
+    def __init__(self, context: EngineContext, probe: Callable[[], Voice]) -> None:
+        self._context, self._probe = context, probe
+        self._recogniser: Recogniser | None = None
+        self._began = False
+        self._tried = threading.Event()
+
+    def is_for(self, first: str, language: Language) -> bool:
+        """Starts loading it. A recording waits for that, but no person does."""
+        if not (name := second_model(self._context.settings, first, language)):
+            return False
+        if not self._began:
+            self._began = True
+            in_background("second recogniser", self._context.post, lambda: self._open(name))
+        return self._recogniser is not None or not (self._context.live or self._tried.is_set())
+
+    def wait(self) -> Recogniser | None:
+        self._tried.wait()
+        return self._recogniser
+
+    def _open(self, name: str) -> None:
+        context, settings = self._context, self._context.settings
+        try:
+            recogniser = open_second(settings, name, context.emit, self._probe)
+            must_be_quick = context.live and not settings.asr_second_model
+            tries = (warm_up(recogniser, self._probe) for _ in range(3))  # the cores may be busy
+            if must_be_quick and not any(rtf <= _SLOWEST for rtf in tries):
+                raise SoniaError(tr("speech.second_too_slow", model=name))
+            self._recogniser = recogniser
+        except SoniaError as error:
+            context.emit(Notice("warning", tr("speech.no_second", cause=error)))
+        finally:
+            self._tried.set()
