@@ -78,7 +78,7 @@ def _call_at(
         # As in "What time is it? Sonia?"
         earlier = _sentence_start(text, len(text[:begins].rstrip(_MARKS)))
         last = text[earlier:begins]
-        if opens_like_a_request(last, language) or (last and is_request(last)):
+        if opens_like_a_question(last, language) or (last and is_request(last)):
             return Call(_tidy(last), earlier, 0, text[:earlier])
         return Call("", len(text), 0, text[:begins])
     opens = opens_like_a_request(before, language)

@@ -96,7 +96,7 @@ class Gate:
             self.floor.speech_ended()
             self._ended()
         else:
-            self._release(len(summons.frames) * _FRAME_S)
+            self._release(summons.seconds)
 
     def _release(self, seconds: float) -> None:
         start = max(0, len(self._withheld) - round(seconds / self._frame_s))

@@ -9,16 +9,17 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr
 from sonia_tui.engines._floor import Floor
 from sonia_tui.engines._name import phrases
-from sonia_tui.engines._name.calls import PAUSE, Call, find_call, holds_name
+from sonia_tui.engines._name.calls import PAUSE, Call, find_call, holds_name, without_name_at_edge
 from sonia_tui.engines._name.phrases import Phrase, Phrases
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.cascade._expectations import expected_by, is_request
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.phrases import is_stop
+from sonia_tui.engines.cascade.turn_taking import FRAME_MS
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.speech._expecting import begin
-from sonia_tui.engines.speech.contract import Recogniser
+from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.tools.approval.answers import Answer, read_answer
 
@@ -34,6 +35,7 @@ class Summons:
 
     frames: list[Audio]
     began_s: float
+    seconds: float  # from the first of its frames until now
     words: str
 
 
@@ -124,23 +126,33 @@ class Spotter:
         self, recogniser: Recogniser, earlier: list[Phrase], phrase: Phrase, sound: Audio,
         is_whole: bool,
     ) -> _Finding:  # fmt: skip
-        context, settings = self._context, self._context.settings
-        expected = replace(expected_by(context), is_overheard=True)
-        language = None if settings.language == "auto" else settings.language
-        heard = begin(recogniser, language, expected).transcribe(sound)
+        heard = self._recognise(recogniser, sound, is_overheard=True)
         every, parts = [*earlier, phrase], [*(each.text or "" for each in earlier), heard.text]
+        worded = [at for at, part in enumerate(parts) if part]
         for at, later in enumerate(every[1:]):
             parts[at] = parts[at] + PAUSE if later.follows_pause else parts[at].rstrip(".") + " "
         starts = [0, *accumulate(map(len, parts[:-1]))]
-        asks = partial(is_request, context, language=heard.language, in_any=True)
-        since = starts[-2:][0]  # an older mention was judged when more was known of it
-        call = find_call("".join(parts), settings.name, heard.language, asks, since)
+        asks = partial(is_request, self._context, language=heard.language, in_any=True)
+        # An older mention was judged when more was known of what came before it.
+        since = starts[worded[-2:][0]] if worded else 0
+        call = find_call("".join(parts), self._context.settings.name, heard.language, asks, since)
         first = None
         if call and call.request:
             first = every[sum(start <= call.starts_at for start in starts) - 1]
+        elif call and heard.text and earlier:  # the name alone, perhaps after a misheard request
+            before = self._recognise(recogniser, earlier[-1].sound(), is_overheard=False).text
+            if before and asks(before):
+                call, first = replace(call, request=before), earlier[-1]
         elif not call and is_whole and self._needs_no_name(heard.text, heard.language):
             first = phrase
         return _Finding(phrase, heard.text, is_whole, call, first)
+
+    def _recognise(self, recogniser: Recogniser, sound: Audio, is_overheard: bool) -> Heard:
+        expected = replace(expected_by(self._context), is_overheard=is_overheard)
+        language = self._context.settings.language
+        return begin(recogniser, None if language == "auto" else language, expected).transcribe(
+            sound
+        )
 
     def _needs_no_name(self, words: str, language: Language) -> bool:
         toolbox, hers = self._context.toolbox, self._floor.hers
@@ -171,19 +183,27 @@ class Spotter:
             self._held = None
             return
         later = every[every.index(phrase) + 1 :]
-        if call and not call.words_after and phrase.silence_after < phrases.REAL_PAUSE:
+        ends_on_name = call and not call.words_after and finding.text
+        if ends_on_name and phrase.silence_after < phrases.REAL_PAUSE:
             # "Sonia ... told me so": what follows so soon is judged together with the name.
             self._held = None if later else finding
             return
         first = finding.first or (later[0] if later else None)
         frames = self._phrases.frames_from(first) if first else []
+        seconds = len(frames) * FRAME_MS / 1000
+        is_only_name = not without_name_at_edge(finding.text, self._context.settings.name)
+        if finding.first and finding.first is not phrase and is_only_name and not later:
+            # After a pause, Whisper may write the name and nothing of the request before it.
+            frames = frames[: len(frames) - len(phrase.frames) + phrase.lead_in]
         self.forget()
         if not first:
             self._floor.hailed()
             self._ended()
             return
         self._floor.called(by_name=call is not None)
-        self._summoned(Summons(frames, first.began_s, call.request if call else finding.text))
+        self._summoned(
+            Summons(frames, first.began_s, seconds, call.request if call else finding.text)
+        )
 
     def _failed(self, error: SoniaError) -> None:
         if not self._has_failed:

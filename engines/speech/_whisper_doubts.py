@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.engines._name.calls import holds_name
 from sonia_tui.engines.speech._expecting import Expected
+from sonia_tui.tools.words import words_of
 
 if TYPE_CHECKING:
     from sonia_tui.engines.speech.whisper_search import Hypothesis
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 _LAST_TURN = 1.5
 _KNOWN = 2.0
 _OUT_OF_REACH = 4.5
-_NAME_GAIN = 1.0  # told of "Sonia", Whisper writes it for "so near" too, but no more surely
+# Told of "Sonia", Whisper writes it for "so near" too, but hardly more surely than it did those.
+_NAME_GAIN = 1.0  # for each word that the name replaces
 _LONGEST_LOOP = 20  # tokens
 
 
@@ -66,6 +68,8 @@ class Doubts:
         """Whisper spells a name that it was not told of in any way, or makes other words of it."""
         name = self.expected.name
         if holds_name(self.text(first.tokens), name):
+            return replace(first, no_speech=0.0)  # what it invents is never an unhinted name
+        if first.is_invented:
             return first
         hint = _hearing(first.language)["name_hint"].format(name=name)
         hinted = self.read(first.language, first.tokens, hint)
@@ -74,7 +78,8 @@ class Doubts:
             # A token before or after may be part of the name in both readings.
             around = hinted.tokens[max(0, new_start - 1) : new_end + 1]
             gain = sum(hinted.scores[new_start:new_end]) - sum(first.scores[start:end])
-            if gain > _NAME_GAIN and holds_name(self.text(around), name) and not hinted.ran_on:
+            needed = _NAME_GAIN * max(1, len(words_of(self.text(first.tokens[start:end]))))
+            if gain > needed and holds_name(self.text(around), name) and not hinted.ran_on:
                 return hinted
         return first
 

@@ -107,10 +107,8 @@ class WhisperSearch:
         doubts = Doubts(read, self.text, expected)
         if odds and len(best.tokens) <= _FEW_TOKENS:
             best = doubts.in_likeliest_language(best, odds)
-        if best.is_invented:
-            return best
         is_doubtful = best.score <= UNSURE and len(best.tokens) <= SHORT_TOKENS
-        if is_doubtful and not expected.is_overheard:
+        if is_doubtful and not (best.is_invented or expected.is_overheard):
             best = doubts.as_request(best, HINTS[best.language])
         return doubts.with_name(best) if expected.name else best
 

@@ -5,7 +5,6 @@ python -m tests.benchmarks.targets [NAME ...]
 
 import json
 import os
-import re
 import statistics
 import subprocess
 import sys
@@ -18,17 +17,15 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import soundfile
 from num2words import num2words
 
-from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.app.tally import percentile
 from tests.benchmarks import clips
 from tests.support.chat_server import ChatServer, Reply, text_of
 from tests.support.room import READY_EVENT, events_in, room
-from tests.support.running import SONIA, Running, events_of, sonia
+from tests.support.running import SONIA, Running, sonia
 from tests.support.sound_server import RATE, SoundServer
-from tests.support.spoken import read, silence
+from tests.support.spoken import read
 
 HERE = Path(__file__).parent
 IN_TERMINAL = [sys.executable, HERE / "in_terminal.py"]
@@ -190,31 +187,7 @@ def approvals(folder, count=20):
     return counts | outcomes | {"ran": (folder / "yes").exists()}
 
 
-def _as_words(text, language):
-    spelt = re.sub(r"\d+", lambda n: num2words(n[0], lang=language), text.replace("%", " percent"))
-    return spelt.replace("’", "").replace("'", "")
-
-
-def wer(folder):
-    """Through --input, each language's clips in one recording with four seconds between them."""
-    figures = {}
-    for language in ("en", "it"):
-        said = clips.transcribed(language)
-        sounds = [np.concatenate([read(clip), silence(4)]) for clip in said]
-        soundfile.write(folder / "all.wav", np.concatenate(sounds), 16_000)
-        with ChatServer() as server:
-            result = sonia("--json", "--input", folder / "all.wav", LLM_BASE_URL=server.url)
-        ends, heard = np.cumsum([len(sound) / 16_000 for sound in sounds]), [""] * len(said)
-        for turn in events_of(result, "user"):
-            heard[np.searchsorted(ends, turn["t"])] += " " + turn["text"]
-        pairs = zip(said.values(), heard, strict=True)
-        figures[language] = word_error_rate(
-            [[_as_words(t, language) for t in pair] for pair in pairs]
-        )
-    return figures
-
-
-def _cpu_percent(process, seconds=15):
+def cpu_percent(process, seconds=15):
     family = [process, *process.children(recursive=True)]
     before = sum(sum(each.cpu_times()[:2]) for each in family)
     time.sleep(seconds)
@@ -268,7 +241,7 @@ def idle(folder):
             hissing = threading.Thread(target=sound.say, args=(hiss,))
             hissing.start()
             time.sleep(8)
-            figures[name] = _cpu_percent(process)
+            figures[name] = cpu_percent(process)
             process.terminate()
             process.wait()
             hissing.join()
@@ -277,7 +250,7 @@ def idle(folder):
 
 MEASURES = [
     plain, tui, stages, no_model, instant, later, pauses, quick_pauses, yields, resumes, echo,
-    reverb, approvals, wer, resources, idle,
+    reverb, approvals, resources, idle,
 ]  # fmt: skip
 
 if __name__ == "__main__":
