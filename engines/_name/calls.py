@@ -85,7 +85,7 @@ def _call_at(
     is_plain_end = opens and _has(language, "ending", before, "$") and (is_set_off or not rest)
     if not (gap_before.strip(" ") or is_plain_end):
         return None
-    if rest and not opens and opens_like_a_request(rest, language):
+    if not opens_like_a_question(before, language) and opens_like_a_request(rest, language):
         return Call(_tidy(rest), len(text) - len(rest), count, text[: len(head)])
     return Call(_tidy(f"{before}{gap_after}{rest}"), begins, count, text[:begins])
 

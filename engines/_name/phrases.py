@@ -8,7 +8,7 @@ import numpy as np
 from sonia_tui.engines.audio.ports import Audio, rms
 
 # All in frames of 32 ms.
-LEAD_IN = 14
+LEAD_IN = 23
 PAUSE = 6
 REAL_PAUSE = 14  # after which a name stands alone
 TALK_OVER = 20

@@ -120,7 +120,8 @@ class Spotter:
         if phrase.was_glanced_at or len(phrase.frames) < phrase.lead_in + phrases.GLANCE:
             return False
         last = (earlier[-1].text or "") if earlier else ""
-        return phrase.lead_in == phrases.LEAD_IN or holds_name(last, self._context.settings.name)
+        follows_silence = not earlier or phrase.lead_in >= phrases.REAL_PAUSE
+        return follows_silence or holds_name(last, self._context.settings.name)
 
     def _find(
         self, recogniser: Recogniser, earlier: list[Phrase], phrase: Phrase, sound: Audio,
@@ -194,7 +195,9 @@ class Spotter:
         is_only_name = not without_name_at_edge(finding.text, self._context.settings.name)
         if finding.first and finding.first is not phrase and is_only_name and not later:
             # After a pause, Whisper may write the name and nothing of the request before it.
-            frames = frames[: len(frames) - len(phrase.frames) + phrase.lead_in]
+            before = every[every.index(phrase) - 1]
+            unwanted = len(phrase.frames) - phrase.lead_in + len(before.frames) - before.spoken
+            frames = frames[: len(frames) - unwanted]
         self.forget()
         if not first:
             self._floor.hailed()

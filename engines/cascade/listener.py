@@ -51,6 +51,7 @@ CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
 SKIPPED_MARK = "[…]"
 _RAREST_CAPTION_FRAMES = 40
+_HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
 _FEWEST_FOR_LARGER = 2  # words
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 
@@ -112,7 +113,8 @@ class Listener:
         if not hearing:
             self._startle.frame(level, frame.playback >= AUDIBLE and not is_echo)
             self._floor.startled(self._startle.holds)
-        if hearing and hearing.guesses_freely and hearing.has_died_away(level):
+        is_hurried = hearing and hearing.guesses_freely and len(hearing.frames) < _HURRIED_FRAMES
+        if hearing and is_hurried and hearing.has_died_away(level):
             probability = 0.0
         for step in self.turns.frame(probability):
             self._take(step, frame)

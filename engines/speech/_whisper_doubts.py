@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.engines._name.calls import holds_name
 from sonia_tui.engines.speech._expecting import Expected
-from sonia_tui.tools.words import words_of
 
 if TYPE_CHECKING:
     from sonia_tui.engines.speech.whisper_search import Hypothesis
@@ -20,7 +19,8 @@ _LAST_TURN = 1.5
 _KNOWN = 2.0
 _OUT_OF_REACH = 4.5
 # Told of "Sonia", Whisper writes it for "so near" too, but hardly more surely than it did those.
-_NAME_GAIN = 1.0  # for each word that the name replaces
+_NAME_GAIN = 1.0
+_MISHEARD_TOKENS = 5  # the most that a name is taken for
 _LONGEST_LOOP = 20  # tokens
 
 
@@ -73,15 +73,19 @@ class Doubts:
             return first
         hint = _hearing(first.language)["name_hint"].format(name=name)
         hinted = self.read(first.language, first.tokens, hint)
-        changes = SequenceMatcher(a=first.tokens, b=hinted.tokens, autojunk=False).get_opcodes()
-        for _, start, end, new_start, new_end in changes:
-            # A token before or after may be part of the name in both readings.
-            around = hinted.tokens[max(0, new_start - 1) : new_end + 1]
-            gain = sum(hinted.scores[new_start:new_end]) - sum(first.scores[start:end])
-            needed = _NAME_GAIN * max(1, len(words_of(self.text(first.tokens[start:end]))))
-            if gain > needed and holds_name(self.text(around), name) and not hinted.ran_on:
-                return hinted
-        return first
+        if hinted.ran_on or not holds_name(self.text(hinted.tokens), name):
+            return first
+        gains = [sum(hinted.scores) - sum(first.scores)]
+        if len(first.tokens) > _MISHEARD_TOKENS:  # the hint also sways the words around it
+            changes = SequenceMatcher(a=first.tokens, b=hinted.tokens, autojunk=False).get_opcodes()
+            gains = [
+                sum(hinted.scores[new_start:new_end]) - sum(first.scores[start:end])
+                for _, start, end, new_start, new_end in changes
+                if holds_name(self.text(hinted.tokens[max(0, new_start - 1) : new_end + 1]), name)
+            ]
+        if len(first.tokens) - len(hinted.tokens) > _MISHEARD_TOKENS - 1:
+            return replace(first, lost_words=True)
+        return hinted if max(gains, default=0) > _NAME_GAIN else first
 
     def _knows(self, reading: "Hypothesis") -> bool:
         return self.expected.knows(self.text(reading.tokens), reading.language)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
+from sonia_tui.engines._name.calls import holds_name
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine
@@ -22,7 +23,9 @@ MOST_THREADS = 4
 _SURE = -0.2  # mean log-probability
 _TELLS_LANGUAGE = 4 * HEARING_RATE
 _SHORTEST_HALVED_S = 3
-_FEWEST_TOKENS_A_SECOND = 2  # of sound; people say four or five
+_LONGEST_NAME_S = 1.2
+# Tokens for each second of sound. People say four or five.
+_FEWEST, _FEWEST_IN_PIECES = 2.0, 3.5
 
 
 class WhisperRecogniser:
@@ -87,8 +90,10 @@ class WhisperUtterance:
         run = self._run
         try:
             with self._one_at_a_time:
-                while cut := _pieces.first_piece(rest := audio[self._settled_samples :]):
+                rest = audio[self._settled_samples :]
+                while cut := _pieces.first_piece(rest, bool(self._settled)):
                     self._settle(rest[:cut])
+                    rest = rest[cut:]
                 if len(rest):
                     self._latest = self._whole(rest, run) if final else self._read(rest, False, run)
         except Exception:  # the runtime has no error type of its own for a run that was ended
@@ -108,14 +113,20 @@ class WhisperUtterance:
         """Too few words for the sound mean that Whisper skipped some. It is then given halves."""
         heard, seconds = self._read(audio, True, run), _pieces.sounding_s(audio)
         count = 0 if heard.is_invented else len(heard.tokens)
-        is_sparse = seconds > _SHORTEST_HALVED_S and count < _FEWEST_TOKENS_A_SECOND * seconds
-        if not is_sparse or self._expected.is_overheard:
+        name = self._expected.name
+        is_named = bool(name) and holds_name(self._words(heard), name)
+        # Overheard music and murmur are sparse all day, and not worth three readings.
+        is_long = seconds > _SHORTEST_HALVED_S and not self._expected.is_overheard
+        is_checked = is_long or (is_named and seconds > _LONGEST_NAME_S)
+        fewest = _FEWEST_IN_PIECES if self._settled or not run else _FEWEST
+        if not (heard.lost_words or (is_checked and count < fewest * seconds)):
             return heard
-        cut = _pieces.quietest(audio, len(audio) // 3, 2 * len(audio) // 3)
+        cut = _pieces.inner_pause(audio)
         halves = [self._read(half, True, run) for half in (audio[:cut], audio[cut:])]
         tokens = tuple(token for half in halves if not half.is_invented for token in half.tokens)
-        is_fuller = len(tokens) > 1.5 * count and not any(half.ran_on for half in halves)
-        return replace(halves[-1], tokens=tokens, no_speech=0.0) if is_fuller else heard
+        is_fuller = len(tokens) > (1 if heard.lost_words else 1.3) * count
+        is_sound = not any(half.ran_on for half in halves)
+        return replace(halves[-1], tokens=tokens, no_speech=0) if is_fuller and is_sound else heard
 
     def _read(self, audio: Audio, final: bool, run: Any) -> Hypothesis:
         detect = self._detect and (not self._settled or len(audio) > _TELLS_LANGUAGE)

@@ -39,6 +39,7 @@ class Hypothesis:
     no_speech: float = 0.0
     ran_on: bool = False  # it looped until it was stopped
     scores: tuple[float, ...] = ()  # of each token, and of the end
+    lost_words: bool = False  # two readings had different parts of the sound
 
     @property
     def is_invented(self) -> bool:

@@ -1,0 +1,204 @@
+import pytest
+
+from sonia_tui.config.loading import load_settings
+from sonia_tui.engines._floor import WINDOW_S
+from sonia_tui.engines._name import spotter
+from sonia_tui.engines.events import (
+    Approval,
+    ApprovalClosed,
+    Assistant,
+    Caption,
+    Notice,
+    State,
+    Task,
+    ToolUsed,
+    User,
+)
+from sonia_tui.tools import toolbox
+from tests.engines.cascade.test_barge_in import STORY
+from tests.support.chat_server import Reply
+from tests.support.tones import Tones
+from tests.support.waiting import wait_until
+from tests.support.workbench import StillClocks
+
+TALK = "The figures for the quarter are far worse than we had hoped."
+
+
+@pytest.fixture
+def asleep(stage):
+    return stage.begin(listen_mode="name")
+
+
+def is_asleep(stage):
+    return stage.all(State)[-1].asleep
+
+
+def test_talk_that_is_not_for_her_leaves_no_trace(stage, settings):
+    stage.begin(listen_mode="name", debug_timeline=True)
+    for line in (
+        TALK,
+        "I told Sonia about the quarter.",
+        "Sonia told me of the quarter.",
+        TALK * 3,
+    ):
+        stage.say(line)
+        stage.wait(1)
+    stage.say("Sonia, tell me something.")
+    stage.until_replies(1)
+    stage.session.close()
+    assert stage.said(User) == ["Tell me something."]
+    stored = [path.read_text() for path in settings.data_dir.rglob("*") if path.is_file()]
+    assert "something" in str(stored)
+    assert "quarter" not in str([stage.events, stage.server.requests, stored])
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Sonia, what time is it?"], ["What time is it, Sonia?"],
+        ["Sonia.", 0.3, "What time is it?"],
+        ["Sonia.", 4, "What time is it?"], ["What time is it?", 1, "Sonia."],
+        [TALK, 0.3, "Sonia, what time is it?"], [f"{TALK} Sonia, what time is it?"],
+    ],
+)  # fmt: skip
+def test_a_call_is_answered_without_her_name_or_the_talk_before_it(asleep, parts):
+    for part in parts:
+        asleep.say(part) if isinstance(part, str) else asleep.wait(part)
+    asleep.until_replies(1)
+    assert asleep.said(User) == ["What time is it?"]
+    assert not any("Sonia" in text or "figures" in text for text in asleep.said(Caption))
+
+
+def test_a_call_that_starts_with_her_name_is_captioned_as_it_goes_on(asleep):
+    asleep.say("Sonia, tell me about the longest river in the whole of Asia")
+    assert asleep.said(Caption)[-1].startswith("Tell me about the longest")
+    assert not is_asleep(asleep)
+
+
+def test_a_name_that_the_next_words_turn_into_talk_about_her_is_no_call(asleep):
+    asleep.say("Sonia")
+    asleep.wait(0.3)
+    asleep.say("told me so.")
+    asleep.wait(3)
+    assert not asleep.all(User) and all(state.asleep for state in asleep.all(State)[1:])
+
+
+def test_after_a_reply_she_is_awake_for_a_while(asleep):
+    assert is_asleep(asleep)
+    asleep.say("Sonia, what time is it?")
+    asleep.until_replies(1)
+    asleep.wait(3)
+    assert not is_asleep(asleep)
+    asleep.say("Flip a coin.")
+    asleep.until_replies(2)
+    asleep.until(lambda: asleep.activity == "listening")
+    asleep.wait(WINDOW_S + 0.1)
+    assert is_asleep(asleep)
+    asleep.say("Roll a die.")
+    asleep.wait(3)
+    assert asleep.said(User) == ["What time is it?", "Flip a coin."]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_cut", "turns"),
+    [("Stop.", True, 1), (TALK, False, 1), ("Sonia, flip a coin.", True, 2)],
+)
+def test_over_a_reply_only_stop_needs_no_name(asleep, words, is_cut, turns):
+    asleep.server.script(STORY)
+    asleep.say("Sonia, tell me something.")
+    asleep.until_spoken_for(1.5)
+    asleep.say(words)
+    assert (asleep.activity == "speaking") == (words == TALK)
+    asleep.until_replies(turns)
+    asleep.wait(2)
+    assert (asleep.all(Assistant)[0].interrupted, len(asleep.all(User))) == (is_cut, turns)
+
+
+@pytest.mark.parametrize("words", ["Stop.", "Stop the timer."])
+def test_a_ring_sounds_over_talk_and_is_stopped_without_her_name(stage, monkeypatch, words):
+    clocks = StillClocks()
+    monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
+    stage.begin(listen_mode="name").say("Sonia, set a timer for 1 minute.")
+    stage.until(lambda: stage.all(Assistant) and is_asleep(stage))
+    stage.say(TALK)
+    clocks.passed = 60
+    wait_until(lambda: stage.all(Task)[-1].state == "ringing")
+    stage.say(TALK * 2)
+    assert stage.said(Assistant)[-1].startswith("Time's up")
+    stage.wait(1)
+    stage.say(TALK)
+    stage.wait(1)
+    assert len(stage.all(User)) == 1
+    stage.say(words)
+    stage.until(lambda: stage.all(Task)[-1].state != "ringing")
+
+
+@pytest.mark.parametrize(("silence_s", "answer"), [(1, "Yes."), (WINDOW_S + 1, "Jarvis, yes.")])
+def test_an_overheard_yes_approves_nothing(stage, tmp_path, silence_s, answer):
+    stage.begin(listen_mode="name", name="Jarvis", tool_gate=False)
+    stage.server.script(Reply(calls=[("run_command", {"command": f"touch {tmp_path}/made"})]))
+    stage.say("Jarvis, tell me something.")
+    stage.until(lambda: stage.all(Approval) and stage.all(Assistant))
+    stage.wait(silence_s)
+    if answer != "Yes.":
+        stage.say("Yes.")
+        stage.wait(3)
+        assert not stage.all(ApprovalClosed)
+    stage.say(answer)
+    stage.until(lambda: stage.all(ApprovalClosed))
+    assert stage.all(ApprovalClosed)[0].outcome == "approved"
+
+
+@pytest.mark.parametrize(
+    ("mode", "sleep", "wake"),
+    [
+        ("open", "Stop listening.", "Sonia, wake up."),
+        ("half-duplex", "Please go to sleep now.", "Wake up, Sonia."),
+        ("open", "Vai a dormire.", "Sonia, svegliati."),
+    ],
+)
+def test_she_is_sent_to_sleep_and_woken_by_voice_and_no_setting_is_saved(stage, mode, sleep, wake):
+    stage.begin(listen_mode=mode).say(sleep)
+    stage.until_replies(1)
+    stage.wait(1)
+    assert is_asleep(stage) and load_settings({}, None).settings.listen_mode == "open"
+    stage.say("Wake up.")
+    stage.wait(1)
+    stage.say(wake)
+    stage.until_replies(2)
+    stage.wait(WINDOW_S + 1)
+    assert (len(stage.all(User)), stage.session.settings.listen_mode) == (2, mode)
+    assert not stage.all(State)[-1].needs_name
+
+
+def test_sleep_neither_opens_a_closed_microphone_nor_is_for_a_model_to_end(stage):
+    stage.begin(listen_mode="push-to-talk").session.submit("stop listening")
+    stage.until_replies(1)
+    assert stage.session.settings.listen_mode == "push-to-talk"
+    stage.session.apply({"listen_mode": "name"})
+    stage.server.script(Reply(calls=[("change_listening", {"asleep": False})]))
+    stage.session.submit("Tell me something.")
+    stage.until_replies(2)
+    assert (stage.all(ToolUsed)[-1].ok, stage.session.settings.listen_mode) == (False, "name")
+
+
+def test_a_speech_server_hears_only_what_is_for_her(stage, monkeypatch):
+    local = Tones()
+    local.words = stage.tones.words
+    monkeypatch.setattr(spotter, "open_recogniser", lambda *_: local)
+    stage.begin(listen_mode="name", asr_url=stage.server.url).say(TALK)
+    stage.wait(1)
+    stage.say("Sonia, what time is it?")
+    stage.until_replies(1)
+    assert {stage.tones.caption(sound) for sound in stage.tones.transcribed} == {
+        "Sonia, what time is it?"
+    }
+
+
+def test_in_a_meeting_the_mode_is_suggested_once(stage):
+    stage.begin()
+    for count in range(1, 7):
+        stage.say("The figures went up in May.")
+        stage.until_replies(count)
+        stage.wait(2)
+    assert sum("--listen-mode name" in text for text in stage.said(Notice)) == 1
