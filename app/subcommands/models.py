@@ -20,7 +20,7 @@ from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines._sense.learner import Learner
-from sonia_tui.engines.cascade._second_hearing import open_second, second_model
+from sonia_tui.engines.cascade._second_hearing import needs_larger, open_second, second_model
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
@@ -146,7 +146,8 @@ def _download(settings: Settings) -> int:
 
 def _download_recognisers(voice: Callable[[], Voice], settings: Settings, report: Emit) -> None:
     first = open_recogniser(settings, report, voice)
-    if second := second_model(settings, first.name, usual_language(settings)):
+    is_wanted = settings.asr_second_model or needs_larger(usual_language(settings))
+    if is_wanted and (second := second_model(settings, first.name)):
         open_second(settings, second, report, voice)
 
 

@@ -1,9 +1,11 @@
 """A larger recogniser, for turns of which the first is unsure. It is loaded when first wanted."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+from sonia_tui.config.catalogue import find_model
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.settings import Settings
@@ -11,24 +13,32 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Emit, Notice
+from sonia_tui.engines.models.cache import cached
 from sonia_tui.engines.models.machine import this_machine
-from sonia_tui.engines.speech.contract import Recogniser, Voice
+from sonia_tui.engines.speech.contract import Heard, Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser
 from sonia_tui.engines.speech.warm_up import warm_up
 
 _FIRST, _LARGER = "whisper-base", "whisper-small"
 _OFF = ("none", "off")
 _MEMORY = 6  # gigabytes, mostly to convert it
+# Above these doubts it listens again. The first is for when it was asked for, or is always needed.
+_DOUBTFUL, _HARD_TO_HEAR = 0.2, 0.45
+_FEWEST_WORDS = 2
+_TURNS, _HARD_TURNS = 6, 3
 _SLOWEST = 0.4  # of the time that the words last
 
 
-def second_model(settings: Settings, first: str, language: Language) -> str:
+def needs_larger(language: Language) -> bool:
+    return bool(language_data(language, "language")["hearing"]["needs_larger"])
+
+
+def second_model(settings: Settings, first: str) -> str:
     """Its name, or nothing. Whoever named the first model is not sent a gigabyte more."""
     if settings.asr_second_model or settings.asr_url:
         return "" if settings.asr_second_model.lower() in _OFF else settings.asr_second_model
-    is_needed = language_data(language, "language")["hearing"]["needs_larger"]
     is_usual = first == _FIRST and not settings.asr_model
-    return _LARGER if is_needed and is_usual and this_machine().memory >= _MEMORY else ""
+    return _LARGER if is_usual and this_machine().memory >= _MEMORY else ""
 
 
 def open_second(
@@ -42,11 +52,21 @@ class SecondHearing:
         self._context, self._probe = context, probe
         self._recogniser: Recogniser | None = None
         self._began = False
+        self._hard_turns: deque[bool] = deque(maxlen=_TURNS)
         self._tried = threading.Event()
 
-    def is_for(self, first: str, language: Language) -> bool:
+    def turn_taken(self, heard: Heard) -> None:
+        self._hard_turns.append(heard.doubt > _HARD_TO_HEAR)
+
+    def is_for(self, first: str, heard: Heard) -> bool:
         """Starts loading it. A recording waits for that, but no person does."""
-        if not (name := second_model(self._context.settings, first, language)):
+        settings = self._context.settings
+        is_wanted = bool(settings.asr_second_model) or needs_larger(heard.language)
+        is_doubtful = heard.doubt > (_DOUBTFUL if is_wanted else _HARD_TO_HEAR)
+        name = second_model(settings, first)
+        if not (name and is_doubtful and len(heard.text.split()) >= _FEWEST_WORDS):
+            return False
+        if not (is_wanted or self._began or self._is_worth_loading(name)):
             return False
         if not self._began:
             self._began = True
@@ -56,6 +76,13 @@ class SecondHearing:
     def wait(self) -> Recogniser | None:
         self._tried.wait()
         return self._recogniser
+
+    def _is_worth_loading(self, name: str) -> bool:
+        """One mumbled turn is not worth the download and the memory, but a difficult room is."""
+        model = None if self._context.live else find_model("recognition", name)
+        return sum(self._hard_turns) >= _HARD_TURNS or bool(
+            model and cached(model.repo, model.files)
+        )
 
     def _open(self, name: str) -> None:
         context, settings = self._context, self._context.settings

@@ -52,7 +52,6 @@ CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
 SKIPPED_MARK = "[…]"
 _RAREST_CAPTION_FRAMES = 40
 _HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
-_FEWEST_FOR_LARGER = 2  # words
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 
 
@@ -127,6 +126,8 @@ class Listener:
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
         if hearing := self.hearing:
             hearing.pause.cancel()
+            if was_a_turn and hearing.heard:
+                self._parts._second.turn_taken(hearing.heard)
             if was_a_turn or was_echo or hearing._is_named:  # what came since may be the next one's
                 since_s = self.now_s - hearing._transcribed_s
                 self._keep_of_pre_roll(0 if was_echo else round(since_s / FRAME_S))
@@ -285,8 +286,7 @@ class Listener:
         recogniser, second = self._parts.recogniser, self._parts._second
         if hearing.is_command or not recogniser:
             return None
-        is_brief = len(spoken_words(first.text)) < _FEWEST_FOR_LARGER
-        if first.is_unsure and not is_brief and second.is_for(recogniser.name, first.language):
+        if second.is_for(recogniser.name, first):
             return partial(self._submit, hearing, by_the_larger, first)
         # Words that seem unfinished are waited on anyway, and may have lost a soft ending.
         is_open = judge_words(first.text, first.closure, first.language) is not Verdict.FINISHED
@@ -304,7 +304,7 @@ class Listener:
         closure = 1.0 if hearing.is_command else heard.closure
         self.turns.evidence.words = judge_words(words, closure, heard.language)
         marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
-        hearing.heard, hearing.words = Heard(marked, heard.language), words
+        hearing.heard, hearing.words = replace(heard, text=marked), words
         hearing._is_named = words != heard.text
         if hearing.after_transcript:
             hearing.after_transcript()

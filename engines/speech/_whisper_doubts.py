@@ -4,7 +4,6 @@ the sound is encoded already and the first reading is the draft.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
 
 from sonia_tui.config.languages import Language, language_data
@@ -20,7 +19,7 @@ _KNOWN = 2.0
 _OUT_OF_REACH = 4.5
 # Told of "Sonia", Whisper writes it for "so near" too, but hardly more surely than it did those.
 _NAME_GAIN = 1.0
-_MISHEARD_TOKENS = 5  # the most that a name is taken for
+_LOST_TOKENS = 5  # more than a misheard name adds
 _LONGEST_LOOP = 20  # tokens
 
 
@@ -75,17 +74,9 @@ class Doubts:
         hinted = self.read(first.language, first.tokens, hint)
         if hinted.ran_on or not holds_name(self.text(hinted.tokens), name):
             return first
-        gains = [sum(hinted.scores) - sum(first.scores)]
-        if len(first.tokens) > _MISHEARD_TOKENS:  # the hint also sways the words around it
-            changes = SequenceMatcher(a=first.tokens, b=hinted.tokens, autojunk=False).get_opcodes()
-            gains = [
-                sum(hinted.scores[new_start:new_end]) - sum(first.scores[start:end])
-                for _, start, end, new_start, new_end in changes
-                if holds_name(self.text(hinted.tokens[max(0, new_start - 1) : new_end + 1]), name)
-            ]
-        if len(first.tokens) - len(hinted.tokens) > _MISHEARD_TOKENS - 1:
+        if len(first.tokens) - len(hinted.tokens) >= _LOST_TOKENS:
             return replace(first, lost_words=True)
-        return hinted if max(gains, default=0) > _NAME_GAIN else first
+        return hinted if sum(hinted.scores) - sum(first.scores) > _NAME_GAIN else first
 
     def _knows(self, reading: "Hypothesis") -> bool:
         return self.expected.knows(self.text(reading.tokens), reading.language)

@@ -16,7 +16,7 @@ class Heard:
     text: str  # empty if there were no words
     language: Language
     closure: float | None = None  # the probability that the sentence ends here, if known
-    is_unsure: bool = False  # a better recogniser might hear other words
+    doubt: float = 0.0  # minus the mean log-probability of the words, if known
 
 
 class Utterance(Protocol):

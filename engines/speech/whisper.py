@@ -3,6 +3,7 @@
 import threading
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from sonia_tui.config.settings import Settings
@@ -20,7 +21,6 @@ from sonia_tui.engines.speech.whisper_search import MOST_TOKENS, Hypothesis, Whi
 
 LONGEST_PIECE, SHORTEST_PIECE = _pieces.LONGEST_PIECE, _pieces.SHORTEST_PIECE
 MOST_THREADS = 4
-_SURE = -0.2  # mean log-probability
 _TELLS_LANGUAGE = 4 * HEARING_RATE
 _SHORTEST_HALVED_S = 3
 _LONGEST_NAME_S = 1.2
@@ -60,7 +60,7 @@ class WhisperUtterance:
         # Speech too long for one window is settled piece by piece.
         self._settled_samples = 0
         self._settled: list[str] = []
-        self._settled_unsure = False
+        self._settled_scores: list[float] = []
         self._latest = Hypothesis((), self._expected.language)
 
     def expect(self, expected: Expected) -> None:
@@ -79,8 +79,8 @@ class WhisperUtterance:
         text, latest = self._text(), self._latest
         if text and not self._expected.is_overheard:
             self._recogniser.language = latest.language
-        is_unsure = self._settled_unsure or latest.score < _SURE
-        return Heard(text, latest.language, latest.closure, is_unsure)
+        doubt = -fmean([*self._settled_scores, latest.score])
+        return Heard(text, latest.language, latest.closure, doubt)
 
     def make_way(self) -> None:
         running, self._run = self._run, _new_run()
@@ -104,7 +104,7 @@ class WhisperUtterance:
         """Nothing ends this run: on a slow machine every pause would, and none would finish."""
         heard, draft = self._whole(piece, None), self._latest.tokens
         self._settled.append(self._words(heard))
-        self._settled_unsure |= heard.score < _SURE
+        self._settled_scores.append(heard.score)
         self._settled_samples += len(piece)
         self._latest = Hypothesis(draft[len(heard.tokens) :], heard.language)
         self._expected = replace(self._expected, language=heard.language)

@@ -114,10 +114,9 @@ def wer(folder):
             sounds = [COPIES[kind](sound, number) for number, sound in enumerate(clean)]
             heard = {
                 "full_window": [with_full_window(sound, language) for sound in sounds],
+                "live_base_alone": heard_in(sounds, "--asr-second-model", "none"),
                 "live": heard_in(sounds),
             }
-            if language == "it":
-                heard["live_base_alone"] = heard_in(sounds, "--asr-second-model", "none")
             rates = {way: errors(said, texts, language) for way, texts in heard.items()}
             yield {"language": language, "copy": kind, "clips": len(said), **rates}
 

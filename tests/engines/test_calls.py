@@ -61,6 +61,8 @@ def test_talk_about_her_and_near_misses_are_no_call(text):
         ("computer", "Computer, lights.", "Computer science is hard."),
         ("COMPUTER", "Stop, computer.", "I bought a computer."),
         ("Zoë", "Zoe, flip a coin.", "Sonia, flip a coin."),
+        ("Kristyna", "Christina, flip a coin.", "Christine, flip a coin."),
+        ("Sonja", "Sonia, flip a coin.", "Sony, flip a coin."),
         ("Mr. Robot", "Mr Robot, flip a coin.", "Robot, flip a coin."),
     ],
 )

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from sonia_tui.config.loading import load_settings
@@ -26,7 +28,8 @@ TALK = "The figures for the quarter are far worse than we had hoped."
 
 @pytest.fixture
 def asleep(stage):
-    return stage.begin(listen_mode="name")
+    stage.begin(listen_mode="name").wait(0.1)
+    return stage
 
 
 def is_asleep(stage):
@@ -144,6 +147,7 @@ def test_an_overheard_yes_approves_nothing(stage, tmp_path, silence_s, answer):
         stage.say("Yes.")
         stage.wait(3)
         assert not stage.all(ApprovalClosed)
+    time.sleep(2)  # the approval's clock is the real one
     stage.say(answer)
     stage.until(lambda: stage.all(ApprovalClosed))
     assert stage.all(ApprovalClosed)[0].outcome == "approved"

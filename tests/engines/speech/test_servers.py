@@ -190,6 +190,15 @@ def test_an_utterance_is_uploaded_as_wav_and_captions_ask_nothing(server, settin
     assert np.allclose(audio, SPEECH, atol=1e-4)
 
 
+def test_long_speech_is_uploaded_once_in_pieces(server, settings):
+    utterance, minute = open_recogniser(settings, print, None).begin("it"), np.tile(SPEECH, 60)
+    server.requests.clear()
+    pieces = utterance.transcribe(minute).text.count("Che ore sono?")
+    assert len(server.requests) == pieces > 5
+    assert utterance.transcribe(minute).text.count("Che ore sono?") == pieces
+    assert len(server.requests) == pieces + 1
+
+
 def test_a_server_that_is_down_at_the_start_serves_once_it_is_up(server, settings):
     server.close()
     events = []

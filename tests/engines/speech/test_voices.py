@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soxr
 
 from sonia_tui.config.catalogue import PIPER_VOICES, find_model
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.models.download import download
 from sonia_tui.engines.speech import local_voice
+from sonia_tui.engines.speech._expecting import Expected, begin
 from sonia_tui.engines.speech.contract import SPEAKING_RATE
 from sonia_tui.engines.speech.local_voice import LocalVoice
 from sonia_tui.engines.speech.opening import list_voices, open_voice
@@ -189,6 +191,13 @@ def kokoro_folder(tmp_path_factory):
             (folder / path.name).symlink_to(path)
     (folder / "voices").symlink_to(Path(voices).resolve())
     return folder
+
+
+@pytest.mark.parametrize("line", ["Sì.", "Annulla.", "Che ore sono?", "Come stai?"])
+def test_short_italian_after_english_is_heard_as_italian(kokoro_folder, settings, whisper, line):
+    voice = open_voice(replace(settings, tts_model=str(kokoro_folder), voice="if_sara"), print)
+    sound = np.pad(soxr.resample(said(voice, line, "it"), SPEAKING_RATE, 16_000), (8_000, 2_000))
+    assert begin(whisper, None, Expected("en")).transcribe(sound).language == "it"
 
 
 def test_kokoro_is_understood_in_english_and_italian(kokoro_folder, settings, whisper):

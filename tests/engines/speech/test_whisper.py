@@ -5,6 +5,7 @@ import pytest
 
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.speech._expecting import Expected, begin
 from sonia_tui.engines.speech.whisper_features import log_mel
 from sonia_tui.engines.speech.whisper_search import Hypothesis
 from tests.support.outside import shared
@@ -80,3 +81,41 @@ def test_a_caption_that_loops_is_not_shown(monkeypatch):
     assert recogniser().begin("en").caption(sound)
     monkeypatch.setattr(search, "_read", lambda *a: replace(read_once(*a), ran_on=True))
     assert recogniser().begin("en").caption(sound) == ""
+
+
+def test_a_monologue_with_no_pause_loses_no_sentence():
+    people = ["My brother", "The old doctor", "Her neighbour", "A young farmer", "The teacher"]
+    deeds = ["painted the kitchen", "lost a letter", "opened the window", "sold his horse"]
+    sentences = [f"{who} {what} last winter," for what in deeds for who in people]
+    sound = np.concatenate([np.trim_zeros(spoken(each))[:-1600] for each in sentences])
+    assert len(sound) > 40 * 16_000
+    assert word_error_rate([(" ".join(sentences), heard(sound))]) < 0.15
+
+
+def test_a_loop_is_read_again_with_the_full_window_and_else_cut_short(monkeypatch):
+    search, sound = recogniser().search, spoken(SENTENCE)
+    read_once, encode, windows = search._read, search._network.encode, []
+
+    def looping(*arguments):
+        once = read_once(*arguments)
+        return replace(once, tokens=once.tokens + once.tokens[-2:] * 9, ran_on=True)
+
+    monkeypatch.setattr(search, "_read", looping)
+    monkeypatch.setattr(search._network, "encode", lambda *a: windows.append(a[2:]) or encode(*a))
+    assert spoken_words(heard(sound)) == spoken_words(SENTENCE)
+    assert windows == [(), (True,)]
+
+
+@pytest.mark.parametrize("usual", ["en", "it"])
+def test_no_is_in_the_language_of_the_last_turn(usual):
+    assert begin(recogniser(), None, Expected(usual)).transcribe(spoken("No.")).language == usual
+
+
+def test_a_name_is_spelt_as_hers_but_not_made_of_other_words():
+    def heard_as(text):
+        expected = Expected("en", name="Hal")
+        return begin(recogniser(), None, expected).transcribe(spoken(text)).text
+
+    assert "Hal" not in heard(spoken("Set a timer for two minutes, Hal."))
+    assert "Hal" in heard_as("Set a timer for two minutes, Hal.")
+    assert "Hal" not in heard_as("Help, what time is it?") + heard_as(SENTENCE)

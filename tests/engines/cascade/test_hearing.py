@@ -1,0 +1,102 @@
+"""What happens between a first transcript and the turn. Recognisers are scripted here."""
+
+from dataclasses import replace
+
+import pytest
+
+from sonia_tui.config import limits
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.cascade import _second_hearing
+from sonia_tui.engines.cascade.phrases import reads_finished
+from sonia_tui.engines.events import Assistant, Notice, User
+from sonia_tui.engines.models.machine import Machine
+from sonia_tui.engines.speech.contract import Heard
+from sonia_tui.tools.approval.answers import Answer, read_answer
+from tests.support.tones import FRAME, Tones
+from tests.support.waiting import wait_until
+
+BETTER = "What the larger one heard."
+
+
+@pytest.fixture
+def larger(stage, monkeypatch):
+    """The first recogniser has `stage.doubt` of everything."""
+    opened, second, transcribe = [], Tones(), stage.tones.transcribe
+    second.transcribe = lambda _: Heard(BETTER, stage.tones.language, 1.0)
+    stage.tones.name = "whisper-base"
+    stage.tones.transcribe = lambda audio: replace(transcribe(audio), closure=1, doubt=stage.doubt)
+    monkeypatch.setattr(_second_hearing, "this_machine", lambda: Machine(2, 2, 8))
+    monkeypatch.setattr(_second_hearing, "warm_up", lambda *_: 0.1)
+    monkeypatch.setattr(
+        _second_hearing, "open_recogniser", lambda s, *_: opened.append(s.asr_model) or second
+    )
+    return opened
+
+
+def turns(stage, count, words="Why is that so?"):
+    for number in range(count):
+        stage.say(words)
+        stage.until_replies(number + 1)
+        stage.wait(1.5)
+    return [text == BETTER for text in stage.said(User)]
+
+
+@pytest.mark.parametrize(
+    ("language", "doubt", "changes", "first_served"),
+    [
+        ("it", 0.3, {}, 1), ("it", 0.1, {}, None), ("en", 0.3, {}, None), ("en", 0.6, {}, 4),
+        ("en", 0.3, {"asr_second_model": "whisper-small"}, 1),
+        ("it", 0.6, {"asr_second_model": "None"}, None), ("it", 0.6, {"asr_model": "x"}, None),
+    ],
+)  # fmt: skip
+def test_a_larger_model_is_loaded_only_when_it_is_needed(
+    stage, larger, language, doubt, changes, first_served
+):
+    stage.doubt, stage.tones.language = doubt, language
+    served = turns(stage.begin(**changes), 5)
+    assert larger == ([] if first_served is None else ["whisper-small"])
+    if first_served:  # the turn that asks for it does not wait for it
+        assert not any(served[: first_served - 1]) and all(served[first_served:])
+
+
+def test_without_the_larger_model_the_first_one_serves(stage, larger, monkeypatch):
+    def refuse(*_):
+        raise SoniaError("The hub is down.")
+
+    monkeypatch.setattr(_second_hearing, "open_recogniser", refuse)
+    stage.doubt, stage.tones.language = 0.6, "it"
+    assert turns(stage.begin(), 3) == [False] * 3
+    wait_until(lambda: stage.all(Notice))
+    assert [notice.level for notice in stage.all(Notice) if "hub" in notice.text] == ["warning"]
+
+
+def test_words_that_seem_unfinished_are_heard_again_with_their_ending(stage):
+    def transcribe(audio):
+        has_ending = not audio[-5 * FRAME :].any()
+        return Heard("Play underground" + " hits." * has_ending, "en", float(has_ending))
+
+    stage.tones.transcribe = transcribe
+    stage.begin().say("Play underground")
+    stage.until(lambda: stage.all(User))
+    assert stage.said(User) == ["Play underground hits."]
+
+
+def test_she_says_aloud_that_a_turn_met_the_limit(stage, monkeypatch):
+    monkeypatch.setattr(limits, "UTTERANCE_SECONDS", 2)
+    stage.begin().say("one two three four five six seven eight")
+    stage.until(lambda: any("2 seconds at a time" in text for text in stage.said(Assistant)))
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "finished"),
+    [("I live in LA.", "en", True), ("Vitamin E.", "en", True), ("Vorrei la.", "it", False),
+     ("Serie A.", "it", True), ("I want a.", "en", False)],
+)  # fmt: skip
+def test_each_language_has_its_own_dangling_words(text, language, finished):
+    assert reads_finished(text, language) is finished
+
+
+def test_a_yes_counts_only_in_its_language_and_a_no_in_any():
+    assert read_answer("Si.", ["en"]) is read_answer("Yep.", ["it"]) is Answer.UNCLEAR
+    assert read_answer("Si.", ["en", "it"]) is Answer.YES
+    assert read_answer("Annulla.", ["en"]) is Answer.NO
