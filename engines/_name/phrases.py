@@ -15,6 +15,7 @@ TALK_OVER = 20
 REMEMBERED = 80  # of silence, for "What time is it? ... Sonia?"
 GLANCE = 45  # into a phrase, when a name at its start is first looked for
 LONGEST = 220
+_AWAITED = 300  # of silence, for a recogniser that is slow or still loading
 _CUT_WITHIN = 60
 _MOST_PHRASES = 6
 
@@ -56,7 +57,7 @@ class Phrases:
         last.silence_after = 0 if is_voiced else last.silence_after + 1
         if last.silence_after == PAUSE:
             last.spoken = len(last.frames)
-        elif last.silence_after >= REMEMBERED and last.text is not None:
+        elif last.silence_after >= (_AWAITED if last.text is None else REMEMBERED):
             self.forget()
         elif not last.spoken and len(last.frames) >= LONGEST:
             self._cut(last, now_s)

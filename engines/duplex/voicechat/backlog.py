@@ -3,12 +3,11 @@
 from collections import deque
 from typing import Any
 
-from sonia_tui.config import limits
 from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS, Heard
 
 LEAD_FRAMES = 8  # the RNN-T names a word some frames after it begins
 TRAIL_FRAMES = 16
-MAX_FRAMES = limits.UTTERANCE_SECONDS * 1000 // FRAME_MS
+MAX_FRAMES = 120_000 // FRAME_MS  # the model must catch up on all of them
 
 
 class Backlog:

@@ -1,10 +1,9 @@
 """The user's words, from the RNN-T's pieces until they become a line."""
 
-from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS, PAUSE_FRAMES, Heard
 
-MAX_FRAMES = limits.UTTERANCE_SECONDS * 1000 // FRAME_MS
+MAX_FRAMES = 120_000 // FRAME_MS  # longer speech goes on in another line
 
 
 class Captions:

@@ -88,7 +88,7 @@ def test_a_reminder_keeps_its_words_apart_from_its_time(bench, words, due):
 @pytest.mark.parametrize(
     "words",
     [
-        "wake up",
+        "I wake up early",
         "remind me who you are",
         "don't set an alarm for 7",
         "my alarm is loud at 7",
