@@ -93,7 +93,7 @@ def test_stopping_a_reply_does_not_lose_the_ring_behind_it(stage, ring):
 
 def test_during_an_approval_only_the_chime_sounds(stage, ring):
     stage.server.script(Reply(calls=[("run_command", {"command": "touch marker"})]))
-    stage.session.submit("Mark it")
+    stage.session.submit("Tell me a story")
     stage.until_replies(2)
     ring()
     stage.speaker_levels.clear()
