@@ -1,7 +1,6 @@
 """Turns microphone frames into an utterance: its captions, its transcript and its end."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,10 +15,11 @@ from sonia_tui.engines.cascade._expectations import expected_by, last_language, 
 from sonia_tui.engines.cascade._hearing import DIED_AWAY as DIED_AWAY
 from sonia_tui.engines.cascade._hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
 from sonia_tui.engines.cascade._hearing import Hearing as Hearing
+from sonia_tui.engines.cascade._lead_in import LeadIn
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.cascade.phrases import is_stop, spoken_words
 from sonia_tui.engines.cascade.startle import Startle
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.cascade.turn_taking import (
@@ -70,7 +70,7 @@ class Listener:
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
-        self._pre_roll: deque[Audio] = deque(maxlen=PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
+        self._lead_in = LeadIn(PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Lane("caption", context.post, lambda _: None)
         self._transcripts = Lane("transcript", context.post, self._failed)
         self._sounds = Lane("smart turn", context.post, self._failed)
@@ -99,9 +99,9 @@ class Listener:
 
     def hear(self, frame: Frame) -> None:
         self.now_s += (1 + frame.skipped) * FRAME_S
-        self._pre_roll.append(frame.samples)
         hearing = self.hearing
         if hearing and hearing.closed:
+            self._lead_in.push(frame.samples, 0.0)
             return
         if hearing:
             hearing.frames.append(frame.samples)
@@ -109,6 +109,7 @@ class Listener:
         probability, level = self._voice.probability(frame.samples), rms(frame.samples)
         if is_echo := self._echo.explains(level, frame.playback, self.turns.speaking):
             probability = 0.0
+        self._lead_in.push(frame.samples, probability if frame.playback < AUDIBLE else 0.0)
         if not hearing:
             self._startle.frame(level, frame.playback >= AUDIBLE and not is_echo)
             self._floor.startled(self._startle.holds)
@@ -128,9 +129,10 @@ class Listener:
             hearing.pause.cancel()
             if was_a_turn and hearing.heard:
                 self._parts._second.turn_taken(hearing.heard)
-            if was_a_turn or was_echo or hearing._is_named:  # what came since may be the next one's
+            was_used = was_a_turn or was_echo or hearing._is_named or is_stop(hearing.words)
+            if was_used:  # what came since may be the next one's
                 since_s = self.now_s - hearing._transcribed_s
-                self._keep_of_pre_roll(0 if was_echo else round(since_s / FRAME_S))
+                self._lead_in.keep_last(0 if was_echo else round(since_s / FRAME_S))
         self.hearing = None
         self._spotter.forget()
         self._floor.speech_ended()
@@ -155,10 +157,6 @@ class Listener:
         elif step is Step.ASK_JUDGE:
             self._ask_judge(hearing)
 
-    def _keep_of_pre_roll(self, frames: int) -> None:
-        while len(self._pre_roll) > frames:
-            self._pre_roll.popleft()
-
     def _local(self) -> Recogniser | None:
         return None if self._context.settings.asr_url else self._parts.recogniser
 
@@ -171,7 +169,9 @@ class Listener:
         self._floor.speech_began(began_s)
         if self._floor.is_for_her:
             self._spotter.forget()
-            self._begin(list(self._pre_roll), began_s, frame.waiting)
+            frames = self._lead_in.frames()
+            earlier_s = max(0, len(frames) - self._lead_in.usual) * FRAME_S
+            self._begin(frames, began_s - earlier_s, frame.waiting)
             self._changed()
 
     def _summoned(self, summons: Summons) -> None:
@@ -186,7 +186,7 @@ class Listener:
 
     def _passed(self) -> None:
         """Overheard talk has ended, and none of it may lead in to what is said next."""
-        self._keep_of_pre_roll(self.turns.silence_ms // FRAME_MS)
+        self._lead_in.keep_last(self.turns.silence_ms // FRAME_MS)
         self.turns.reset(was_a_turn=False)
         self._echo.settle(was_echo=False)
 

@@ -12,7 +12,7 @@ from sonia_tui.engines.events import Assistant, Notice, User
 from sonia_tui.engines.models.machine import Machine
 from sonia_tui.engines.speech.contract import Heard
 from sonia_tui.tools.approval.answers import Answer, read_answer
-from tests.support.tones import FRAME, Tones
+from tests.support.tones import FRAME, LoudnessDetector, Tones
 from tests.support.waiting import wait_until
 
 BETTER = "What the larger one heard."
@@ -100,3 +100,19 @@ def test_a_yes_counts_only_in_its_language_and_a_no_in_any():
     assert read_answer("Si.", ["en"]) is read_answer("Yep.", ["it"]) is Answer.UNCLEAR
     assert read_answer("Si.", ["en", "it"]) is Answer.YES
     assert read_answer("Annulla.", ["en"]) is Answer.NO
+
+
+@pytest.mark.parametrize(("gap_s", "text"), [(0.3, "Why is that so?"), (1.0, "that so?")])
+def test_first_words_that_were_barely_taken_for_speech_are_heard(stage, monkeypatch, gap_s, text):
+    def probability(_, frame):
+        return min(1.0, 3 * float(abs(frame).max()))
+
+    monkeypatch.setattr(LoudnessDetector, "probability", probability)
+    stage.begin().wait(1)
+    stage.say("Why is", level=0.1)
+    stage.wait(gap_s)
+    stage.say("that so?")
+    stage.wait(0.5)
+    stage.until(lambda: stage.all(User))
+    assert stage.said(User) == [text]
+    assert not stage.tones.transcribed[0][:FRAME].any()
