@@ -38,6 +38,14 @@ def opens_like_a_question(text: str, language: Language) -> bool:
     return _has(language, "opening", line, "^") and not _has(language, "remarking", line, "^")
 
 
+def begins_like(name: str, unhinted: str, hinted: str) -> bool:
+    """Whether the words that the hint turned into her name start with its sound, unlike "Tonya"."""
+    replaced = set(words_of(unhinted)) - set(words_of(hinted))
+    return any(
+        sound_of(word, DEFAULT_LANGUAGE)[:1] == _sound_of_name(name)[:1] for word in replaced
+    )
+
+
 def without_name_at_edge(text: str, name: str) -> str:
     for start, end in _mentions(text, name):
         if not words_of(text[:start]) or not words_of(text[end:]):

@@ -11,6 +11,7 @@ from sonia_tui.engines.audio.ports import Audio, rms
 LEAD_IN = 23
 PAUSE = 6
 REAL_PAUSE = 14  # after which a name stands alone
+LONG_PAUSE = 40  # the same, amid talk
 TALK_OVER = 20
 REMEMBERED = 80  # of silence, for "What time is it? ... Sonia?"
 GLANCE = 45  # into a phrase, when a name at its start is first looked for
@@ -30,6 +31,7 @@ class Phrase:
     silence_after: int = 0
     was_glanced_at: bool = False
     text: str | None = field(default=None, repr=False)
+    unhinted: str = field(default="", repr=False)
 
     def sound(self) -> Audio:
         return np.concatenate(self.frames[: self.spoken or None])

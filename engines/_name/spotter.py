@@ -1,5 +1,6 @@
 """Listens for her name in talk that is not yet for her. That talk goes no further than here."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +10,15 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr
 from sonia_tui.engines._floor import Floor
 from sonia_tui.engines._name import phrases
-from sonia_tui.engines._name.calls import PAUSE, Call, find_call, holds_name, without_name_at_edge
+from sonia_tui.engines._name.calls import (
+    PAUSE,
+    Call,
+    begins_like,
+    find_call,
+    holds_name,
+    opens_like_a_question,
+    without_name_at_edge,
+)
 from sonia_tui.engines._name.phrases import Phrase, Phrases
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.cascade._expectations import expected_by, is_request
@@ -27,6 +36,8 @@ _FOR_A_RING = ("stop_ring", "snooze_ring", "cancel_timer", "cancel_alarm")
 _SURE_WORDS = 3  # after the name, in a phrase that is not over
 _TALK_WORDS = 3
 _RETRY_S = 30
+# For this long after other talk, a sound like her name is more often not a call.
+_AMID_TALK_S = 15
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,8 @@ class _Finding:
     is_whole: bool
     call: Call | None
     first: Phrase | None  # of the request. None if there is none
+    unhinted: str
+    is_amid_talk: bool = False
 
 
 class Spotter:
@@ -62,6 +75,7 @@ class Spotter:
         self._lane = Lane("name", context.post, self._failed)
         self._own: Recogniser | None = None
         self._held: _Finding | None = None
+        self._talk_began: deque[float] = deque(maxlen=8)
         self._now_s = self._retry_s = 0.0
         self._has_failed = False
 
@@ -93,7 +107,7 @@ class Spotter:
             self._act_on(self._held)
         if not (self._held or self._lane.busy):
             self._look()
-        is_over = self._phrases.silence >= phrases.TALK_OVER and not self._lane.busy
+        is_over = self._phrases.silence >= phrases.TALK_OVER and not (self._lane.busy or self._held)
         if is_over and self._floor.has_speech and not self._floor.is_for_her:
             self._floor.speech_ended()
             self._ended()
@@ -110,9 +124,8 @@ class Spotter:
         earlier = every[: every.index(phrase)]
         if phrase.spoken or self._deserves_a_glance(phrase, earlier):
             phrase.was_glanced_at = True
-            work = partial(
-                self._find, recogniser, earlier, phrase, phrase.sound(), phrase.spoken > 0
-            )
+            sound, is_whole, talk = phrase.sound(), phrase.spoken > 0, tuple(self._talk_began)
+            work = partial(self._find, recogniser, earlier, phrase, sound, is_whole, talk)
             self._lane.submit(work, self._found)
 
     def _deserves_a_glance(self, phrase: Phrase, earlier: list[Phrase]) -> bool:
@@ -125,7 +138,7 @@ class Spotter:
 
     def _find(
         self, recogniser: Recogniser, earlier: list[Phrase], phrase: Phrase, sound: Audio,
-        is_whole: bool,
+        is_whole: bool, talk_began: tuple[float, ...],
     ) -> _Finding:  # fmt: skip
         heard = self._recognise(recogniser, sound, is_overheard=True)
         every, parts = [*earlier, phrase], [*(each.text or "" for each in earlier), heard.text]
@@ -146,7 +159,30 @@ class Spotter:
                 call, first = replace(call, request=before), earlier[-1]
         elif not call and is_whole and self._needs_no_name(heard.text, heard.language):
             first = phrase
-        return _Finding(phrase, heard.text, is_whole, call, first)
+        finding = _Finding(phrase, heard.text, is_whole, call, first, heard.unhinted)
+        began_s = (first or phrase).began_s
+        if not (call and any(0 < began_s - each < _AMID_TALK_S for each in talk_began)):
+            return finding
+        readings = [
+            *((each.text or "", each.unhinted) for each in earlier),
+            (heard.text, heard.unhinted),
+        ]
+        if self._is_near_miss(call, readings, heard.language):
+            return replace(finding, call=None, first=None)
+        return replace(finding, is_amid_talk=True)
+
+    def _is_near_miss(
+        self, call: Call, readings: list[tuple[str, str]], language: Language
+    ) -> bool:
+        """Amid talk, a name that only the hint gave must come with a question or an order."""
+        name = self._context.settings.name
+        text, unhinted = next((r for r in reversed(readings) if holds_name(r[0], name)), ("", ""))
+        if not unhinted:
+            return False
+        asks = opens_like_a_question(call.request, language) or is_request(
+            self._context, call.request, language, in_any=True
+        )
+        return not (asks and begins_like(name, unhinted, text))
 
     def _recognise(self, recogniser: Recogniser, sound: Audio, is_overheard: bool) -> Heard:
         expected = replace(expected_by(self._context), is_overheard=is_overheard)
@@ -169,13 +205,16 @@ class Spotter:
         if phrase not in self._phrases.all:
             return
         if finding.is_whole:
-            phrase.text = finding.text
+            phrase.text, phrase.unhinted = finding.text, finding.unhinted
         is_echo = self.is_echo(finding.text, phrase.began_s)
         if (call and not is_echo) or (finding.first and not call):
             is_sure = finding.is_whole or (call and call.words_after >= _SURE_WORDS)
             self._held = finding if is_sure else None
         else:
-            self._floor.overheard(len(finding.text.split()) >= _TALK_WORDS and not is_echo)
+            is_talk = len(finding.text.split()) >= _TALK_WORDS and not is_echo
+            self._floor.overheard(is_talk)
+            if is_talk:
+                self._talk_began.append(phrase.began_s)
         self._go_on()
 
     def _act_on(self, finding: _Finding) -> None:
@@ -185,14 +224,15 @@ class Spotter:
             return
         later = every[every.index(phrase) + 1 :]
         ends_on_name = call and not call.words_after and finding.text
-        if ends_on_name and phrase.silence_after < phrases.REAL_PAUSE:
+        is_only_name = not without_name_at_edge(finding.text, self._context.settings.name)
+        pause = phrases.LONG_PAUSE if is_only_name and finding.is_amid_talk else phrases.REAL_PAUSE
+        if ends_on_name and phrase.silence_after < pause:
             # "Sonia ... told me so": what follows so soon is judged together with the name.
             self._held = None if later else finding
             return
         first = finding.first or (later[0] if later else None)
         frames = self._phrases.frames_from(first) if first else []
         seconds = len(frames) * FRAME_MS / 1000
-        is_only_name = not without_name_at_edge(finding.text, self._context.settings.name)
         if finding.first and finding.first is not phrase and is_only_name and not later:
             # After a pause, Whisper may write the name and nothing of the request before it.
             before = every[every.index(phrase) - 1]

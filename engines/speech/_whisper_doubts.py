@@ -76,7 +76,8 @@ class Doubts:
             return first
         if len(first.tokens) - len(hinted.tokens) >= _LOST_TOKENS:
             return replace(first, lost_words=True)
-        return hinted if sum(hinted.scores) - sum(first.scores) > _NAME_GAIN else first
+        is_surer = sum(hinted.scores) - sum(first.scores) > _NAME_GAIN
+        return replace(hinted, unhinted=first.tokens) if is_surer else first
 
     def _knows(self, reading: "Hypothesis") -> bool:
         return self.expected.knows(self.text(reading.tokens), reading.language)

@@ -17,6 +17,7 @@ class Heard:
     language: Language
     closure: float | None = None  # the probability that the sentence ends here, if known
     doubt: float = 0.0  # minus the mean log-probability of the words, if known
+    unhinted: str = ""  # how it read, if her name came only once the recogniser was told of it
 
 
 class Utterance(Protocol):

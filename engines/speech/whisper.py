@@ -80,7 +80,9 @@ class WhisperUtterance:
         if text and not self._expected.is_overheard:
             self._recogniser.language = latest.language
         doubt = -fmean([*self._settled_scores, latest.score])
-        return Heard(text, latest.language, latest.closure, doubt)
+        return Heard(
+            text, latest.language, latest.closure, doubt, self._search.text(latest.unhinted)
+        )
 
     def make_way(self) -> None:
         running, self._run = self._run, _new_run()
@@ -126,7 +128,9 @@ class WhisperUtterance:
         tokens = tuple(token for half in halves if not half.is_invented for token in half.tokens)
         is_fuller = len(tokens) > (1 if heard.lost_words else 1.3) * count
         is_sound = not any(half.ran_on for half in halves)
-        return replace(halves[-1], tokens=tokens, no_speech=0) if is_fuller and is_sound else heard
+        unhinted = halves[0].unhinted + halves[1].unhinted
+        joined = replace(halves[-1], tokens=tokens, no_speech=0, unhinted=unhinted)
+        return joined if is_fuller and is_sound else heard
 
     def _read(self, audio: Audio, final: bool, run: Any) -> Hypothesis:
         detect = self._detect and (not self._settled or len(audio) > _TELLS_LANGUAGE)

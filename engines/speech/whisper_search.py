@@ -40,6 +40,7 @@ class Hypothesis:
     ran_on: bool = False  # it looped until it was stopped
     scores: tuple[float, ...] = ()  # of each token, and of the end
     lost_words: bool = False  # two readings had different parts of the sound
+    unhinted: tuple[int, ...] = ()  # the first reading, if only the hint gave her name
 
     @property
     def is_invented(self) -> bool:

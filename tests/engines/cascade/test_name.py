@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -84,6 +85,29 @@ def test_a_name_that_the_next_words_turn_into_talk_about_her_is_no_call(asleep):
     asleep.say("told me so.")
     asleep.wait(3)
     assert not asleep.all(User) and all(state.asleep for state in asleep.all(State)[1:])
+
+
+@pytest.mark.parametrize(
+    ("parts", "unhinted", "turns"),
+    [
+        (["Sonia,", 0.8, "and yet so far."], "", []),
+        (["Who wants tea?", 0.6, "Sonia,", 0.8, "flip a coin."], "", ["Flip a coin."]),
+        (["Sonia.", 4, "I feel tired."], "", ["I feel tired."]),
+        (["What time is it?", 0.6, "Sonia."], "", ["What time is it?"]),
+        (["Sonia.", 2, "The report is late."], "So near.", []),
+        (["Sonia, days are coming."], "Sunnier days are coming.", []),
+        (["Sonia, what time is it?"], "Tonya, what time is it?", []),
+        (["Sonia, what time is it?"], "Sanya, what time is it?", ["What time is it?"]),
+        (["Sonia.", 1.5, "What time is it?"], "Sanya.", ["What time is it?"]),
+        ([20, "Sonia.", 4, "I feel tired."], "Sanya.", ["I feel tired."]),
+    ],
+)
+def test_amid_talk_a_call_must_be_plainer(asleep, parts, unhinted, turns):
+    transcribe = asleep.tones.transcribe
+    asleep.tones.transcribe = lambda audio: replace(transcribe(audio), unhinted=unhinted)
+    for part in [TALK, 0.8, *parts, 4]:
+        asleep.say(part) if isinstance(part, str) else asleep.wait(part)
+    assert [text.lower() for text in asleep.said(User)] == [text.lower() for text in turns]
 
 
 def test_after_a_reply_she_is_awake_for_a_while(asleep):
