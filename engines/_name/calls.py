@@ -53,6 +53,15 @@ def without_name_at_edge(text: str, name: str) -> str:
     return text
 
 
+def without_misheard_name(text: str, request: str) -> str:
+    """`request` followed her name in an earlier reading. A word or two before it are that name."""
+    opening, words = words_of(request)[:2], list(_WORD.finditer(text))
+    for word in words[:3] if len(opening) == 2 else ():
+        if words_of(text[word.start() :])[:2] == opening:
+            return _tidy(text[word.start() :])
+    return text
+
+
 def find_call(
     text: str, name: str, language: Language, is_request: Callable[[str], bool] = lambda _: False,
     since: int = 0,

@@ -4,7 +4,12 @@ from functools import partial
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
-from sonia_tui.engines._name.calls import find_call, without_name_at_edge
+from sonia_tui.engines._name.calls import (
+    find_call,
+    holds_name,
+    without_misheard_name,
+    without_name_at_edge,
+)
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.speech._expecting import Expected
 
@@ -34,13 +39,17 @@ def is_request(
     return found is not None and (in_any or found[1] == language)
 
 
-def without_name(context: EngineContext, words: str, language: Language, was_called: bool) -> str:
+def without_name(
+    context: EngineContext, words: str, language: Language, was_called: bool, called_for: str = ""
+) -> str:
     """After a call, any talk before it goes too. In the name mode, the name alone is no words."""
     if not (name := _name_to_mind(context.settings)):
         return words
     call = find_call(
         words, name, language, partial(is_request, context, language=language, in_any=True)
     )
+    if was_called and not holds_name(words, name):
+        return without_misheard_name(words, called_for)
     if not call:
         return without_name_at_edge(words, name) if was_called else words
     request = call.request if was_called else f"{call.earlier.strip()} {call.request}".strip()

@@ -37,6 +37,7 @@ class Hearing:
     after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
     request: Request | None = None  # what `words` would ask for
     _was_called: bool = False  # it was overheard at first, and may start with other talk
+    _called_for: str = ""  # the request, as far as it was heard then
     _is_named: bool = False
     _second: Utterance | None = None  # the larger recogniser's
     _again: Callable[[], None] | None = None  # a second listening, which waits for a real pause

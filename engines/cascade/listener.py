@@ -177,7 +177,7 @@ class Listener:
     def _summoned(self, summons: Summons) -> None:
         self.turns.evidence = Evidence()
         hearing = self._begin(summons.frames, summons.began_s - ONSET_MS / 1000, 0, summons.words)
-        hearing._was_called, hearing.words = True, summons.words
+        hearing._was_called, hearing._called_for, hearing.words = True, summons.words, summons.words
         self._changed()
         if self.turns.paused:
             self._transcribe(hearing, 0)
@@ -310,7 +310,9 @@ class Listener:
             hearing.after_transcript()
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
-        words = without_name(self._context, words, language, hearing._was_called)
+        words = without_name(
+            self._context, words, language, hearing._was_called, hearing._called_for
+        )
         return replace(self._context.toolbox.understand(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:

@@ -79,6 +79,14 @@ def test_a_call_that_starts_with_her_name_is_captioned_as_it_goes_on(asleep):
     assert not is_asleep(asleep)
 
 
+def test_a_name_that_is_misheard_the_second_time_is_left_out_all_the_same(asleep):
+    asleep.say("Sonia, tell me about the longest river")
+    asleep.tones.words[asleep.tones.words.index("Sonia,")] = "Summer"
+    asleep.say("in Asia.")
+    asleep.until_replies(1)
+    assert asleep.said(User) == ["Tell me about the longest river in Asia."]
+
+
 def test_a_name_that_the_next_words_turn_into_talk_about_her_is_no_call(asleep):
     asleep.say("Sonia")
     asleep.wait(0.3)
