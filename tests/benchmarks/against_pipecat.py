@@ -1,6 +1,6 @@
 """Times Pipecat and sonia-tui in turn through room.py, on the same clips and models.
 
-uv run --group peer python -m tests.benchmarks.against_pipecat [CLIPS]
+uv run --group peer python -m tests.benchmarks.against_pipecat [COUNT]
 
 Needs PortAudio's headers for Pipecat's PyAudio.
 """
@@ -17,13 +17,10 @@ from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models.download import download
 from sonia_tui.tools.cancellation import Cancellation
 from tests.benchmarks import clips
+from tests.benchmarks.outside_clock import timed
 from tests.benchmarks.pipecat_peer import bot
 from tests.benchmarks.pipecat_peer.whisper_ct2 import convert_whisper
-from tests.benchmarks.targets import app, waits
-from tests.support.room import room
-from tests.support.spoken import SMALL_FLAGS
-
-MODEL = "smollm2-135m"
+from tests.benchmarks.targets import app, instant, waits
 
 
 def quietly(_event):
@@ -35,13 +32,13 @@ def pipecat(folder, said):
     convert_whisper(whisper, folder / "whisper")
     voice = PIPER_VOICES["en"]
     piper = download(voice.repo, voice.files, "voice", quietly) / voice.files[0]
-    # The same server as ours: conda-forge's generic build would slow Pipecat down.
-    settings = Settings(llm_model=MODEL, llm_context_window=4096)
+    # The default model on the same server as ours: conda-forge's generic build would be slower.
+    settings = Settings(llm_context_window=4096)
     with closing(open_language_model(settings, quietly, Cancellation())) as embedded:
         endpoint = embedded.server.endpoint(Cancellation())
         variables = ["env", "OMP_NUM_THREADS=2", f"LLM_API_KEY={endpoint.key}"]
         command = [sys.executable, "-P", bot.__file__, folder / "whisper", piper, endpoint.label]
-        return waits(room([*variables, *command], said, folder / "pipecat"))
+        return waits(timed([*variables, *command], said, folder / "pipecat"))
 
 
 def main(count):
@@ -49,9 +46,14 @@ def main(count):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         theirs = pipecat(folder, said)
-        ours = waits(room(app(folder, "--plain", "--llm-model", MODEL, *SMALL_FLAGS), said, folder))
-    ratio = round(ours["p50"] / theirs["p50"], 3)
-    print(json.dumps({"pipecat": theirs, "sonia-tui": ours, "ratio": ratio}))
+        ours = waits(timed(app(folder, "--plain"), said, folder))
+        everyday = instant(folder / "everyday")
+    ratios = {
+        "median": round(ours["p50"] / theirs["p50"], 3),
+        "p90": round(ours["p90"] / theirs["p90"], 3),
+        "everyday": round(everyday["p50"] / theirs["p50"], 3),
+    }
+    print(json.dumps({"pipecat": theirs, "sonia-tui": ours, "everyday": everyday, **ratios}))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,26 @@
-"""The recordings that the benchmarks speak, and the ones that they make from them."""
+"""The recordings that the benchmarks speak, and the ones that they make from them.
+
+They are those of ../shared, unless the variable CLIPS names a folder of English recordings.
+"""
 
 import json
+import os
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from sonia_tui.app.bench.questions import clips_in, recorded
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines._sense.learner import Learner
 from tests.support.outside import SHARED
-from tests.support.spoken import spoken
+from tests.support.spoken import heard, spoken
 from tests.support.workbench import Workbench
 
 SPEECH = SHARED / "speech"
+OWN = Path(os.environ["CLIPS"]) if os.environ.get("CLIPS") else None
 RATE = 16_000
 STEP = RATE // 100
 INSTANT = [
@@ -33,16 +40,67 @@ def transcribed(language):
     }
 
 
-def for_the_model(count):
-    """Spread evenly over the English clips whose words are chat."""
+def sound_of(clip):
+    return recorded(clip).audio
+
+
+def every():
+    return clips_in([OWN or SPEECH / "en"])
+
+
+@cache
+def english():
+    """Each clip's words: from a .txt file beside it, or else as the recogniser hears them."""
+    if not OWN:
+        return transcribed("en")
+    return {clip: (found := recorded(clip)).text or heard(found.audio) for clip in every()}
+
+
+@cache
+def requests():
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder))
         toolbox = Workbench(settings, Learner(settings, lambda _: None)).toolbox
-        kinds = {
-            clip: toolbox.understand(text, "en").kind for clip, text in transcribed("en").items()
-        }
-    clips = [clip for clip, kind in kinds.items() if kind == "chat"]
+        return {clip: toolbox.understand(text, "en") for clip, text in english().items()}
+
+
+def spread(clips, count, what):
+    if not clips:
+        raise SystemExit(f"No clip in {OWN} is {what}. Add some.")
     return [clips[index * len(clips) // count] for index in range(count)]
+
+
+def for_the_model(count):
+    chat = [clip for clip, request in requests().items() if request.kind == "chat"]
+    return spread(chat, count, "chat")
+
+
+def question():
+    return for_the_model(1)[0] if OWN else SPEECH / "en" / "cv-215456.flac"
+
+
+def everyday(count):
+    served = [clip for clip, request in requests().items() if request.calls] if OWN else INSTANT
+    return spread(served, count, "an everyday request, such as a timer")
+
+
+def with_natural_pauses():
+    return [] if OWN else sorted(SPEECH.glob("turns/fdb-pause-*"))
+
+
+def interruptions():
+    if OWN:
+        return for_the_model(4)
+    return [SPEECH / "en" / f"cv-{number}.flac" for number in (146280, 215456, 178693, 499413)]
+
+
+def room_response(folder):
+    """A seminar room's, or else noise that dies away by 60 dB in half a second."""
+    if not OWN:
+        return SPEECH / "echo" / "rir-seminar-room.flac"
+    decay = np.random.default_rng(0).normal(0, 0.05, RATE // 2) * np.logspace(0, -3, RATE // 2)
+    soundfile.write(folder / "response.wav", np.concatenate([[0.9], decay]), RATE)
+    return folder / "response.wav"
 
 
 def quiet_steps(sound):
@@ -61,36 +119,34 @@ def longest_inner_pause(sound):
 
 def with_lengthened_pauses(folder, count):
     """Clips whose longest pause in mid-sentence is drawn out, to lengths from 300 to 900 ms."""
-    sounds = {
-        clip: soundfile.read(clip, dtype="float32")[0] for clip in sorted(SPEECH.glob("en/*"))
-    }
+    sounds = {clip: sound_of(clip) for clip in every()}
     pauses = {clip: longest_inner_pause(sound) for clip, sound in sounds.items()}
     usable = sorted((c for c in sounds if pauses[c][1] <= 60), key=lambda c: -pauses[c][1])[:count]
     made = []
-    for clip, steps in zip(usable, np.linspace(90, 30, count).astype(int), strict=True):
+    for clip, steps in zip(usable, np.linspace(90, 30, len(usable)).astype(int), strict=True):
         sound, (start, length) = sounds[clip], pauses[clip]
         middle, missing = (start + length // 2) * STEP, max(0, steps - length) * STEP
         # The room's own tone, since digital silence would be an easier cue than life gives.
         stretches = sound[: len(sound) // 1600 * 1600].reshape(-1, 1600)
         tone = np.resize(stretches[np.abs(stretches).max(axis=1).argmin()], missing)
-        made.append(folder / f"{steps * 10}ms-{clip.name}")
+        made.append(folder / f"{steps * 10}ms-{clip.stem}.flac")
         soundfile.write(made[-1], np.concatenate([sound[:middle], tone, sound[middle:]]), RATE)
     return made
 
 
 def trimmed(clip, folder, seconds=None, silence_s=0):
     """From the clip's first sound, with the silence after it for which room.py is to wait."""
-    sound, rate = soundfile.read(clip, dtype="float32")
+    sound, made = sound_of(clip), folder / f"{clip.stem}.flac"
     voiced = np.flatnonzero(~quiet_steps(sound))
     end = (voiced[0] + round(seconds * 100) if seconds else voiced[-1] + 20) * STEP
     sound = sound[max(0, voiced[0] - 10) * STEP : end]
-    soundfile.write(folder / clip.name, np.pad(sound, (0, silence_s * rate)), rate)
-    return folder / clip.name
+    soundfile.write(made, np.pad(sound, (0, silence_s * RATE)), RATE)
+    return made
 
 
 def backchannels(folder):
     """A person's cough, and the sounds of agreement in the assistant's voice, pitched down."""
-    made = [trimmed(SPEECH / "noise" / "cough.flac", folder, seconds=1)]
+    made = [] if OWN else [trimmed(SPEECH / "noise" / "cough.flac", folder, seconds=1)]
     for words in ("Mm-hmm.", "Uh-huh.", "Yeah.", "Okay."):
         made.append(folder / f"{words}wav")
         soundfile.write(made[-1], np.pad(spoken(words), 1600), 13_000)

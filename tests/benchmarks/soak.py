@@ -26,7 +26,6 @@ from tests.benchmarks import clips
 from tests.support.chat_server import ChatServer, Reply, text_of
 from tests.support.running import Running
 from tests.support.sound_server import SoundServer
-from tests.support.spoken import read
 
 WARM_UP_SHARE = 0.2
 QUESTIONS = 10
@@ -42,18 +41,16 @@ class Sample:
     descriptors: int
 
 
-def relay_to(model):
+def streamed(model, messages, max_tokens):
     endpoint = model.server.endpoint(Cancellation())
+    asked = {"messages": messages, "max_tokens": max_tokens, "stream": True, "id_slot": 0}
+    key = {"Authorization": f"Bearer {endpoint.key}"}
+    url = f"{endpoint.label}/chat/completions"
+    with httpx.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:
+        yield from answer.iter_bytes()
 
-    def stream(body):
-        messages = [m for m in body["messages"] if m["role"] != "tool" and "tool_calls" not in m]
-        asked = {name: body[name] for name in ("max_tokens", "stream", "temperature")}
-        asked |= {"messages": messages, "max_tokens": min(body["max_tokens"], 24), "id_slot": 0}
-        key = {"Authorization": f"Bearer {endpoint.key}"}
-        url = f"{endpoint.label}/chat/completions"
-        with httpx.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:
-            yield from answer.iter_bytes()
 
+def relay_to(model):
     def reply(body):
         last = body["messages"][-1]
         if last["role"] == "tool":
@@ -61,7 +58,8 @@ def relay_to(model):
         if text_of(last).endswith("keep an eye on the date"):
             watch = {"command": "date", "every": 5, "label": "date", "match": "never"}
             return Reply(calls=[("start_watch", watch)])
-        return Reply(raw=stream(body))
+        messages = [m for m in body["messages"] if m["role"] != "tool" and "tool_calls" not in m]
+        return Reply(raw=streamed(model, messages, min(body["max_tokens"], 24)))
 
     return reply
 
@@ -96,7 +94,7 @@ class Soak:
 
     def ask(self):
         clip, seen = next(self.questions), len(self.live.all("latency"))
-        sound = read(clip)
+        sound = clips.sound_of(clip)
         self.sound.say(sound * 0.5 / abs(sound).max(), 16_000)
         self.live.expect("latency", seen + 1)
         time.sleep(1)
