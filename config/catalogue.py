@@ -130,6 +130,11 @@ CATALOGUE: tuple[Model, ...] = (
 )  # fmt: skip
 
 
+def _is_off(wanted: str) -> bool:
+    """For a setting whose model she can do without."""
+    return wanted.lower() in ("none", "off")
+
+
 def models_for(role: Role) -> list[Model]:
     return [model for model in CATALOGUE if model.role == role]
 

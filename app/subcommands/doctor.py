@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from sonia_tui.config.catalogue import _is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.safe_text import inert
@@ -119,6 +120,8 @@ class _Doctor:
 
     def end_of_turn(self) -> str:
         wanted = self._settings.turn_model
+        if _is_off(wanted):
+            return tr("models.off")
         try:
             return choose("turn", wanted, self._settings, self._note, SmartTurn)[0].id
         except SoniaError as error:

@@ -12,6 +12,7 @@ from sonia_tui.config.catalogue import (
     SETTING_OF,
     Model,
     Role,
+    _is_off,
     find_model,
     models_for,
 )
@@ -48,9 +49,9 @@ def _list(settings: Settings) -> int:
     for role in ALL_ROLES:
         _say(f"\n{choosing.role_name(role)}")
         wanted = _wanted(role, settings)
-        if _is_served(role, settings):
+        if needless := _why_none_is_needed(role, settings):
             chosen = None
-            _say(f"→ {tr('models.served')}")
+            _say(f"→ {needless}")
         elif wanted:
             chosen = find_model(role, wanted)
             if not chosen:
@@ -78,8 +79,8 @@ def _check(settings: Settings) -> int:
     is_whole = True
     for role in ALL_ROLES:
         heading = choosing.role_name(role)
-        if _is_served(role, settings):
-            _say(f"{heading}: {tr('models.served')}")
+        if needless := _why_none_is_needed(role, settings):
+            _say(f"{heading}: {needless}")
             continue
         try:
             model = _next_model(role, settings)
@@ -132,8 +133,8 @@ def _download(settings: Settings) -> int:
     status = 0
     for role, open_role in openers.items():
         _say(choosing.role_name(role))
-        if _is_served(role, settings):
-            _say(f"  {tr('models.served')}")
+        if needless := _why_none_is_needed(role, settings):
+            _say(f"  {needless}")
             continue
         try:
             choosing.start_afresh(role, _wanted(role, settings), settings)
@@ -182,7 +183,7 @@ def _next_model(role: Role, settings: Settings) -> Model:
 
 
 def _wanted(role: Role, settings: Settings) -> str:
-    if _is_served(role, settings):
+    if _why_none_is_needed(role, settings):
         return ""
     if role == "voice":
         return wanted_voice_model(settings)
@@ -191,10 +192,12 @@ def _wanted(role: Role, settings: Settings) -> str:
     return str(getattr(settings, SETTING_OF[role]))
 
 
-def _is_served(role: Role, settings: Settings) -> bool:
+def _why_none_is_needed(role: Role, settings: Settings) -> str:
+    if role == "turn" and _is_off(settings.turn_model):
+        return tr("models.off")
     language = settings.llm_base_url or settings.llm_via_pi
     servers = {"recognition": settings.asr_url, "voice": settings.tts_url, "language": language}
-    return bool(servers.get(role))
+    return tr("models.served") if servers.get(role) else ""
 
 
 class _Report:

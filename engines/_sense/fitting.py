@@ -14,7 +14,7 @@ import numpy as np
 import safetensors.numpy
 
 from sonia_tui.config.languages import LANGUAGES, data_files, language_data
-from sonia_tui.engines._sense import heads
+from sonia_tui.engines._sense import heads, wholeness
 from sonia_tui.engines._sense.embedding import Embedding
 from sonia_tui.engines.models.machine import this_machine
 
@@ -30,12 +30,14 @@ def examples() -> dict[str, list[str]]:
 
 
 def fitted(embedding: Embedding | None) -> bytes:
-    """The head on meaning, or with no embedding the one on letters, as a safetensors file."""
+    """The heads on meaning, or with no embedding the one on letters, as a safetensors file."""
     known = examples()
     texts = [text for lines in known.values() for text in lines]
     answers = np.repeat(np.arange(len(known)), [len(lines) for lines in known.values()])
     if embedding:
-        return safetensors.numpy.save(heads.fit_meaning(embedding.of(texts), answers))
+        vectors = embedding.of(texts)
+        whole = wholeness.fitted(embedding, texts, vectors)
+        return safetensors.numpy.save({**heads.fit_meaning(vectors, answers), "whole": whole})
     names = np.frombuffer(" ".join(known).encode(), np.uint8)
     return safetensors.numpy.save({**heads.fit_letters(texts, answers), "intents": names})
 

@@ -18,7 +18,7 @@ from sonia_tui.tools.words import words_of
 Places = NDArray[np.int64]
 Head = dict[str, Vectors]
 
-VERSION = 1  # of the features and the fit
+VERSION = 2  # of the features and the fit
 _BUCKETS = 1 << 15
 _GRAMS = (3, 4, 5)
 _BATCH = 64
@@ -37,12 +37,12 @@ def fit_letters(texts: Sequence[str], answers: Places) -> Head:
         inputs[lines, columns] = np.concatenate([values[r] for r in rows])
         return inputs, used
 
-    return {"weights": _fit(batch, _BUCKETS, answers, passes=4, rate=6), "rarity": rarity}
+    return {"weights": fit(batch, _BUCKETS, answers, passes=4, rate=6), "rarity": rarity}
 
 
 def fit_meaning(vectors: Vectors, answers: Places) -> Head:
     every = np.arange(vectors.shape[1])
-    return {"weights": _fit(lambda rows: (vectors[rows], every), len(every), answers, 5, 10)}
+    return {"weights": fit(lambda rows: (vectors[rows], every), len(every), answers, 5, 10)}
 
 
 def letter_scores(head: Head, text: str) -> Vectors:
@@ -57,7 +57,7 @@ def softmax(scores: Vectors) -> Vectors:
     return shares
 
 
-def _fit(
+def fit(
     batch: Callable[[Places], tuple[Vectors, Places]], size: int, answers: Places, passes: int,
     rate: float,
 ) -> Vectors:  # fmt: skip

@@ -16,7 +16,7 @@ from sonia_tui.config.catalogue import Model
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines._sense import heads
+from sonia_tui.engines._sense import heads, wholeness
 from sonia_tui.engines._sense.embedding import Embedding, Vectors
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.children import Child
@@ -82,6 +82,11 @@ class Learner:
         if new := [text for text in texts if text not in known]:
             self._described = known = known | dict(zip(new, self._embedding.of(new), strict=True))
         return [float(known[text] @ self._vector(words)) for text in texts]
+
+    def wholeness(self, words: str) -> float | None:
+        if not (meaning := self._meaning):
+            return None
+        return wholeness.log_odds(meaning["whole"], words, self._vector(words))
 
     def _wait_for(self, event: threading.Event) -> None:
         """A download that stalls is waited for once."""

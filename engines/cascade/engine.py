@@ -52,8 +52,7 @@ class CascadeEngine(Engine, HasFloor):
         return list_voices(settings)
 
     def load(self) -> Mapping[str, str]:
-        self._parts.load()
-        self._responder.prefill()
+        self._parts.load(self._responder.prefill)
         if self._needs_name and self._parts.recogniser and self.context.settings.asr_url:
             self._listener._spotter.prepare()
         if self.context.settings.greet:
@@ -199,6 +198,8 @@ class CascadeEngine(Engine, HasFloor):
                 or responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
             ):
                 act = self.floor.paused(replace(pause, is_reply_ready=True))
+        if act is not Act.COMMIT and not (responder.early and responder.early._owes_first_clause):
+            listener._use_free_core()
         if act is Act.COMMIT:
             self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
             self._tell_floor()

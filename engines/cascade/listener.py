@@ -16,6 +16,7 @@ from sonia_tui.engines.cascade._hearing import DIED_AWAY as DIED_AWAY
 from sonia_tui.engines.cascade._hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
 from sonia_tui.engines.cascade._hearing import Hearing as Hearing
 from sonia_tui.engines.cascade._lead_in import LeadIn
+from sonia_tui.engines.cascade._wording_verdict import verdict_on
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
@@ -52,6 +53,7 @@ CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
 SKIPPED_MARK = "[…]"
 _RAREST_CAPTION_FRAMES = 40
 _HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
+_TOO_LATE_MS = 600  # for Smart Turn to end a likely turn any sooner
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 
 
@@ -138,6 +140,13 @@ class Listener:
         self._floor.speech_ended()
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
+
+    def _use_free_core(self) -> None:
+        """Smart Turn would slow the transcript or the model's first words, but not the voice."""
+        if self.hearing and (weigh := self.hearing.after_transcript):
+            self.hearing.after_transcript = None
+            if self.turns.silence_ms < _TOO_LATE_MS or not self.turns.evidence._is_likely:
+                weigh()
 
     def _take(self, step: Step, frame: Frame) -> None:
         if not (hearing := self.hearing):
@@ -250,14 +259,15 @@ class Listener:
     def _submit(
         self, hearing: Hearing, recognise: Callable[[Audio], Heard], first: Heard | None
     ) -> None:
-        def transcribe() -> tuple[Heard, Request]:
+        def transcribe() -> tuple[Heard, Request, Verdict]:
             heard = recognise(audio)
             if first and spoken_words(heard.text) in ([], spoken_words(first.text)):
                 heard = first  # or the silence after it would pass for a full stop
-            return heard, self._understood(hearing, heard.text, heard.language)
+            request = self._understood(hearing, heard.text, heard.language)
+            return heard, request, verdict_on(heard, request, self._context.toolbox, has_smart_turn)
 
-        def done(result: tuple[Heard, Request]) -> None:
-            heard, request = result
+        def done(result: tuple[Heard, Request, Verdict]) -> None:
+            heard, request, verdict = result
             if hearing is not self.hearing:
                 return
             hearing.words, hearing.request = request.words or hearing.words, request
@@ -266,11 +276,12 @@ class Listener:
                 if hearing._again:
                     self._listen_again_if_due(hearing)
                 else:
-                    self._accept(hearing, heard, request.words)
+                    self._accept(hearing, heard, request.words, verdict)
             self._changed()
 
         audio, pause, hearing._transcribed_s = hearing._sound(), hearing.pause, self.now_s
         is_early = self.turns.paused and self.turns.silence_ms < _LISTENS_AGAIN_MS
+        has_smart_turn = self._parts.smart_turn is not None
         hearing.recognition.make_way()
         self._transcripts.submit(transcribe, done)
 
@@ -299,15 +310,12 @@ class Listener:
             again, hearing._again = hearing._again, None
             again()
 
-    def _accept(self, hearing: Hearing, heard: Heard, words: str) -> None:
+    def _accept(self, hearing: Hearing, heard: Heard, words: str, verdict: Verdict) -> None:
         hearing.stopwatch.mark("recognition")
-        closure = 1.0 if hearing.is_command else heard.closure
-        self.turns.evidence.words = judge_words(words, closure, heard.language)
+        self.turns.evidence.words = verdict
         marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
         hearing.heard, hearing.words = replace(heard, text=marked), words
         hearing._is_named = words != heard.text
-        if hearing.after_transcript:
-            hearing.after_transcript()
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
         words = without_name(
@@ -324,11 +332,10 @@ class Listener:
             evidence.sound = Verdict.UNSURE
             return
         weigh = partial(self._sounds.submit, lambda: smart_turn.finished(audio), done)
-        is_transcribing_here = not hearing.heard and not self._context.settings.asr_url
-        if is_transcribing_here and not hearing.is_command:
-            hearing.after_transcript = weigh  # it would slow that, but not the language model
-        else:
+        if hearing.is_command or (self._context.settings.asr_url and not hearing.heard):
             weigh()
+        else:
+            hearing.after_transcript = weigh
 
     def _ask_judge(self, hearing: Hearing) -> None:
         def done(finished: bool | None) -> None:

@@ -1,10 +1,10 @@
 """The cascade's four models: loaded side by side, and tried again while one cannot be had."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 
-from sonia_tui.config.catalogue import Role
+from sonia_tui.config.catalogue import Role, _is_off
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.cascade._second_hearing import SecondHearing
@@ -47,7 +47,8 @@ class Parts:
         }
         return {role: part.name for role, part in parts.items() if part}
 
-    def load(self) -> None:
+    def load(self, after_model: Callable[[], None] = lambda: None) -> None:
+        """`after_model` is called on this thread, while the others may still be loading."""
         context = self._context
         roles: list[Role] = ["language"]
         roles += ["voice"] if context.player else []
@@ -58,6 +59,8 @@ class Parts:
                 load.result()
             except SoniaError as error:
                 self._do_without(role, error)
+            if role == "language":
+                after_model()
         if self.failures:
             in_background("model retry", context.post, self._keep_trying)
 
@@ -90,7 +93,7 @@ class Parts:
             self._open_voice(emit)
         elif role == "recognition":
             self.recogniser = open_recogniser(settings, emit, lambda: self._open_voice(emit))
-        else:
+        elif not _is_off(settings.turn_model):
             _, self.smart_turn = choose("turn", settings.turn_model, settings, emit, SmartTurn)
 
     def _open_model(self, emit: Emit) -> LanguageModel:

@@ -90,6 +90,10 @@ class Reply:
         """Whether all that can be done before `commit` has been."""
         return self._has_ahead or bool(self._speech and self._speech.is_ready)
 
+    @property
+    def _owes_first_clause(self) -> bool:
+        return not (self.done or self._has_ahead or (self._speech and self._speech._has_clause))
+
     def start(self, entries: Sequence[Entry], instant: ToolCall | None = None) -> None:
         """`entries` is the conversation as it will be with this turn in it."""
         in_background("reply", self._context.post, lambda: self._run(entries, instant))

@@ -139,6 +139,8 @@ class Responder:
             self._context.toolbox.announced(announcement)
 
     def tick(self, now_s: float, user_speaking: bool) -> None:
+        if (newest := self.early or self.reply) and newest._speech and self._context.live:
+            newest._speech._hurry_first_clause(now_s)
         self.speaker.hold(user_speaking)
         self.speaker.tick(now_s)
         if self.reply and self.reply.done:

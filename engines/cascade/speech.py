@@ -1,6 +1,8 @@
 """One stretch of the assistant's speech, synthesised clause by clause while its text arrives."""
 
+import math
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass
 
@@ -17,6 +19,9 @@ from sonia_tui.engines.speech._spoken import spoken_form
 from sonia_tui.engines.speech.clauses import Clause, ClauseSplitter
 from sonia_tui.engines.speech.contract import Voice
 from sonia_tui.tools.contract import Announcement
+
+_SPARE_S = 0.15
+_FIRST_CLAUSE_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Speech:
         self._clauses: deque[Clause] = deque()
         self._last_voiced = ""
         self._written = False
+        self._has_clause = False
+        self._awaited_since_s = math.inf
+        self._is_voicing = False
+        self._voicing_s = 0.0  # the longest that a clause's first sound has taken
         self._has_room = False  # until it plays, only the first clause is worth making
         self._sounded = False
         self._changed = threading.Condition()
@@ -60,10 +69,12 @@ class Speech:
         return self._sounded or self.synthesised
 
     def write(self, text: str) -> None:
-        self._add(self._splitter.push(text), last=False)
+        with self._changed:
+            self._add(self._splitter.push(text), last=False)
 
     def end(self, text: str = "") -> "Speech":
-        self._add([*self._splitter.push(text), *self._splitter.flush()], last=True)
+        with self._changed:
+            self._add([*self._splitter.push(text), *self._splitter.flush()], last=True)
         return self
 
     def allow(self, has_room: bool) -> None:
@@ -78,12 +89,25 @@ class Speech:
             self._changed.notify()
         self.over.set()
 
+    def _hurry_first_clause(self, now_s: float) -> None:
+        """A slow model's first words do not wait for the best place to break off."""
+        if not self._has_clause:
+            self._awaited_since_s = min(self._awaited_since_s, now_s)
+            if now_s - self._awaited_since_s >= _FIRST_CLAUSE_S:
+                self._keep_ahead(0)
+
+    def _keep_ahead(self, queued_s: float) -> None:
+        """Before a slow model lets the speaker run dry, the words so far make a shorter clause."""
+        if queued_s < 2 * self._voicing_s + _SPARE_S:
+            with self._changed:
+                if not (self._written or self._clauses or self._is_voicing or self.pieces):
+                    self._add(self._splitter._so_far(), last=False)
+
     def _add(self, clauses: list[Clause], last: bool) -> None:
         if clauses or last:
-            with self._changed:
-                self._clauses.extend(clauses)
-                self._written = last
-                self._changed.notify()
+            self._clauses.extend(clauses)
+            self._written, self._has_clause = last, True
+            self._changed.notify()
 
     def _next_clause(self) -> Clause | None:
         def can_go_on() -> bool:
@@ -92,7 +116,9 @@ class Speech:
             return self.abandoned or self._written
 
         with self._changed:
+            self._is_voicing = False
             self._changed.wait_for(can_go_on)
+            self._is_voicing = True
             return self._clauses.popleft() if self._clauses and not self.abandoned else None
 
     def _synthesise(self) -> None:
@@ -105,6 +131,7 @@ class Speech:
 
     def _voice_clause(self, clause: Clause) -> None:
         text: Clause | None = clause
+        began = time.monotonic()
         try:
             if self._voice and clause.spoken:
                 speed = self._context.settings.speed
@@ -113,6 +140,8 @@ class Speech:
                 for audio in self._voice.speak(words, self.language, speed):
                     if self.abandoned:
                         return
+                    if text:
+                        self._voicing_s = max(self._voicing_s, time.monotonic() - began)
                     self._offer(Piece(audio, text))
                     text = None
         except SoniaError as error:  # the rest is still shown

@@ -38,6 +38,7 @@ class Verdict(Enum):
     LIKELY = auto()  # finished, but not surely enough to hurry
     DOUBTFUL = auto()
     UNSURE = auto()  # no opinion, as when there is nothing to ask
+    CERTAIN = auto()  # of words: finished, unless the sound plainly says otherwise
 
     @classmethod
     def of(cls, finished: bool | None) -> "Verdict":
@@ -54,8 +55,20 @@ class Evidence:
 
     @property
     def is_clear(self) -> bool:
+        if self.words is Verdict.CERTAIN:
+            return self.sound not in (Verdict.PENDING, Verdict.UNFINISHED)
         both = (self.words, self.sound)
         return Verdict.FINISHED in both and set(both) <= {Verdict.FINISHED, Verdict.UNSURE}
+
+    @property
+    def _is_likely(self) -> bool:
+        if self.words is Verdict.LIKELY:
+            return self.sound is not Verdict.UNFINISHED
+        if self.words is Verdict.FINISHED:
+            return self.sound in (Verdict.LIKELY, Verdict.PENDING)
+        return self.words is Verdict.CERTAIN or (
+            self.words is Verdict.UNSURE and self.sound is Verdict.LIKELY
+        )
 
 
 def judge_sound(probability: float) -> Verdict:
@@ -96,7 +109,8 @@ class TurnTaker:
     @property
     def is_likely_over(self) -> bool:
         """Likely enough to start on a reply."""
-        return self.evidence.words is Verdict.FINISHED or self.silence_ms >= LONG_PAUSE_MS / 2
+        is_closed = self.evidence.words in (Verdict.CERTAIN, Verdict.FINISHED, Verdict.LIKELY)
+        return is_closed or self.silence_ms >= LONG_PAUSE_MS / 2
 
     @property
     def is_over(self) -> bool:
@@ -105,10 +119,7 @@ class TurnTaker:
             return False
         if evidence.is_clear:
             return self.silence_ms >= self.short_pause_ms
-        if evidence.sound is Verdict.LIKELY and evidence.words in (
-            Verdict.FINISHED,
-            Verdict.UNSURE,
-        ):
+        if evidence._is_likely:
             return self.silence_ms >= max(MIDDLE_PAUSE_MS, self.short_pause_ms)
         if self.silence_ms >= LONGEST_PAUSE_MS or evidence.judge is Verdict.FINISHED:
             return True

@@ -57,7 +57,7 @@ def _weights(model: Model, folder: Path, settings: Settings) -> Path:
 
     if model.backend == "gguf":
         return folder / model.files[0]
-    return converted(settings, folder, "model-q8_0.gguf", build)
+    return converted(settings, folder, "model-q8_0.gguf", build, revision="with a 4-bit head")
 
 
 class EmbeddedModel(ChatModel):

@@ -38,6 +38,8 @@ _NO_REPEATS = {
     "dry_sequence_breakers": [""],  # it wants one, and searches its vocabulary for any other
     "samplers": ["top_k", "dry", "top_p", "min_p", "temperature"],  # it costs less on a shortlist
 }
+# When old exchanges go, the server moves the rest up in its cache and need not read it again.
+_CHEAP_TRIMS = {"n_cache_reuse": 32}
 # Fields that a request can do without, and how a server says that it will not have them.
 _DISPENSABLE = {
     "tools": r"not support tools|tool choice requires|tools param requires|support tool use",
@@ -76,6 +78,8 @@ class RequestWriter:
         body = self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
         if caption and body["messages"][-1]["content"] == NO_WORDS:
             body["messages"][-1]["content"] = caption
+            if self.survey.is_llama_cpp:  # the next caption would throw those tokens away
+                body["add_generation_prompt"] = False
         return body
 
     def verdict(self, instruction: str, case: str, options: Sequence[str]) -> Body:
@@ -149,7 +153,7 @@ class RequestWriter:
         if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
             body["return_progress"] = True
         if self.only_chats and self.survey.is_llama_cpp:
-            body |= _NO_REPEATS
+            body |= _NO_REPEATS | _CHEAP_TRIMS
         return self._completed(body)
 
     def _completed(self, body: Body) -> Body:

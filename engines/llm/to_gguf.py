@@ -15,6 +15,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm._checkpoint import StoredTensor, stored_tensors
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
+_Q4 = gguf.GGMLQuantizationType.Q4_0
 _ROWS_AT_ONCE = 1024
 _PRE_TOKENIZERS = {"llama": "smollm", "granite": "dbrx"}
 
@@ -35,7 +36,10 @@ def convert(folder: Path, target: Path) -> None:
     template = chat.get("chat_template") or (folder / "chat_template.jinja").read_text("utf-8-sig")
     writer.add_chat_template(template)
     try:
-        _write(writer, config, dict(_renamed(folder / "model.safetensors", config)))
+        tensors = dict(_renamed(folder / "model.safetensors", config))
+        if architecture == "granite":
+            tensors.setdefault("output", tensors["token_embd"])
+        _write(writer, config, tensors, _Q4 if architecture == "granite" else _Q8)
     finally:
         writer.close()
 
@@ -112,11 +116,13 @@ def _renamed(path: Path, config: Mapping[str, Any]) -> Iterator[tuple[str, Store
 
 
 def _write(
-    writer: gguf.GGUFWriter, config: Mapping[str, Any], tensors: Mapping[str, StoredTensor]
-) -> None:
+    writer: gguf.GGUFWriter, config: Mapping[str, Any], tensors: Mapping[str, StoredTensor],
+    head: gguf.GGMLQuantizationType,
+) -> None:  # fmt: skip
     """The table of tensors goes first, so that only one need be in memory at a time."""
+    kinds = {name: head if name == "output" else _Q8 for name in tensors}
     for name, tensor in tensors.items():
-        kind = _Q8 if len(tensor.shape) > 1 else gguf.GGMLQuantizationType.F32
+        kind = kinds[name] if len(tensor.shape) > 1 else gguf.GGMLQuantizationType.F32
         size = int(np.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind)))
         writer.add_tensor_info(f"{name}.weight", tensor.shape, np.dtype(np.float32), size, kind)
     writer.write_header_to_file()
@@ -132,12 +138,12 @@ def _write(
             values = halves.swapaxes(1, 2).reshape(tensor.shape)
             writer.write_tensor_data(gguf.quantize(values, _Q8))
         else:
-            writer.write_tensor_data(_quantised(tensor))
+            writer.write_tensor_data(_quantised(tensor, kinds[name]))
 
 
-def _quantised(tensor: StoredTensor) -> NDArray[np.uint8]:
-    whole = np.empty(gguf.quant_shape_to_byte_shape(tensor.shape, _Q8), np.uint8)
+def _quantised(tensor: StoredTensor, kind: gguf.GGMLQuantizationType) -> NDArray[np.uint8]:
+    whole = np.empty(gguf.quant_shape_to_byte_shape(tensor.shape, kind), np.uint8)
     for start in range(0, len(whole), _ROWS_AT_ONCE):
         stop = start + _ROWS_AT_ONCE
-        whole[start:stop] = gguf.quantize(tensor.rows(start, stop).read(), _Q8)
+        whole[start:stop] = gguf.quantize(tensor.rows(start, stop).read(), kind)
     return whole

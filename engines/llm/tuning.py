@@ -11,7 +11,7 @@ ENVIRONMENT = {"GOMP_SPINCOUNT": "300"}
 # The conversation, each judge and the filling of tools have their own slots, in one cache.
 SLOTS = 4
 
-_SMALL_MODEL_BYTES = 500_000_000
+_TINY_MODEL_BYTES, _SMALL_MODEL_BYTES = 200_000_000, 500_000_000
 _AUTOMATIC, _OFF = -1, 0
 
 
@@ -19,8 +19,8 @@ def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
     cores = this_machine().cores
     is_small = weight_bytes < _SMALL_MODEL_BYTES
     # Its threads wait for one another at every step, so one that loses its core stalls them all.
-    # A small model gains less from the last core than it loses whenever speech needs that.
-    spare = 2 if cores > 4 else int(is_small)
+    # A tiny model gains less from the last core than it loses whenever speech needs that.
+    spare = 2 if cores > 4 else int(weight_bytes < _TINY_MODEL_BYTES)
     threads = max(1, min(cores - spare, 8))
     context = 2048 if is_small else 8192
     return {

@@ -15,12 +15,14 @@ on_converting: ContextVar[Callable[[], None]] = ContextVar("on_converting", defa
 """Tells whoever is loading a model, some calls up, why it takes longer this time."""
 
 
-def converted(settings: Settings, source: Path, name: str, build: Callable[[Path], None]) -> Path:
+def converted(
+    settings: Settings, source: Path, name: str, build: Callable[[Path], None], revision: str = ""
+) -> Path:
     """The file or folder that `build` creates at the path it is given, made anew if the file or
-    folder `source` has changed. `name` ends that path.
+    folder `source`, or the `revision` of `build`, has changed. `name` ends that path.
     """
     home = settings.cache_dir / "converted" / _digest(f"{source.resolve()} {name}")
-    version = home / _digest(_state_of(source))
+    version = home / _digest(_state_of(source) + revision)
     if (version / name).exists():
         return version / name
 

@@ -66,6 +66,16 @@ class ClauseSplitter:
         self._cut()
         return self.push("")
 
+    def _so_far(self) -> list[Clause]:
+        """As much of the open clause as can stand alone, for a voice that cannot wait."""
+        fewest = 2 if self._words_spoken else 3  # the first must last until the next is made
+        for count in range(0 if self._in_code else len(self._words), fewest - 1, -1):
+            words = self._words[:count]
+            if words[-1].strip().lower() not in _LEANING and not may_go_on(words):
+                self._cut(keep=len(self._words) - count)
+                break
+        return self.push("")
+
     def _take(self, char: str) -> None:
         if not char.isspace():
             self._word.append(char)

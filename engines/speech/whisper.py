@@ -39,7 +39,7 @@ class WhisperRecogniser:
 
         self.name = name
         self.language = settings.locale  # of the last transcript, and so the likeliest next
-        graphs = converted(settings, folder, "whisper-int8-1", build)
+        graphs = converted(settings, folder, "whisper-int8-1", build, revision="with a past")
         try:
             network = WhisperNetwork(folder, graphs, min(MOST_THREADS, this_machine().cores))
             self.search = WhisperSearch(folder, network)

@@ -33,6 +33,13 @@ class _Graph:
     def output(self, *values: str) -> None:
         self._outputs += [helper.make_tensor_value_info(v, TensorProto.FLOAT, None) for v in values]
 
+    def memory(self, layer: int) -> tuple[list[str], list[str]]:
+        """The inputs for a layer's earlier keys and values, and the outputs for all of them."""
+        numbers = (2 * layer, 2 * layer + 1)
+        present = [f"present_{n}" for n in numbers]
+        self.output(*present)
+        return [self.input(f"past_{n}") for n in numbers], present
+
     def constant(self, value: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
         return self._constants[-1].name
@@ -104,7 +111,7 @@ def convert_whisper(source: Path, target: Path) -> None:
 
 
 def _encoder(tensors: Mapping[str, NDArray[Any]], config: Mapping[str, Any]) -> _Graph:
-    """Gives each decoder layer's keys and values, ready for its attention to the sound."""
+    """Gives its own keys and values, after those of the past, and then each decoder layer's."""
     graph = _Graph(tensors, config["encoder_attention_heads"])
     value = graph.input("mel")
     for key, stride in (("model.encoder.conv1", 1), ("model.encoder.conv2", 2)):
@@ -119,7 +126,9 @@ def _encoder(tensors: Mapping[str, NDArray[Any]], config: Mapping[str, Any]) -> 
     emphasis = graph.input("emphasis")
     for index in range(config["encoder_layers"]):
         layer = f"model.encoder.layers.{index}"
-        value = graph.feed_forward(graph.self_attention(value, layer, "", "", emphasis), layer)
+        past, present = graph.memory(index)
+        value = graph.self_attention(value, layer, "", "", emphasis, *past, also=present)
+        value = graph.feed_forward(value, layer)
     value = graph.norm(value, "model.encoder.layer_norm")
     by_head = graph.constant(np.array([0, 0, config["decoder_attention_heads"], -1], np.int64))
     for index in range(config["decoder_layers"]):
@@ -137,11 +146,8 @@ def _decoder(tensors: Mapping[str, NDArray[Any]], config: Mapping[str, Any]) -> 
     value, emphasis = graph.input("tokens"), graph.input("emphasis")
     for index in range(config["decoder_layers"]):
         layer = f"model.decoder.layers.{index}"
-        past, sound = (
-            [graph.input(f"{kind}_{2 * index + n}") for n in (0, 1)] for kind in ("past", "sound")
-        )
-        present = [f"present_{2 * index + n}" for n in (0, 1)]
-        graph.output(*present)
+        past, present = graph.memory(index)
+        sound = [graph.input(f"sound_{2 * index + n}") for n in (0, 1)]
         value = graph.self_attention(
             value, layer, "", "", "", *past, also=present, unidirectional=1
         )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ HINTS: dict[Language, str] = {
 UNSURE = -0.3
 SHORT_TOKENS = 12
 _FEW_TOKENS = 8
+_MOST_RISE = 1.5  # of the peak, to which the sound is scaled
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
 
 
@@ -41,6 +42,7 @@ class Hypothesis:
     scores: tuple[float, ...] = ()  # of each token, and of the end
     lost_words: bool = False  # two readings had different parts of the sound
     unhinted: tuple[int, ...] = ()  # the first reading, if only the hint gave her name
+    _basis: "_Basis | None" = field(default=None, compare=False, repr=False)
 
     @property
     def is_invented(self) -> bool:
@@ -49,6 +51,19 @@ class Hypothesis:
         is_poor = self.ran_on or (self.score < -1.2 and (is_brief or self.no_speech > 0.6))
         is_scrap = is_brief and self.score < -0.5
         return (self.no_speech > 0.25 and is_poor) or (self.no_speech > 0.5 and is_scrap)
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """The sound that a hypothesis was read from, so that more of it need not be encoded whole."""
+
+    audio: Audio
+    peak: float
+    sound: Encoded
+
+    def begins(self, audio: Audio, peak: float) -> bool:
+        is_level = peak <= _MOST_RISE * self.peak
+        return is_level and np.array_equal(self.audio, audio[: len(self.audio)])
 
 
 class WhisperSearch:
@@ -74,7 +89,11 @@ class WhisperSearch:
         self, audio: Audio, guess: Hypothesis, detect: bool, final: bool, run: Any,
         expected: Expected | None = None,
     ) -> Hypothesis:  # fmt: skip
-        """The result is greedy search's whatever the guess; a good one only makes it quick."""
+        """Greedy search, which a good guess makes quick.
+
+        A final one encodes only what came after its guess. Captions do not: built each on the last,
+        they cost three points of word error.
+        """
 
         def reading(language: Language, draft: Sequence[int], hint: str = "") -> _Reading:
             before = [self._id("<|startofprev|>"), *self.tokens(hint)] if hint else []
@@ -82,10 +101,12 @@ class WhisperSearch:
 
         def read(language: Language, draft: Sequence[int], hint: str = "") -> Hypothesis:
             found = self._read(reading(language, draft, hint), language, most)
-            return replace(found, no_speech=no_speech)
+            return replace(found, no_speech=no_speech, _basis=basis)
 
-        audio = audio / max(float(np.abs(audio).max()), 1e-4)
-        sound = self._network.encode(audio, run)
+        peak, basis = max(float(np.abs(audio).max()), 1e-4), guess._basis
+        earlier = basis.sound if final and basis and basis.begins(audio, peak) else None
+        sound = self._network.encode(audio / peak, run, False, earlier)
+        basis = basis if earlier else _Basis(audio, peak, sound)
         most = min(MOST_TOKENS, 6 + TOKENS_PER_SECOND * len(audio) // HEARING_RATE)
         guess = guess if self._multilingual else replace(guess, language="en")
         expected = expected or Expected(guess.language)
@@ -98,12 +119,12 @@ class WhisperSearch:
             default=guess.language,
         )
         first = first if language == guess.language else reading(language, ())
-        best = replace(self._read(first, language, most), no_speech=no_speech)
+        best = replace(self._read(first, language, most), no_speech=no_speech, _basis=basis)
         if not final:
             return best
 
         if best.ran_on and not (best.is_invented or expected.is_overheard):
-            sound = self._network.encode(audio, run, True)
+            sound = self._network.encode(audio / peak, run, True)
             best = read(language, ())
         best = without_loop(best) if best.ran_on else best
         doubts = Doubts(read, self.text, expected)

@@ -56,6 +56,12 @@ def test_check_fails_with_nothing_downloaded(empty, capsys):
     assert "models download" in output
 
 
+def test_an_end_of_turn_model_that_is_turned_off_is_not_missed(empty, weights, capsys):
+    weights["turn"].unlink()
+    assert run(replace(empty, turn_model="None"), "check") == 0
+    assert "turned off" in capsys.readouterr().out
+
+
 def test_check_marks_each_file_missing_damaged_or_whole(empty, weights, capsys):
     assert run(empty, "check") == 0
     assert capsys.readouterr().out.count("✓") == 14

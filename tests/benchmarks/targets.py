@@ -32,12 +32,15 @@ IN_TERMINAL = [sys.executable, HERE / "in_terminal.py"]
 FAULT_MS = 10_000  # what a reply counts for if it began early, or never came
 
 
+def counted(replies):
+    return [ms if ms and ms > 0 else FAULT_MS for ms in replies]
+
+
 def waits(report):
     replies = [turn["reply_ms"] for turn in report["turns"]]
-    counted = [ms if ms and ms > 0 else FAULT_MS for ms in replies]
     return {
-        "p50": percentile(counted, 0.5),
-        "p90": percentile(counted, 0.9),
+        "p50": percentile(counted(replies), 0.5),
+        "p90": percentile(counted(replies), 0.9),
         "all": replies,
         "talked_over": sum(ms is not None and ms <= 0 for ms in replies),
         "unanswered": replies.count(None),
@@ -98,11 +101,14 @@ def hundred(folder):
     said = clips.for_the_model(20)
     report = timed(app(folder, "--json"), said * 5, folder, ready=READY_EVENT)
     figures = waits(report)
-    replies = [ms for ms in figures["all"] if ms and ms > 0]
-    again = statistics.median(figures["all"][len(said) :: len(said)])
+    replies = counted(figures["all"])
+    again = statistics.median(replies[len(said) :: len(said)])
     return figures | {
-        "slowest_over_median": round(max(replies) / figures["p50"], 2),
-        "first_over_its_repeats": round(figures["all"][0] / again, 2),
+        "slowest_over_median": round(
+            max(ms or FAULT_MS for ms in figures["all"]) / figures["p50"], 2
+        ),
+        "gaps": events_in(report, "metrics")[-1]["playback_gaps"],
+        "first_over_its_repeats": round(replies[0] / again, 2),
     }
 
 

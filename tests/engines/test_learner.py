@@ -40,3 +40,15 @@ def test_a_cache_that_cannot_be_written_costs_only_time(without_embedding):
 def test_the_embedding_knows_what_is_alike(learner):
     near, far = learner.likeness("it is dark in here", ["turn on the lamp", "pay the invoice"])
     assert near > far
+
+
+@pytest.mark.parametrize(
+    ("start", "rest"),
+    [
+        ("I was wondering", "whether owls can swim"),
+        ("Could you give me", "a recipe with leeks"),
+        ("Ricordami di", "ritirare le scarpe"),
+    ],
+)
+def test_the_beginning_of_a_sentence_is_less_whole_than_all_of_it(learner, start, rest):
+    assert learner.wholeness(start) < min(0, learner.wholeness(f"{start} {rest}") - 1)

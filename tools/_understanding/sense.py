@@ -10,3 +10,6 @@ class Sense(Protocol):
 
     def likeness(self, words: str, texts: Sequence[str]) -> Sequence[float]:
         """How close each text is in meaning, up to 1. Empty without an embedding."""
+
+    def wholeness(self, words: str) -> float | None:
+        """The log-odds that they are a whole sentence. None until that is learnt."""

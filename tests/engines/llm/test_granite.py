@@ -11,6 +11,8 @@ from sonia_tui.config.catalogue import find_model
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
+from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.llm.to_gguf import convert
 from sonia_tui.engines.models.cache import cached
@@ -75,6 +77,20 @@ def test_it_reads_no_tools_in_a_chat_and_fills_one_in_without_losing_it(model, t
         assert model.fill(specs[tool], words, language, Cancellation()).arguments == arguments
     assert "Rome" in talk.ask("And of Italy?")
     assert tokens_read[-1] < 20
+
+
+def test_losing_old_exchanges_costs_no_second_reading_of_the_rest(model, tokens_read):
+    past = [
+        Entry(n, {"role": ("user", "assistant")[n % 2], "content": f"{n * 7919} " * 4 + "rivers."})
+        for n in range(40)
+    ]
+    firsts = set()
+    for count in range(13, 25, 2):
+        prompt = Prompt("Be brief.", past[:count])
+        model.prefill(prompt, Cancellation())
+        firsts.add(model._writer.prefill(prompt)["messages"][1]["content"])
+    assert len(firsts) > 1
+    assert max(tokens_read[1:]) < 50
 
 
 def test_its_relatives_with_mamba_layers_are_not_converted(folder, tmp_path):

@@ -36,6 +36,22 @@ def test_a_guess_saves_passes_and_a_wrong_one_does_no_harm(monkeypatch):
     ) == spoken_words(SENTENCE)
 
 
+@pytest.mark.parametrize("before", ["its beginning", "other words", "a whisper"])
+def test_a_transcript_encodes_only_what_came_after_its_caption(monkeypatch, before):
+    utterance, sound = recogniser().begin("en"), spoken(SENTENCE)
+    other = spoken("Nobody had expected so much snow in April.")
+    if before == "a whisper":
+        sound[:-12_000] *= 0.15
+    utterance.caption((other if before == "other words" else sound)[:-12_000])
+    encoder, computed = recogniser().search._network._encoder, []
+    run = encoder.run
+    monkeypatch.setattr(
+        encoder, "run", lambda *a: computed.append(len(a[1]["positions"])) or run(*a)
+    )
+    assert spoken_words(utterance.transcribe(sound).text) == spoken_words(SENTENCE)
+    assert (computed[0] < len(sound) // 320) == (before == "its beginning")
+
+
 def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
     utterance, sound, network = (
         recogniser().begin("en"),
@@ -103,7 +119,7 @@ def test_a_loop_is_read_again_with_the_full_window_and_else_cut_short(monkeypatc
     monkeypatch.setattr(search, "_read", looping)
     monkeypatch.setattr(search._network, "encode", lambda *a: windows.append(a[2:]) or encode(*a))
     assert spoken_words(heard(sound)) == spoken_words(SENTENCE)
-    assert windows == [(), (True,)]
+    assert [window[0] for window in windows] == [False, True]
 
 
 @pytest.mark.parametrize("usual", ["en", "it"])

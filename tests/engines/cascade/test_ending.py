@@ -1,0 +1,108 @@
+"""How the words, the request and the sound together decide when a turn ends."""
+
+import threading
+
+import pytest
+
+from sonia_tui.engines.cascade._wording_verdict import verdict_on
+from sonia_tui.engines.cascade.turn_taking import Step, TurnTaker, Verdict, judge_sound
+from sonia_tui.engines.events import Assistant, User
+from sonia_tui.engines.speech.contract import Heard
+from tests.support.chat_server import Reply
+from tests.support.waiting import wait_until
+from tests.support.workbench import Workbench
+
+
+@pytest.mark.parametrize(
+    ("words", "closure", "expected"),
+    [
+        ("How far away is the nearest star?", 0.99, Verdict.CERTAIN),
+        ("How far away is the nearest star?", 0.85, Verdict.LIKELY),
+        ("How far away is the nearest star?", 0.5, Verdict.DOUBTFUL),
+        ("How far away is the nearest star?", None, Verdict.FINISHED),
+        ("I was wondering.", 0.98, Verdict.LIKELY),
+        ("Tell me about the.", 0.99, Verdict.UNFINISHED),
+        ("Set a timer.", 0.99, Verdict.DOUBTFUL),
+        ("Set a timer for.", 0.99, Verdict.UNFINISHED),
+        ("Set a timer for nine minutes.", 0.92, Verdict.CERTAIN),
+        ("Set a timer for nine minutes.", 0.6, Verdict.FINISHED),
+        ("Set a timer for nine minutes and.", 0.6, Verdict.UNFINISHED),
+        ("Blue.", 0.98, Verdict.CERTAIN),
+    ],
+)
+def test_words_are_graded(settings, learner, words, closure, expected):
+    toolbox = Workbench(settings, learner).toolbox
+    request = toolbox.understand(words, "en")
+    assert verdict_on(Heard(words, "en", closure), request, toolbox, True) is expected
+
+
+def test_without_smart_turn_the_words_must_be_surer(settings):
+    toolbox, heard = Workbench(settings).toolbox, Heard("It rained all day.", "en", 0.95)
+    request = toolbox.understand(heard.text, "en")
+    assert verdict_on(heard, request, toolbox, True) is Verdict.FINISHED
+    assert verdict_on(heard, request, toolbox, False) is Verdict.LIKELY
+
+
+@pytest.mark.parametrize(
+    ("words", "sound", "ends_at_ms"),
+    [
+        (Verdict.CERTAIN, judge_sound(0.3), 224),
+        (Verdict.CERTAIN, Verdict.UNSURE, 224),
+        (Verdict.CERTAIN, judge_sound(0.02), 800),
+        (Verdict.CERTAIN, Verdict.PENDING, 800),
+        (Verdict.LIKELY, judge_sound(0.99), 800),
+        (Verdict.LIKELY, Verdict.UNSURE, 800),
+        (Verdict.LIKELY, judge_sound(0.02), 1280),
+        (Verdict.DOUBTFUL, judge_sound(0.99), 928),
+    ],
+)
+def test_the_surer_the_words_the_sooner_a_turn_ends(words, sound, ends_at_ms):
+    taker = TurnTaker()
+    while not taker.speaking:
+        taker.frame(1.0)
+    taker.evidence.words, taker.evidence.sound = words, sound
+    while not taker.is_over:
+        if Step.ASK_JUDGE in taker.frame(0.0):
+            taker.evidence.judge = Verdict.UNSURE
+    assert taker.silence_ms == ends_at_ms
+
+
+def test_a_request_that_lacks_its_value_waits_for_it(stage):
+    stage.begin().server.judge = lambda _: "No idea."
+    stage.say("Set a timer for.")
+    stage.wait(1.5)
+    stage.say("nine minutes.")
+    stage.until_replies(1)
+    assert len(stage.all(User)) == 1
+    assert "9 minutes" in stage.said(Assistant)[0]
+
+
+def test_smart_turn_can_be_turned_off(stage):
+    stage.begin(turn_model="none").turn_model.probability = 0.0
+    stage.say("Is it serious?")
+    stage.wait(0.4)
+    assert stage.said(User) == ["Is it serious?"]
+
+
+@pytest.mark.parametrize(
+    ("so_far", "clauses"),
+    [
+        ("Paris, where many people live in the ", ["Paris,", "where many people live"]),
+        ("Paris, on March 4, ", ["Paris,"]),
+        ("Most cats sleep ", ["Most cats sleep"]),
+        ("Of all the ", []),
+    ],
+)
+def test_what_a_slow_model_has_written_is_spoken_before_the_speaker_runs_dry(
+    stage, so_far, clauses
+):
+    stage.begin().server.script(Reply([so_far], hold=(go_on := threading.Event())))
+    stage.session.submit("Where?")
+    wait_until(lambda: stage.session.worker.engine._responder.reply)
+    wait_until(lambda: stage.session.worker.engine._responder.reply._speech)
+    stage.until(lambda: len(stage.tones.spoken) >= len(clauses))
+    stage.wait(2)
+    assert [text for text, _ in stage.tones.spoken] == clauses
+    go_on.set()
+    stage.until_replies(1)
+    assert stage.said(Assistant) == [so_far.strip()]
