@@ -52,7 +52,8 @@ class CascadeEngine(Engine, HasFloor):
         return list_voices(settings)
 
     def load(self) -> Mapping[str, str]:
-        self._parts.load(self._responder.prefill)
+        self._parts.load()
+        self._responder.prefill()
         if self._needs_name and self._parts.recogniser and self.context.settings.asr_url:
             self._listener._spotter.prepare()
         if self.context.settings.greet:

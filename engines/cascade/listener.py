@@ -240,6 +240,8 @@ class Listener:
             return self._understood(hearing, words, language_of(words, "en"))
 
         def done(request: Request) -> None:
+            # Half of the time is left for the language model to read it.
+            hearing.caption_due = max(hearing.caption_due, 2 * len(hearing.frames) - count)
             if request.words and hearing is self.hearing and not hearing.heard:
                 hearing.words, hearing.request = request.words, request
                 self._changed()

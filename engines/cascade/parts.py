@@ -1,7 +1,7 @@
 """The cascade's four models: loaded side by side, and tried again while one cannot be had."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
 
 from sonia_tui.config.catalogue import Role, _is_off
@@ -47,8 +47,7 @@ class Parts:
         }
         return {role: part.name for role, part in parts.items() if part}
 
-    def load(self, after_model: Callable[[], None] = lambda: None) -> None:
-        """`after_model` is called on this thread, while the others may still be loading."""
+    def load(self) -> None:
         context = self._context
         roles: list[Role] = ["language"]
         roles += ["voice"] if context.player else []
@@ -59,8 +58,6 @@ class Parts:
                 load.result()
             except SoniaError as error:
                 self._do_without(role, error)
-            if role == "language":
-                after_model()
         if self.failures:
             in_background("model retry", context.post, self._keep_trying)
 

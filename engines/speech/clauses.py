@@ -71,7 +71,8 @@ class ClauseSplitter:
         fewest = 2 if self._words_spoken else 3  # the first must last until the next is made
         for count in range(0 if self._in_code else len(self._words), fewest - 1, -1):
             words = self._words[:count]
-            if words[-1].strip().lower() not in _LEANING and not may_go_on(words):
+            last = words[-1].strip().lower()
+            if not (last in _LEANING or last.endswith(".") or may_go_on(words)):  # as "St." does
                 self._cut(keep=len(self._words) - count)
                 break
         return self.push("")

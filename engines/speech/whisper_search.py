@@ -27,6 +27,9 @@ HINTS: dict[Language, str] = {
 UNSURE = -0.3
 SHORT_TOKENS = 12
 _FEW_TOKENS = 8
+# The language model must read again from the first word that changes, so a close call changes none.
+_REVISION = 0.7  # log-odds
+_UNSETTLED = 3  # tokens at a caption's end
 _MOST_RISE = 1.5  # of the peak, to which the sound is scaled
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
 
@@ -91,8 +94,8 @@ class WhisperSearch:
     ) -> Hypothesis:  # fmt: skip
         """Greedy search, which a good guess makes quick.
 
-        A final one encodes only what came after its guess. Captions do not: built each on the last,
-        they cost three points of word error.
+        If the guess was made on the beginning of this sound, its words stand unless others are
+        plainly likelier, and a final search encodes only the rest.
         """
 
         def reading(language: Language, draft: Sequence[int], hint: str = "") -> _Reading:
@@ -104,13 +107,17 @@ class WhisperSearch:
             return replace(found, no_speech=no_speech, _basis=basis)
 
         peak, basis = max(float(np.abs(audio).max()), 1e-4), guess._basis
-        earlier = basis.sound if final and basis and basis.begins(audio, peak) else None
+        basis = basis if basis and basis.begins(audio, peak) else None
+        settled = guess.tokens[:-_UNSETTLED] if basis and not guess.ran_on else ()
+        # Captions that are built each on the last cost three points of word error.
+        earlier = basis.sound if basis and final else None
         sound = self._network.encode(audio / peak, run, False, earlier)
         basis = basis if earlier else _Basis(audio, peak, sound)
         most = min(MOST_TOKENS, 6 + TOKENS_PER_SECOND * len(audio) // HEARING_RATE)
         guess = guess if self._multilingual else replace(guess, language="en")
         expected = expected or Expected(guess.language)
         first = reading(guess.language, guess.tokens)
+        first.settled = settled
         no_speech = float(np.exp(_log_softmax(first.first_logits)[self._no_speech]))
         odds = self._odds(first.first_logits) if detect and self._multilingual else {}
         language = max(
@@ -141,6 +148,8 @@ class WhisperSearch:
             logits = reading.next_logits()[: self._end + 1]
             logits[self._suppressed if tokens else [*self._suppressed, self._end]] = -np.inf
             token, log_probabilities = int(logits.argmax()), _log_softmax(logits)
+            if (kept := reading.settled_token()) and logits[kept] > logits[token] - _REVISION:
+                token = kept
             scores.append(float(log_probabilities[token]))
             closures.append(float(np.exp(log_probabilities[self._closing]).sum()))
             if token == self._end or len(tokens) >= most:
@@ -169,6 +178,7 @@ class _Reading:
         run: Any,
     ) -> None:  # fmt: skip
         self.tokens: list[int] = []
+        self.settled: Sequence[int] = ()
         self._network, self._sound, self._prompt, self._run = network, sound, prompt, run
         self._draft, self._fed = list(draft), [*prompt, *draft]
         self._logits, self._past = network.decode(sound, network.empty_past, 0, self._fed, run)
@@ -184,6 +194,12 @@ class _Reading:
             self._fed = sequence[:-1] + new
         row: Floats = self._logits[len(sequence) - len(self._fed) - 1]
         return row
+
+    def settled_token(self) -> int | None:
+        """The next of the settled tokens, if all before it stood."""
+        count = len(self.tokens)
+        stands = count < len(self.settled) and self.tokens == list(self.settled[:count])
+        return self.settled[count] if stands else None
 
     def _rest_of_draft(self) -> list[int]:
         """After a correction, picks the draft up again where it has the latest token."""

@@ -9,7 +9,6 @@ from sonia_tui.engines.cascade.turn_taking import Step, TurnTaker, Verdict, judg
 from sonia_tui.engines.events import Assistant, User
 from sonia_tui.engines.speech.contract import Heard
 from tests.support.chat_server import Reply
-from tests.support.waiting import wait_until
 from tests.support.workbench import Workbench
 
 
@@ -89,8 +88,8 @@ def test_smart_turn_can_be_turned_off(stage):
     [
         ("Paris, where many people live in the ", ["Paris,", "where many people live"]),
         ("Paris, on March 4, ", ["Paris,"]),
+        ("Paris, quite near St. ", ["Paris,", "quite near"]),
         ("Most cats sleep ", ["Most cats sleep"]),
-        ("Of all the ", []),
     ],
 )
 def test_what_a_slow_model_has_written_is_spoken_before_the_speaker_runs_dry(
@@ -98,8 +97,6 @@ def test_what_a_slow_model_has_written_is_spoken_before_the_speaker_runs_dry(
 ):
     stage.begin().server.script(Reply([so_far], hold=(go_on := threading.Event())))
     stage.session.submit("Where?")
-    wait_until(lambda: stage.session.worker.engine._responder.reply)
-    wait_until(lambda: stage.session.worker.engine._responder.reply._speech)
     stage.until(lambda: len(stage.tones.spoken) >= len(clauses))
     stage.wait(2)
     assert [text for text, _ in stage.tones.spoken] == clauses

@@ -5,6 +5,7 @@ import pytest
 
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.speech import whisper_search
 from sonia_tui.engines.speech._expecting import Expected, begin
 from sonia_tui.engines.speech.whisper_features import log_mel
 from sonia_tui.engines.speech.whisper_search import Hypothesis
@@ -50,6 +51,17 @@ def test_a_transcript_encodes_only_what_came_after_its_caption(monkeypatch, befo
     )
     assert spoken_words(utterance.transcribe(sound).text) == spoken_words(SENTENCE)
     assert (computed[0] < len(sound) // 320) == (before == "its beginning")
+
+
+@pytest.mark.parametrize(("margin", "stands"), [(0.0, False), (100.0, True)])
+def test_a_captions_early_word_changes_only_for_a_plainly_likelier_one(monkeypatch, margin, stands):
+    monkeypatch.setattr(whisper_search, "_REVISION", margin)
+    search, sound = recogniser().search, spoken(SENTENCE)
+    caption = search.search(sound[:-8_000], Hypothesis((), "en"), False, False, None)
+    guess = replace(caption, tokens=search.tokens(" The kids") + caption.tokens[2:])
+    assert ("kids" in search.text(search.search(sound, guess, False, False, None).tokens)) == stands
+    other = spoken("The weather was dreadful all through the spring.")
+    assert "kids" not in search.text(search.search(other, guess, False, True, None).tokens)
 
 
 def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
