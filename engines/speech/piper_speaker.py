@@ -38,7 +38,8 @@ class PiperSpeaker:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise unusable(described, error) from error
         halves = converted(settings, weights, f"onnxruntime-{onnxruntime.__version__}", split)
-        threads = this_machine().speech_threads // 2 or 1  # the language model is still writing
+        # Half, for the language model is still writing. But on two cores that waits either way.
+        threads = max(min(2, this_machine().cores), this_machine().speech_threads // 2)
         self._plan = onnx_session(halves / "plan.onnx", threads, is_optimised=True)
         self._vocoder = onnx_session(halves / "vocoder.onnx", threads, is_optimised=True)
         self._loudest = 0.1

@@ -92,8 +92,8 @@ def quick_pauses(folder):
 
 
 def without_smart_turn(folder):
-    """As after a plain `pip install`, where the hub does not serve it."""
-    return pauses(folder, "--turn-model", "none")
+    """`quick_pauses` as after a plain `pip install`, where the hub does not serve it."""
+    return no_model(folder, lambda *given: pauses(*given, "--turn-model", "none"))
 
 
 def hundred(folder):
