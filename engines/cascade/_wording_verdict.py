@@ -12,7 +12,7 @@ from sonia_tui.tools.toolbox import Toolbox
 # A logistic regression on the ends and inner pauses of recordings; see docs/performance.md.
 _CLOSURE_WEIGHT, _WHOLENESS_WEIGHT, _BIAS = 1.2, 0.2, -4.0
 _CERTAIN, _FINISHED = 0.1, -0.2  # log-odds
-_LIKELY_CLOSURE = 0.8
+_LIKELY_CLOSURE, _PLAIN_CLOSURE = 0.8, 0.97
 _USUAL_WHOLENESS, _MOST_WHOLENESS = 2.0, 5.0
 
 
@@ -36,6 +36,11 @@ def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn:
     if odds >= _FINISHED and has_smart_turn:
         return Verdict.FINISHED
     return Verdict.LIKELY if heard.closure >= _LIKELY_CLOSURE else Verdict.DOUBTFUL
+
+
+def needs_no_sound(heard: Heard) -> bool:
+    """Of a command, for which Smart Turn would be most of the wait."""
+    return heard.closure is not None and heard.closure >= _PLAIN_CLOSURE
 
 
 def _wholeness(request: Request, toolbox: Toolbox) -> float:

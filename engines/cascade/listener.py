@@ -16,7 +16,7 @@ from sonia_tui.engines.cascade._hearing import DIED_AWAY as DIED_AWAY
 from sonia_tui.engines.cascade._hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
 from sonia_tui.engines.cascade._hearing import Hearing as Hearing
 from sonia_tui.engines.cascade._lead_in import LeadIn
-from sonia_tui.engines.cascade._wording_verdict import verdict_on
+from sonia_tui.engines.cascade._wording_verdict import needs_no_sound, verdict_on
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
@@ -314,7 +314,10 @@ class Listener:
 
     def _accept(self, hearing: Hearing, heard: Heard, words: str, verdict: Verdict) -> None:
         hearing.stopwatch.mark("recognition")
-        self.turns.evidence.words = verdict
+        evidence = self.turns.evidence
+        evidence.words = verdict
+        if hearing.is_command and needs_no_sound(heard) and evidence.sound is Verdict.PENDING:
+            evidence.sound, hearing.after_transcript = Verdict.UNSURE, None
         marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
         hearing.heard, hearing.words = replace(heard, text=marked), words
         hearing._is_named = words != heard.text
@@ -330,7 +333,7 @@ class Listener:
             evidence.sound = judge_sound(probability)
 
         audio, evidence = hearing._sound(), self.turns.evidence
-        if not (smart_turn := self._parts.smart_turn):
+        if not (smart_turn := self._parts.smart_turn) or evidence.sound is Verdict.UNSURE:
             evidence.sound = Verdict.UNSURE
             return
         weigh = partial(self._sounds.submit, lambda: smart_turn.finished(audio), done)

@@ -1,6 +1,7 @@
 """How the words, the request and the sound together decide when a turn ends."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -74,6 +75,16 @@ def test_a_request_that_lacks_its_value_waits_for_it(stage):
     stage.until_replies(1)
     assert len(stage.all(User)) == 1
     assert "9 minutes" in stage.said(Assistant)[0]
+
+
+@pytest.mark.parametrize(("closure", "is_taken"), [(0.99, True), (0.92, False)])
+def test_a_plainly_closed_command_does_not_wait_for_smart_turn(stage, closure, is_taken):
+    transcribe = stage.tones.transcribe
+    stage.tones.transcribe = lambda audio: replace(transcribe(audio), closure=closure)
+    stage.begin().turn_model.probability = 0.0
+    stage.say("What time is it?")
+    stage.wait(0.4)
+    assert bool(stage.all(User)) == is_taken
 
 
 def test_smart_turn_can_be_turned_off(stage):
