@@ -7,13 +7,12 @@ from sonia_tui.engines.models.machine import this_machine
 
 # On Linux its threads are OpenMP's, which ignore `poll` and by default spin for milliseconds
 # on cores that recognition and speech need. This is enough to bridge one operation to the next.
-# Huge pages make each token's pass over a small model's weights some 8% quicker.
-ENVIRONMENT = {"GOMP_SPINCOUNT": "300", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+ENVIRONMENT = {"GOMP_SPINCOUNT": "300"}
 # The conversation, each judge and the filling of tools have their own slots, in one cache.
 SLOTS = 4
 
 _TINY_MODEL_BYTES, _SMALL_MODEL_BYTES = 200_000_000, 500_000_000
-_AUTOMATIC, _OFF, _COPIED = -1, 0, 0
+_AUTOMATIC, _OFF = -1, 0
 
 
 def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
@@ -43,6 +42,5 @@ def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
         "n_ctx_checkpoints": 4,
         "checkpoint_min_step": 0,
         "n_threads_http": 6,
-        "load_mode": _COPIED if is_small else _AUTOMATIC,  # a mapped file gets no huge pages
         "fit_params": False,  # measuring the memory would load the model twice
     }
