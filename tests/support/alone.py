@@ -18,6 +18,15 @@ def _locked(path, kind):
         os.close(descriptor)
 
 
+def pytest_collection_modifyitems(items):
+    """These first, when no long test keeps them waiting. The quick ones last, to end together."""
+
+    def place(item):
+        return not item.get_closest_marker("alone"), "duplex" not in item.path.parts
+
+    items.sort(key=place)
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # so that the wait is outside the test's timeout
 def pytest_runtest_protocol(item):
     kind = fcntl.LOCK_EX if item.get_closest_marker("alone") else fcntl.LOCK_SH

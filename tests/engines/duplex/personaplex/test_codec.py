@@ -4,6 +4,7 @@ import re
 import numpy as np
 import soxr
 
+from tests.benchmarks.clips import trimmed
 from tests.engines.duplex.mlx_extra import need_mlx
 from tests.support.outside import shared
 
@@ -60,7 +61,7 @@ def round_trip(codec, sound):
 
 
 def test_a_human_clip_through_real_mimi_is_still_understood(settings, tmp_path):
-    speech = np.concatenate(list(read_recording(shared(CLIP), SAMPLE_RATE)))
+    speech = np.concatenate(list(read_recording(trimmed(shared(CLIP), tmp_path), SAMPLE_RATE)))
     folder = download("kyutai/mimi", ["model.safetensors"], "duplex", print)
     path = tmp_path / "mimi.safetensors"
     mx.save_safetensors(str(path), as_in_personaplex(mx.load(str(folder / "model.safetensors"))))

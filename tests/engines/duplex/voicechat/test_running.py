@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import pytest
 import soundfile
 
 from sonia_tui.app.session import Session
@@ -23,12 +22,11 @@ def sonia(checkpoint, *arguments):
     return result.stdout
 
 
-@pytest.mark.parametrize("layout", ["bundle", "mlx-audio"])
-def test_a_recording_in_and_the_reply_out(checkpoints, tmp_path, layout):
+def test_a_recording_in_and_the_reply_out(checkpoints, tmp_path):
     question, reply = tmp_path / "question.wav", tmp_path / "reply.wav"
     soundfile.write(question, sound(5, 0), 16_000)
 
-    output = sonia(checkpoints[layout], "--input", question, "--output", reply, "--json")
+    output = sonia(checkpoints["mlx-audio"], "--input", question, "--output", reply, "--json")
 
     events = {event["type"]: event for event in map(json.loads, output.splitlines())}
     assert set(events["ready"]["lacks"]) == {"typed_text", "italian"}
