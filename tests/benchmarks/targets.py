@@ -55,9 +55,12 @@ def stages(folder, *flags):
     """Where the time went, by the app's own clock: the median of each stage."""
     said = clips.for_the_model(20)
     report = timed(app(folder, "--json", *flags), said, folder, ready=READY_EVENT)
+    return waits(report) | stage_medians(report)
+
+
+def stage_medians(report):
     turns = [event["stages_ms"] for event in events_in(report, "latency")]
-    medians = {name: statistics.median(each.get(name, 0) for each in turns) for name in turns[0]}
-    return waits(report) | medians
+    return {name: statistics.median(each.get(name, 0) for each in turns) for name in turns[0]}
 
 
 def no_model(folder, measure=stages):
@@ -82,7 +85,8 @@ def pauses(folder, *flags):
     """The replies are cut to a few tokens, which saves time and changes nothing before them."""
     said = clips.with_natural_pauses() + clips.with_lengthened_pauses(folder, 30)
     report = timed(app(folder, "--plain", "--llm-max-tokens", "8", *flags), said, folder)
-    early = [turn["clip"] for turn in report["turns"] if (turn["reply_ms"] or 1) <= 0]
+    answered = [turn for turn in report["turns"] if turn["reply_ms"] is not None]
+    early = [turn["clip"] for turn in answered if turn["reply_ms"] <= 0]
     return waits(report) | {"clips": len(said), "talked_into": early}
 
 
@@ -107,6 +111,7 @@ def hundred(folder):
         "slowest_over_median": round(
             max(ms or FAULT_MS for ms in figures["all"]) / figures["p50"], 2
         ),
+        "stages": stage_medians(report),
         "gaps": events_in(report, "metrics")[-1]["playback_gaps"],
         "first_over_its_repeats": round(replies[0] / again, 2),
     }
