@@ -22,6 +22,8 @@ ChangeSettings = Callable[[Mapping[str, object]], None]
 
 
 class WorkerHost(Host):
+    waits_for_servers = False
+
     def __init__(
         self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
         change: ChangeSettings, sense: Sense | None = None,

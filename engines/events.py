@@ -10,6 +10,8 @@ from sonia_tui.tools.events import ApprovalClosed as ApprovalClosed
 from sonia_tui.tools.events import Emit as Emit
 from sonia_tui.tools.events import Event as Event
 from sonia_tui.tools.events import Notice as Notice
+from sonia_tui.tools.events import Servers as Servers
+from sonia_tui.tools.events import ServerState as ServerState
 from sonia_tui.tools.events import Task as Task
 from sonia_tui.tools.events import Timeline as Timeline
 

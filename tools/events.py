@@ -64,3 +64,21 @@ class Timeline(Event):
         "pronunciation_ended",
     ]  # fmt: skip
     detail: str = ""
+
+
+@dataclass(frozen=True)
+class ServerState:
+    name: str
+    state: Literal["starting", "ready", "failed", "off"]
+    detail: str = ""  # why it failed, and the fix
+    tools: tuple[str, ...] = ()
+    read_only: tuple[str, ...] = ()  # those of them that never ask
+
+
+@dataclass(frozen=True)
+class Servers(Event):
+    """Every MCP server, after a change in any. `problem` is why their file cannot be used."""
+
+    type = "servers"
+    servers: tuple[ServerState, ...]
+    problem: str = ""

@@ -19,6 +19,7 @@ from sonia_tui.tools._providers import Providers
 from sonia_tui.tools._schedule.entries import Clocks
 from sonia_tui.tools._schedule.scheduler import Scheduler
 from sonia_tui.tools._topic import Topic
+from sonia_tui.tools._understanding.shortlist import Shortlist
 from sonia_tui.tools.approval.desk import ApprovalDesk
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.builtin.defining import brief, failed
@@ -36,6 +37,7 @@ from sonia_tui.tools.contract import (
     Turn,
 )
 from sonia_tui.tools.events import Emit, Notice, Timeline
+from sonia_tui.tools.mcp._provider import Mcp
 from sonia_tui.tools.provider import ToolProvider
 from sonia_tui.tools.secrets import without_secrets
 from sonia_tui.tools.skills import Skills
@@ -47,6 +49,7 @@ GUIDANCE: str = language_data(DEFAULT_LANGUAGE, "prompts")["tools"]
 _NAMES_CHARACTERS = 400
 _ESSENTIAL = ("type", "enum", "description", "required")
 _OPEN = frozenset({"run_command", "read_skill", "search_web"})
+_UNGATED = ("read_skill", "list_skills")  # nobody asks for these in so many words
 _REPEAT = "repeat_reply"  # hearing a question again leaves it open
 
 
@@ -76,6 +79,8 @@ class Toolbox:
             self._topic, self._scheduler, self._skills, self._providers,
         )  # fmt: skip
         self._providers.open(self._house)
+        self._servers = next(each for each in self._providers if isinstance(each, Mcp))
+        self._shortlist = Shortlist()
         self._stage: Stage | None = None
 
     def start(self) -> None:
@@ -97,11 +102,25 @@ class Toolbox:
         self._house.settings = self._scheduler.settings = settings
         self._providers.each(lambda provider: provider.reconfigure(settings))
 
-    def specs(self) -> tuple[ToolSpec, ...]:
-        """The spare ones leave out their limits, which cost a model many tokens."""
-        spare = self.spare_tools()
-        offered = (tool.spec for tool in self._tools().values() if tool.offered)
+    def specs(self, words: str = "", language: Language = DEFAULT_LANGUAGE) -> tuple[ToolSpec, ...]:
+        """With at most five of the servers' tools: those for `words`, or else the last five.
+
+        Given `words`, keep it off the audio thread. The spare ones leave out their limits, which
+        cost a model many tokens.
+        """
+        spare, theirs = self.spare_tools(), self._servers.tools()
+        if words:
+            self._shortlist.choose(theirs, self._host.sense, words, language)
+        left_out = {tool.spec.name for tool in theirs} - self._shortlist.of(theirs)
+        offered = (t.spec for n, t in self._tools().items() if t.offered and n not in left_out)
         return tuple(_shortened(spec) if spec.name in spare else spec for spec in offered)
+
+    def wait_for_servers(self) -> bool:
+        """For some seconds after the start at most. Returns whether any was still starting."""
+        return self._servers.wait()
+
+    def reload_servers(self) -> None:
+        self._servers.reload()
 
     def spare_tools(self) -> frozenset[str]:
         """Those that a model with little room can do without, since plain wordings reach them."""
@@ -270,6 +289,8 @@ class Toolbox:
         self._understanding().warm_up()
         import_module("sonia_tui.tools._claims").prepare()
         import_module("sonia_tui.tools.validation")
+        self.wait_for_servers()
+        Shortlist().choose(self._servers.tools(), self._host.sense, "", DEFAULT_LANGUAGE)
 
     def _tools(self) -> dict[str, Tool]:
         return {name: tool for name, (_, tool) in self._providers.tools().items()}
@@ -296,7 +317,7 @@ class Toolbox:
         if problem:
             text = tr_in(language, "toolbox.invalid", name=call.name, problem=problem)
             return ToolResult(False, text, tr_in(language, "toolbox.misunderstood"))
-        if gate and not gate(call, turn):
+        if gate and call.name not in _UNGATED and not gate(call, turn):
             text = tr_in(language, "toolbox.not_asked")
             return ToolResult(False, text, tr_in(language, "toolbox.nothing_started"))
         if self._stopped(turn):

@@ -27,7 +27,7 @@ _SURE_BY_LETTERS = 0.95
 _LONGEST_WAIT_S = 90
 _DOWNLOAD_WAIT_S = 20
 _UNNOTICED_S = 1
-_TEXTS_KEPT = 2_000
+_TEXTS_KEPT = 10_000
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # its threads spin, and the matrices are small
 
 

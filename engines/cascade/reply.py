@@ -39,13 +39,15 @@ if TYPE_CHECKING:
     from sonia_tui.tools._claims import ClaimGuard
 
 _SURE = 0.6
+_SERVERS_MAY_TAKE = ("reminder", "weather", "search")
 _READ_OUT = 400  # characters of a result that has no words of its own
 
 
 def prompt_for(
-    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language = ""
-) -> Prompt:
-    """With no `language`, in that of the user's last turn."""
+    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language = "",
+    words: str = "",
+) -> Prompt:  # fmt: skip
+    """With no `language`, in that of the user's last turn. `words` choose the servers' tools."""
     spoken = (entry.language for entry in reversed(entries) if entry.language and not entry.aside)
     language = language or next(spoken, usual_language(context.settings))
     system, for_model = system_prompt(context.settings, language), list[Entry]()
@@ -61,7 +63,7 @@ def prompt_for(
     toolbox = context.toolbox
     for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
     system = f"{system}\n\n{toolbox.prompt(language)}"
-    return Prompt(system, for_model, toolbox.specs(), toolbox.spare_tools())
+    return Prompt(system, for_model, toolbox.specs(words, language), toolbox.spare_tools())
 
 
 class Reply:
@@ -147,7 +149,12 @@ class Reply:
             len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
         )
         before = entries[-2].message["content"] if is_cut else ""
-        return self._context.toolbox.understand(words, language, before)
+        toolbox = self._context.toolbox
+        request = toolbox.understand(words, language, before)
+        may_be_theirs = not (request.calls or request.waiting) or request.kind in _SERVERS_MAY_TAKE
+        if may_be_theirs and toolbox.wait_for_servers():
+            return toolbox.understand(words, language, before)
+        return request
 
     def _serve(self, request: Request, entries: Sequence[Entry]) -> None:
         if self._is_for_the_model(request):
@@ -207,7 +214,7 @@ class Reply:
         is_muted = request.kind == "unavailable" and request.sureness >= _SURE
         is_muted = is_muted and not self._acts_unseen
         for rounds in range(limits.TOOL_ROUNDS + 1):
-            prompt = prompt_for(self._context, model, entries, self.turn.language)
+            prompt = prompt_for(self._context, model, entries, self.turn.language, request.words)
             calls = self._think(model, prompt, request, is_muted and not rounds)
             if not calls or not (self._wait_for_commit() or self._committed):
                 return

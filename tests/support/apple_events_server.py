@@ -68,6 +68,8 @@ def _call(name, arguments):
     action = arguments.pop("action")
     if action == os.environ.get("REFUSE"):
         return text(f"Failed to {action} reminder: Reminder permission denied.", is_error=True)
+    if action == "update" and "targetList" in arguments and os.environ.get("REFUSE") == "move":
+        return text("Moving a reminder between lists is not supported.", is_error=True)  # 1.5.0
     if name == "reminders_lists":
         lines = [f"- {title} (Color: #FF9500) (ID: {uuid.uuid4()})" for title in LISTS]
         return text("\n".join([f"### Reminder Lists (Total: {len(LISTS)})", "", *lines]))

@@ -32,6 +32,8 @@ def serve(list_tools, call_tool):
             with Path(os.environ["CALL_LOG"]).open("a") as log:
                 print(json.dumps([params["name"], params.get("arguments", {})]), file=log)
             answer = {"result": call_tool(params["name"], params.get("arguments", {}))}
+        elif "id" in request and "--strict" in sys.argv:
+            sys.exit("unknown method")
         else:
             answer = {"error": {"code": -32601, "message": "Method not found"}}
         if "id" in request and answer != {"result": None}:
@@ -41,6 +43,8 @@ def serve(list_tools, call_tool):
 def _list_tools(cursor):
     names = ["about", "reply", "hang", "crash", "flood", "save"]
     tools = [{"name": name, "inputSchema": {"type": "object"}} for name in names]
+    if listing := os.environ.get("TOOLS"):
+        return {"tools": json.loads(listing)}
     if "--repeat-cursor" in sys.argv:
         return {"tools": tools, "nextCursor": "again"}
     page = int(cursor or 0)

@@ -50,25 +50,34 @@ def best_of(house: House, sense: Sense, words: str, language: Language) -> Choic
     entries += [(name, text, None) for name, text in house.skills.descriptions().items()]
     if not entries:
         return None
-    cards = [
-        _card(name, text, tuple(tool.examples if tool else ())) for name, text, tool in entries
-    ]
+    cards = [_card_of(tool) if tool else _card(name, text, None) for name, text, tool in entries]
     english = _in_english(words, language)
-    likeness = iter(sense.likeness(english, [text for card in cards for text in card.texts]))
-    said, verbs = _stems(english), _verbs(english)
-    spread = Counter(stem for card in cards for stem in card.stems)
-    scores = [
-        max([next(likeness, 0.0) for _ in card.texts])
-        + _FOR_A_WORD * min(sum(1 / spread[stem] for stem in card.stems & said), 1.5)
-        + (_by_verbs(verbs, card.verbs) if tool else 0)
-        for card, (_, _, tool) in zip(cards, entries, strict=True)
-    ]
+    scores = _scores(cards, sense, english)
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
     named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
     return Choice(
         entries[best][0], cards[best].texts[1], scores[best], entries[best][2], lead, named
     )
+
+
+def likenesses(
+    tools: Sequence[Tool], sense: Sense | None, words: str, language: Language
+) -> list[float]:
+    return _scores([_card_of(tool) for tool in tools], sense, _in_english(words, language))
+
+
+def _scores(cards: Sequence[_Card], sense: Sense | None, english: str) -> list[float]:
+    texts = [text for card in cards for text in card.texts]
+    likeness = iter(sense.likeness(english, texts) if sense else ())
+    said, verbs = _stems(english), _verbs(english)
+    spread = Counter(stem for card in cards for stem in card.stems)
+    return [
+        max([next(likeness, 0.0) for _ in card.texts])
+        + _FOR_A_WORD * min(sum(1 / spread[stem] for stem in card.stems & said), 1.5)
+        + _by_verbs(verbs, card.verbs)
+        for card in cards
+    ]
 
 
 def _by_verbs(said: frozenset[str], own: frozenset[str]) -> float:
@@ -78,13 +87,19 @@ def _by_verbs(said: frozenset[str], own: frozenset[str]) -> float:
     return -_AGAINST_THE_VERB if said and own and is_other_way else 0.0
 
 
-@lru_cache(maxsize=512)
-def _card(name: str, description: str, examples: tuple[str, ...]) -> _Card:
+def _card_of(tool: Tool) -> _Card:
+    return _card(tool.spec.name, tool.spec.description, tuple(tool.examples))
+
+
+@lru_cache(maxsize=4096)
+def _card(name: str, description: str, examples: tuple[str, ...] | None) -> _Card:
+    """`examples` is None for a skill, whose verbs say little of what it is for."""
     title = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
     first = re.split(r"(?<=[.!?])\s|\n| \(Folder: ", description.strip())[0]
     first = first[:_DESCRIPTION_CHARACTERS]
-    texts = [title, f"{title}: {first}", *examples]
+    texts = [title, f"{title}: {first}", *(examples or ())]
     verbs = _verbs(title) | _verbs(" ".join(first.split()[:3]))
+    verbs = frozenset() if examples is None else verbs
     return _Card(texts, _stems(title), _stems(f"{title} {first}"), verbs)
 
 

@@ -1,9 +1,10 @@
 """Keeps one server running: starts it, reports its death, and starts it again."""
 
+import os
 import threading
 import time
-from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
 START_SECONDS = 60.0
 LONGEST_PAUSE_SECONDS = 30.0
 TIMEOUTS_BEFORE_RESTART = 3
+_LOOK_SECONDS = 1.0
+_REMOTE_CHECK_SECONDS = 30.0  # nothing else would show that it has gone
+_NOT_FOUND = 127
+
+_Mode = Literal["legacy", "auto"]
+
+
+class _Refused(Exception):
+    """The server answered, but not in this dialect."""
 
 
 class Connection:
@@ -32,8 +42,10 @@ class Connection:
         self._closing = closing
         self._call_seconds = settings.mcp_timeout_seconds
         self._start_seconds = max(START_SECONDS, self._call_seconds)
-        self._secrets = [*settings.secrets, *(v for v in config.env.values() if len(v) >= 8)]
-        self._offered: Future[dict[str, ToolSpec]] = Future()
+        self._secrets = [*settings.secrets, *_secrets_of(config)]
+        self._on_change: Callable[[], None] = lambda: None
+        self._tools: dict[str, ToolSpec] | None = None  # the last that it listed
+        self._failure = ""  # why it is not running
         self._changed = threading.Condition()
         self._process: ServerProcess | None = None
         self._session: Session | None = None
@@ -44,7 +56,11 @@ class Connection:
 
     def offered(self) -> dict[str, ToolSpec]:
         """Waits for the first start. Raises SoniaError if that fails."""
-        return self._offered.result()
+        with self._changed:
+            self._changed.wait_for(lambda: self._tools is not None or self._failure)
+            if self._tools is None:
+                raise SoniaError(self._failure)
+            return self._tools
 
     def call(self, name: str, arguments: Arguments) -> Reply:
         """Sends the call at most once, whatever becomes of it."""
@@ -73,59 +89,140 @@ class Connection:
         return self._session if self._session and not self._session.ended.is_set() else None
 
     def _keep_running(self) -> None:
-        pause = 0.0
+        pause, name = 0.0, self.config.name
         while not self._closing.wait(pause):
             began = time.monotonic()
-            cause = self._run()
-            if not self._offered.done():
-                text = tr("mcp.cannot_start", server=self.config.name, cause=cause)
-                self._offered.set_exception(SoniaError(text))
-                return
-            if self._session and not self._closing.cancelled:
-                self._emit(Notice("warning", tr("mcp.died", server=self.config.name, cause=cause)))
-            self._session = None
+            cause = self._in_each_dialect()
+            if self._closing.cancelled:
+                break
+            key = "mcp.died" if self._session else "mcp.cannot_start"
+            text, is_news = tr(key, server=name, cause=self._blotted(cause)), not self._failure
+            self._fail(text)
+            if is_news:
+                self._emit(Notice("warning", text))
             lasted = time.monotonic() - began > LONGEST_PAUSE_SECONDS
             pause = 0.25 if lasted else min(2 * pause + 0.25, LONGEST_PAUSE_SECONDS)
-        if not self._offered.done():
-            self._offered.set_exception(SoniaError(tr("mcp.down", server=self.config.name)))
+        self._fail(tr("mcp.down", server=name))
 
-    def _run(self) -> str:
-        """One life of the server. Returns why it ended."""
+    def _fail(self, failure: str) -> None:
+        with self._changed:
+            self._session, self._failure = None, failure
+            self._changed.notify_all()
+        self._on_change()
+
+    def _in_each_dialect(self) -> str:
+        """One life of the server. Returns why it ended.
+
+        The old greeting goes first, since some older servers exit at the new one.
+        """
+        config = self.config
+        ways: list[tuple[bool, _Mode]] = [(False, "legacy"), (False, "auto")]
+        if config.transport == "sse":
+            ways = [(True, "legacy")]
+        elif config.url and not config.transport:
+            ways.append((True, "legacy"))
+        refusals = []
+        for is_sse, mode in ways:
+            try:
+                return self._run_remote(is_sse, mode) if config.url else self._run_local(mode)
+            except _Refused as refusal:
+                refusals.append(str(refusal))
+        return refusals[0]
+
+    def _run_local(self, mode: _Mode) -> str:
+        if not os.path.isdir(self.config.folder):  # noqa: PTH112  (Path raises on a long name)
+            return tr("mcp.no_folder", folder=self.config.folder)
         try:
             with self._changed:
                 process = self._process = ServerProcess(self.config)
         except OSError as error:
             return str(error)
-        cause = ""
-        with self._closing.calling(process.end):
-            try:
-                self._serve(process)
-            except TimeoutError:
-                cause = tr("mcp.silent", seconds=self._start_seconds)
-            except Exception as error:  # whatever a server sends, the SDK may raise over
-                cause = _innermost(error)
-        process.end()
-        process.join(5)
-        if process.status:
-            cause = tr("mcp.exit_status", status=process.status)
-        return " ".join(
-            filter(None, [cause or tr("mcp.stopped"), process.last_words(self._secrets)])
-        )
-
-    def _serve(self, process: ServerProcess) -> None:
         from sonia_tui.tools.mcp.session import open_session  # loads while the server starts
 
-        with open_session(process, self._start_seconds) as session:
-            tools = session.tools()
-            with self._changed:
-                self._session, self._timeouts = session, 0
-                self._changed.notify_all()
-            if self._offered.done():
-                self._emit(Notice("info", tr("mcp.back", server=self.config.name)))
-            else:
-                self._offered.set_result(tools)
-            session.ended.wait()
+        fault = None
+        with self._closing.calling(process.end):
+            try:
+                with open_session(process, self._start_seconds, mode) as session:
+                    self._serve(session)
+            except Exception as error:  # whatever a server sends, the SDK may raise over
+                fault = _innermost(error)
+        process.end()
+        process.join(5)
+        cause = self._cause(fault)
+        if process.status == _NOT_FOUND:
+            cause = tr("mcp.no_program")
+        elif process.status:
+            cause = tr("mcp.exit_status", status=process.status)
+        cause = f"{cause} {process.last_words(self._secrets)}".strip()
+        if not self._session and _is_an_answer(fault):
+            raise _Refused(cause)
+        return cause
+
+    def _run_remote(self, is_sse: bool, mode: _Mode) -> str:
+        from sonia_tui.tools.mcp._remote import Remote
+        from sonia_tui.tools.mcp.session import _open_over
+
+        remote, fault = Remote(self.config, is_sse), None
+        try:
+            with (
+                self._closing.calling(remote.ended.set),
+                _open_over(remote.transport(), remote.ended, self._start_seconds, mode) as session,
+            ):
+                self._serve(session)
+        except Exception as error:  # as above
+            fault = _innermost(error)
+        if remote.status in (401, 403):
+            return tr("mcp.unauthorised", status=remote.status)
+        if self._session or isinstance(fault, TimeoutError):
+            return self._cause(fault)
+        if remote.status or _is_an_answer(fault):
+            cause = f"HTTP {remote.status}" if remote.status else fault
+            raise _Refused(tr("mcp.not_a_server", cause=cause))
+        return tr("mcp.unreachable", cause=(fault and fault.__cause__) or fault)
+
+    def _serve(self, session: "Session") -> None:
+        check_at = 0.0
+        while not check_at or not session.ended.wait(_LOOK_SECONDS):
+            is_due = time.monotonic() >= check_at and (self.config.url or not check_at)
+            if is_due or session._has_news.is_set():
+                session._has_news.clear()
+                self._take(session, session.tools())
+                check_at = time.monotonic() + _REMOTE_CHECK_SECONDS
+
+    def _take(self, session: "Session", tools: dict[str, ToolSpec]) -> None:
+        if session is self._session and tools == self._tools:
+            return
+        with self._changed:
+            was_down = bool(self._failure)
+            self._session, self._tools, self._failure, self._timeouts = session, tools, "", 0
+            self._changed.notify_all()
+        self._on_change()
+        if was_down:
+            self._emit(Notice("info", tr("mcp.back", server=self.config.name)))
+
+    def _cause(self, fault: BaseException | None) -> str:
+        if isinstance(fault, TimeoutError):
+            return tr("mcp.silent", seconds=self._start_seconds)
+        return f"{fault}." if fault else tr("mcp.stopped")
+
+    def _blotted(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text[:1000]
 
 
-def _innermost(error: BaseException) -> str:
-    return _innermost(error.exceptions[0]) if isinstance(error, ExceptionGroup) else f"{error}."
+def _secrets_of(config: ServerConfig) -> list[str]:
+    tokens = (word for value in config.headers.values() for word in value.split())
+    values = {*config.env.values(), *config.filled_in, *tokens, config.url.partition("?")[2]}
+    return sorted((value for value in values if len(value) >= 8), key=len, reverse=True)
+
+
+def _is_an_answer(fault: BaseException | None) -> bool:
+    from mcp import MCPError
+    from mcp.shared.exceptions import ConnectionClosedError
+
+    return isinstance(fault, MCPError) and not isinstance(fault, ConnectionClosedError)
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error

@@ -31,6 +31,7 @@ from sonia_tui.tools.mcp.speech import Heard, key_words
 CACHE_SECONDS = 30.0
 
 _TASKS, _LISTS = "reminders_tasks", "reminders_lists"
+_CANNOT_MOVE = "between lists"  # from 1.5.0 on, it then refuses the whole update
 _SAYS_DONE = re.compile(rf"\b({'|'.join(words_in_any('completing'))})", re.I)
 _LIST_WORD = re.compile(rf"\b({'|'.join(words_in_any('list'))})\b", re.I)
 
@@ -192,6 +193,8 @@ class Reminders:
         reply = self._connection.call(_TASKS, request)
         self._cache.clear()
         unconfirmed = reply.ok and not reply.text.startswith("Successfully")
+        if reply.outcome == "failed" and _CANNOT_MOVE in reply.text:
+            return refusal(tr_in(language, "reminders.cannot_move"))
         reply = Reply("failed" if unconfirmed else reply.outcome, without_ids(reply.text))
         return write_result(reply, done, self._server, language)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.config import ServerConfig
@@ -22,6 +23,19 @@ _DESCRIPTION_CHARACTERS = 1000
 _WORKING_FOLDER = re.compile(
     r"(?i)(repo(sitory)?|project|work(ing|space)?)_?(path|dir\w*|root)|cwd"
 )
+
+
+class _Noting(Grounding):
+    """Lets through what the model composed, for the user to approve."""
+
+    composed: tuple[str, ...] = ()
+
+    def check(self, name: str, value: Any, schema: Any) -> Any:
+        try:
+            return super().check(name, value, schema)
+        except Ungrounded:
+            self.composed, self.indirect = (*self.composed, name), True
+            return value
 
 
 class ServerTools:
@@ -46,13 +60,14 @@ class ServerTools:
     def _known(self, spec: ToolSpec) -> Arguments:
         """The repository or root that a tool works in, where the config names just one."""
         folders = self._places[1:] or self._places
-        names = filter(_WORKING_FOLDER.fullmatch, spec.parameters.get("properties", ()))
-        return dict.fromkeys(names, str(folders[0])) if len(folders) == 1 else {}
+        names = filter(_WORKING_FOLDER.fullmatch, _arguments_of(spec))
+        is_plain = len(folders) == 1 and not self._config.url
+        return dict.fromkeys(names, str(folders[0])) if is_plain else {}
 
     def _described(self, spec: ToolSpec) -> ToolSpec:
         """A model cannot fill in `repo_path` unless it is told the folder."""
         description = spec.description[:_DESCRIPTION_CHARACTERS]
-        if re.search("path|dir|repo", " ".join(spec.parameters.get("properties", ())), re.I):
+        if re.search("path|dir|repo", " ".join(_arguments_of(spec)), re.I) and not self._config.url:
             folders = filter(Path.is_dir, self._places[1:] or self._places)
             description += f" (Folder: {', '.join(map(str, folders)) or self._config.folder})"
         return replace(spec, description=description)
@@ -71,12 +86,8 @@ class ServerTools:
         language, now = turn.language, dates.local_now()
         if self._write_policy == "deny":
             return refusal(tr_in(language, "mcp.denied"))
-        grounding = Grounding(turn, now, self._places, set().union(*self._reads))
-        try:
-            arguments = grounding.check(spec.name, proposed, spec.parameters)
-        except Ungrounded as missing:
-            turn.asked_for = _as_words(missing.argument)
-            return refusal(tr_in(language, "mcp.ask", argument=turn.asked_for))
+        grounding = _Noting(turn, now, self._places, set().union(*self._reads))
+        arguments = grounding.check(spec.name, proposed, spec.parameters)
         tool, server = _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
         known = self._known(spec)  # the panel shows it, and a path is long to hear
@@ -85,6 +96,9 @@ class ServerTools:
         }:
             details = _recited(told, language, now)
             confirm = tr_in(language, "mcp.use_with", tool=tool, arguments=details)
+        if grounding.composed:
+            names = listed(list(dict.fromkeys(map(_as_words, grounding.composed))), language)
+            confirm = tr_in(language, "mcp.composed", action=confirm, arguments=names)
 
         def run() -> ToolResult:
             reply = self._connection.call(spec.name, arguments)
@@ -92,6 +106,11 @@ class ServerTools:
 
         asks = self._write_policy == "confirm" or grounding.indirect
         return Action(run, writes=True, confirm=confirm if asks else None, arguments=arguments)
+
+
+def _arguments_of(spec: ToolSpec) -> list[str]:
+    properties = spec.parameters.get("properties")
+    return list(properties) if isinstance(properties, dict) else []
 
 
 def _configured_paths(config: ServerConfig) -> list[Path]:

@@ -1,69 +1,162 @@
-"""Starts the configured servers, and offers the tools that the user enabled."""
+"""Starts the configured servers, and keeps the tools of those that have answered."""
 
+import threading
 import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Literal
 
-from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config import limits
+from sonia_tui.config.errors import UsageError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Tool
-from sonia_tui.tools.events import Emit
-from sonia_tui.tools.mcp.config import ENABLED_TOOLS, read_config
+from sonia_tui.tools.events import Emit, Notice, Servers, ServerState
+from sonia_tui.tools.mcp._names import names_for
+from sonia_tui.tools.mcp.config import _Contents, _contents_of
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.reminders import Reminders
 from sonia_tui.tools.mcp.server_tools import ServerTools
 
 _CLOSE_SECONDS = 0.8
+_SLOW_SECONDS = 10.0
+_NAMES_SHOWN = 40
 
 
 class McpServers:
+    """A server that fails costs only its own tools, and a warning says why."""
+
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self._settings = settings
         self._emit = emit
         self._closing = Cancellation()
-        self._connections: list[Connection] = []
+        # The built-in tools, and whether each gives way to one that `enabledTools` names.
+        self._ours: Callable[[], Mapping[str, bool]] = dict
+        self._changed = threading.Condition()
+        self._contents = _Contents()
+        self._sources: dict[Connection, Reminders | ServerTools] = {}
         self._tools: list[Tool] = []
+        self._shown: Servers | None = None
+        self._warned: set[str] = set()
+        self._slow_at = 0.0
 
     def start(self) -> None:
-        """Blocks until every server has listed its tools. If one fails, none is left running."""
-        assert self._settings.mcp_config
-        configs = read_config(self._settings.mcp_config, self._settings.mcp_server)
-        self._connections = [
-            Connection(config, self._settings, self._emit, self._closing)
-            for config in configs
-            if config.enabled != ()
-        ]
-        for connection in self._connections:
-            connection.start()
-        try:
-            self._tools = [tool for each in self._connections for tool in self._enabled(each)]
-        except SoniaError:
-            if not self._closing.cancelled:
-                self.close()
-                raise
+        """Blocks until every server has listed its tools or failed to."""
+        self._begin()
+        self._wait(None)
 
     def tools(self) -> list[Tool]:
         return self._tools
 
     def close(self) -> None:
         self._closing.cancel()
+        with self._changed:
+            self._changed.notify_all()
         deadline = time.monotonic() + _CLOSE_SECONDS
-        for connection in self._connections:
+        for connection in self._sources:
             connection.join(deadline - time.monotonic())
+
+    def _begin(self) -> None:
+        """Raises UsageError if the file cannot be used."""
+        settings = self._settings
+        assert settings.mcp_config
+        self._contents = _contents_of(settings.mcp_config, settings.mcp_server)
+        for problem in (*self._contents.wrong.values(), *self._contents.slips):
+            self._warn(problem)
+        sources: dict[Connection, Reminders | ServerTools] = {}
+        for config in self._contents.servers:
+            if config.enabled == ():
+                self._contents.off.append(config.name)
+                continue
+            connection = Connection(config, settings, self._emit, self._closing)
+            connection._on_change = self._refresh
+            source = Reminders if config.adapter else ServerTools
+            sources[connection] = source(connection, settings.mcp_write_policy)
+        self._sources, self._slow_at = sources, time.monotonic() + _SLOW_SECONDS
+        self._refresh()
+        for connection in sources:
+            connection.start()
+        threading.Thread(target=self._name_the_slow, name="mcp-slow", daemon=True).start()
+
+    def _wait(self, seconds: float | None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closing.cancelled or not self._starting(), seconds)
+
+    def _wait_unless_slow(self) -> bool:
+        """Whether there was any to wait for."""
+        seconds = self._slow_at - time.monotonic()
+        if is_waited_for := seconds > 0 and bool(self._starting()):
+            self._wait(seconds)
+        return is_waited_for
+
+    def _starting(self) -> list[str]:
+        states = self._shown.servers if self._shown else ()
+        return [each.name for each in states if each.state == "starting"]
+
+    def _name_the_slow(self) -> None:
+        self._wait(_SLOW_SECONDS)
+        for name in self._starting():
+            self._warn(tr("mcp.slow", server=name))
+
+    def _refresh(self) -> None:
+        with self._changed:
+            if self._closing.cancelled:
+                return
+            found = {each: self._enabled(each) for each in self._sources}
+            named = iter(self._named(found))
+            found = {each: [next(named) for _ in tools] for each, tools in found.items()}
+            self._tools = [tool for tools in found.values() for tool in tools]
+            states = [_state_of(each, tools) for each, tools in found.items()]
+            states += [ServerState(n, "failed", why) for n, why in self._contents.wrong.items()]
+            states += [ServerState(name, "off") for name in self._contents.off]
+            if (shown := Servers(tuple(states))) != self._shown:
+                self._shown = shown
+                self._emit(shown)
+            self._changed.notify_all()
+
+    def _named(self, found: Mapping[Connection, list[Tool]]) -> list[Tool]:
+        ours, tools = self._ours(), [(c.config, t) for c, each in found.items() for t in each]
+        taken = {
+            (config.name, name)
+            for config, tool in tools
+            if (name := tool.spec.name) in ours and not (ours[name] and config.enabled)
+        }
+        names = names_for([(config.name, tool.spec.name) for config, tool in tools], taken, ours)
+        return [
+            replace(tool, spec=replace(tool.spec, name=name))
+            for (_, tool), name in zip(tools, names, strict=True)
+        ]
 
     def _enabled(self, connection: Connection) -> list[Tool]:
         config = connection.config
-        source = Reminders if config.adapter else ServerTools
-        tools = source(connection, self._settings.mcp_write_policy).tools()
-        offered = {tool.spec.name: tool for tool in tools}
-        fields = {
-            "path": self._settings.mcp_config,
-            "server": config.name,
-            "names": ", ".join(offered),
-        }
-        if config.enabled is None:
-            raise UsageError(tr("mcp.choose_tools", most=ENABLED_TOOLS, **fields))
-        for name in (*config.enabled, *config.read_only):
+        if connection._tools is None:
+            return []
+        try:
+            offered = {tool.spec.name: tool for tool in self._sources[connection].tools()}
+        except UsageError as error:
+            self._warn(str(error))
+            return []
+        fields = {"path": self._settings.mcp_config, "server": config.name}
+        for name in (*(config.enabled or ()), *config.read_only):
             if name not in offered:
-                raise UsageError(tr("mcp.unknown_tool", tool=name, **fields))
-        return [offered[name] for name in config.enabled]
+                names = ", ".join(list(offered)[:_NAMES_SHOWN])
+                self._warn(tr("mcp.unknown_tool", tool=name, names=names, **fields))
+        wanted = [name for name in config.enabled or offered if name not in config.disabled_tools]
+        if len(wanted) > limits.MCP_TOOLS:
+            self._warn(tr("mcp.too_many_tools", most=limits.MCP_TOOLS, **fields))
+        return [offered[name] for name in wanted[: limits.MCP_TOOLS] if name in offered]
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warned and not self._closing.cancelled:
+            self._warned.add(text)
+            self._emit(Notice("warning", text))
+
+
+def _state_of(connection: Connection, tools: list[Tool]) -> ServerState:
+    state: Literal["starting", "ready", "failed"] = "ready"
+    if connection._failure or connection._tools is None:
+        state = "failed" if connection._failure else "starting"
+    names = tuple(tool.spec.name for tool in tools)
+    unasked = tuple(tool.spec.name for tool in tools if tool.risk == "read")
+    return ServerState(connection.config.name, state, connection._failure, names, unasked)

@@ -9,13 +9,15 @@ from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import islice
+from typing import Any, Literal
 
 import anyio
+import httpx2
 from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, MCPError, types
-from mcp.shared.exceptions import RequestTimeoutError
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.shared.message import SessionMessage
 
 from sonia_tui.tools.contract import Arguments, ToolSpec
@@ -32,6 +34,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would lo
 class Session:
     def __init__(self, portal: BlockingPortal, client: Client, ended: threading.Event) -> None:
         self._hinted_reads: set[str] = set()
+        self._has_news = threading.Event()  # its tools have changed
         self._portal = portal
         self._client = client
         self.ended = ended
@@ -66,24 +69,86 @@ class Session:
             return Reply("late")
         except CancelledError:
             return Reply("lost")
+        except ConnectionClosedError as error:
+            self.ended.set()
+            return Reply("unsent" if isinstance(error.__cause__, httpx2.ConnectError) else "lost")
         except (MCPError, RuntimeError, ValueError) as error:
             return Reply("lost") if self.ended.is_set() else Reply("failed", str(error))
         texts = [part.text for part in result.content if isinstance(part, types.TextContent)]
-        if not texts and result.structured_content is not None:
-            texts = [json.dumps(result.structured_content, ensure_ascii=False)]
-        texts += [f"[{part.type}]" for part in result.content if part.type != "text"]
+        texts = [text for text in texts if text.strip()]
+        if _adds_to(texts, result.structured_content):
+            texts.append(json.dumps(result.structured_content, ensure_ascii=False))
+        texts += [_described(part) for part in result.content if part.type != "text"]
         sent = [value for value in arguments.values() if isinstance(value, str) and value.strip()]
         return reply_of(result.is_error, texts, result.structured_content, reads, sent)
 
 
+async def _mended(message: Any, call_next: Any) -> Any:
+    """Fills in what servers often leave out, and the SDK would refuse the whole answer for."""
+    result = await call_next(message)
+    if message.method == "tools/call" and "structuredContent" in result:
+        return {**result, "content": result.get("content") or []}
+    if message.method == "tools/list":
+        for tool in result.get("tools", ()):
+            tool["inputSchema"] = {"type": "object", **(tool.get("inputSchema") or {})}
+    return result
+
+
+def _adds_to(texts: list[str], structured: Any) -> bool:
+    """Most servers repeat it as text, or wrap their text in it. Some give only a summary."""
+    if structured is None or not texts:
+        return structured is not None
+    is_repeated = texts[0].lstrip().startswith(("{", "["))
+    values = structured.values() if isinstance(structured, dict) else [structured]
+    parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
+    said = "\n".join(texts).lower()
+    return not is_repeated and any(str(part).lower() not in said for part in islice(parts, 100))
+
+
+def _described(part: types.ContentBlock) -> str:
+    if isinstance(part, types.EmbeddedResource):
+        return getattr(part.resource, "text", None) or f"[{part.resource.uri}]"
+    if isinstance(part, types.ResourceLink):
+        return f"{part.title or part.name}: {part.uri}"
+    return f"[{part.type}]"
+
+
 @contextmanager
-def open_session(process: ServerProcess, seconds: float) -> Iterator[Session]:
+def open_session(
+    process: ServerProcess, seconds: float, mode: Literal["legacy", "auto"] = "auto"
+) -> Iterator[Session]:
     """Raises TimeoutError if the server takes longer than `seconds` to introduce itself."""
     ended = threading.Event()
-    client = Client(_transport(process, ended), read_timeout_seconds=seconds, cache=None)
+    with _open_over(_transport(process, ended), ended, seconds, mode) as session:
+        yield session
+
+
+@contextmanager
+def _open_over(
+    transport: Any, ended: threading.Event, seconds: float, mode: Literal["legacy", "auto"]
+) -> Iterator[Session]:
+    async def notice(message: object) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            has_news.set()
+
+    @asynccontextmanager
+    async def connected() -> AsyncIterator[None]:
+        with anyio.fail_after(seconds) as limit:  # an SSE stream may open and then say nothing
+            async with client:
+                limit.deadline = float("inf")
+                yield
+
+    has_news = threading.Event()
+    # A result that fails its own schema is still the result of a change that was made.
+    client = Client(
+        transport, read_timeout_seconds=seconds, cache=None, mode=mode, message_handler=notice,
+        validate_tool_results=False, middleware=[_mended],
+    )  # fmt: skip
     try:
-        with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-            yield Session(portal, client, ended)
+        with start_blocking_portal() as portal, portal.wrap_async_context_manager(connected()):
+            session = Session(portal, client, ended)
+            session._has_news = has_news
+            yield session
     except* RequestTimeoutError as error:
         raise TimeoutError from error
 

@@ -51,6 +51,7 @@ class VoiceChatEngine(Engine):
         frames = math.ceil(seconds * 1000 / timeline.FRAME_MS)
         model = Model(*load_network(folder, context.emit), frames)
         model.warm_up(settings.seed)
+        context.toolbox.wait_for_servers()  # their tools go into its prompt
         self._dialogue = Dialogue(context, model)
         if (count := len(context.toolbox.specs())) > RELIABLE_TOOLS:
             text = tr("voicechat.many_tools", count=count, reliable=RELIABLE_TOOLS)

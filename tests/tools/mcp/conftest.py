@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.tools.contract import ToolCall, Turn
-from sonia_tui.tools.events import Notice
+from sonia_tui.tools.events import Notice, Servers
 from sonia_tui.tools.toolbox import Toolbox
 from tests.support.outside import PROJECT
 
@@ -51,6 +51,12 @@ class Rig:
 
     def notices(self):
         return [event.text for event in self.events if isinstance(event, Notice)]
+
+    def servers(self):
+        return [event for event in self.events if isinstance(event, Servers)][-1].servers
+
+    def states(self):
+        return {server.name: server.state for server in self.servers()}
 
     def _hear(self, question):
         self.questions.append(question.text)

@@ -51,6 +51,47 @@ def test_what_other_clients_write_is_understood(read, tmp_path):
     assert (server.argv, server.folder) == (("x", "--port", "80"), tmp_path)
 
 
+VS_CODE = r"""{
+  // Comments and last commas are VS Code's habit.
+  "inputs": [{"id": "api-key", "password": true}, {"id": "level", "default": "low"},],
+  "servers": {
+    "files": {
+      "type": "stdio", /* "command": "old", */
+      "command": "${userHome}${/}serve",
+      "args": ["${workspaceFolder}/src", "${input:level}", "a // b /* c */ \\", "[1,]",],
+      "envFile": "${workspaceFolder}/.env",
+      "env": {"KEY": "${input:api-key}", "BOTH": "${STORED}-${env:API_KEY}", "GONE": null},
+      "dev": {"watch": "*.py"},
+    },
+  },
+}"""
+
+
+def test_the_file_of_a_vs_code_project_is_read_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.setenv("API_KEY", "k1")
+    (tmp_path / ".vscode").mkdir()
+    (tmp_path / ".vscode/mcp.json").write_text(VS_CODE)
+    (tmp_path / ".env").write_text("STORED=s1")
+    (server,) = read_config(tmp_path / ".vscode/mcp.json")
+    arguments = (f"{tmp_path}/src", "low", "a // b /* c */ \\", "[1,]")
+    assert (server.argv, server.folder) == ((f"{Path.home()}/serve", *arguments), tmp_path)
+    assert server.env == {"STORED": "s1", "KEY": "k1", "BOTH": "s1-k1"}
+
+
+def test_claude_code_s_file_gives_its_own_servers_and_this_project_s(read, monkeypatch):
+    monkeypatch.setenv("TOKEN", "t0")
+    monkeypatch.setenv("EMPTY", "")
+    headers = {"Authorization": "Bearer ${TOKEN}", "X": "${EMPTY:-x}${TOKEN:-y}$TOKEN"}
+    web = {"type": "http", "url": "${NOT_SET:-https://example.invalid}/mcp", "headers": headers}
+    projects = {
+        str(Path.cwd()): {"mcpServers": {"here": {"command": "x"}}, "history": ["x" * 2_000_000]},
+        "/elsewhere": {"mcpServers": {"there": {"command": "x"}}},
+    }
+    web, here = read(json.dumps({"mcpServers": {"web": web}, "projects": projects}))
+    assert (web.url, web.transport, here.name) == ("https://example.invalid/mcp", "http", "here")
+    assert web.headers == {"Authorization": "Bearer t0", "X": "xt0$TOKEN"}
+
+
 def test_picking_a_server_passes_over_the_others(read):
     content = servers(web={"url": "https://example.invalid"}, a={"command": "x"})
     assert [server.name for server in read(content, "a")] == ["a"]
@@ -60,26 +101,24 @@ def test_picking_a_server_passes_over_the_others(read):
 
 ERRORS = {
     "line 1, column 1": "",
-    "line 2.*no comments": '{\n// mine\n"mcpServers": {}}',
+    "line 4, column 3": '{/* a\nb */\n"mcpServers": {} // mine\n  "x": 1}',
     "not UTF-8": '{"è": 1}'.encode("latin-1"),
-    "mcpServers": '{"servers": {"a": {"command": "x"}}}',
+    "mcpServers": '{"tools": {"a": {"command": "x"}}}',
     "no server to start": "[]",
     '"a" appears twice': '{"mcpServers": {"a": {}, "a": {}}}',
-    "not URLs": servers(a={"url": "https://example.invalid"}),
+    'neither a "command" nor a "url".*Did you mean "command"': servers(a={"comand": "x"}),
+    "must start with http": servers(a={"url": "example.invalid/mcp"}),
+    'header "A"': servers(a={"url": "http://example.invalid", "headers": {"A": "b\r\nC: d"}}),
+    r"uses \$\{env:NOT_SET\}, and the variable NOT_SET is not set": one(args=["${env:NOT_SET}"]),
+    "variable MY_KEY is not set": one(env={"KEY": "${input:my-key}"}),
     'Did you mean "enabledTools"': one(enabled_tools=["x"]),
     'Did you mean "readOnlyTools"': one(readonlyTools=["x"]),
     r'"args": \[': one(args="--verbose"),
     r'"env": \{': one(env={"A": {"B": 1}}),
-    "is not a folder": one(workingDirectory="nowhere"),
     "only one is apple-reminders-eventkit": one(adapter="reminders"),
-    "6 tools are enabled": servers(
-        a={"command": "x", "enabledTools": list("abc")},
-        b={"command": "x", "enabledTools": list("def")},
-    ),
-    "two servers enable a tool named t": servers(
-        **{name: {"command": "x", "enabledTools": ["t"]} for name in "ab"}
-    ),
-    "larger than 1000 kB": " " * limits.CONFIG_FILE_BYTES + one(),
+    "more than 100 servers": servers(**{f"s{n}": {} for n in range(101)}),
+    "larger than 16 MB": " " * limits.MCP_FILE_BYTES + one(),
+    "not valid JSON": '"' + '\\"' * 100_000 + "\n" + ", " * 100_000 + "/* " * 100_000,
     "more than 32 levels": "[" * 33 + "]" * 33,
     "levels deep": "[" * 500_000,
 }

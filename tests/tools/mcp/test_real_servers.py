@@ -45,16 +45,16 @@ def test_the_git_server_commits_only_after_a_spoken_yes_and_once(rig):
     nothing_staged = rig.call("git_commit", words, message="Fix the typo", **where)
     assert "could not confirm" in nothing_staged.spoken
     assert rig.call("git_add", "stage the changed file", files=["README.md"], **where).ok
-    invented = rig.call("git_commit", "commit that", message="Update the docs", **where)
-    assert "What should I put for message?" in invented.spoken
     rig.answer = "no"
+    assert not rig.call("git_commit", "commit that", message="Update the docs", **where).ok
+    assert "“Update the docs”, where I chose the message myself" in rig.questions[-1]
     assert not rig.call("git_commit", words, message="Fix the typo", **where).ok
     assert git(repo, "log", "--format=%s") == "Start\n"
 
     rig.answer, turn = "yes", Turn(words, "en")
     results = [rig.call("git_commit", turn, message="Fix the typo", **where) for _ in range(2)]
     assert [result.ok for result in results] == [True, False]
-    assert "Fix the typo" in rig.questions[-1] and len(rig.questions) == 4
+    assert "Fix the typo" in rig.questions[-1] and len(rig.questions) == 5
     assert git(repo, "log", "--format=%s") == "Fix the typo\nStart\n"
 
 

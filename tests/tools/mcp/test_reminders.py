@@ -4,7 +4,6 @@ from datetime import date, timedelta
 
 import pytest
 
-from sonia_tui.config.errors import UsageError
 from sonia_tui.tools.mcp import reminders
 from tests.tools.mcp.test_config import documented
 
@@ -154,5 +153,12 @@ def test_deny_leaves_only_the_list(rig):
 
 
 def test_the_adapter_refuses_another_server(rig):
-    with pytest.raises(UsageError, match="mcp-server-apple-events"):
-        rig.start(rig.stand_in(adapter="apple-reminders-eventkit", enabledTools=["list_reminders"]))
+    rig.start(rig.stand_in(adapter="apple-reminders-eventkit", enabledTools=["list_reminders"]))
+    assert "mcp-server-apple-events" in rig.notices()[0] and not rig.toolbox.tool("list_reminders")
+
+
+def test_a_move_that_the_server_cannot_make_is_not_claimed(rig):
+    start(rig, refuse="move")
+    words = "move call Mario to the shopping list"
+    result = rig.call("update_reminder", words, reminder="call Mario", list="shopping")
+    assert not result.ok and "cannot move a reminder to another list" in result.spoken

@@ -1,18 +1,19 @@
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from sonia_tui.config import limits
-from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.tools.contract import Turn
-from sonia_tui.tools.mcp import connection, session
+from sonia_tui.tools.mcp import connection, servers, session
 from tests.support.mcp_server import text
 from tests.support.waiting import wait_until
 
@@ -50,13 +51,92 @@ def test_only_the_enabled_tool_is_offered_from_whatever_page(rig, flags):
     assert "save" in names and "about" not in names
 
 
+@pytest.mark.parametrize("key", ["enabledTools", "readOnlyTools"])
+def test_a_wrong_choice_lists_the_tools_on_offer_and_the_rest_work(rig, key):
+    rig.start(rig.stand_in(**{key: ["sav", "about"]}))
+    assert "about, reply, hang, crash, flood, save" in rig.notices()[0] and rig.call("about").ok
+
+
+def test_only_the_user_s_config_spares_a_tool_its_approval(rig):
+    hinted = [{"name": name, "annotations": {"readOnlyHint": True}} for name in ("a", "b", "c")]
+    fields = {"readOnlyTools": ["a"], "autoApprove": ["b"], "disabledTools": ["c"]}
+    rig.start(rig.stand_in(env={"TOOLS": json.dumps(hinted)}, **fields))
+    assert [rig.call(name).ok for name in "abc"] == [True, True, False]
+    assert len(rig.questions) == 1
+
+
+def test_each_bad_server_costs_only_its_own_tools(rig):
+    rig.build(rig.stand_in(**READS))
+    rig.write(
+        unset={"command": "x", "env": {"KEY": "${NOT_SET}"}},
+        lost={"command": "x", "cwd": "nowhere"},
+        absent={"command": "no-such-program"},
+        off={"command": "x", "disabled": True},
+        good=rig.stand_in(**READS, enabled_tools=[]),
+    )
+    rig.toolbox.start()
+    assert rig.call("about").ok
+    failed = dict.fromkeys(["unset", "lost", "absent"], "failed")
+    assert rig.states() == {**failed, "off": "off", "good": "ready"}
+    wait_until(lambda: len(rig.notices()) == 4)
+    for fix in (
+        r"unset.*NOT_SET is not set",
+        r"lost did not start.*nowhere, does not exist",
+        r"absent did not start.*install it.*no-such-program",
+        'Did you mean "enabledTools"',
+    ):
+        assert re.search(fix, "\n".join(rig.notices()))
+
+
+def test_a_file_that_is_mended_is_read_again_when_asked(rig):
+    rig.build({})
+    rig.settings.mcp_config.write_text("{")
+    rig.toolbox.start()
+    assert "not valid JSON" in rig.notices()[0] and rig.call("get_datetime").ok
+    rig.write(demo=rig.stand_in(**READS))
+    rig.toolbox.reload_servers()
+    assert rig.toolbox.wait_for_servers()
+    pid = about(rig)["pid"]
+    rig.toolbox.reconfigure(replace(rig.settings, mcp_config=None))
+    assert not rig.toolbox.tool("about") and rig.states() == {}
+    wait_until(lambda: is_gone(pid))
+
+
+def test_every_name_suits_a_model_server_and_reaches_its_own_tool(rig):
+    def server(*names):
+        return rig.stand_in(env={"TOOLS": json.dumps([{"name": name} for name in names])})
+
+    own = ["a.b", "a_b", "a/b", "x" * 70 + "1", "x" * 70 + "2", "è", "set_timer", "calculate"]
+    rig.build({}, mcp_write_policy="allow")
+    rig.write(**{"my one": server(*own, "same"), "two": server("same")})
+    rig.toolbox.start()
+    names = [name for each in rig.servers() for name in each.tools]
+    assert len(set(names)) == 10 and all(re.fullmatch(r"[\w-]{1,64}", n, re.ASCII) for n in names)
+    assert names[-4:] == ["my_one_set_timer", "my_one_calculate", "my_one_same", "two_same"]
+    assert all(rig.call(name).ok for name in names)
+    assert [name for name, _ in rig.calls()] == [*own, "same", "same"]
+
+
+def test_an_old_server_that_exits_at_an_unknown_method_connects(rig):
+    rig.start(rig.stand_in("--strict", **READS))
+    assert rig.call("about").ok and not rig.notices()
+
+
 @pytest.mark.parametrize(
-    "fields", [{}, {"enabledTools": ["sav"]}, {"enabledTools": ["save"], "readOnlyTools": ["x"]}]
+    "reply",
+    [
+        {"structuredContent": {"town": "Lecce"}},
+        {"content": [], "structuredContent": {"town": "Lecce"}},
+        {"content": [{"type": "text", "text": ""}], "structuredContent": {"town": "Lecce"}},
+        {"content": [{"type": "text", "text": "Found 1."}], "structuredContent": {"a": "Lecce"}},
+        {"content": [{"type": "resource", "resource": {"uri": "file:///a", "text": "Lecce"}}]},
+        {"content": [{"type": "resource_link", "uri": "file:///a", "name": "Lecce"}]},
+    ],
 )
-def test_a_missing_or_wrong_choice_lists_the_tools_on_offer(rig, fields):
-    with pytest.raises(UsageError, match="about, reply, hang, crash, flood, save"):
-        rig.start(rig.stand_in("--stubborn", **fields))
-    wait_until(lambda: all(map(is_gone, family(rig))))
+def test_every_kind_of_result_reaches_the_model(rig, reply):
+    rig.start(rig.stand_in(env={"REPLY": json.dumps(reply)}, readOnlyTools=["reply"]))
+    result = rig.call("reply")
+    assert result.ok and "Lecce" in result.text
 
 
 def test_a_server_gets_its_folder_and_only_the_listed_variables(rig, monkeypatch):
@@ -87,22 +167,20 @@ def test_a_megabyte_of_logs_and_a_banner_stay_off_the_terminal(rig, capfd, monke
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_missing_program_is_named(rig):
-    with pytest.raises(SoniaError, match=r"demo did not start.*No such file.*no-such-program"):
-        rig.start({"command": "no-such-program", "enabledTools": ["x"]})
-
-
-def test_a_server_that_fails_at_start_is_quoted(rig):
+def test_a_server_that_fails_at_start_is_quoted_and_tried_again(rig):
     (rig.folder / "broken").touch()
-    with pytest.raises(SoniaError, match=r"status 1\. cannot open the database"):
-        rig.start(rig.stand_in(**READS))
+    rig.start(rig.stand_in(**READS))
+    assert "status 1. cannot open the database" in wait_until(rig.notices)[0]
+    (rig.folder / "broken").unlink()
+    wait_until(lambda: rig.call("about").ok)
 
 
-def test_a_server_that_never_answers_is_given_up_on(rig, monkeypatch):
-    monkeypatch.setattr(connection, "START_SECONDS", 1.0)
-    monkeypatch.setattr("mcp.client.session.DISCOVER_TIMEOUT_SECONDS", 0.1)
-    with pytest.raises(SoniaError, match="did not answer within 1 s"):
-        rig.start(stubborn(rig, "--mute"), mcp_timeout_seconds=0.1)
+def test_a_server_that_never_answers_is_called_slow_and_then_given_up_on(rig, monkeypatch):
+    monkeypatch.setattr(connection, "START_SECONDS", 0.5)
+    monkeypatch.setattr(servers, "_SLOW_SECONDS", 0.1)
+    rig.start(stubborn(rig, "--mute"), mcp_timeout_seconds=0.1)
+    slow, given_up = wait_until(lambda: rig.notices()[1:] and rig.notices())
+    assert "demo is slow" in slow and "did not answer within 0.5 s" in given_up
 
 
 def test_start_up_is_not_held_to_the_timeout_of_a_call(rig):
@@ -230,9 +308,10 @@ def test_allow_runs_a_grounded_write_once_a_turn(rig):
     rig.start(rig.stand_in(enabledTools=["save"]), mcp_write_policy="allow")
     turn = Turn("save milk", "en")
     assert [rig.call("save", turn, name="milk").ok for _ in range(2)] == [True, False]
-    assert "What should I put for name?" in rig.call("save", turn, name="eggs").spoken
     assert rig.call("save", "again", earlier=["save milk"], name="milk").ok
     assert len(rig.calls()) == 2 and not rig.questions
+    assert rig.call("save", turn, name="eggs").ok
+    assert "“eggs”, where I chose the name myself" in rig.questions[0]
 
 
 def test_a_value_from_tool_output_is_confirmed_even_under_allow(rig):
@@ -243,4 +322,4 @@ def test_a_value_from_tool_output_is_confirmed_even_under_allow(rig):
     rig.answer = "no"
     assert not rig.call("save", "save it", id="item-42").ok
     assert not rig.call("save", "save it", name="approved").ok
-    assert len(rig.questions) == 1 and "save" not in dict(rig.calls())
+    assert len(rig.questions) == 2 and "save" not in dict(rig.calls())

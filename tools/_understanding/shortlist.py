@@ -1,0 +1,46 @@
+"""The few of the servers' tools that a model is offered in a turn."""
+
+from collections.abc import Sequence
+
+from sonia_tui.config.languages import Language
+from sonia_tui.tools._understanding.sense import Sense
+from sonia_tui.tools.contract import Tool
+from sonia_tui.tools.mcp.config import ENABLED_TOOLS
+
+_LEAST_LIKENESS, _LEAST_FOR_CHAT = 0.2, 0.4
+_SURELY_CHAT = 0.8
+_BEHIND_THE_BEST = 0.3
+_WORDS_WEIGHED = 60
+
+
+class Shortlist:
+    """A tool stays until a likelier one needs its place.
+
+    So a follow-up finds it still there, and mere chat leaves the server's prompt cache valid.
+    """
+
+    def __init__(self) -> None:
+        self._names: list[str] = []  # the latest and likeliest first
+
+    def of(self, tools: Sequence[Tool]) -> set[str]:
+        known = [tool.spec.name for tool in tools]
+        kept = [name for name in self._names if name in known]
+        return set(list(dict.fromkeys([*kept, *known]))[:ENABLED_TOOLS])
+
+    def choose(
+        self, tools: Sequence[Tool], sense: Sense | None, words: str, language: Language
+    ) -> None:
+        if len(tools) <= ENABLED_TOOLS:
+            return
+        from sonia_tui.tools._understanding.choosing import likenesses
+
+        opening = " ".join(words.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
+        scores = likenesses(tools, sense, opening, language)
+        least = 0.01  # with no embedding, any word in common counts
+        if sense and sense.likeness(opening, [tools[0].spec.name]):
+            chat = sum(p for name, p in sense.intents(opening).items() if name.startswith("chat."))
+            least = _LEAST_FOR_CHAT if chat > _SURELY_CHAT else _LEAST_LIKENESS
+        bar = max(least, max(scores) - _BEHIND_THE_BEST)
+        ranked = sorted(range(len(tools)), key=lambda at: -scores[at])
+        likely = [tools[at].spec.name for at in ranked if scores[at] >= bar]
+        self._names = list(dict.fromkeys([*likely, *self._names]))[:ENABLED_TOOLS]
