@@ -9,7 +9,7 @@ from contextlib import suppress
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Event, Task
+from sonia_tui.engines.events import Event, Outside, Task
 from sonia_tui.tools.secrets import command_environment
 
 _SECONDS = 5
@@ -17,6 +17,8 @@ _SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1
 
 
 def calls_for_alert(event: Event, settings: Settings) -> bool:
+    if isinstance(event, Outside):  # there may be no speaker, or nobody in front of the screen
+        return event.action == "listen"
     is_due = isinstance(event, Task) and event.state in ("ringing", "missed")
     return is_due and settings.notifications
 

@@ -60,4 +60,20 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("clips", type=_path, nargs="*", metavar="CLIP", help=tr("cli.bench_clips"))
     bench.add_argument("--output", type=_path, metavar="FILE", help=tr("cli.bench_output"))
     bench.add_argument("--json", action="store_true", help=tr("cli.bench_json"))
+    mcp = command("mcp", tr("cli.mcp"), "list|check|serve ")
+    mcp.add_argument("action", choices=["list", "check", "serve"], nargs="?", default="list")
+    status = command("status", tr("cli.status"))
+    status.add_argument(
+        "--json", action="store_true", default=argparse.SUPPRESS, help=tr("cli.status_json")
+    )
+    for name in ("say", "ask", "toggle", "listen"):
+        has_text = name in ("say", "ask")
+        reach = command(name, tr(f"cli.{name}"), "TEXT " * has_text)
+        reach.add_argument("--source", default="", metavar="NAME", help=tr("cli.source"))
+        if has_text:
+            reach.add_argument("words", nargs="*", metavar="TEXT", help=tr("cli.words"))
+        elif name == "listen":
+            reach.add_argument(
+                "--timeout", type=float, default=30.0, metavar="N", help=tr("cli.timeout")
+            )
     return parser

@@ -11,6 +11,7 @@ from sonia_tui.engines.llm.tool_calls import json_object
 from sonia_tui.tools.contract import new_call_id
 
 VERSION = 1
+_LATEST = 10**11  # later times are no dates
 
 
 class Encoder:
@@ -51,6 +52,8 @@ def _stored(entry: Entry) -> dict[str, object]:
         row["ok"] = False
     if entry.aside:
         row["aside"] = True
+    if entry.at:
+        row["at"] = entry.at
     return row
 
 
@@ -66,7 +69,8 @@ def _entry(row: Any) -> Entry:
         message["tool_calls"] = [_call(call) for call in stored["tool_calls"]]
     language = row.get("language") if row.get("language") in LANGUAGES else None
     interrupted, aside = row.get("interrupted") is True, row.get("aside") is True
-    return Entry(id, message, language, interrupted, row.get("ok") is not False, aside)
+    at = row["at"] if type(row.get("at")) in (int, float) and 0 < row["at"] < _LATEST else None
+    return Entry(id, message, language, interrupted, row.get("ok") is not False, aside, at)
 
 
 def _text(content: Any) -> str:

@@ -82,6 +82,18 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
             from sonia_tui.app.subcommands import models
 
             return models.run(settings, options.action)
+        case "say" | "ask" | "status" | "toggle" | "listen":
+            from sonia_tui.app.subcommands import _reach
+
+            return _reach.run(settings, options)
+        case "mcp" if options.action == "serve":
+            from sonia_tui.app._control.mcp_server import serve
+
+            return serve(settings.data_dir)
+        case "mcp":
+            from sonia_tui.app.subcommands import _mcp
+
+            return _mcp.run(settings, options.action)
         case "doctor":
             from sonia_tui.app.subcommands import doctor
 
@@ -105,7 +117,7 @@ def _converse(options: Namespace, loaded: LoadedSettings) -> int:
     from sonia_tui.app.session import Session, device_sound, no_sound
 
     session = Session(loaded.settings, no_sound if options.text else device_sound)
-    session.warnings = loaded.warnings
+    session.warnings, session.is_reachable = loaded.warnings, True
     session.subscribe(spare_the_collector)
     prints = options.plain or options.json or options.transcript
     try:

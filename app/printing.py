@@ -53,6 +53,8 @@ class PlainLog:
                 return f"  {time:8.3f} s  {tr(f'plain.step_{step}')} {exact(detail)}".rstrip()
             case events.Notice(level, text):
                 return f"{tr(f'plain.{level}')}: {_prose(text)}"
+            case events.Outside(action, source):
+                return f"» {tr(f'outside.did_{action}', source=source)}"
             case events.Summary() if event.turns:
                 return _summary(event)
         return None

@@ -23,8 +23,10 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale, tr
 from sonia_tui.engines.commands import Command, Retry
 from sonia_tui.engines.events import Event, Metrics, Notice, State, Task, Transcript
+from sonia_tui.tools.secrets import without_secrets
 
 if TYPE_CHECKING:
+    from sonia_tui.app._control.door import Door
     from sonia_tui.app.chat_store import ChatStore
     from sonia_tui.engines.conversation import Conversation
     from sonia_tui.engines.sound import Sound
@@ -56,6 +58,8 @@ class Session:
         self._publisher = Publisher(settings, clock or (lambda: time.monotonic() - began))
         self._emit = self._publisher.emit
         self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
+        self.is_reachable = False  # by other programs, through a socket in the data folder
+        self._door: Door | None = None
         self._sound = sound
         self._store: ChatStore | None = None
         self._start_failure: SoniaError | None = None
@@ -157,6 +161,8 @@ class Session:
             return
         self._closed = True
         self._retry.set()
+        if self._door:
+            self._door.close()
         metrics = Metrics(0.0, 0.0, 0.0, 0.0)
         if worker := self.worker:
             if meter := worker.meter:
@@ -190,8 +196,26 @@ class Session:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
         self._worker.set_result(worker)
+        if self.is_reachable and not self._closed:
+            self._open_door(worker)
         if not self._closed:
             worker.run()
+
+    def _open_door(self, worker: Worker) -> None:
+        from sonia_tui.app._control.door import Door
+        from sonia_tui.app._control.requests import Requests
+        from sonia_tui.app._control.status import Status
+
+        self.subscribe((status := Status()).see)
+        requests = Requests(worker, self._emit, status, self._publisher.drain)
+        self._door = Door(
+            self.settings.data_dir, requests.serve, lambda t: without_secrets(t, self.settings)
+        )
+        try:
+            if not self._door.open():
+                self._emit(Notice("info", tr("outside.taken")))
+        except SoniaError as error:
+            self._emit(Notice("warning", str(error)))
 
     def _open_conversation(self) -> Conversation | None:
         """Waits for a retry while the data folder cannot be had."""

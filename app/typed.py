@@ -9,6 +9,12 @@ from sonia_tui.engines import commands
 from sonia_tui.engines.events import Notice
 
 _COMMAND = re.compile(r"/[^\W\d_]+(\s|$)")  # a line that starts with a path is a message
+_WATCH = re.compile(
+    r"""(?:(?:-n|--every)[ =]?(?P<every>\d{1,7})\s+
+    |--until[ =](?:(?P<mark>["'])(?P<quoted>.{1,200}?)(?P=mark)|(?P<word>[^\s"']{1,200}))\s+){0,2}
+    (?P<command>[^\s-].*)""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def read_line(line: str) -> commands.Command | Notice | None:
@@ -19,7 +25,15 @@ def read_line(line: str) -> commands.Command | Notice | None:
     if not _COMMAND.match(text):
         return commands.Say(text) if text else None
     name, *arguments = text.split()
+    rest = text[len(name) :].strip()
     match name.lower(), arguments:
+        case "/run", [_, *_]:
+            return commands.Run(rest)
+        case "/watch", [_, *_] if watch := _WATCH.fullmatch(rest):
+            match = watch["quoted"] or watch["word"] or ""
+            return commands.Watch(watch["command"], int(watch["every"] or 5), match)
+        case "/mcp", [word] if word.lower() == "reload":
+            return commands.ReloadServers()
         case "/approve" | "/deny" as verdict, [] | [_]:
             return commands.Decide(verdict == "/approve", *arguments)
         case "/cancel", [task]:

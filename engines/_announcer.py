@@ -49,6 +49,10 @@ class Announcer:
                     item.handed_over, item.cuts = False, item.cuts + 1
                     item.not_before = now + RETRY_S * (item.cuts > QUICK_TRIES)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._items
+
     def dismiss(self) -> None:
         """Drop the reports that were cut short. The scheduler ends a ring."""
         with self._lock:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from sonia_tui.engines._actions import Actions
 from sonia_tui.engines._announcer import Announcer
+from sonia_tui.engines._outside.visits import Visits
 from sonia_tui.engines._requests import RequestEvents
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.events import Emit
@@ -30,10 +31,12 @@ class WorkerHost(Host):
     ) -> None:  # fmt: skip
         self.sense = sense
         self.on_doze: Job = lambda: None
+        self.visits: Visits | None = None
         self.requests = RequestEvents(conversation, emit, post)
         self.announcer = Announcer()
         self.actions = Actions(conversation, emit, post, self.announce)
         self._conversation, self._post, self._change = conversation, post, change
+        self._emit = emit
 
     def announce(self, announcement: Announcement) -> None:
         self.announcer.add(announcement)
@@ -45,8 +48,16 @@ class WorkerHost(Host):
     def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
         return self.actions.began(call, turn)
 
+    def keep(self, call: ToolCall, result: ToolResult) -> None:
+        self._post(lambda: self._emit(self._conversation.add_tool(call, result)))
+
     def announced(self, announcement: Announcement, complete: bool) -> None:
         self.announcer.announced(announcement, complete, time.monotonic())
+        if self.visits and complete:
+            self.visits.announced(announcement)
+
+    def is_the_users_turn(self) -> bool:
+        return not (self.visits and self.visits.has_the_turn)
 
     def dismiss(self) -> None:
         self.announcer.dismiss()

@@ -67,7 +67,28 @@ class ActivateSkills:
     names: frozenset[str]
 
 
+@dataclass(frozen=True)
+class Run:
+    """A typed shell command. It asks first wherever a model's would."""
+
+    command: str
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A typed read-only command, to repeat until its output holds `match`, or else for changes."""
+
+    command: str
+    every: int = 5
+    match: str = ""
+
+
+@dataclass(frozen=True)
+class ReloadServers:
+    """Read the MCP file again, and start its servers afresh."""
+
+
 Command = (
     Say | Stop | Retry | Decide | Cancel | Rewind | Clear | Undo | Mute | PreviewVoice
-    | ActivateSkills
+    | ActivateSkills | Run | Watch | ReloadServers
 )  # fmt: skip

@@ -10,6 +10,7 @@ from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Activity, Emit, Feature
+from sonia_tui.engines.speech.contract import Recogniser
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -93,6 +94,10 @@ class Engine(ABC):
     def expects_more(self) -> bool:
         """Whether a recording that has ended should go on as silence, to get its reply."""
         return self.activity != "listening"
+
+    def _lend_recogniser(self) -> Recogniser | None:
+        """For dictation, which otherwise loads one."""
+        return None
 
     def tick(self) -> None:
         """Called after every frame and command, and at least every 50 ms."""

@@ -1,8 +1,9 @@
 """The conversation: the transcript and the model's history as one list of checkpointed entries."""
 
 import json
+import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
@@ -19,6 +20,7 @@ class Entry:
     interrupted: bool = False
     ok: bool = True
     aside: bool = False  # in the transcript, but not for the model: approvals and watch reports
+    at: float | None = field(default=None, compare=False)  # Unix time
 
 
 class Conversation:
@@ -33,13 +35,14 @@ class Conversation:
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
         text = self._request_in(text, language)
-        self._append(Entry(self.next_id, {"role": "user", "content": text}, language, aside=aside))
-        return User(text, language, self.entries[-1].id)
+        message, now = {"role": "user", "content": text}, int(time.time())
+        self._append(Entry(self.next_id, message, language, aside=aside, at=now))
+        return User(text, language, self.entries[-1].id, now)
 
     def add_assistant(self, text: str, interrupted: bool = False, aside: bool = False) -> Assistant:
-        message = {"role": "assistant", "content": text}
-        self._append(Entry(self.next_id, message, interrupted=interrupted, aside=aside))
-        return Assistant(text, self.entries[-1].id, interrupted)
+        message, now = {"role": "assistant", "content": text}, int(time.time())
+        self._append(Entry(self.next_id, message, interrupted=interrupted, aside=aside, at=now))
+        return Assistant(text, self.entries[-1].id, interrupted, now)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
         """A call enters only together with its result, so neither can be left alone."""
@@ -86,13 +89,13 @@ class Conversation:
             message, text = entry.message, entry.message.get("content") or ""
             calls.update((call["id"], call["function"]) for call in message.get("tool_calls", ()))
             if message["role"] == "user":
-                lines.append(User(text, entry.language or "en", entry.id))
+                lines.append(User(text, entry.language or "en", entry.id, entry.at))
             elif message["role"] == "tool":
                 function = calls[message["tool_call_id"]]
                 arguments = json.loads(function["arguments"])
                 lines.append(ToolUsed(function["name"], arguments, entry.ok, text, entry.id))
             elif text or entry.interrupted:
-                lines.append(Assistant(text, entry.id, entry.interrupted))
+                lines.append(Assistant(text, entry.id, entry.interrupted, entry.at))
         return tuple(lines)
 
     def _append(self, *entries: Entry) -> None:

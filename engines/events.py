@@ -82,6 +82,7 @@ class User(Event):
     text: str
     language: Language
     checkpoint: int
+    at: float | None = field(default=None, compare=False)  # Unix time, if it was kept
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Assistant(Event):
     text: str
     checkpoint: int
     interrupted: bool = False
+    at: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,24 @@ class Transcript(Event):
     type = "transcript"
     reason: Literal["restored", "rewound", "cleared", "undone"]
     lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class ContextUsed(Event):
+    """In estimated tokens. Once it is full, the oldest exchanges are no longer sent."""
+
+    type = "context"
+    used: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Outside(Event):
+    """Another program asked for something. "listen" lasts until "listened"."""
+
+    type = "outside"
+    action: Literal["say", "ask", "toggle", "listen", "listened", "timer"]
+    source: str
 
 
 @dataclass(frozen=True)

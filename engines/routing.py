@@ -33,6 +33,8 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
             toolbox.activate_skills(names)
             if engine:
                 engine.settings_changed()
+        case commands.ReloadServers():
+            toolbox.reload_servers()
         case commands.Rewind(checkpoint):
             conversation.index_of(checkpoint)  # a wrong number must not stop the reply
             if engine and "rewind" not in engine.capabilities.features:

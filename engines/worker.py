@@ -17,12 +17,15 @@ from sonia_tui.engines import commands
 from sonia_tui.engines._host import ChangeSettings, WorkerHost
 from sonia_tui.engines._name.attention import Attention
 from sonia_tui.engines._name.suggestion import StrayTalk
+from sonia_tui.engines._outside.visit import Visit
+from sonia_tui.engines._outside.visits import Visits
 from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines._typed_calls import TypedCalls
 from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.conversation import Conversation
-from sonia_tui.engines.events import Activity, Emit, Event, Feature, Notice, Ready, State
+from sonia_tui.engines.events import Activity, Emit, Event, Feature, Notice, Outside, Ready, State
 from sonia_tui.engines.inbox import Inbox, Job
 from sonia_tui.engines.metering import Meter
 from sonia_tui.engines.registry import engine_class
@@ -36,6 +39,7 @@ TICK_S = 0.05
 MAX_WAITING_COMMANDS = 1000
 CRASHES_TOLERATED = 3
 CRASH_WINDOW_S = 60
+_END_DICTATION = (commands.Stop, commands.Say, commands.Retry, commands.Run, commands.Watch)
 
 
 class Worker:
@@ -63,9 +67,11 @@ class Worker:
         self.meter: Meter | None = None
         self.failure: SoniaError | None = None
         self._context = EngineContext(
-            settings, conversation, self.toolbox, self._host.requests.emit, self.inbox.put_job,
+            settings, conversation, self.toolbox, self._from_engine, self.inbox.put_job,
             None, False, sound.live,
         )  # fmt: skip
+        self._visits = self._host.visits = Visits(lambda: self._context, self.inbox.put_job)
+        self._typed_calls = TypedCalls(self.inbox.put_job)
         self._sound = sound
         self._emit = emit
         self._built: Engine | None = None  # from before its load, so that quitting can close it
@@ -87,6 +93,9 @@ class Worker:
             self._emit(Notice("warning", tr("engine.too_many_commands")))
         else:
             self.inbox.put_job(lambda: self._obey(command))
+
+    def receive(self, visit: Visit) -> None:
+        self.inbox.put_job(lambda: self._receive(visit))
 
     def reconfigure(self, settings: Settings) -> None:
         self.inbox.put_job(lambda: self._adopt(settings))
@@ -166,6 +175,7 @@ class Worker:
         self.toolbox.drop_approval()
         self._host.announcer.take_back()
         self._host.actions.engine_left()
+        self._visits.engine_left(tr("outside.reloaded"))
         self._sound.close()
         if built:
             built.close()
@@ -193,13 +203,16 @@ class Worker:
             self._hear(item)
         elif item:
             item()
-        if not self._must_load:
+        if not self._must_load and not self._visits.dictation:  # she would dictate to herself
             self._hand_over_announcements()
         if (engine := self.engine) and self._attention:
             engine.tick()
             self._attention.tick()
             self._sound.step()
             self._show(engine.activity)
+        if self.failure and not self._must_load:
+            self._visits.end_all(self.failure)
+        self._visits.tick(self.engine, self._has_a_gap, self._is_closed_by_user())
         if self._when_idle and self._is_idle():
             callbacks, self._when_idle = self._when_idle, []
             for callback in callbacks:
@@ -210,7 +223,14 @@ class Worker:
         waiting = frames or self.inbox.waiting_jobs or self._must_load
         waiting = waiting or self._host.requests.is_busy
         waiting = waiting or bool(self._attention and self._attention.working)
+        waiting = waiting or (self._typed_calls.running and not self.toolbox.awaiting_approval)
         return not waiting and not (self.engine and self.engine.working)
+
+    def _has_a_gap(self) -> bool:
+        return self._is_idle() and (self._host.announcer.is_empty or self.toolbox.awaiting_approval)
+
+    def _is_closed_by_user(self) -> bool:
+        return self._muted and self._context.settings.listen_mode != "push-to-talk"
 
     def _hear(self, frame: Frame) -> None:
         if not self._attention or not self.meter:
@@ -218,22 +238,44 @@ class Worker:
         half_duplex = (
             self._sleeps_half_duplex or self._context.settings.listen_mode == "half-duplex"
         )
-        if self._sound.live and (self._muted or (half_duplex and frame.playback > AUDIBLE)):
+        is_closed = self._visits.hear(frame) or self._muted
+        if self._sound.live and (is_closed or (half_duplex and frame.playback > AUDIBLE)):
             frame = replace(frame, samples=np.zeros_like(frame.samples), muted=True)
         started = time.perf_counter()
         self._attention.hear(frame)
         self.meter.record(frame, time.perf_counter() - started, self.inbox.dropped_s)
 
     def _obey(self, command: commands.Command) -> None:
-        if isinstance(command, commands.Mute):
+        if isinstance(command, _END_DICTATION):
+            self._visits.stop_dictation()
+        is_by_key = self._context.settings.listen_mode == "push-to-talk"
+        if isinstance(command, commands.Mute) and is_by_key and self._visits.dictation:
+            self._visits.dictation.finish()
+        elif isinstance(command, commands.Mute):
             self._muted = command.muted
         elif isinstance(command, commands.Retry) and self.failure:
             self._must_load = True
         else:
             try:
-                route(command, self._context, self.engine)
+                if isinstance(command, commands.Run | commands.Watch):
+                    self._typed_calls.start(command, self._context, self.engine)
+                else:
+                    route(command, self._context, self.engine)
             except SoniaError as refusal:
                 self._emit(Notice("warning", str(refusal)))
+
+    def _receive(self, visit: Visit) -> None:
+        if visit.action != "toggle":
+            self._visits.receive(visit)
+        else:
+            self._emit(Outside("toggle", visit.source))
+            self._obey(commands.Mute(not self._muted))
+            self._show(self._state.activity if self._state else "loading")
+            visit.answer("muted" if self._muted else "unmuted")
+
+    def _from_engine(self, event: Event) -> None:
+        self._visits.see(event)
+        self._host.requests.emit(event)
 
     def _adopt(self, settings: Settings) -> None:
         before, self._context.settings = self._context.settings, settings

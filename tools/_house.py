@@ -35,6 +35,9 @@ class Host:
         """A call begins. Returns what is to be given its result."""
         return lambda result: None
 
+    def keep(self, call: ToolCall, result: ToolResult) -> None:
+        """Put in the conversation the result of a call that outlasted its turn."""
+
     def announced(self, announcement: Announcement, complete: bool) -> None:
         """An engine said it, or was cut short."""
 
@@ -43,6 +46,10 @@ class Host:
 
     def forget(self) -> None:
         """The conversation was cleared or rewound."""
+
+    def is_the_users_turn(self) -> bool:
+        """False while another program's words are being answered."""
+        return True
 
     def change_settings(self, changes: Mapping[str, object]) -> None:
         raise SoniaError(tr("toolbox.cannot"))

@@ -69,6 +69,7 @@ class Turn:
     model_is_small: bool = False  # so every command that it writes asks first
     is_guess: bool = False  # its tool may be the wrong one, so a change asks first
     asked_for: str = ""  # an argument that the user has yet to give
+    _is_typed_command: bool = False  # as with /run: the call is the user's own, to the letter
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.storage import StoredFile
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.tools._house import house_of
+from sonia_tui.tools._skill_files import skill_files
 from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.words import words_of
 
 DESCRIPTION_CHARACTERS = 400
 # A longer result would lose its middle on the way to the model.
@@ -27,6 +29,9 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTA
 _DESCRIPTION = re.compile(
     r"""^["']?description["']?[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:|#).*)*)""",
     re.IGNORECASE | re.MULTILINE,
+)
+_NOT_FOR_MODELS = re.compile(
+    r"""(?im)^[ \t]*["']?disable[-_]model[-_]invocation["']?[ \t]*:[ \t]*["']?(true|yes|on)\b"""
 )
 
 _LIST = ToolSpec("list_skills", "List the active skills.", {"type": "object", "properties": {}})
@@ -45,6 +50,7 @@ _READ = ToolSpec(
 class Skill:
     file: Path
     description: str
+    is_offered: bool = True  # to the model. Otherwise the user has to name it
 
 
 class Skills(ToolProvider):
@@ -118,9 +124,13 @@ class Skills(ToolProvider):
             ),
         ]
 
-    def _active(self) -> dict[str, Skill]:
-        states = self.states()
-        return {name: skill for name, skill in self._skills.items() if states.get(name)}
+    def _active(self, words: str = "") -> dict[str, Skill]:
+        states, said = self.states(), f" {' '.join(words_of(words))} "
+        return {
+            name: skill
+            for name, skill in self._skills.items()
+            if states.get(name) and (skill.is_offered or f" {' '.join(words_of(name))} " in said)
+        }
 
     def _listing(self) -> str:
         return "\n".join(f"- {name}: {skill.description}" for name, skill in self._active().items())
@@ -130,7 +140,7 @@ class Skills(ToolProvider):
 
     def _read(self, arguments: Arguments, turn: Turn) -> ToolResult:
         name, page = arguments["name"], int(arguments.get("page", 1))
-        active = self._active()
+        active = self._active(turn.words)
         by_sound = {_as_spoken(known): skill for known, skill in active.items()}
         skill = active.get(name) or by_sound.get(_as_spoken(name))
         if skill is None:
@@ -145,24 +155,18 @@ class Skills(ToolProvider):
         return ToolResult(True, f"{heading}\n\n{text[start:end]}{more}")
 
     def _scan(self) -> None:
-        skills = {}
-        for file in self._skill_files():
+        skills: dict[str, Skill] = {}
+        root = self._folder.expanduser().absolute() if self._folder else None
+        for file in skill_files(root, self._warn) if root else ():
+            name = file.parent.name
+            if name in skills and root:
+                name = str(file.parent.relative_to(root))
             try:
-                skills[file.parent.name] = Skill(file, _description(_text_of(file)))
+                text = _text_of(file)
+                skills[name] = Skill(file, _description(text), not _is_for_the_user_alone(text))
             except SoniaError as error:
                 self._warn(str(error))
         self._skills = skills
-
-    def _skill_files(self) -> list[Path]:
-        if self._folder is None:
-            return []
-        root = self._folder.expanduser().absolute()
-        try:
-            folders = sorted(path for path in root.iterdir() if not path.name.startswith("."))
-            return [file for path in folders for file in path.glob("[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]")]
-        except OSError as error:
-            self._warn(tr("skills.no_folder", path=root, cause=error.strerror))
-            return []
 
     def _warn(self, text: str) -> None:
         self._emit(Notice("warning", text))
@@ -204,6 +208,11 @@ def _description(text: str) -> str:
         lines = text[front.end() if front else 0 :].splitlines()
         description = next((line for line in lines if re.match(r"\s*\w", line)), "")
     return inert(" ".join(description.split())[:DESCRIPTION_CHARACTERS])
+
+
+def _is_for_the_user_alone(text: str) -> bool:
+    front = _FRONT_MATTER.match(text)
+    return bool(front and _NOT_FOR_MODELS.search(front[1]))
 
 
 def _as_spoken(name: str) -> str:

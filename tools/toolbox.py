@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -50,6 +51,7 @@ _NAMES_CHARACTERS = 400
 _ESSENTIAL = ("type", "enum", "description", "required")
 _OPEN = frozenset({"run_command", "read_skill", "search_web"})
 _UNGATED = ("read_skill", "list_skills")  # nobody asks for these in so many words
+_SETTINGS = ("change_voice", "change_listening")
 _REPEAT = "repeat_reply"  # hearing a question again leaves it open
 
 
@@ -82,6 +84,7 @@ class Toolbox:
         self._servers = next(each for each in self._providers if isinstance(each, Mcp))
         self._shortlist = Shortlist()
         self._stage: Stage | None = None
+        self._is_deaf = False
 
     def start(self) -> None:
         self._providers.each(lambda provider: provider.start())
@@ -222,7 +225,7 @@ class Toolbox:
         True does not mean decided: an echo, an early yes or a bare "okay" leaves it waiting.
         With the `language` that the words are in, a yes must be in that or in the question's.
         """
-        if self._desk.answer(words, began, language):
+        if not self._is_deaf and self._desk.answer(words, began, language):
             return True
         if self.dismisses(words):
             self.dismiss()
@@ -274,6 +277,15 @@ class Toolbox:
     def activate_skills(self, names: Iterable[str]) -> None:
         self._skills.activate(frozenset(names))
 
+    @contextmanager
+    def _deaf_to_approvals(self) -> Iterator[None]:
+        """While the engine is given words that are not the user's."""
+        self._is_deaf = True
+        try:
+            yield
+        finally:
+            self._is_deaf = False
+
     def _understanding(self) -> "Stage":
         """Imported late, since nothing before Ready needs it."""
         from sonia_tui.tools._understanding.stage import Stage
@@ -306,6 +318,8 @@ class Toolbox:
             text = tr_in(language, "toolbox.unknown", name=call.name[:80], names=names)
             return ToolResult(False, text, tr_in(language, "toolbox.cannot"))
         provider, tool = tools[call.name]
+        if call.name in _SETTINGS and not self._host.is_the_users_turn():
+            return failed(tr_in(language, "outside.no_settings"), final=True)
         could_obey_the_web = tool.risk == "write" and not call.is_instant
         if could_obey_the_web and turn.saw_fetched_text:
             return failed(
@@ -359,7 +373,8 @@ class Toolbox:
         try:
             result = action.run()
             if action.writes and (result.ok or not result.final):
-                turn.account.append((result.ok and action.done) or result.spoken)
+                is_over = result.ok and not result.final  # a command may still be running
+                turn.account.append((is_over and action.done) or result.spoken)
             return result
         finally:
             turn.saw_tool_output = True

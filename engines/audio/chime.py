@@ -1,4 +1,4 @@
-"""The sound of a timer."""
+"""The sounds of a timer, and of dictation."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from sonia_tui.engines.audio.ports import Audio
 NOTES_HZ = (784.0, 1046.5, 1318.5)
 NOTE_S = 0.16
 RING_S = 0.5
+_CUE_HZ = (587.3, 880.0)
+_CUE_NOTE_S = 0.09
 
 
 def chime(rate: int) -> Audio:
@@ -18,3 +20,11 @@ def chime(rate: int) -> Audio:
     for index, pitch in enumerate(NOTES_HZ):
         sound[index * step :][: len(time)] += 0.3 * envelope * np.sin(2 * np.pi * pitch * time)
     return sound
+
+
+def cue(rate: int, rising: bool) -> Audio:
+    """Two short notes, which rise as dictation begins and fall as it ends."""
+    time = np.arange(int(_CUE_NOTE_S * rate)) / rate
+    envelope = 0.25 * np.sin(np.pi * time / _CUE_NOTE_S)
+    notes = [envelope * np.sin(2 * np.pi * pitch * time) for pitch in _CUE_HZ]
+    return np.concatenate(notes if rising else notes[::-1]).astype(np.float32)

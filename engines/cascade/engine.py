@@ -17,7 +17,7 @@ from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
 from sonia_tui.engines.events import Activity, Caption, Feature
-from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
+from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
 from sonia_tui.tools.contract import Announcement
@@ -127,6 +127,9 @@ class CascadeEngine(Engine, HasFloor):
     def close(self) -> None:
         self._responder.close()
         self._parts.close()
+
+    def _lend_recogniser(self) -> Recogniser | None:
+        return self._parts.recogniser
 
     @property
     def _needs_name(self) -> bool:

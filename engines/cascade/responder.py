@@ -12,8 +12,9 @@ from sonia_tui.engines.cascade.speech import Speech
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
-from sonia_tui.engines.events import Notice
+from sonia_tui.engines.events import ContextUsed, Notice
 from sonia_tui.engines.llm._filling import Filler
+from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
 
@@ -38,6 +39,8 @@ class Responder:
         self._ring_waits_since: float | None = None
         self._next_chime_s = 0.0
         self._prefills = Lane("prefill", context.post, lambda _: None)
+        self._measures = Lane("fullness", context.post, lambda _: None)
+        self._measured: tuple[Entry, ...] | None = None
 
     @property
     def has_floor(self) -> bool:
@@ -61,6 +64,12 @@ class Responder:
 
     def prefill(self, caption: str = "") -> None:
         model, entries = self._parts.model, self._context.conversation.entries
+        if isinstance(model, ChatModel) and entries is not self._measured and not self.reply:
+            self._measured = entries
+            self._measures.submit(
+                lambda: ContextUsed(*model.fullness(prompt_for(self._context, model, entries))),
+                self._context.emit,
+            )
         is_new = entries is not self._prefilled
         has_news = is_new or caption not in self._words_read
         if model and model.may_speculate and has_news and not self.reply:

@@ -93,6 +93,9 @@ class ChatModel:
             with suppress(SoniaError):
                 list(self._ask(body, StreamParser(), cancellation))
 
+    def fullness(self, prompt: Prompt) -> tuple[int, int]:
+        return self._writer.fullness(prompt)
+
     def choose(
         self, instruction: str, case: str, options: Sequence[str], cancellation: Cancellation
     ) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from itertools import accumulate, chain, cycle
 from typing import Any
 
@@ -130,16 +131,28 @@ class RequestWriter:
             return {"response_format"}
         return fields
 
-    def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
+    def fullness(self, prompt: Prompt) -> tuple[int, int]:
+        """The tokens that it would send, and the most that it may. Changes nothing."""
+        _, fixed, room = self._budget(prompt, spare_tokens=0)
+        used = fixed + tokens_of(copy(self._window).fit(prompt.entries, room, self._context))
+        return used, max(fixed + room, 1)
+
+    def _budget(self, prompt: Prompt, spare_tokens: int) -> tuple[Sequence[ToolSpec], int, int]:
+        """The tools to send, their and the system prompt's tokens, and those left for the talk."""
         context = self._context
         reserved = min(self._settings.llm_max_tokens, context // 2) + spare_tokens
         specs, system = prompt.tools if self.calls_tools else (), estimate_tokens(prompt.system)
         if _crowds_out(prompt.entries, _tokens_of_tools(specs), context - system - reserved):
             specs = [spec for spec in specs if spec.name not in prompt.spare_tools]
-        tools, fixed = tool_definitions(specs), system + _tokens_of_tools(specs)
+        fixed = system + _tokens_of_tools(specs)
         room = context - fixed - reserved
         if self.only_chats and not self._settings.llm_context_window:
             room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
+        return specs, fixed, room
+
+    def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
+        specs, fixed, room = self._budget(prompt, spare_tokens)
+        tools, context = tool_definitions(specs), self._context
         entries = self._window.fit(prompt.entries, room, context)
         if fixed + tokens_of(entries) > 2 * context:  # too long by any count: Ollama would not say
             raise SoniaError(tr("llm.overflow"))

@@ -38,7 +38,7 @@ class Workbench:
         host.sense = sense
         self.toolbox = Toolbox(settings, self.events.append, self.announcements.append, host)
 
-    def call(self, name, turn=None, **arguments):
+    def call(self, name, turn=None, /, **arguments):
         return self.toolbox.call(ToolCall(name, arguments), turn or Turn("", "en"))
 
     def say(self, words):

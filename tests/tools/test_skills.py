@@ -7,7 +7,7 @@ import pytest
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.tools.contract import ToolCall, Turn
-from sonia_tui.tools.events import Approval
+from sonia_tui.tools.events import Approval, Notice
 from sonia_tui.tools.skills import Skills
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -143,3 +143,33 @@ def test_a_script_runs_unasked_only_while_its_skill_is_active(settings):
     toolbox.activate_skills([])
     assert not toolbox.call(run, turn).ok and asked
     toolbox.close()
+
+
+def skills_in(folder, **texts):
+    for name, text in texts.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        (folder / name / "SKILL.md").write_text(text)
+    return folder
+
+
+def test_skills_are_found_at_any_depth_and_one_at_the_top_is_named(open_bench, tmp_path):
+    texts = {"a/b/deep": "Deep.", "mail": "Mail.", "work/mail": "Work mail.", ".": "Top."}
+    folder = skills_in(tmp_path / "nested", **texts)
+    (folder / "a/loop").symlink_to(folder)
+    bench = open_bench(skills_dir=folder)
+    assert set(bench.toolbox.skills()) == {"deep", "mail", "work/mail"}
+    assert ["folder of its own" in notice.text for notice in bench.seen(Notice)] == [True]
+
+
+def test_a_skill_that_no_model_may_invoke_is_read_only_when_the_user_names_it(open_bench, tmp_path):
+    text = "---\ndescription: Ships it\ndisable-model-invocation: true\n---\nPush."
+    bench = open_bench(skills_dir=skills_in(tmp_path / "own", release=text))
+    assert "Ships" not in bench.toolbox.prompt() + bench.call("list_skills").text
+    assert not bench.call("read_skill", Turn("ship it", "en"), name="release").ok
+    assert bench.call("read_skill", Turn("use the release skill", "en"), name="release").ok
+
+
+def test_the_tool_gate_does_not_withhold_a_skill(open_bench, tmp_path):
+    bench = open_bench(skills_dir=skills_in(tmp_path / "own", tea="Brew it."))
+    call = ToolCall("read_skill", {"name": "tea"})
+    assert bench.toolbox.call(call, Turn("I am thirsty", "en"), lambda *_: False).ok

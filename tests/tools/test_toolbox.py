@@ -95,7 +95,7 @@ def test_switching_commands_off_removes_their_tools_and_stops_watches(bench, set
     assert (bench.toolbox.specs(), bench.toolbox.prompt()) == before
     bench.toolbox.reconfigure(replace(settings, cmd_mode="off"))
     gone = {spec.name for spec in before[0]} - {spec.name for spec in bench.toolbox.specs()}
-    assert gone == {"run_command", "start_watch", "stop_watch"}
+    assert gone == {"run_command", "start_watch", "start_waiting", "stop_watch"}
     assert not bench.call("run_command", command="echo a").ok
     assert bench.states("w1")[-1] == "cancelled"
 

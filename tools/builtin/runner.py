@@ -18,10 +18,11 @@ Ending = Literal["exited", "timed_out", "too_long", "cancelled"]
 
 # The shell's stdin is a pipe that only this process holds. A sentry in the command's process group
 # waits for it to close, so the group ends even if we are killed. The command reads /dev/null.
+# It comes in a variable, since `pgrep -f` would find it among a shell's arguments.
 _WITH_SENTRY = """
 exec 3<&0 </dev/null
 (read -r -u 3; kill -KILL 0) >/dev/null 2>&1 &
-exec "$BASH" -c "$1" bash 3<&-
+exec "$BASH" -c 'eval "unset _LINE; $_LINE"' bash 3<&-
 """
 _NOT_INTERACTIVE = {"TERM": "dumb", "PAGER": "cat", "GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}
 _POLL_SECONDS = 0.05
@@ -35,29 +36,36 @@ class Finished:
 
 
 def run_shell(
-    command: str, settings: Settings, stop: Cancellation, with_errors: bool = True
-) -> Finished:
+    command: str, settings: Settings, stop: Cancellation, with_errors: bool = True,
+    may_last: bool = False,
+) -> Finished:  # fmt: skip
+    """One that `may_last` is held to far wider limits, and the middle of its output is let go."""
     output = bytearray()
+    seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
+    most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
     with subprocess.Popen(
-        ["bash", "--norc", "-c", _WITH_SENTRY, "bash", command],
+        ["bash", "--norc", "-c", _WITH_SENTRY],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT if with_errors else subprocess.DEVNULL,
-        env=command_environment(settings) | _NOT_INTERACTIVE,
+        env=command_environment(settings) | _NOT_INTERACTIVE | {"_LINE": command},
         start_new_session=True,
     ) as process:
         try:
             with stop.calling(lambda: _kill_group(process.pid)):
-                ending = _collect(process, output, time.monotonic() + settings.cmd_timeout_seconds)
+                ending = _collect(process, output, time.monotonic() + seconds, most)
         finally:
             _kill_group(process.pid)
     text = without_secrets(output.decode(errors="replace"), settings)
     return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
 
 
-def _collect(process: subprocess.Popen[bytes], output: bytearray, deadline: float) -> Ending:
+def _collect(
+    process: subprocess.Popen[bytes], output: bytearray, deadline: float, most: int
+) -> Ending:
     """Ends with the shell, not with the pipe, which a background job may hold open."""
     assert process.stdout
+    half = limits.TOOL_OUTPUT_BYTES // 2
     with selectors.DefaultSelector() as selector:
         pipe = selector.register(process.stdout, selectors.EVENT_READ).fd
         while time.monotonic() < deadline:
@@ -65,8 +73,10 @@ def _collect(process: subprocess.Popen[bytes], output: bytearray, deadline: floa
             ready = selector.select(0 if exited else _POLL_SECONDS)
             chunk = os.read(pipe, 65_536) if ready else b""
             output += chunk
-            if len(output) > limits.TOOL_OUTPUT_BYTES:
+            if (most := most - len(chunk)) < 0:
                 return "too_long"
+            if len(output) > 4 * half:
+                del output[half:-half]
             if exited and not chunk:
                 return "exited"
             if ready and not chunk:

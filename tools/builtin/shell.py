@@ -2,7 +2,12 @@
 
 import math
 import re
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal, Self
@@ -10,12 +15,20 @@ from typing import Literal, Self
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._house import house_of
+from sonia_tui.tools._house import House, house_of
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import both_ends, brief, failed, tool
 from sonia_tui.tools.builtin.runner import Finished, run_shell
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
+from sonia_tui.tools.contract import (
+    Action,
+    Announcement,
+    Arguments,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Turn,
+)
 from sonia_tui.tools.events import Emit, Task
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.shell_policy.classify import Risk, classify, needs_approval
@@ -24,6 +37,9 @@ from sonia_tui.tools.skills import Skills
 COMMAND = {"type": "string", "minLength": 1}
 # A voice skips these, and "rm *" must not sound like "rm".
 _SYMBOLS = "|><&;*~$`\n"
+_TYPED_WAIT_SECONDS = 3.0  # no model waits for its output
+_LAST_LINE_CHARACTERS = 120
+_NOT_RUN = 126
 
 
 class Shell(ToolProvider):
@@ -37,13 +53,19 @@ class Shell(ToolProvider):
         self._closing = closing
         self._numbers = count(1)
         self._running: dict[str, Cancellation] = {}
+        self._tell: Callable[[Announcement, ToolCall, ToolResult], None] | None = None
 
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
-        return cls(context.settings, context.emit, house_of(context).skills, context.closing)
+        shell = cls(context.settings, context.emit, house_of(context).skills, context.closing)
+        shell._tell = partial(_tell_of_end, house_of(context))
+        return shell
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
+        if settings.cmd_mode == "off":
+            for id in list(self._running):
+                self.cancel(id)
 
     def summary(self, language: Language) -> str:
         return tr_in(language, "run.summary") if self.tools() else ""
@@ -73,10 +95,14 @@ class Shell(ToolProvider):
         risk = classify(command, Path.cwd(), self._skills.active_folders())
         asks = needs_approval(risk, self.settings.cmd_mode, turn.saw_tool_output)
         asks = asks or turn.model_is_small
+        wait = self.settings.cmd_timeout_seconds
+        if turn._is_typed_command:
+            wait = min(wait, _TYPED_WAIT_SECONDS)
+        may_last = asks or turn._is_typed_command or risk is not Risk.READ_ONLY
         pronounced = _pronounced(command, language)
         action = tr_in(language, "run.confirm", command=pronounced)
         return Action(
-            lambda: self._run(command, language),
+            lambda: self._run(command, language, wait if may_last and self._tell else None),
             writes=risk is not Risk.READ_ONLY,
             confirm=action if asks else None,
             # Without the reason: rewording it must not make a repeated write look new.
@@ -84,22 +110,58 @@ class Shell(ToolProvider):
             done=tr_in(language, "run.ran", command=brief(pronounced)),
         )
 
-    def _run(self, command: str, language: Language) -> ToolResult:
-        id, stop, settings = f"c{next(self._numbers)}", Cancellation(), self.settings
-        if settings.cmd_mode == "off":
+    def _run(self, command: str, language: Language, wait: float | None) -> ToolResult:
+        """After `wait` seconds it goes on in the background. With None, it must end in time."""
+        if self.settings.cmd_mode == "off":
             return failed(tr_in(language, "run.off"), final=True)
-        state: Literal["done", "cancelled", "failed"] = "failed"
-        self._running[id] = stop
-        due_at = time.time() + settings.cmd_timeout_seconds
+        if wait and len(self._running) >= limits.LASTING_COMMANDS:
+            return failed(tr_in(language, "run.too_many", count=limits.LASTING_COMMANDS), True)
+        id, ending = f"c{next(self._numbers)}", Future[Finished]()
+        self._running[id] = Cancellation()
+        due_at = None if wait else time.time() + self.settings.cmd_timeout_seconds
         self._emit(Task(id, "command", command, "running", due_at))
+        work = partial(self._execute, id, command, bool(wait), ending)
+        threading.Thread(target=work, name="command", daemon=True).start()
+        with suppress(TimeoutError):
+            return _report(ending.result(wait), self.settings, language, bool(wait))
+        ending.add_done_callback(lambda _: self._ended_late(id, command, ending.result(), language))
+        words = tr_in(language, "run.goes_on", command=brief(_pronounced(command, language)))
+        return ToolResult(True, words, words, final=True)
+
+    def _execute(self, id: str, command: str, may_last: bool, ending: Future[Finished]) -> None:
+        stop = self._running[id]
         try:
             with self._closing.calling(stop.cancel):
-                result = _report(run_shell(command, settings, stop), settings, language)
-            state = "done" if result.ok else "cancelled" if result.final else "failed"
-            return result
-        finally:
-            del self._running[id]
-            self._emit(Task(id, "command", command, state))
+                finished = run_shell(command, self.settings, stop, may_last=may_last)
+        except OSError as error:
+            finished = Finished("exited", _NOT_RUN, str(error))
+        state: Literal["done", "cancelled", "failed"] = "failed"
+        if finished.ending == "cancelled":
+            state = "cancelled"
+        elif finished.ending == "exited" and not finished.status:
+            state = "done"
+        del self._running[id]
+        self._emit(Task(id, "command", command, state))
+        ending.set_result(finished)
+
+    def _ended_late(self, id: str, command: str, finished: Finished, language: Language) -> None:
+        if not self._tell or self._closing.cancelled:
+            return
+        result = _report(finished, self.settings, language, may_last=True)
+        name = brief(_pronounced(command, language))
+        words = tr_in(language, "run.ended", command=name)
+        if not result.ok:
+            words = tr_in(language, "run.ended_badly", command=name, problem=result.spoken)
+        if finished.output and finished.ending == "exited":
+            line = brief(finished.output.splitlines()[-1], _LAST_LINE_CHARACTERS)
+            words += f" {tr_in(language, 'run.last_line', line=line)}"
+        call = ToolCall("run_command", {"command": command})
+        self._tell(Announcement(id, "report", words, language), call, result)
+
+
+def _tell_of_end(house: House, words: Announcement, call: ToolCall, result: ToolResult) -> None:
+    house.host.keep(call, result)
+    house.announce(words)
 
 
 def unfit(command: str, language: Language) -> ToolResult | None:
@@ -116,15 +178,19 @@ def _pronounced(command: str, language: Language) -> str:
     return command.translate(table)
 
 
-def _report(finished: Finished, settings: Settings, language: Language) -> ToolResult:
+def _report(
+    finished: Finished, settings: Settings, language: Language, may_last: bool
+) -> ToolResult:
     output = both_ends(finished.output, language)
     if finished.ending == "cancelled":
         return failed(tr_in(language, "run.cancelled"), final=True)
     if finished.ending == "timed_out":
-        limit = spoken_duration(math.ceil(settings.cmd_timeout_seconds), language)
+        seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
+        limit = spoken_duration(math.ceil(seconds), language)
         problem = tr_in(language, "run.timed_out", limit=limit)
     elif finished.ending == "too_long":
-        problem = tr_in(language, "run.flooded", megabytes=limits.TOOL_OUTPUT_BYTES // 10**6)
+        most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
+        problem = tr_in(language, "run.flooded", megabytes=most // 10**6)
     elif finished.status:
         problem = tr_in(language, "run.failed", status=finished.status)
     elif output:

@@ -1,9 +1,10 @@
-"""Watches: a read-only command, repeated until it is stopped or its output matches."""
+"""Watches: a read-only command that is repeated, or a wait for a process, a port or a file."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal, Self
@@ -12,10 +13,13 @@ from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._account import doing
+from sonia_tui.tools._house import house_of
+from sonia_tui.tools.builtin._wait_wordings import label_to_stop, wait_in
+from sonia_tui.tools.builtin._waiting import Wait, wait_for
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, listed, named, tool
 from sonia_tui.tools.builtin.runner import run_shell
-from sonia_tui.tools.builtin.shell import COMMAND, unfit
+from sonia_tui.tools.builtin.shell import COMMAND, Shell, unfit
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Action,
@@ -33,6 +37,7 @@ from sonia_tui.tools.shell_policy.classify import Risk, classify
 SHORTEST_SECONDS = 5
 STALE_REPORT_SECONDS = 20  # longer than any report takes to say
 NOT_RUNNABLE = (126, 127)
+_LOOK_SECONDS = 1
 
 End = Literal["done", "cancelled", "failed"]
 
@@ -48,11 +53,13 @@ class Watch:
     stop: Cancellation = field(default_factory=Cancellation)
     unsaid: Announcement | None = None
     reported_at: float = 0
+    only_changes: bool = False
+    last_value: str | None = None
 
 
 class Watches(ToolProvider):
     _rank = 4
-    _can_be_chosen = False
+    _kind = "command"
 
     def __init__(
         self,
@@ -68,10 +75,19 @@ class Watches(ToolProvider):
         self._lock = threading.RLock()
         self._numbers = count(1)
         self._watches: dict[str, Watch] = {}
+        self._runs_commands: Callable[[], bool] = lambda: False
 
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
-        return cls(context.settings, context.emit, context.announce, context.closing)
+        watches = cls(context.settings, context.emit, context.announce, context.closing)
+        providers = house_of(context).providers
+        watches._runs_commands = lambda: any(p._running for p in providers if isinstance(p, Shell))
+        return watches
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        if self._watches and (label := label_to_stop(words, language)) is not None:
+            return [ToolCall("stop_watch", {"label": brief(label, 190)} if label else {})]
+        return list(filter(None, [wait_in(words, language, self._runs_commands())]))
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings = settings
@@ -100,6 +116,15 @@ class Watches(ToolProvider):
                 label=LABEL,
                 match=LABEL,
             ),
+            tool(
+                "start_waiting",
+                "Tell the user once when a process, a TCP port or a file starts, ends or changes.",
+                acting(self._start_waiting, writes=True),
+                ["kind", "target"],
+                kind={"enum": ["process", "port", "file"]},
+                target={"type": "string", "maxLength": 300},
+                until={"enum": ["starts", "ends", "changes"]},
+            ),
             tool("stop_watch", "Stop a watch.", acting(self._stop, writes=True), label=LABEL),
         ]
 
@@ -124,26 +149,52 @@ class Watches(ToolProvider):
         command, language = arguments["command"], turn.language
         asks = turn.model_is_small and not unfit(command, language) and _only_reads(command)
         confirm = doing(ToolCall("start_watch", {"command": command}), language) if asks else None
-        return Action(lambda: self._start(arguments, language), writes=True, confirm=confirm)
+        start = partial(self._start, arguments, language, only_changes=turn._is_typed_command)
+        return Action(start, writes=True, confirm=confirm)
 
-    def _start(self, arguments: Arguments, language: Language) -> ToolResult:
+    def _start(self, arguments: Arguments, language: Language, only_changes: bool) -> ToolResult:
         command, every = arguments["command"].strip(" \n"), int(arguments["every"])
         if refusal := unfit(command, language):
             return refusal
         if not _only_reads(command):
             return failed(tr_in(language, "watches.not_read_only"))
         label, match = brief(arguments.get("label") or command), arguments.get("match", "")
-        with self._lock:
-            if len(self._watches) >= limits.WATCHES:
-                return failed(tr_in(language, "watches.too_many", count=limits.WATCHES), final=True)
-            watch = Watch(f"w{next(self._numbers)}", command, every, label, match, language)
-            self._watches[watch.id] = watch
-            self._emit(Task(watch.id, "watch", label, "running", time.time() + every))
-        threading.Thread(target=self._repeat, args=(watch,), name="watch", daemon=True).start()
+        watch = Watch("", command, every, label, match, language, only_changes=only_changes)
+        if refusal := self._begin(watch, time.time() + every, lambda: self._repeat(watch)):
+            return refusal
         if match:
             return done(tr_in(language, "watches.started_match", label=label, match=match))
+        if only_changes:
+            return done(tr_in(language, "watches.started_changes", label=label))
         interval = spoken_duration(every, language)
         return done(tr_in(language, "watches.started", label=label, interval=interval))
+
+    def _start_waiting(self, arguments: Arguments, language: Language) -> ToolResult:
+        wait = wait_for(arguments, language, self._runs_commands())
+        if isinstance(wait, ToolResult):
+            return wait
+        watch = Watch("", "", _LOOK_SECONDS, wait.label, "", language)
+        return self._begin(watch, None, partial(self._await, watch, wait)) or done(wait.promise)
+
+    def _begin(
+        self, watch: Watch, due_at: float | None, work: Callable[[], None]
+    ) -> ToolResult | None:
+        """A result if it is refused."""
+        with self._lock:
+            if len(self._watches) >= limits.WATCHES:
+                words = tr_in(watch.language, "watches.too_many", count=limits.WATCHES)
+                return failed(words, final=True)
+            watch.id = f"w{next(self._numbers)}"
+            self._watches[watch.id] = watch
+            self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+        threading.Thread(target=work, name="watch", daemon=True).start()
+        return None
+
+    def _await(self, watch: Watch, wait: Wait) -> None:
+        with self._closing.calling(watch.stop.cancel):
+            while not watch.stop.wait(watch.every):
+                if wait.has_happened():
+                    self._end(watch, "done", wait.news)
 
     def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._lock:
@@ -183,12 +234,13 @@ class Watches(ToolProvider):
             self._give_up(watch, tr_in(language, "run.failed", status=finished.status))
         elif not watch.match:
             value = brief(finished.output) or tr_in(language, "watches.no_output")
-            self._report(watch, tr_in(language, "watches.value", label=label, value=value))
+            if not (watch.only_changes and value == watch.last_value):
+                self._report(watch, value)
         elif watch.match.casefold() in finished.output.casefold():
             text = tr_in(language, "watches.matched", label=label, match=watch.match)
             self._end(watch, "done", text)
 
-    def _report(self, watch: Watch, text: str) -> None:
+    def _report(self, watch: Watch, value: str) -> None:
         """At most one value waits to be said, so a busy conversation builds no backlog."""
         with self._lock:
             waited = time.monotonic() - watch.reported_at
@@ -196,8 +248,9 @@ class Watches(ToolProvider):
                 return
             if watch.unsaid:
                 watch.unsaid.withdrawn.cancel()
+            text = tr_in(watch.language, "watches.value", label=watch.label, value=value)
             watch.unsaid = Announcement(watch.id, "report", text, watch.language)
-            watch.reported_at = time.monotonic()
+            watch.reported_at, watch.last_value = time.monotonic(), value
             self._announce(watch.unsaid)
 
     def _give_up(self, watch: Watch, cause: str) -> None:

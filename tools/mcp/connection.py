@@ -99,7 +99,8 @@ class Connection:
             text, is_news = tr(key, server=name, cause=self._blotted(cause)), not self._failure
             self._fail(text)
             if is_news:
-                self._emit(Notice("warning", text))
+                again = "" if key == "mcp.died" else tr("mcp.again")
+                self._emit(Notice("warning", f"{text} {again}".strip()))
             lasted = time.monotonic() - began > LONGEST_PAUSE_SECONDS
             pause = 0.25 if lasted else min(2 * pause + 0.25, LONGEST_PAUSE_SECONDS)
         self._fail(tr("mcp.down", server=name))

@@ -22,7 +22,7 @@ class Risk(IntEnum):
 
     READ_ONLY = 0
     SKILL_SCRIPT = 1
-    WRITE = 2  # all that is not provably read-only, pipelines included
+    WRITE = 2  # all that is not provably read-only
     OPAQUE = 3  # what it would run or read cannot be told from its text
     SENSITIVE = 4
     PRIVILEGED = 5
@@ -66,7 +66,8 @@ class _Judge:
 
     def line(self, line: str, cwd: Path) -> Risk:
         script = parse(line)
-        risks = [Risk.OPAQUE if script.opaque else Risk.READ_ONLY if script.lone else Risk.WRITE]
+        is_plain = script.lone or script.piped
+        risks = [Risk.OPAQUE if script.opaque else Risk.READ_ONLY if is_plain else Risk.WRITE]
         moves = [words[1:] for words in script.commands if words[0].text == "cd"]
         folders = [cwd]  # a cd may fail or be skipped, so both places are judged
         if len(moves) == 1 and (destination := _destination(moves[0])):
@@ -76,7 +77,7 @@ class _Judge:
         for folder in folders:
             risks += [self._command(words, folder) for words in script.commands]
             risks += [self._redirection(each, folder) for each in script.redirections]
-        return max(risks)
+        return Risk.WRITE if script.piped and max(risks) is Risk.SKILL_SCRIPT else max(risks)
 
     def _redirection(self, redirection: Redirection, cwd: Path) -> Risk:
         if redirection.target.is_glob:
@@ -116,7 +117,7 @@ class _Judge:
 
     def _program(self, argv: list[str], cwd: Path) -> Risk:
         argv = [re.sub(r"^(/usr)?/bin/(?=[\w-]+$)", "", argv[0]), *argv[1:]]
-        secret = any(self._files.names_secret(argument, cwd) for argument in argv[1:])
+        secret = any(self._files.names_secret(argument, cwd) for argument in _read_by(argv, cwd))
         if argv[0] == "git":
             argv, cwd = _without_git_options(argv, cwd)
             secret = secret or any(self._files.names_secret(word, cwd) for word in argv[1:])
@@ -197,11 +198,32 @@ def _overwrites(argv: list[str], cwd: Path) -> bool:
         return "-a" not in argv and any(map(os.path.isfile, paths))
     if argv[:2] == ["git", "checkout"]:
         return any(map(os.path.exists, paths[1:]))
-    if name in ("cp", "mv", "ln", "install") and len(paths) > 1:
+    if name in ("cp", "mv", "ln", "install", "rsync", "ditto") and len(paths) > 1:
         *sources, target = paths
-        lost = [target, *(target / source.name for source in sources)]
-        return any(map(os.path.isfile, lost)) or target == Path(os.devnull)
+        if any(re.match(r"-[a-zA-Z]*t$|--target", word) for word in argv) and name != "rsync":
+            return True  # the folder comes first
+        if any(os.path.lexists(target / source.name) for source in sources):
+            return True
+        words = [word for word in argv[1:] if not word.startswith("-")][:-1]
+        has_flag = any(re.match(r"-[a-zA-Z]*T|--no-target", word) for word in argv)
+        pours = has_flag or name == "ditto" or any(re.search(r"(^|/)\.$|/$", w) for w in words)
+        if pours and name != "mv" and os.path.isdir(target):  # a folder's content into another
+            return True
+        return os.path.isfile(target) or target == Path(os.devnull)
     return False
+
+
+def _read_by(argv: list[str], cwd: Path) -> list[str]:
+    """Its arguments, but for those that are known to name no file whose content it shows."""
+    arguments, operands = argv[1:], read_operands(argv)
+    if argv[0] in ("df", "lsblk"):
+        return [word for word in arguments if not re.fullmatch(r"/dev/\w[\w/-]*", word)]
+    has_patterns = any(re.match(r"-[a-zA-Z]*e|--files", word) for word in arguments)
+    is_search = argv[0] in _SEARCHERS and not has_patterns
+    # One that is also a file may have come from a glob, in any order.
+    if is_search and operands and not os.path.lexists(cwd / operands[0]):
+        arguments.remove(operands[0])
+    return arguments
 
 
 def _danger(argv: list[str]) -> Risk:

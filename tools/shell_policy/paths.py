@@ -19,7 +19,13 @@ _SENSITIVE = re.compile(
     r"""
     /( \.(ssh|gnupg|aws|azure|kube|docker|password-store|pki|mozilla|thunderbird|secrets?)
      | \.(netrc|npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|vault-token|s3cfg|envrc)
-     | \.(bashrc|bash_profile|zshrc|zshenv|zprofile|profile|\w*history)
+     | \.(bashrc|bash_(profile|login|logout|aliases)|zshrc|zshenv|zprofile|zlog(in|out)|profile)
+     | \.(kshrc|t?cshrc|login|xprofile|\w*history) | fish_(history|variables) | config\.fish
+     | \.config/(fish|nushell) | \.local/share/atuin
+     | \.terraformrc | [^/]*\.tfrc\.json | [^/]*\.tfvars | \.yarnrc(\.yml)?
+     | \.m2/settings(-security)?\.xml | \.gradle/gradle\.properties
+     | (client_secrets?|service[_-]account|application_default_credentials)[^/]*\.json
+     | \.claude\.json | claude_desktop_config\.json | mcp_(config|settings)\.json
      | \.env([._-][^/]*)? | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfstate)
      | id_(rsa|dsa|ecdsa|ed25519)[^/]* | ssh_host_\w+_key | authorized_keys | wallet\.dat
      | \.?credentials(\.(json|toml|ya?ml|db))? | secrets?\.(json|toml|ya?ml|txt)

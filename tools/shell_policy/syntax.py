@@ -38,6 +38,7 @@ class Script:
     redirections: list[Redirection] = field(default_factory=list)
     lone: bool = False  # one program and its arguments, and nothing else
     opaque: bool = False  # part of it is only known once it runs
+    piped: bool = False  # such programs joined by "|", and nothing else
 
 
 def parse(line: str) -> Script:
@@ -50,12 +51,15 @@ def parse(line: str) -> Script:
         _read(node, script)
         pending.extend(reversed(node.named_children))
     only = root.children[0] if root.child_count == 1 else root
-    script.lone = (
-        only.type == "command"
-        and only.text == source
-        and all(child.type in _WORDS for child in only.children)
-    )
+    if only.text == source:
+        script.lone = _is_plain(only)
+        parts = only.children if only.type == "pipeline" else [root]
+        script.piped = all(part.type == "|" or _is_plain(part) for part in parts)
     return script
+
+
+def _is_plain(node: Node) -> bool:
+    return node.type == "command" and all(child.type in _WORDS for child in node.children)
 
 
 def _read(node: Node, script: Script) -> None:

@@ -1,6 +1,9 @@
+import re
 import subprocess
 import sys
+import uuid
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -68,7 +71,8 @@ def test_long_output_keeps_both_ends(bench):
 
 
 def test_endless_output_is_stopped(bench):
-    assert "more than 1 MB" in approved(bench, "yes").result(30).spoken
+    assert "more than 200 MB" in approved(bench, "yes").result(30).spoken
+    assert "more than 1 MB" in bench.call("run_command", command="cat /dev/zero").spoken
 
 
 @pytest.mark.parametrize("command", ["echo " + "a" * limits.COMMAND_CHARACTERS, "echo \0", " "])
@@ -78,10 +82,44 @@ def test_an_impossible_command_is_refused_unasked(bench, command):
 
 
 @pytest.mark.parametrize("command", ["sleep 120", "exec >&- 2>&-; sleep 120"])
-def test_a_slow_command_times_out(open_bench, command):
-    result = approved(open_bench(cmd_timeout_seconds=0.3), command).result(30)
-    assert not result.ok
-    assert "took more than" in result.spoken
+def test_a_slow_command_times_out(settings, command):
+    hurried = replace(settings, cmd_timeout_seconds=0.1)
+    assert run_shell(command, hurried, Cancellation()).ending == "timed_out"
+
+
+def test_a_slow_read_that_nobody_approved_is_stopped(open_bench):
+    result = open_bench(cmd_timeout_seconds=0.1).call("run_command", command="sleep 120")
+    assert not result.ok and "took more than" in result.spoken
+
+
+@pytest.mark.parametrize(
+    ("last", "state", "words"),
+    [("true", "done", "has finished."), ("exit 2", "failed", "failed, with status 2.")],
+)
+def test_an_approved_long_command_goes_on_and_reports_its_end(open_bench, last, state, words):
+    bench = open_bench(cmd_timeout_seconds=0.1)
+    command = f"until test -e go; do sleep 0.02; done; seq 500000; {last}"
+    result = approved(bench, command).result(30)
+    assert result.final and "still running" in result.spoken and bench.states("c1") == ["running"]
+    assert bench.hear("tell me when it's done") == "I'll tell you when it ends."
+    Path("go").touch()
+    assert bench.announcement(2).text.endswith(f"{words} Its last line: 500000")
+    assert bench.states("c1") == ["running", state]
+
+
+def test_one_in_the_background_can_be_cancelled(open_bench, tmp_path):
+    bench = open_bench(cmd_timeout_seconds=0.1)
+    approved(bench, WITH_A_CHILD).result(30)
+    pid = child(tmp_path)
+    bench.toolbox.cancel("c1")
+    assert "did not finish" in bench.announcement(2).text
+    wait_until(lambda: has_ended(pid))
+
+
+@pytest.mark.parametrize("command", ["pgrep -f {}", "pgrep -f {} | cat"])
+def test_pgrep_finds_no_shell_of_ours(bench, command):
+    name = f"absent-{uuid.uuid4()}"
+    assert not re.search(r"\d\d", bench.call("run_command", command=command.format(name)).text)
 
 
 def test_a_background_job_ends_with_its_command(bench, tmp_path):

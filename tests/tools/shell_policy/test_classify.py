@@ -103,8 +103,8 @@ def test_the_longest_commands_are_judged_and_longer_ones_ask(unit):
 
 
 @given(READS, JOINERS, READS)
-def test_chained_reads_always_ask(first, joiner, second):
-    assert needs_approval(risk_of(first + joiner + second), "ask", False)
+def test_chained_reads_ask_unless_they_are_a_pipeline(first, joiner, second):
+    assert needs_approval(risk_of(first + joiner + second), "ask", False) == (joiner != " | ")
 
 
 @given(READS, JOINERS, DANGERS, st.booleans())
@@ -128,10 +128,10 @@ def test_quoting_never_lowers_the_class(data, command):
 def test_what_runs_unasked_splits_the_same_by_another_parser(tail):
     line = f"echo {tail}"
     if risk_of(line) is Risk.READ_ONLY:
-        (words,) = parse(line).commands
+        piped = [text for each in parse(line).commands for text in ("|", *(w.text for w in each))]
         lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
         lexer.whitespace_split, lexer.commenters = True, ""
-        assert [word.text for word in words] == list(lexer)
+        assert piped[1:] == list(lexer)
 
 
 @given(st.text())

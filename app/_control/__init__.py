@@ -1,0 +1,1 @@
+"""The socket by which other programs reach the running app."""
