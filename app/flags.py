@@ -35,6 +35,7 @@ _GROUP_TITLES = {
     "volume": "flags.group_abilities",
     "name": "flags.group_sound",
     "asr_second_model": "flags.group_speech",
+    "show_times": "flags.group_interface",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}

@@ -136,6 +136,10 @@ class Session:
         from sonia_tui.engines.registry import engine_class, engine_names
 
         microphones, speakers = list_devices()
+        if worker := self.worker:  # a new skills folder may have yet to be read
+            caught_up = threading.Event()
+            worker.inbox.put_job(caught_up.set)
+            caught_up.wait(1)
         return Choices(
             engines=engine_names(),
             voices=tuple(engine_class(self.settings.engine).voices(self.settings)),

@@ -105,6 +105,7 @@ class Settings:
     embedding_model: str = ""
     name: str = "Sonia"
     asr_second_model: str = ""
+    show_times: bool = False
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -286,6 +286,16 @@ class Toolbox:
         finally:
             self._is_deaf = False
 
+    def _understand_patiently(self, words: str, language: Language, before: str) -> Request:
+        """As `understand`, but a request that a starting server might take waits for it."""
+        known, request = self._servers.tools(), self.understand(words, language, before)
+        is_ours = request.sureness == 1 or request.kind in ("timer", "alarm")
+        if is_ours and request.kind not in ("reminder", "weather", "search"):
+            return request
+        self.wait_for_servers()
+        is_stale = self._servers.tools() is not known and bool(self._servers.tools())
+        return self.understand(words, language, before) if is_stale else request
+
     def _understanding(self) -> "Stage":
         """Imported late, since nothing before Ready needs it."""
         from sonia_tui.tools._understanding.stage import Stage

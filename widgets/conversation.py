@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date, datetime
 
 from textual import events
 from textual.binding import Binding
@@ -9,15 +10,17 @@ from textual.cache import LRUCache
 from textual.content import Content
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Line, Notice, Partial, ToolUsed, Transcript, User
+from sonia_tui.engines.events import Line, Notice, Outside, Partial, ToolUsed, Transcript, User
+from sonia_tui.widgets._welcome import welcome_rows
 from sonia_tui.widgets.items import Item, Step, item_rows, text_of
-from sonia_tui.widgets.rows import BLANK, Rows, button, fit, spread, wrap
+from sonia_tui.widgets.rows import BLANK, Rows, button, fit, spread
 from sonia_tui.widgets.viewport import Position, Viewport
 
 MAX_ASIDES = 500  # notices and timeline steps; the oldest leave
 _LONGEST_ROW = 116  # columns; wider prose is hard to read
 _LIVE_CHARACTERS = 4000  # of a reply in progress, which is drawn again at every word
 _WHEEL_ROWS = 3
+_TIME_WIDTH = 8
 
 
 class ConversationView(Rows, can_focus=True):
@@ -30,6 +33,8 @@ class ConversationView(Rows, can_focus=True):
 
     def __init__(self, retry_key: str) -> None:
         super().__init__(classes="card")
+        self.shows_times = False
+        self._suggestions: Sequence[str] = ()
         self._retry_key = retry_key
         self._items: list[Item] = []
         self._asides = 0
@@ -53,7 +58,16 @@ class ConversationView(Rows, can_focus=True):
         item = None if self._selected is None else self._items[self._selected]
         return item if isinstance(item, Line) else None
 
-    def add(self, item: Line | Notice | Step) -> None:
+    def suggest(self, suggestions: Sequence[str]) -> None:
+        """For as long as nothing has been said."""
+        self._suggestions = suggestions
+        self.redraw()
+
+    def add(self, item: Line | Notice | Step | Outside) -> None:
+        before = self._items[-1] if self._items else None
+        was_typed = isinstance(before, User) and before.text.startswith("/run ")
+        if was_typed and isinstance(item, ToolUsed) and "\n" in item.result:
+            self._unfolded.add(item.checkpoint)
         self._items.append(item)
         self._asides += not isinstance(item, Line)
         if self._asides > MAX_ASIDES:
@@ -157,9 +171,12 @@ class ConversationView(Rows, can_focus=True):
         height = self.size.height
         self._width, self._viewport.height = width, max(height, 1)
         self._visible = self._viewport.visible()
-        if not self._visible:
-            return _welcome(width, height)
         rows = [self._decorated(index, y) for index, y in self._visible]
+        if self._count() == self._asides and len(rows) < height - 1:
+            rows += [BLANK] * bool(rows)
+            return rows + welcome_rows(self._suggestions, width, height - len(rows))
+        if not rows:
+            return rows
         if self._viewport.anchor is not None and self._selected is None:
             newer = button(Content.styled(f" ↓ {tr('tui.newer')} ", "reverse $primary"), "follow")
             rows[-1] = spread(rows[-1], newer, width - 2)
@@ -174,7 +191,8 @@ class ConversationView(Rows, can_focus=True):
         return self._partial if self._partial and index == len(self._items) else self._items[index]
 
     def _text_width(self) -> int:
-        return min(self._width - (6 if self._width < 60 else 13), _LONGEST_ROW)
+        margin = (6 if self._width < 60 else 13) + _TIME_WIDTH * self.shows_times
+        return min(self._width - margin, _LONGEST_ROW)
 
     def _rows_of(self, index: int) -> list[Content]:
         item = self._item(index)
@@ -203,9 +221,10 @@ class ConversationView(Rows, can_focus=True):
     def _margin(self, line: Line, active: bool) -> Content:
         number = "" if self._width < 60 else f"{line.checkpoint} "
         if not active:
+            number = f"{_time_of(line)}  {number}" if self.shows_times else number
             return Content.styled(number, "$muted 70%")
-        copy = button(Content.styled("❐ ", "$secondary"), "copy", line.checkpoint)
-        return copy + button(Content.styled(f"⟲ {number}", "$accent"), "rewind", line.checkpoint)
+        copy = button(Content.styled(f" {tr('keys.copy')} ", "$secondary"), "copy", line.checkpoint)
+        return copy + button(Content.styled(f"← {number}", "$accent"), "rewind", line.checkpoint)
 
     def _thumb(self, height: int) -> range:
         """The scrollbar counts items, since their heights are not known."""
@@ -243,12 +262,10 @@ class ConversationView(Rows, can_focus=True):
             self._viewport.anchor = (anchor[0] - 1, anchor[1])
 
 
-def _welcome(width: int, height: int) -> list[Content]:
-    wave = Content.assemble(("▂ ▄ ", "$secondary"), ("▆ █ ▆", "$primary"), (" ▄ ▂", "$accent"))
-    rows = [
-        *([wave, BLANK] if height > 6 else []),
-        *wrap(Content.styled(tr("tui.welcome"), "bold"), width - 2),
-        *wrap(Content.styled(tr("tui.welcome_hint"), "$muted"), width - 2),
-    ]
-    centred = [row.pad_left((width - row.cell_length) // 2) for row in rows]
-    return [BLANK] * ((height - len(rows)) // 2) + centred
+def _time_of(line: Line) -> str:
+    if isinstance(line, ToolUsed) or not line.at:
+        return ""
+    moment = datetime.fromtimestamp(line.at)
+    if moment.date() == date.today():
+        return f"{moment:%H:%M}"
+    return f"{moment.day} {tr('clock.months').split()[moment.month - 1][:3]} {moment:%H:%M}"

@@ -1,16 +1,26 @@
 """How each thing in the conversation looks."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from textual.content import Content
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Assistant, Line, Notice, Partial, Timeline, ToolUsed, User
+from sonia_tui.engines.events import (
+    Assistant,
+    Line,
+    Notice,
+    Outside,
+    Partial,
+    Timeline,
+    ToolUsed,
+    User,
+)
 from sonia_tui.widgets.figures import decimal
 from sonia_tui.widgets.rows import button, fit, hang, phrase, prose, wrap
 
-_NOTICE_MARKS = {"info": ("i", "$muted"), "warning": ("!", "$warning"), "error": ("✗", "$error")}
+_NOTICE_MARKS = {"info": ("i", "$muted"), "warning": ("!", "$warning"), "error": ("×", "$error")}
 _NAMES_FROM = 48  # columns; below that a mark stands for the speaker
 
 
@@ -20,7 +30,7 @@ class Step:
     seconds: float
 
 
-Item = Line | Partial | Notice | Step
+Item = Line | Partial | Notice | Step | Outside
 
 
 def text_of(line: Line) -> str:
@@ -28,6 +38,10 @@ def text_of(line: Line) -> str:
     if isinstance(line, ToolUsed):
         return f"{line.name} {json.dumps(dict(line.arguments), ensure_ascii=False)}\n{line.result}"
     return line.text
+
+
+def visitor_words(visitor: Outside) -> str:
+    return tr(f"outside.did_{visitor.action}", source=visitor.source)
 
 
 def item_rows(item: Item, width: int, unfolded: bool, retry_key: str) -> list[Content]:
@@ -45,6 +59,8 @@ def item_rows(item: Item, width: int, unfolded: bool, retry_key: str) -> list[Co
             if item.can_retry:
                 label = Content.assemble((retry_key, "bold $accent"), " ", tr("keys.retry"))
                 rows.append(button(label, "retry"))
+        case Outside():
+            rows = wrap(prose(visitor_words(item), "italic $muted"), width)
         case Step(event, seconds):
             stamp = (f"{decimal(seconds, 3)} s ", "$secondary")
             name = (tr(f"tui.step_{event.step}") + " ", "italic $muted")
@@ -61,9 +77,11 @@ def _lead(item: Item, named: bool) -> Content:
         case Notice():
             text, style = _NOTICE_MARKS[item.level]
         case ToolUsed():
-            text, style = ("✓", "$success") if item.ok else ("✗", "$error")
+            text, style = ("✓", "$success") if item.ok else ("×", "$error")
+        case Outside():
+            text, style = "»", "$accent"
         case Step():
-            text, style = "┊", "$muted"
+            text, style = "│", "$muted"
     return Content.styled(f"{text:>5}  " if named else f"{text} ", style)
 
 
@@ -83,11 +101,21 @@ def _reply(reply: Assistant | Partial, width: int) -> list[Content]:
 
 
 def _tool(tool: ToolUsed, width: int, unfolded: bool) -> list[Content]:
-    title = Content.styled("▾ " if unfolded else "▸ ", "$muted") + phrase(tool.name, "$accent")
+    title = Content.styled("▼ " if unfolded else "► ", "$muted") + phrase(tool.name, "$accent")
     if not unfolded:
-        summary = phrase(f"  {tool.result[:width]}", "$muted")
+        # Its result is left to her reply, which would repeat it.
+        summary = phrase(f"  {_gist(tool.arguments)[:width]}", "$muted")
         return [button(fit(title + summary, width), "fold", tool.checkpoint)]
     arguments = json.dumps(dict(tool.arguments), ensure_ascii=False)
     inside = wrap(prose(arguments, "$secondary"), width - 2) + wrap(prose(tool.result), width - 2)
     bar = Content.styled("│ ", "$faint")
     return [button(fit(title, width), "fold", tool.checkpoint), *(bar + row for row in inside)]
+
+
+def _gist(arguments: Mapping[str, object]) -> str:
+    if len(arguments) == 1 and isinstance(only := next(iter(arguments.values())), str):
+        return only
+    return ", ".join(
+        f"{name} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in arguments.items()
+    )

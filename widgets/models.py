@@ -6,13 +6,13 @@ from textual.content import Content
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Loading, Ready
-from sonia_tui.widgets.rows import Rows, fit, gauge, hang, phrase, prose, spread, wrap
+from sonia_tui.widgets.rows import Rows, button, fit, gauge, hang, phrase, prose, spread, wrap
 
 ROLES = ("recognition", "turn", "language", "voice", "duplex", "embedding")
 _MARKS = {
     "downloading": ("↓", "$secondary"),
-    "converting": ("◐", "$warning"),
-    "warming": ("◐", "$warning"),
+    "converting": ("◊", "$warning"),
+    "warming": ("◊", "$warning"),
     "ready": ("✓", "$success"),
     "skipped": ("–", "$muted"),
 }
@@ -47,8 +47,10 @@ class ModelReport:
 
 
 class ModelList(Rows):
-    def __init__(self, report: ModelReport, classes: str | None = None) -> None:
+    def __init__(self, report: ModelReport, classes: str | None = None, why_key: str = "") -> None:
+        """With `why_key`, one line stands for the reasons and names that key."""
         super().__init__(classes=classes)
+        self._why_key = why_key
         self._report = report
 
     def retranslate(self) -> None:
@@ -57,6 +59,9 @@ class ModelList(Rows):
 
     def draw(self, width: int) -> Sequence[Content]:
         rows = [row for model in self._report.current.values() for row in _model(model, width)]
+        if self._report.skipped and self._why_key:
+            why = Content.styled(tr("tui.why_these", key=self._why_key), "$muted")
+            return [*rows, button(why, "models")]
         if self._report.skipped:
             rows.append(Content.styled(tr("tui.passed_over"), "bold $muted"))
         for model in self._report.skipped.values():

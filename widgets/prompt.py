@@ -1,6 +1,7 @@
 """A line to type in."""
 
 import time
+from collections.abc import Callable
 
 from textual import events
 from textual.suggester import Suggester
@@ -13,6 +14,7 @@ from sonia_tui.config.strings import tr
 
 class Prompt(Input):
     clears_on_enter = False
+    takes_enter: Callable[[], bool] | None = None  # true if it was used for something else
     edited_at = float("-inf")
 
     def __init__(
@@ -31,6 +33,10 @@ class Prompt(Input):
         self.compact = not boxed
         self.set_class(boxed, "card")
 
+    def offer(self, line: str) -> None:
+        self.value = inert(line)
+        self.cursor_position = len(self.value)
+
     def watch_value(self, before: str, after: str) -> None:
         if before != after:
             self.edited_at = time.monotonic()
@@ -39,6 +45,8 @@ class Prompt(Input):
         # As a binding, Enter would act only after the keys typed behind it had landed.
         if event.key == "enter":
             event.stop()
+            if self.takes_enter and self.takes_enter():
+                return
             self.post_message(self.Submitted(self, self.value))
             if self.clears_on_enter:
                 self.clear()

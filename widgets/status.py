@@ -10,27 +10,31 @@ from itertools import zip_longest
 from textual.content import Content
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Caption, Latency, Levels, Metrics, Ready, State
+from sonia_tui.engines.events import Caption, Latency, Levels, Metrics, Outside, Ready, State
 from sonia_tui.widgets.figures import counts, pace
+from sonia_tui.widgets.items import visitor_words
 from sonia_tui.widgets.latency import Replies
 from sonia_tui.widgets.rows import BLANK, Rows, button, fit, flow, gauge, phrase, spread
 
 _LOOKS = {
-    "loading": ("◌", "$secondary"),
+    "loading": ("▫", "$secondary"),
     "listening": ("●", "$success"),
-    "thinking": ("◐", "$warning"),
+    "thinking": ("◊", "$warning"),
     "speaking": ("◆", "$primary"),
-    "paused": ("‖", "$accent"),
-    "failed": ("✗", "$error"),
-    "muted": ("○", "$error"),
-    "asleep": ("○", "$secondary"),
+    "paused": ("■", "$accent"),
+    "failed": ("×", "$error"),
+    "muted": ("□", "$error"),
+    "asleep": ("□", "$secondary"),
     "awake": ("●", "$success"),
     "typing": ("●", "$success"),
+    "dictating": ("●", "$error"),
 }
 _SIDE_BY_SIDE_FROM = 70  # columns
+_FIGURES_FROM = 16  # terminal rows, where tasks or an approval need the room
 _FLOOR_DB = -54
 _METER_STEP = 0.08
 _METER_INTERVAL_S = 0.15
+_VISITOR_S = 15
 _BEHIND_WARNING_S = 0.5
 _NUMBER = re.compile(r"\d[\d.,]*")
 
@@ -45,10 +49,11 @@ class StatusPanel(Rows):
         self.makes_room = False
         self._replies = replies
         self._caption = ""
+        self._visitor: Outside | None = None
         self._loudness = (0.0, 0.0)
         self._moved_at = 0.0
 
-    def show(self, event: State | Levels | Caption | Metrics | Latency | Ready) -> None:
+    def show(self, event: State | Levels | Caption | Metrics | Latency | Ready | Outside) -> None:
         match event:
             case Levels():
                 if not self._meters_move(event):
@@ -57,6 +62,10 @@ class StatusPanel(Rows):
                 self.state = event
             case Caption():
                 self._caption = event.text
+            case Outside() if event.action == "listened" or not self._is_dictating:
+                self._visitor = event
+                if not self._is_dictating:
+                    self.set_timer(_VISITOR_S, lambda: self._forget(event))
             case Metrics():
                 self.metrics = event
             case Ready():
@@ -64,6 +73,15 @@ class StatusPanel(Rows):
             case Latency():
                 self._replies.recent.append(event)
         self.redraw()
+
+    @property
+    def _is_dictating(self) -> bool:
+        return self._visitor is not None and self._visitor.action == "listen"
+
+    def _forget(self, visitor: Outside) -> None:
+        if self._visitor is visitor:
+            self._visitor = None
+            self.redraw()
 
     def _meters_move(self, levels: Levels) -> bool:
         """Repainting is most of what listening costs, so small and quick changes are let go."""
@@ -79,8 +97,10 @@ class StatusPanel(Rows):
         if self.ready is None:
             return [self._headline(width)]
         if self.short or self.makes_room or not (self.ready.hears or self.ready.speaks):
-            figures = flow(self._pace() + self._totals(), width)[: self.app.size.height // 7]
-            if self._caption:
+            figures = flow(self._pace() + self._totals(), width)
+            rows = self.app.size.height
+            figures = figures[: rows // _FIGURES_FROM if self.makes_room else rows // 7]
+            if self._caption or self._visitor:
                 return [self._headline(width), *figures]
             meters = Content(" ").join(self._meters(min(width // 5, 12)))
             return [spread(self._headline(width), meters, width), *figures]
@@ -100,13 +120,17 @@ class StatusPanel(Rows):
     def _headline(self, width: int) -> Content:
         name: str = self.state.activity
         hears = self.ready is None or self.ready.hears
-        if name == "listening" and (self.state.muted or not hears):
+        if self._is_dictating:
+            name = "dictating"
+        elif name == "listening" and (self.state.muted or not hears):
             name = "muted" if hears else "typing"
         elif name == "listening" and self.state.needs_name:
             name = "asleep" if self.state.asleep else "awake"
         mark, colour = _LOOKS[name]
         pill = Content.styled(f" {mark} {tr(f'tui.state_{name}')} ", f"bold reverse {colour}")
         lead = button(pill, "mute")
+        if self._visitor and not self._caption:
+            return lead + phrase(f"  » {visitor_words(self._visitor)}", "$accent")
         if not self._caption:
             return lead
         lead = fit(lead, pill.cell_length + 1 if width < _SIDE_BY_SIDE_FROM else 18)

@@ -1,4 +1,4 @@
-"""Pending timers, alarms, reminders, watches and commands, each with its time and its ✕."""
+"""Pending timers, alarms, reminders, watches and commands, each with its time and its ×."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -11,7 +11,7 @@ from sonia_tui.engines.events import Task
 from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, joined, phrase, spread
 
-_MARKS = {"timer": "◷", "watch": "◉", "command": "$", "alarm": "♪", "reminder": "✎"}
+_MARKS = {"timer": "●", "watch": "◊", "command": "$", "alarm": "▲", "reminder": "≡"}
 _BY_THE_CLOCK = ("alarm", "reminder")
 _WEEK_S = 6 * 86_400
 _CHIP_WIDTH = 36
@@ -80,7 +80,7 @@ class TaskList(Rows, can_focus=True):
         first = self._cursor // self._page_size * self._page_size
         shown = self.pending[first : first + self._page_size]
         hidden = len(self._pending) - len(shown)
-        more = button(Content.styled(f" +{hidden} ▸" if hidden else "", "$accent"), "more_tasks")
+        more = button(Content.styled(f" +{hidden} ►" if hidden else "", "$accent"), "more_tasks")
         chip_width = (width - more.cell_length + _GAP.cell_length) // columns - _GAP.cell_length
         chips = [self._chip(task, chip_width) for task in shown]
         rows = [joined(_GAP, chips[at : at + columns]) for at in range(0, len(chips), columns)]
@@ -107,6 +107,6 @@ class TaskList(Rows, can_focus=True):
             phrase(f"{task.id} ", "$muted"),
             phrase(task.label or tr(f"tui.task_{task.kind}")),
         )
-        cancel = button(Content.styled(" ✕ ", "$error"), "cancel", task.id)
+        cancel = button(Content.styled(" × ", "$error"), "cancel", task.id)
         chip = spread(name, due + cancel, width).stylize_before("on $surface")
         return chip.stylize("reverse") if self.has_focus and task is self.selected else chip

@@ -24,8 +24,9 @@ from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import set_locale, tr
-from sonia_tui.engines.events import Approval, Event, Notice, Task
+from sonia_tui.engines.events import Approval, Event, Notice, Outside, Task
 from sonia_tui.themes.palettes import STYLESHEET, built_in_palette, make_theme
+from sonia_tui.widgets.items import visitor_words
 from sonia_tui.widgets.rows import SHORT_BELOW, Pressed
 
 _BETWEEN_UPDATES_S = 0.05
@@ -133,5 +134,7 @@ class SoniaApp(App[int], inherit_bindings=False):
             self.notify(
                 f"{inert(event.label)}: {tr('tui.ringing')}", severity="warning", markup=False
             )
+        elif isinstance(event, Outside) and event.action == "listen":
+            self.notify(inert(visitor_words(event)), severity="warning", markup=False, timeout=15)
         elif isinstance(event, Notice) and event.level != "info":
             self.notify(inert(event.text), severity=event.level, markup=False)

@@ -11,7 +11,17 @@ from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.terminal import copy_by_program
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.commands import Cancel, Clear, Decide, Mute, Retry, Rewind, Stop, Undo
+from sonia_tui.engines.commands import (
+    Cancel,
+    Clear,
+    Decide,
+    Mute,
+    ReloadServers,
+    Retry,
+    Rewind,
+    Stop,
+    Undo,
+)
 from sonia_tui.engines.events import Line, Notice, ToolUsed
 from sonia_tui.widgets.items import text_of
 
@@ -45,7 +55,7 @@ class Controls:
     def submit(self, line: str) -> None:
         word, _, rest = line.partition(" ")
         name = word[1:].lower()
-        if not word.startswith("/") or name not in INTERFACE_COMMANDS:
+        if not word.startswith("/") or name not in INTERFACE_COMMANDS or (name == "mcp" and rest):
             self._session.submit(line)
         elif name in ("search", "export"):
             self.run(name, rest.strip())
@@ -147,6 +157,22 @@ class Controls:
         from sonia_tui.app.tui._lists_screen import ListsScreen
 
         self._screen.app.push_screen(ListsScreen(self._session))
+
+    def do_mcp(self) -> None:
+        from sonia_tui.app.tui._servers_screen import ServersScreen
+
+        screen = self._screen
+        screen.app.push_screen(ServersScreen(lambda: screen.servers, self.do_reload_servers))
+
+    def do_reload_servers(self) -> None:
+        self._session.send(ReloadServers())
+
+    def do_times(self) -> None:
+        self._start(self._change({"show_times": not self._session.settings.show_times}))
+
+    def do_suggest(self, line: str) -> None:
+        self._screen.resume_typing()
+        self._screen.message.offer(line)
 
     def do_change(self, setting: str, value: str) -> None:
         self._start(self._change({setting: value}))

@@ -7,12 +7,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 
 from sonia_tui.app.tui.dialog import Dialog
-from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, SESSION_COMMANDS, Keymap
+from sonia_tui.app.tui.keymap import _USAGE, ACTIONS, Keymap
 from sonia_tui.config.paths import config_file
 from sonia_tui.config.strings import tr
 from sonia_tui.widgets.rows import BLANK, Rows, fit, hang, prose, wrap
-
-_ARGUMENTS = {"cancel": " ID", "rewind": " N", "export": " [FILE]", "search": " […]"}
 
 
 class HelpScreen(Dialog):
@@ -46,10 +44,12 @@ class _Reference(Rows):
     def _entries(self, place: str) -> Iterator[tuple[str, str, str]]:
         for id, action in ACTIONS.items():
             if action.place == place:
-                typed = id in SESSION_COMMANDS + INTERFACE_COMMANDS
-                command = f"/{id}{_ARGUMENTS.get(id, '')}" if typed else ""
+                command = f"/{id}{_USAGE[id]}" if id in _USAGE else ""
                 yield self._keys.labels(id), command, tr(f"keys.{id}_help")
         if place == "anywhere":
+            for id in (id for id in _USAGE if id not in ACTIONS):
+                yield "", f"/{id}{_USAGE[id]}", tr(f"keys.{id}_help")
+            yield "↑ ↓", "", tr("keys.recall_help")
             yield "pgup pgdn", "", tr("keys.scroll_help")
         else:
             yield "↑ ↓", "", tr("keys.move_help")

@@ -40,8 +40,30 @@ ACTIONS = {
     "fold": Action("enter,space", "conversation"),
     "cancel": Action("x,delete", "tasks"),
 }
-SESSION_COMMANDS = ("approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop", "mute")
-INTERFACE_COMMANDS = ("search", "export", "models", "settings", "help", "quit", "lists")
+SESSION_COMMANDS = (
+    "approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop", "mute", "unmute",
+    "run", "watch",
+)  # fmt: skip
+INTERFACE_COMMANDS = (
+    "search",
+    "export",
+    "models",
+    "settings",
+    "help",
+    "quit",
+    "lists",
+    "mcp",
+    "times",
+)
+_ARGUMENTS = {
+    "cancel": " ID", "rewind": " N", "export": " [FILE]", "search": " […]", "run": " COMMAND",
+    "watch": " COMMAND",
+}  # fmt: skip
+# Help comes first, so that a stray Tab and Enter approve nothing.
+_USAGE = {
+    name: _ARGUMENTS.get(name, "")
+    for name in sorted(SESSION_COMMANDS + INTERFACE_COMMANDS, key=lambda n: (n != "help", n))
+}
 
 # Terminals send Ctrl+H, I and M as Backspace, Tab and Enter.
 _RESERVED = {"ctrl+c", "ctrl+h", "ctrl+i", "ctrl+m", "tab", "shift+tab", "up", "down"}

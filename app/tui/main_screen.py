@@ -12,7 +12,9 @@ from textual.screen import Screen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
-from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, SESSION_COMMANDS, Keymap, Place
+from sonia_tui.app.tui._suggestions import suggestions
+from sonia_tui.app.tui._typing import Typing
+from sonia_tui.app.tui.keymap import _USAGE, Keymap, Place
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
@@ -20,14 +22,17 @@ from sonia_tui.engines.events import (
     ApprovalClosed,
     Assistant,
     Caption,
+    ContextUsed,
     Event,
     Latency,
     Levels,
     Loading,
     Metrics,
     Notice,
+    Outside,
     Partial,
     Ready,
+    Servers,
     State,
     Task,
     Timeline,
@@ -35,6 +40,7 @@ from sonia_tui.engines.events import (
     Transcript,
     User,
 )
+from sonia_tui.widgets._big_clock import BigClock
 from sonia_tui.widgets.approval import ApprovalBox
 from sonia_tui.widgets.bars import Hint, KeyBar, TitleBar
 from sonia_tui.widgets.conversation import ConversationView
@@ -47,6 +53,7 @@ from sonia_tui.widgets.status import StatusPanel
 from sonia_tui.widgets.tasks import TaskList
 
 _SIDE_FROM = (110, 30)  # columns and rows
+_CLOCK_AND_APPROVAL_FROM = 48  # rows
 
 
 class MainScreen(Screen[None]):
@@ -67,26 +74,30 @@ class MainScreen(Screen[None]):
         self.report = ModelReport()
         self.replies = Replies()
         self.status = StatusPanel(self.replies)
+        self.servers = Servers(())
         self.tasks = TaskList(clock)
+        self._big_clock = BigClock(clock, keys.label("stop"))
         self.approval = ApprovalBox(clock, keys.label("approve"), keys.label("deny"))
         self.conversation = ConversationView(keys.label("retry"))
-        commands = [f"/{name}" for name in SESSION_COMMANDS + INTERFACE_COMMANDS]
+        commands = [f"/{name}" for name in _USAGE]
         self.message = Prompt(id="message", suggester=SuggestFromList(commands), boxed=True)
         self.message.clears_on_enter = True
+        self._typing = Typing(self.message)
         self.search = Prompt(id="search", boxed=True)
         self._title_bar = TitleBar(self.report)
-        self._loading_card = ModelList(self.report, "card loading")
-        self._side_models = ModelList(self.report, "card")
+        self._loading_card = ModelList(self.report, "card loading", keys.label("models"))
+        self._side_models = ModelList(self.report, "card", keys.label("models"))
         self._latency_card = LatencyCard(self.replies)
         self._side = Vertical(self._latency_card, self._side_models, id="side")
         self._key_bar = KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
-        yield Vertical(self.status, self.tasks, id="panel", classes="card")
+        yield Vertical(self.status, self._big_clock, self.tasks, id="panel", classes="card")
         yield self.approval
         yield self._loading_card
         yield Horizontal(self.conversation, self._side, id="middle")
+        yield self._typing.completions
         yield self.message
         yield self.search
         yield self._key_bar
@@ -119,8 +130,19 @@ class MainScreen(Screen[None]):
             case Assistant():
                 self.conversation.show_partial("")
                 self.conversation.add(event)
-            case User() | ToolUsed():
+            case User():
                 self.conversation.add(event)
+                self._typing.history.add(event.text)
+            case ToolUsed():
+                self.conversation.add(event)
+            case Outside():
+                self.status.show(event)
+                if event.action in ("say", "ask", "listen"):
+                    self.conversation.add(event)
+            case ContextUsed():
+                self._title_bar.show_context(event)
+            case Servers():
+                self.servers = event
             case Timeline():
                 self.conversation.add(Step(event, seconds))
             case Notice():
@@ -131,6 +153,7 @@ class MainScreen(Screen[None]):
                 self.tasks.show(event)
                 if self.place == "tasks" and not self.tasks.pending:
                     self.message.focus()
+                self._arrange()
                 self._show_keys()
             case Approval():
                 self.approval.show(event)
@@ -140,6 +163,9 @@ class MainScreen(Screen[None]):
                 self._arrange()
 
     def retranslate(self) -> None:
+        """Also after any other change of the settings."""
+        self.conversation.shows_times = self._settings().show_times
+        self._suggest()
         for widget in self.query(Rows):
             widget.retranslate()
         self.message.placeholder = tr("tui.message_hint")
@@ -161,6 +187,8 @@ class MainScreen(Screen[None]):
     def on_descendant_focus(self) -> None:
         if self.focused is not self.search:
             self.message.display, self.search.display = True, False
+        if self.focused is not self.message:
+            self._typing.completions.follow("")
         if self.focused is self.message:
             self.conversation.release()
         self._show_keys()
@@ -172,6 +200,8 @@ class MainScreen(Screen[None]):
                 self._turn_page(-1 if event.key == "pageup" else 1)
             case "up" | "down" if self.focused is self.search:
                 self._find(-1 if event.key == "up" else 1)
+            case key if self.focused is self.message and self._typing.press(key):
+                event.prevent_default()
             case "up" if self.focused is self.message:
                 self.set_focus(self.conversation)
             case "escape" if self.focused is not self.message:
@@ -184,7 +214,12 @@ class MainScreen(Screen[None]):
     def _send(self, event: Input.Submitted) -> None:
         if event.value.strip():
             self.conversation.release()
+            self._typing.history.submitted(event.value.strip())
             self.post_message(self.Typed(event.value.strip()))
+
+    @on(Input.Changed, "#message")
+    def _message_changed(self) -> None:
+        self._typing.changed()
 
     @on(Input.Changed, "#search")
     def _search_changed(self) -> None:
@@ -212,7 +247,11 @@ class MainScreen(Screen[None]):
         self._side.display = width >= _SIDE_FROM[0] and height >= _SIDE_FROM[1]
         self._side_models.display = not self._loading_card.display
         self.status.shows_breakdown = not self._side.display
-        self.status.makes_room = self.approval.pending is not None and height < _SIDE_FROM[1]
+        is_small, is_asking = height < _SIDE_FROM[1], self.approval.pending is not None
+        self._big_clock.makes_room = is_asking and height < _CLOCK_AND_APPROVAL_FROM
+        self._big_clock.show(self.tasks.pending)
+        has_tasks = self._big_clock.display or (self.status.short and bool(self.tasks.pending))
+        self.status.makes_room = is_small and (is_asking or has_tasks)
         self.status.redraw()
 
     def _show_state(self, state: State) -> None:
@@ -221,6 +260,7 @@ class MainScreen(Screen[None]):
         if state.activity != before and "loading" in (state.activity, before):
             if state.activity == "loading":
                 self.report.forget()
+                self._title_bar.show_context(None)
             self._loading_card.display = state.activity == "loading"
             self._redraw_models()
             self._arrange()
@@ -231,15 +271,16 @@ class MainScreen(Screen[None]):
         self.report.take(event)
         if isinstance(event, Ready):
             self.status.show(event)
+            self._suggest()
             self._show_keys()
         self._redraw_models()
+
+    def _suggest(self) -> None:
+        self.conversation.suggest(suggestions(self._settings(), self.status.ready))
 
     def _redraw_models(self) -> None:
         self._title_bar.redraw()
         for card in (self._loading_card, self._side_models):
-            card.border_subtitle = Content(
-                self._keys.label("models") if self.report.skipped else ""
-            )
             card.redraw()
 
     def _show_notice(self, notice: Notice) -> None:
@@ -251,6 +292,8 @@ class MainScreen(Screen[None]):
 
     def _show_transcript(self, transcript: Transcript) -> None:
         self.conversation.replace(transcript)
+        if transcript.reason != "rewound":  # what was taken back may be worth saying again
+            self._typing.history.reset(e.text for e in transcript.lines if isinstance(e, User))
         if transcript.reason != "restored":
             done = tr(f"tui.{transcript.reason}", key=self._keys.label("undo"))
             self.conversation.add(Notice("info", done))

@@ -20,7 +20,8 @@ def palette(keys: Keymap, tasks: Sequence[Task], run: Callable[..., None]) -> Pi
         for id, action in ACTIONS.items()
         if action.place == "anywhere" and id not in _LEFT_OUT
     ]
-    entries.append(Entry(tr("keys.lists_help"), partial(run, "lists"), keyword="lists"))
+    for id in ("lists", "mcp", "times"):
+        entries.append(Entry(tr(f"keys.{id}_help"), partial(run, id), keyword=id))
     for task in tasks:
         name = f"{tr('keys.cancel')}: {task.id} {task.label}"
         entries.append(Entry(name, partial(run, "cancel", task.id)))

@@ -17,7 +17,7 @@ from sonia_tui.app.tui.dialog import Dialog, Entry, Picker, Question
 from sonia_tui.app.tui.theme_files import theme_names
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import LANGUAGES, language_name
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import SECRETS, Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.commands import ActivateSkills, PreviewVoice
 from sonia_tui.widgets.menu import Choice, Menu
@@ -25,14 +25,20 @@ from sonia_tui.widgets.prompt import Prompt
 from sonia_tui.widgets.rows import BLANK, fit, phrase, prose
 
 SECTIONS = {
-    "interface": ("locale", "theme"),
+    "interface": ("locale", "theme", "show_times"),
     "speech": ("voice", "preview", "speed", "volume", "language"),
     "sound": ("microphone", "speaker", "listen_mode", "name", "aec"),
-    "mind": ("engine", "model", "llm_model", "llm_base_url", "system_prompt", "llm_via_pi"),
-    "actions": ("cmd_mode", "notifications"),
+    "mind": (
+        "engine", "model", "llm_model", "llm_base_url", "llm_api_key", "system_prompt",
+        "llm_via_pi",
+    ),
+    "actions": ("cmd_mode", "notifications", "mcp_config", "mcp_write_policy", "skills_dir"),
     "online": ("weather", "weather_place", "weather_units", "wikipedia", "searxng_url"),
-}
-_TYPED = ("name", "model", "llm_model", "llm_base_url", "weather_place", "searxng_url")
+}  # fmt: skip
+_TYPED = (
+    "name", "model", "llm_model", "llm_base_url", "weather_place", "searxng_url", "llm_api_key",
+    "mcp_config", "skills_dir",
+)  # fmt: skip
 _FOUND = ("engine", "voice", "microphone", "speaker")  # their values come from the session
 _SPEEDS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0)
 _VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
@@ -97,16 +103,18 @@ class SettingsScreen(Dialog):
 
     def _setting(self, name: str) -> Choice:
         if name == "preview":
-            label = Content.styled(f"▶ {tr('preferences.preview')}", "$secondary")
+            label = Content.styled(f"► {tr('preferences.preview')}", "$secondary")
             return self._row("", label, partial(self._session.send, PreviewVoice()))
         value = getattr(self._session.settings, name)
         if isinstance(value, bool):
             shown, edit = _switch(value), partial(self._set, name, not value)
         elif name in _TYPED:
             hint = Content.styled(tr(f"preferences.{name}_hint"), "italic $muted")
-            shown, edit = phrase(value) or hint, partial(self._ask, name, value)
+            text = str(value or "")
+            shown = phrase("•" * 8 if text and name in SECRETS else text) or hint
+            edit = partial(self._ask, name, text)
         else:
-            shown = phrase(_label(name, value)) + Content.styled(" ▾", "$muted")
+            shown = phrase(_label(name, value)) + Content.styled(" ▼", "$muted")
             edit = partial(self._pick, name, value)
         return self._row(tr(f"preferences.{name}"), shown, edit)
 
@@ -117,6 +125,7 @@ class SettingsScreen(Dialog):
     def _ask(self, name: str, value: str) -> None:
         draft = str(self._refused.get(name, value))
         prompt = Prompt(draft, placeholder=tr(f"preferences.{name}_hint"))
+        prompt.password = name in SECRETS
         self.app.push_screen(Question(tr(f"preferences.{name}"), prompt, partial(self._set, name)))
 
     def _pick(self, name: str, current: object) -> None:
@@ -151,7 +160,7 @@ class SettingsScreen(Dialog):
         if self in self.app.screen_stack:
             self._say(*outcome)
             self._list()
-            if name == "engine" and name not in self._refused:  # it has other voices
+            if name in ("engine", "skills_dir") and name not in self._refused:  # other choices
                 self._look_up()
         elif name in self._refused:
             self.app.notify(prose(outcome[0]).plain, severity="error", markup=False)
@@ -165,7 +174,7 @@ def _heading(section: str) -> list[Choice]:
 def _switch(on: bool) -> Content:
     if on:
         return Content.styled(f"● {tr('preferences.on')}", "$success")
-    return Content.styled(f"○ {tr('preferences.off')}", "$muted")
+    return Content.styled(f"□ {tr('preferences.off')}", "$muted")
 
 
 def _values(name: str, choices: Choices) -> list[object]:

@@ -31,4 +31,4 @@ def _plain(line: Line) -> str:
         case Assistant():
             return f"Sonia: {line.text}" + (f" ({tr('tui.interrupted')})" * line.interrupted)
         case ToolUsed():
-            return f"  {'✓' if line.ok else '✗'} {line.name}"
+            return f"  {'✓' if line.ok else '×'} {line.name}"

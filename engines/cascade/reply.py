@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from sonia_tui.tools._claims import ClaimGuard
 
 _SURE = 0.6
-_SERVERS_MAY_TAKE = ("reminder", "weather", "search")
 _READ_OUT = 400  # characters of a result that has no words of its own
 
 
@@ -149,12 +148,7 @@ class Reply:
             len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
         )
         before = entries[-2].message["content"] if is_cut else ""
-        toolbox = self._context.toolbox
-        request = toolbox.understand(words, language, before)
-        may_be_theirs = not (request.calls or request.waiting) or request.kind in _SERVERS_MAY_TAKE
-        if may_be_theirs and toolbox.wait_for_servers():
-            return toolbox.understand(words, language, before)
-        return request
+        return self._context.toolbox._understand_patiently(words, language, before)
 
     def _serve(self, request: Request, entries: Sequence[Entry]) -> None:
         if self._is_for_the_model(request):

@@ -4,10 +4,14 @@ from sonia_tui.engines.events import (
     Approval,
     Assistant,
     Caption,
+    ContextUsed,
     Latency,
     Levels,
     Loading,
     Metrics,
+    Notice,
+    Servers,
+    ServerState,
     Task,
     ToolUsed,
     Transcript,
@@ -53,6 +57,7 @@ TALKING = (
     *(Latency(total) for total in (540, 820, 430, 700, 380, 960, 510)),
     Latency(612, STAGES),
     Metrics(0.93, 0.3, 74, 80, barge_ins=1),
+    ContextUsed(410, 1200),
     Levels(0.05, 0),
     Caption("and what wine goes with"),
     Task("t1", "timer", "pasta", "running", NOW + 512),
@@ -60,4 +65,20 @@ TALKING = (
 )
 APPROVAL = Approval(
     "a1", "run_command", {"command": "mv notes.txt archive/", "reason": "Tidy up"}, NOW + 58
+)
+EMPTY = (
+    SKIPPED,
+    *READY,
+    Metrics(0.03, 0, 1, 32),
+    ContextUsed(90, 1200),
+    Notice("info", "The language model is small, so it uses one tool at a time."),
+)
+RING = Task("t1", "timer", "pasta", "ringing")
+SERVERS = Servers(
+    (
+        ServerState("git", "ready", "", ("git_status", "git_add", "git_commit"), ("git_status",)),
+        ServerState("home", "failed", "It refused access (HTTP 401): put a valid token in it."),
+        ServerState("docs", "starting"),
+        ServerState("browser", "off"),
+    )
 )

@@ -63,7 +63,7 @@ async def test_a_streaming_reply_gives_way_to_what_was_heard(session):
 async def test_a_tool_call_unfolds_by_key_and_folds_by_click(settings):
     async with using(resuming(settings)) as user:
         assert '"seconds": 540' not in user.screen
-        await user.press("up", "up", "enter")
+        await user.press("ctrl+g", "up", "enter")
         await user.sees('"seconds": 540')
         await user.clicks("set_timer")
         await user.no_longer_sees('"seconds": 540')
@@ -77,8 +77,8 @@ async def test_rewind_clear_and_undo_by_key_and_by_mouse(settings):
         await user.sees("^z undoes it")
         assert "Nine minutes" not in user.screen
         await user.hovers("Why does the cheese")
-        await user.clicks("⟲", beside="Why does the cheese")
-        await user.clicks("🧹")
+        await user.clicks("←", beside="Why does the cheese")
+        await user.clicks("Clear")
         await user.press("ctrl+z", "f8", "r", "enter")
         assert session.sent == [Rewind(5), Rewind(3), Clear(), Undo(), Clear(), "r"]
 
@@ -157,7 +157,7 @@ async def test_markup_and_escapes_stay_text_everywhere(session):
             Assistant(hostile + " [click](https://example.com/x) &#x202e;", 3),
             Notice("error", hostile),
         )
-        await user.press("up", "up", "enter")
+        await user.press("ctrl+g", "up", "enter")
         await user.sees("click (https://example.com/x)")
         assert user.screen.count(r"[/INST][b +\x1b]52;c;eA==\x07\u202e[/") >= 6
         strips = user.app.screen._compositor.render_strips()

@@ -30,12 +30,12 @@ async def test_the_session_starts_once_the_screen_is_laid_out(session):
 
 async def test_loading_shows_downloads_warm_ups_and_what_was_passed_over(settings):
     async with using(FakeSession(settings, LOADING)) as user:
-        await user.sees("Loading", "40% 290/724 MB", "warming up", "needs 4 cores")
+        await user.sees("Loading", "40% 290/724 MB", "warming up", "F3 tells why")
         await user.receives(Loading("language", "smollm2-360m", "converting"))
         await user.sees("converting")
         await user.receives(*READY)
-        await user.sees("Listening", "1 passed over")
-        await user.no_longer_sees("needs 4 cores")
+        await user.sees("Listening")
+        assert "needs 4 cores" not in user.screen
         await user.receives(Loading("voice", "paola", "downloading", 10**7, 10**8))
         await user.sees("paola 10%")
         await user.press("f3")
@@ -126,7 +126,7 @@ async def test_a_task_is_cancelled_alone_by_click_or_key(session):
         await user.receives(tea, Task("w2", "watch", "disk", "running", NOW + 5))
         await user.receives(Task("t3", "timer", "eggs", "ringing"))
         await user.sees("1:02:05", "0:05", "ringing")
-        await user.clicks("✕", beside="disk")
+        await user.clicks("×", beside="disk")
         await user.press("ctrl+x", "right", "right")
         await user.receives(replace(tea, state="done"))
         await user.press("x")

@@ -4,42 +4,45 @@ import re
 from dataclasses import replace
 
 import pytest
-from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from tests.app.tui.scenes import APPROVAL, LOADING, TALKING
-from tests.app.tui.stage import FakeSession, using
+from sonia_tui.app.tui.application import SoniaApp
+from tests.app.tui.scenes import APPROVAL, EMPTY, LOADING, RING, SERVERS, TALKING
+from tests.app.tui.stage import NOW, FakeSession, User
 
 ASKING = (*TALKING, APPROVAL)
 SCENES = {
     "loading-en": ("dark", (80, 24), LOADING, None),
-    "talking-en": ("dark", (120, 40), TALKING, None),
+    "empty-en": ("dark", (80, 24), EMPTY, None),
+    "talking-en": ("dark", (160, 48), TALKING, None),
     "talking-it": ("light", (80, 24), TALKING, None),
+    "ringing-en": ("dark", (80, 24), (*TALKING, RING), None),
     "approval-en": ("high-contrast", (80, 24), ASKING, None),
     "tiny-it": ("dark", (40, 10), ASKING, None),
-    "settings-it": ("dark", (80, 24), TALKING, ("f2", "↑↓ sposta")),
-    "help-en": ("light", (80, 24), TALKING, ("f1", "Anywhere")),
+    "completing-en": ("dark", (80, 24), EMPTY, ("/r", "/rewind N")),
+    "servers-en": ("dark", (80, 24), (*EMPTY, SERVERS), ([*"/mcp", "enter"], "git_status")),
+    "settings-it": ("dark", (80, 24), TALKING, (["f2"], "↑↓ sposta")),
+    "help-en": ("light", (80, 24), TALKING, (["f1"], "Anywhere")),
 }
 
 
-class Svg(SingleFileSnapshotExtension):
-    file_extension = "svg"
-    _write_mode = WriteMode.TEXT
+class Portrayed(SoniaApp):
+    def export_screenshot(self, **_):
+        """Without the fonts that it would fetch."""
+        picture = super().export_screenshot(simplify=True)
+        return re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
 
 
 @pytest.mark.parametrize("scene", SCENES)
-async def test_looks(scene, settings, snapshot):
+def test_looks(scene, settings, snap_compare):
     theme, size, events, dialog = SCENES[scene]
     session = FakeSession(replace(settings, theme=theme, locale=scene[-2:]), events)
-    async with using(session, size) as user:
+
+    async def arrive(pilot):
+        user = User(pilot, session)
+        await user.settle()
         if dialog:
-            await user.press(dialog[0])
+            await user.press(*dialog[0])
             await user.sees(dialog[1])
         await user.settle()
-        picture = user.app.export_screenshot(simplify=True)
-    assert standalone(picture) == snapshot(extension_class=Svg)
 
-
-def standalone(picture):
-    """Without its random ids, and without the fonts that it would fetch."""
-    picture = re.sub(r"terminal-\d+", "terminal", picture)
-    return re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+    assert snap_compare(Portrayed(session, lambda: NOW), terminal_size=size, run_before=arrive)

@@ -1,0 +1,71 @@
+"""Each MCP server's state and tools, as they are now."""
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+
+from sonia_tui.app.tui.dialog import Dialog
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.events import Servers, ServerState
+from sonia_tui.widgets.rows import BLANK, Rows, button, flow, phrase, prose, spread, wrap
+
+_MARKS = {
+    "ready": ("✓", "$success"), "starting": ("◊", "$warning"), "failed": ("×", "$error"),
+    "off": ("–", "$muted"),
+}  # fmt: skip
+
+
+class ServersScreen(Dialog):
+    def __init__(self, servers: Callable[[], Servers], reload: Callable[[], None]) -> None:
+        super().__init__()
+        self._list, self._reload = _ServerList(servers), reload
+
+    def compose(self) -> ComposeResult:
+        yield self.card(tr("tui.servers"), VerticalScroll(self._list))
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self._list.follow)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "r":
+            self._reload()
+
+
+class _ServerList(Rows):
+    def __init__(self, servers: Callable[[], Servers]) -> None:
+        super().__init__()
+        self._servers, self._shown = servers, servers()
+
+    def follow(self) -> None:
+        if self._servers() is not self._shown:
+            self._shown = self._servers()
+            self.redraw()
+
+    def draw(self, width: int) -> Sequence[Content]:
+        found = self._shown
+        if not (found.servers or found.problem):
+            return wrap(Content.styled(tr("mcp.no_file"), "$muted"), width)
+        again = Content.assemble(("r ", "bold $accent"), (tr("tui.reload_servers"), "$muted"))
+        rows = [button(again, "reload_servers"), BLANK]
+        rows += wrap(prose(found.problem, "$error"), width) if found.problem else []
+        for server in found.servers:
+            rows += [*_server(server, width), BLANK]
+        if any(server.tools for server in found.servers):
+            rows += wrap(Content.styled(tr("mcp.legend"), "$muted"), width)
+        return rows
+
+
+def _server(server: ServerState, width: int) -> list[Content]:
+    mark, colour = _MARKS[server.state]
+    name = Content.styled(f"{mark} ", colour) + phrase(server.name, "bold")
+    state = Content.styled(tr(f"mcp.state_{server.state}", count=len(server.tools)), colour)
+    tools = (
+        phrase(f"{tool}*", "$success") if tool in server.read_only else phrase(tool, "$secondary")
+        for tool in server.tools
+    )
+    inside = wrap(prose(server.detail, "$muted"), width - 2) if server.detail else []
+    inside += flow(tools, width - 2, Content("  "))
+    return [spread(name, state, width), *(row.pad_left(2) for row in inside)]
