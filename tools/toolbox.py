@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, language_data
@@ -19,6 +19,7 @@ from sonia_tui.tools._house import Host, House
 from sonia_tui.tools._providers import Providers
 from sonia_tui.tools._schedule.entries import Clocks
 from sonia_tui.tools._schedule.scheduler import Scheduler
+from sonia_tui.tools._short_specs import shortened
 from sonia_tui.tools._topic import Topic
 from sonia_tui.tools._understanding.shortlist import Shortlist
 from sonia_tui.tools.approval.desk import ApprovalDesk
@@ -48,7 +49,6 @@ if TYPE_CHECKING:
 
 GUIDANCE: str = language_data(DEFAULT_LANGUAGE, "prompts")["tools"]
 _NAMES_CHARACTERS = 400
-_ESSENTIAL = ("type", "enum", "description", "required")
 _OPEN = frozenset({"run_command", "read_skill", "search_web"})
 _UNGATED = ("read_skill", "list_skills")  # nobody asks for these in so many words
 _SETTINGS = ("change_voice", "change_listening")
@@ -108,15 +108,14 @@ class Toolbox:
     def specs(self, words: str = "", language: Language = DEFAULT_LANGUAGE) -> tuple[ToolSpec, ...]:
         """With at most five of the servers' tools: those for `words`, or else the last five.
 
-        Given `words`, keep it off the audio thread. The spare ones leave out their limits, which
-        cost a model many tokens.
+        Given `words`, keep it off the audio thread.
         """
         spare, theirs = self.spare_tools(), self._servers.tools()
         if words:
             self._shortlist.choose(theirs, self._host.sense, words, language)
         left_out = {tool.spec.name for tool in theirs} - self._shortlist.of(theirs)
         offered = (t.spec for n, t in self._tools().items() if t.offered and n not in left_out)
-        return tuple(_shortened(spec) if spec.name in spare else spec for spec in offered)
+        return tuple(shortened(spec) if spec.name in spare else spec for spec in offered)
 
     def wait_for_servers(self) -> bool:
         """For some seconds after the start at most. Returns whether any was still starting."""
@@ -400,15 +399,3 @@ class Toolbox:
 
     def _stopped(self, turn: Turn) -> bool:
         return turn.halted or turn.cancellation.cancelled or self._closing.cancelled
-
-
-def _shortened(spec: ToolSpec) -> ToolSpec:
-    def essentials(schema: Mapping[str, Any]) -> dict[str, Any]:
-        kept = {key: value for key, value in schema.items() if key in _ESSENTIAL}
-        if "items" in schema:
-            kept["items"] = essentials(schema["items"])
-        if "properties" in schema:
-            kept["properties"] = {n: essentials(each) for n, each in schema["properties"].items()}
-        return kept
-
-    return replace(spec, parameters=essentials(spec.parameters))

@@ -38,7 +38,8 @@ def run(settings: Settings, action: str) -> int:
             for name, tool in zip(names, server.tools, strict=True):
                 print(f"    {name}  {inert(brief(tools[tool].description, 80))}".rstrip())
         elif names:
-            print(textwrap.indent(textwrap.fill(", ".join(names), 76), "    "))
+            lines = textwrap.fill(", ".join(names), 76, break_on_hyphens=False)
+            print(textwrap.indent(lines, "    "))
     if any(server.tools for server in found.servers):
         print(tr("mcp.legend"))
     about_the_file = (e.text for e in seen if isinstance(e, Notice) and e.level == "warning")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import soundfile
@@ -11,8 +12,9 @@ from tests.benchmarks.clips import trimmed
 from tests.support.chat_server import Reply
 from tests.support.outside import shared
 from tests.support.room import READY_EVENT, events_in, room
-from tests.support.running import SONIA
+from tests.support.running import SONIA, sonia
 from tests.support.spoken import SMALL_FLAGS, spoken
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.alone
 
@@ -89,3 +91,17 @@ def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
     ]
     assert steps == ["user", "git_status", "approval", "user", "git_commit"]
     assert git("log", "--format=%s").splitlines() == ["roses", "first"]
+
+
+def test_another_program_asks_aloud_and_gets_the_spoken_answer(server, tmp_path):
+    def script():
+        wait_until(lambda: sonia("status").stdout == "Listening\n", 120)
+        sonia("say", "What shall I note?")
+        return sonia("listen")
+
+    command, question = [*SONIA, "--json", *SMALL_FLAGS], shared("speech/en/cv-215456.flac")
+    with ThreadPoolExecutor() as pool:
+        heard = pool.submit(script)
+        report = room(command, [question], tmp_path, "--echo", -10, ready='"action": "listen"')
+    assert "telephone" in heard.result().stdout and "note" not in heard.result().stdout
+    assert not events_in(report, "user")

@@ -1,8 +1,9 @@
 """30 model-written requests to mcp-server-git and mcp-server-time, typed to the running app.
 
-    python -m tests.benchmarks.mcp_requests [FLAGS OF SONIA-TUI]
+    python -m tests.benchmarks.mcp_requests [--crowded] [FLAGS OF SONIA-TUI]
 
 A request is right if its effect on the repository, or its spoken answer, is the one asked for.
+Every tool of both servers is known. `--crowded` adds a hundred others.
 """
 
 import json
@@ -12,14 +13,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.outside import program
+from tests.support.hundred_tools import TOOLS
+from tests.support.outside import PROJECT, program
 from tests.support.running import Running
 from tests.support.waiting import wait_until
 
+IS_CROWDED = "--crowded" in sys.argv
+FLAGS = [flag for flag in sys.argv[1:] if flag != "--crowded"]
 READS = {"git_status", "git_log", "git_branch", "git_diff_unstaged", "git_diff_staged"}
 READS |= {"get_current_time", "convert_time"}
 
-# A config enables five tools at most. Each row: the words, then a git command and what it must
+# Each group has a repository of its own. Each row: the words, then a git command and what it must
 # print, or None and what the answer must say.
 GROUPS = [
     (
@@ -89,14 +93,18 @@ def repository(folder):
     return repo
 
 
-def mcp_config(folder, repo, tools):
+def mcp_config(folder, repo):
     servers = {
         "git": {"command": program("mcp-server-git"), "args": ["--repository", str(repo)]},
         "time": {"command": program("mcp-server-time")},
     }
     for name, server in servers.items():
-        own = [tool for tool in tools if tool.startswith("git") == (name == "git")]
-        server |= {"enabledTools": own, "readOnlyTools": sorted(READS.intersection(own))}
+        own = [tool for tool in READS if tool.startswith("git") == (name == "git")]
+        server |= {"readOnlyTools": own}
+    if IS_CROWDED:
+        env = {"CALL_LOG": str(folder / "calls"), "TOOLS": json.dumps(TOOLS)}
+        script = str(PROJECT / "tests/support/mcp_server.py")
+        servers["desk"] = {"command": sys.executable, "args": [script], "env": env}
     (folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     return folder / "mcp.json"
 
@@ -121,7 +129,7 @@ def main():
     for tools, rows in GROUPS:
         with tempfile.TemporaryDirectory() as home:
             repo = repository(Path(home))
-            flags = ["--text", "--mcp-config", mcp_config(Path(home), repo, tools), *sys.argv[1:]]
+            flags = ["--text", "--mcp-config", mcp_config(Path(home), repo), *FLAGS]
             with Running(*flags, SONIA_DATA_DIR=f"{home}/data", SONIA_CONFIG_DIR=home) as app:
                 app.expect("ready")
                 for words, command, wanted in rows:

@@ -33,9 +33,10 @@ def read(tmp_path):
 
 
 def test_the_documented_examples_load(read):
-    (time, git), (reminders,) = map(read, documented())
+    (time, git, docs), (reminders,) = map(read, documented())
     assert time.read_only == time.enabled == ("get_current_time", "convert_time")
     assert git.argv[-1] == str(Path.home() / "notes")
+    assert docs.headers == {"Authorization": "Bearer none"}
     assert "mcp-server-apple-events@1.4.0" in reminders.argv
 
 
