@@ -8,11 +8,7 @@ GRANITE = ("--text", "--llm-model", "granite-4.0-350m")
 
 def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
     repo = repository(tmp_path)
-    config = mcp_config(
-        tmp_path,
-        repo,
-        ["git_create_branch", "git_branch", "git_status", "git_add", "git_diff_staged"],
-    )
+    config = mcp_config(tmp_path, repo)
     with Running(*GRANITE, "--mcp-config", config) as app:
         app.expect("ready")
         app.type("make a branch called fix-login")
@@ -28,6 +24,8 @@ def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
         assert "nothing" in ask(app, "show the staged changes")("assistant")[0]["text"]
         ask(app, "stage notes.txt")
         assert git(repo, "diff", "--cached", "--name-only") == "notes.txt\n"
+        assert ask(app, "commit that")("approval")[0]["arguments"]["message"]
+        assert not git(repo, "diff", "--cached")
 
 
 def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_doors():

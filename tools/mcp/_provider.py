@@ -45,7 +45,7 @@ class Mcp(ToolProvider):
                 self._servers._begin()
         except UsageError as error:
             context.emit(Servers((), str(error)))
-            context.emit(Notice("warning", str(error)))
+            context.emit(Notice("error", str(error)))
 
     def wait(self) -> bool:
         """For servers that are starting and not yet slow. Returns whether there were any."""

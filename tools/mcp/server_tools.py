@@ -20,6 +20,7 @@ from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
 
 _READS_REMEMBERED = 8
 _DESCRIPTION_CHARACTERS = 1000
+_PROSE = re.compile(r"(?i)message|msg|body|text|content|description|comment|summary|note|subject")
 _WORKING_FOLDER = re.compile(
     r"(?i)(repo(sitory)?|project|work(ing|space)?)_?(path|dir\w*|root)|cwd"
 )
@@ -88,6 +89,10 @@ class ServerTools:
             return refusal(tr_in(language, "mcp.denied"))
         grounding = _Noting(turn, now, self._places, set().union(*self._reads))
         arguments = grounding.check(spec.name, proposed, spec.parameters)
+        made_up = [name for name in grounding.composed if not _PROSE.search(name)]
+        if made_up and not turn.model_has_tools:  # a small model's names and ids are never right
+            turn.asked_for = _as_words(made_up[0])
+            return refusal(tr_in(language, "mcp.ask", argument=turn.asked_for))
         tool, server = _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
         known = self._known(spec)  # the panel shows it, and a path is long to hear

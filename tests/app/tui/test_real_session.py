@@ -91,6 +91,6 @@ async def test_keys_retry_a_question_approve_its_command_and_cancel_a_timer(
         await user.sees("Created.")
         assert made.exists()
         await user.enters("set a timer for 5 minutes")
-        await user.sees("t1 timer")
+        await user.sees("● t1")
         await user.press("ctrl+x", "x")
-        await user.no_longer_sees("t1 timer")
+        await user.no_longer_sees("● t1")
