@@ -152,7 +152,7 @@ class Connection:
         cause = self._cause(fault)
         if process.status == _NOT_FOUND:
             cause = tr("mcp.no_program")
-        elif process.status:
+        elif process.status and not process._said_too_much:  # we then broke its pipe
             cause = tr("mcp.exit_status", status=process.status)
         cause = f"{cause} {process.last_words(self._secrets)}".strip()
         if not self._session and _is_an_answer(fault):

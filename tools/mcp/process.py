@@ -41,6 +41,7 @@ class ServerProcess:
         assert self._keeper.stdin and self._keeper.stdout
         self.stdin, self.stdout = self._keeper.stdin, self._keeper.stdout
         self._log = b""
+        self._said_too_much = False
         self._follower = threading.Thread(target=self._follow, name="mcp-log", daemon=True)
         self._follower.start()
         request = {

@@ -166,7 +166,7 @@ async def _transport(process: ServerProcess, ended: threading.Event) -> AsyncIte
     outgoing, to_send = anyio.create_memory_object_stream[SessionMessage]()
     try:
         async with incoming, outgoing, anyio.create_task_group() as tasks:
-            tasks.start_soon(_receive, lines, deliver, ended)
+            tasks.start_soon(_receive, lines, deliver, ended, process)
             tasks.start_soon(_send, to_send, stdin)
             yield incoming, outgoing
             tasks.cancel_scope.cancel()
@@ -176,15 +176,20 @@ async def _transport(process: ServerProcess, ended: threading.Event) -> AsyncIte
 
 
 async def _receive(
-    lines: asyncio.StreamReader, deliver: ObjectSendStream[SessionMessage], ended: threading.Event
-) -> None:
+    lines: asyncio.StreamReader, deliver: ObjectSendStream[SessionMessage], ended: threading.Event,
+    process: ServerProcess,
+) -> None:  # fmt: skip
     async with deliver:
-        with suppress(ValueError, anyio.BrokenResourceError):  # a line past the limit ends it
+        try:
             while line := await lines.readline():
                 with suppress(ValueError):  # many servers print a banner among the messages
                     text = line.decode(errors="replace")
                     message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
                     await deliver.send(SessionMessage(message))
+        except ValueError:  # a line past the limit
+            process._said_too_much = True
+        except anyio.BrokenResourceError:
+            pass
         ended.set()
 
 
