@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.limits import TIMER_SECONDS
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.cascade._expectations import last_language
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.commands import Run, Watch
 from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.inbox import Job
+from sonia_tui.tools.builtin.watches import SHORTEST_SECONDS
 from sonia_tui.tools.contract import Request, ToolCall, Turn
 
 
@@ -24,6 +26,8 @@ class TypedCalls:
         call, toolbox = _call_for(command), context.toolbox
         if not toolbox.tool(call.name):
             raise SoniaError(tr("run.off"))
+        if isinstance(command, Watch) and not SHORTEST_SECONDS <= command.every <= TIMER_SECONDS:
+            raise SoniaError(tr("watches.bad_interval", least=SHORTEST_SECONDS, most=TIMER_SECONDS))
         words = f"/{type(command).__name__.lower()} {command.command}"
         turn = Turn(words, last_language(context), _is_typed_command=True)
         toolbox.drop_approval()

@@ -238,8 +238,8 @@ class Worker:
         half_duplex = (
             self._sleeps_half_duplex or self._context.settings.listen_mode == "half-duplex"
         )
-        is_closed = self._visits.hear(frame) or self._muted
-        if self._sound.live and (is_closed or (half_duplex and frame.playback > AUDIBLE)):
+        is_closed = self._muted or (half_duplex and frame.playback > AUDIBLE)
+        if self._visits.hear(frame) or (self._sound.live and is_closed):
             frame = replace(frame, samples=np.zeros_like(frame.samples), muted=True)
         started = time.perf_counter()
         self._attention.hear(frame)

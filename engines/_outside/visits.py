@@ -9,6 +9,7 @@ from functools import partial
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines._floor import HasFloor
 from sonia_tui.engines._outside.dictation import Dictation
 from sonia_tui.engines._outside.visit import Visit
 from sonia_tui.engines.audio.ports import AUDIBLE
@@ -122,7 +123,7 @@ class Visits:
                 raise SoniaError(tr("outside.busy"))
             if self._context().toolbox.awaiting_approval:  # the next words are its answer
                 raise SoniaError(tr("outside.approval_first"))
-            if not engine or not is_idle() or engine.expects_more or self.has_the_turn:
+            if not engine or not is_idle() or _is_in_talk(engine) or self.has_the_turn:
                 return
             if visit.action == "ask":
                 self._ask(visit, engine)
@@ -179,6 +180,11 @@ class Visits:
             dictation.close()
             self._current = self.dictation = None
             self._context().emit(Outside("listened", visit.source))
+
+
+def _is_in_talk(engine: Engine) -> bool:
+    is_user_speaking = isinstance(engine, HasFloor) and engine.floor.has_speech
+    return is_user_speaking or engine.activity != "listening"
 
 
 def _open_recogniser(context: EngineContext) -> Recogniser:

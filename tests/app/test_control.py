@@ -71,6 +71,8 @@ def test_nothing_from_outside_approves_and_typed_commands_ask(app, folder, tmp_p
     app.type("/approve")
     app.expect("assistant", text="Done.")
     assert (tmp_path / "a b").exists()
+    app.type("/watch -n 1 date")
+    assert "from 5 to" in app.expect("notice", level="warning")["text"]
     app.type("/watch -n 600 --until 'a b' ls | cat")
     app.expect("task", kind="watch", state="done")
     assert [request["kind"] for request in app.all("request")] == ["command", "command"]

@@ -85,7 +85,8 @@ class Watches(ToolProvider):
         return watches
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        if self._watches and (label := label_to_stop(words, language)) is not None:
+        label = label_to_stop(words, language)
+        if label == "" or (label and self._watches):
             return [ToolCall("stop_watch", {"label": brief(label, 190)} if label else {})]
         return list(filter(None, [wait_in(words, language, self._runs_commands())]))
 

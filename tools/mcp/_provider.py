@@ -1,7 +1,7 @@
 """The user's MCP servers as a provider. The `mcp` package is imported only if there are any."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from sonia_tui.config.errors import UsageError
@@ -20,6 +20,7 @@ class Mcp(ToolProvider):
     _rank = 40
     _servers: "McpServers | None" = None
     _started_with: tuple[object, ...] | None = None
+    _job: threading.Thread | None = None
 
     def start(self) -> None:
         self.reload()
@@ -27,7 +28,7 @@ class Mcp(ToolProvider):
             self._servers._wait(None)
 
     def reload(self) -> None:
-        """Read the file again, and start its servers afresh. Returns at once."""
+        """Read the file again, and start its servers afresh. Does not wait for them."""
         context, old, self._servers = self.context, self._servers, None
         self._started_with = _own(context.settings)
         if old:
@@ -47,12 +48,30 @@ class Mcp(ToolProvider):
             context.emit(Servers((), str(error)))
             context.emit(Notice("error", str(error)))
 
+    def soon(self, work: Callable[[], None]) -> None:
+        """In order, and off the audio thread: the file or the list of tools may be long."""
+
+        def run() -> None:
+            if before:
+                before.join()
+            work()
+
+        before, job = self._job, threading.Thread(target=run, name="mcp-change", daemon=True)
+        job.start()
+        self._job = job
+
     def wait(self) -> bool:
         """For servers that are starting and not yet slow. Returns whether there were any."""
+        if self._job:
+            self._job.join(1)
         return bool(self._servers and self._servers._wait_unless_slow())
 
     def reconfigure(self, settings: Settings) -> None:
-        if self._started_with not in (None, _own(settings)):
+        if self._servers or settings.mcp_config:
+            self.soon(self._follow_settings)
+
+    def _follow_settings(self) -> None:
+        if self._started_with not in (None, _own(self.context.settings)):
             self.reload()
         elif self._servers and self.tools():
             self._servers._refresh()  # one of ours may now want its name

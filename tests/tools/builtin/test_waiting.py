@@ -97,5 +97,6 @@ def test_a_file_is_seen_to_appear_change_and_go(bench):
 def test_it_is_stopped_by_voice_and_absent_with_the_shell_off(bench, open_bench):
     bench.hear("tell me when a.txt appears", "tell me when b.txt appears", "stop watching b.txt")
     assert (bench.states("w1")[-1], bench.states("w2")[-1]) == ("running", "cancelled")
+    assert bench.hear("stop watching", "stop watching") == "I am not watching anything."
     off = open_bench(cmd_mode="off", chat_persist=False)
     assert off.hear("tell me when a.txt appears") is None

@@ -95,10 +95,10 @@ def test_a_file_that_is_mended_is_read_again_when_asked(rig):
     assert "not valid JSON" in rig.notices()[0] and rig.call("get_datetime").ok
     rig.write(demo=rig.stand_in(**READS))
     rig.toolbox.reload_servers()
-    assert rig.toolbox.wait_for_servers()
+    rig.toolbox.wait_for_servers()
     pid = about(rig)["pid"]
     rig.toolbox.reconfigure(replace(rig.settings, mcp_config=None))
-    assert not rig.toolbox.tool("about") and rig.states() == {}
+    wait_until(lambda: not rig.toolbox.tool("about") and rig.states() == {})
     wait_until(lambda: is_gone(pid))
 
 
