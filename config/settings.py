@@ -106,6 +106,7 @@ class Settings:
     name: str = "Sonia"
     asr_second_model: str = ""
     show_times: bool = False
+    voicechat_tools: str = ""
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -99,6 +99,9 @@ class Engine(ABC):
         """For dictation, which otherwise loads one."""
         return None
 
+    def _free(self) -> None:
+        """After `close`, on the engine's thread, when another engine is about to load."""
+
     def tick(self) -> None:
         """Called after every frame and command, and at least every 50 ms."""
 

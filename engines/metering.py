@@ -19,7 +19,8 @@ class Meter:
     """Its clock is the microphone's frames, so a recording is metered as a live run is."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine: Engine | None = engine
+        self._last = Metrics(0.0, 0.0, 0.0, 0.0)  # once the engine has gone
         self._frame_s = engine.capabilities.frame_s
         self._costs: deque[float] = deque(maxlen=RTF_FRAMES)
         self._total_s = 0.0
@@ -36,6 +37,7 @@ class Meter:
         self._costs.append(cost_s)
         self._total_s += cost_s
         self._frames += 1
+        assert self._engine
         context = self._engine.context
         if context.player and context.player.dropped and not self._told_of_overflow:
             self._told_of_overflow = True
@@ -50,18 +52,26 @@ class Meter:
             context.emit(self.metrics(frame.waiting, dropped_s))
 
     def metrics(self, waiting_frames: int, dropped_s: float) -> Metrics:
-        costs, player = self._costs or deque([0.0]), self._engine.context.player
-        extra: dict[str, Any] = dict(self._engine.extra_metrics())
-        common = Metrics(
+        if not (engine := self._engine):
+            return replace(self._last, dropped_s=round(dropped_s, 3))
+        extra: dict[str, Any] = dict(engine.extra_metrics())
+        return replace(self._common(engine, waiting_frames, dropped_s), **extra)
+
+    def _let_engine_go(self) -> None:
+        if self._engine:
+            self._last, self._engine = self._common(self._engine, 0, 0.0), None
+
+    def _common(self, engine: Engine, waiting_frames: int, dropped_s: float) -> Metrics:
+        costs, player = self._costs or deque([0.0]), engine.context.player
+        return Metrics(
             rtf=round(sum(costs) / (len(costs) * self._frame_s), 3),
             behind_s=round(waiting_frames * self._frame_s, 3),
             last_ms=round(costs[-1] * 1000, 2),
             frame_ms=round(self._frame_s * 1000, 2),
-            barge_ins=self._engine.barge_ins,
+            barge_ins=engine.barge_ins,
             playback_gaps=player.gaps if player else 0,
             dropped_s=round(dropped_s, 3),
         )
-        return replace(common, **extra)
 
     def _is_due(self, every_s: float) -> bool:
         return self._frames % max(1, round(every_s / self._frame_s)) == 0

@@ -1,5 +1,6 @@
 """The thread that loads an engine, feeds it frames and commands, and replaces it if it dies."""
 
+import gc
 import threading
 import time
 from collections import deque
@@ -76,7 +77,7 @@ class Worker:
         self._emit = emit
         self._built: Engine | None = None  # from before its load, so that quitting can close it
         self._must_load = True
-        self._tools_started = False
+        self._has_loaded = self._tools_started = False
         self._closed = False
         self._muted = settings.listen_mode == "push-to-talk"
         self._state: State | None = None
@@ -136,6 +137,10 @@ class Worker:
         self._unload()
         self._must_load, self.failure = False, None
         self._show("loading")
+        if self._has_loaded:
+            gc.unfreeze()
+            gc.collect()  # the last engine's cycles hold its models
+        self._has_loaded = True
         settings, sound = self._context.settings, self._sound
         kind = engine_class(settings.engine)
         if not self._tools_started:
@@ -150,7 +155,7 @@ class Worker:
 
         def post(job: Job) -> None:
             """A replaced engine's threads may still finish; nothing of theirs runs."""
-            self.inbox.put_job(lambda: job() if self._built is engine else None)
+            self.inbox.put_job(lambda: job() if self._context.post is post else None)
 
         speaker = player if sound.speaks else None
         self._context = replace(self._context, player=speaker, hears=sound.hears, post=post)
@@ -177,8 +182,14 @@ class Worker:
         self._host.actions.engine_left()
         self._visits.engine_left(tr("outside.reloaded"))
         self._sound.close()
+        # Nothing may refer to it while the next one loads.
+        self._context = replace(self._context, post=self.inbox.put_job)
+        self._context.conversation._request_in = lambda words, language: words
+        if self.meter:
+            self.meter._let_engine_go()
         if built:
             built.close()
+            built._free()
 
     def _recover(self, error: Exception) -> None:
         was_running, now = self.engine is not None, time.monotonic()
@@ -193,7 +204,8 @@ class Worker:
         if self._must_load:
             self._emit(Notice("error", tr("engine.restarting", cause=error)))
         else:
-            self.failure = error
+            self.failure = error.with_traceback(None)  # its frames hold a half-loaded model
+            error.__cause__ = error.__context__ = None
             self._emit(Notice("error", str(error), can_retry=True))
             self._show("failed")
 

@@ -5,6 +5,7 @@ there it is held, and judged at its end. How the stream was cut makes no differe
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 from sonia_tui.config.languages import words_in_any
 from sonia_tui.tools._claiming.backing import backs
@@ -76,6 +77,14 @@ class ClaimGuard:
         if not self.caught:
             self._release()
         return self.push("")
+
+    def would_catch(self) -> bool:
+        """Whether the message would hold a false claim if it ended here."""
+        trial = copy(self)
+        trial._word, trial._sentence = list(self._word), list(self._sentence)
+        trial._held, trial._free = list(self._held), []
+        trial.flush()
+        return trial.caught
 
     def _end_word(self, space: str) -> None:
         word, self._word = "".join(self._word), []

@@ -282,6 +282,10 @@ class Toolbox:
         finally:
             self._is_deaf = False
 
+    def _added_tools(self) -> list[str]:
+        """The names of those that the user has turned on, by a server or a plug-in."""
+        return [tool.spec.name for tool in self._providers.theirs() if tool.offered]
+
     def _understand_patiently(self, words: str, language: Language, before: str) -> Request:
         """As `understand`, but a request that a starting server might take waits for it."""
         known, request = self._servers.tools(), self.understand(words, language, before)

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.tools.toolbox import Toolbox
 
 OWN_QUESTIONS = 3
+_SERVED = ("What time is it?",)  # the model would not get to answer
 
 
 def run(settings: Settings, clips: Sequence[Path], output: Path | None) -> int:
@@ -69,12 +71,14 @@ def measure(
             _tell(line)
 
     post = paced.posted.put
+    scratch = TemporaryDirectory()
+    settings = replace(settings, data_dir=Path(scratch.name))
     toolbox = Toolbox(settings, emit, lambda news: post(partial(engine.announce, news)))
     context = EngineContext(
         settings, Conversation(), toolbox, emit, post, paced.player, hears=True, live=True
     )
     engine: Engine = engine_type(context)
-    with closing(toolbox), closing(engine):
+    with scratch, closing(toolbox), closing(engine):
         toolbox.start()
         began = clock.now()
         models = engine.load()
@@ -103,7 +107,8 @@ def measure(
 
 def _own_questions(settings: Settings, rate: int) -> list[tuple[str, Audio]]:
     """Each after a second of silence."""
-    questions = synthesised(replace(settings, model="", voice=""))[:OWN_QUESTIONS]
+    every = synthesised(replace(settings, model="", voice=""))
+    questions = [each for each in every if each.name not in _SERVED][:OWN_QUESTIONS]
     return [
         (question.name, np.pad(soxr.resample(question.audio, HEARING_RATE, rate), (rate, 0)))
         for question in questions

@@ -22,6 +22,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines._sense.learner import Learner
 from sonia_tui.engines.cascade._second_hearing import needs_larger, open_second, second_model
+from sonia_tui.engines.duplex._engine import DuplexEngine
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
@@ -29,6 +30,7 @@ from sonia_tui.engines.models.cache import cached, folders_of, is_damaged, missi
 from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session
+from sonia_tui.engines.registry import engine_class
 from sonia_tui.engines.speech.contract import Voice
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
@@ -38,6 +40,11 @@ from sonia_tui.tools.cancellation import Cancellation
 
 def run(settings: Settings, action: str) -> int:
     if settings.engine != "cascade":
+        kind = engine_class(settings.engine)
+        if action == "check" and issubclass(kind, DuplexEngine):
+            from sonia_tui.app.subcommands import _duplex_check
+
+            return _duplex_check.run(kind, settings)
         _say(tr("models.other_engine", engine=settings.engine))
         settings = replace(settings, model="", voice="")  # those name that engine's own
     return {"list": _list, "download": _download, "check": _check}[action](settings)

@@ -61,6 +61,7 @@ class TextGuard:
         self._language = DEFAULT_LANGUAGE
         self._sounding_until = -TAIL_S
         self._tail_words = TAIL_WORDS
+        self._followed = ""
 
     def spoke(self, text: str, language: Language = DEFAULT_LANGUAGE) -> None:
         """`text` is as it was written."""
@@ -73,6 +74,14 @@ class TextGuard:
             self._words.clear()
             self._written.clear()
         self._sounding_until, self._tail_words = now, TAIL_WORDS
+
+    def _follow(self, reply: str, now: float) -> None:
+        """A speech model's `reply` so far, whose last word may be half written, is sounding."""
+        self.sounding(now)
+        whole = reply.rpartition(" ")[0] if reply[-1:].isalnum() else reply
+        if not self._followed.startswith(whole):
+            self.spoke(whole.removeprefix(self._followed))
+            self._followed = whole
 
     def played_to_its_end(self) -> None:
         """Only its last words can still echo, so "timer status" may follow "Timer set for…"."""

@@ -71,6 +71,16 @@ def load_strictly(model: nn.Module, weights: Mapping[str, mx.array], source: Pat
         raise unreadable(source, error) from error
 
 
+def _cast_dense(weights: Weights, stored: mx.Dtype, wanted: mx.Dtype) -> Weights:
+    """The scales and biases of quantised layers stay as they were when the weights were packed."""
+    return {
+        name: tensor.astype(wanted)
+        if tensor.dtype == stored and not name.endswith((".scales", ".biases"))
+        else tensor
+        for name, tensor in weights.items()
+    }
+
+
 def _packing(path: str, layer: nn.Module, weights: Mapping[str, mx.array]) -> dict[str, int] | bool:
     """The group size and bits follow from how much narrower the stored tensors are."""
     packed, scales = weights.get(f"{path}.weight"), weights.get(f"{path}.scales")

@@ -77,9 +77,7 @@ def list_files(repo: str) -> list[str]:
 
 
 def fetch(repo: str, patterns: Sequence[str], report: Report) -> Path:
-    files: list[_File] = []
-    for name in _expanded(repo, patterns):
-        files.append(_look_up(repo, name, files[0].commit if files else "main"))
+    files = _look_up_all(repo, patterns)
     progress = _Progress(files, report)
     try:
         _make_room(files)
@@ -91,6 +89,23 @@ def fetch(repo: str, patterns: Sequence[str], report: Report) -> Path:
             return _link(files)
     except OSError as error:
         raise cache.cannot_store(error) from error
+
+
+def _bytes_to_fetch(repo: str, patterns: Sequence[str]) -> int:
+    """Raises SoniaError if a file is refused or there is no room. Downloads nothing."""
+    files = _look_up_all(repo, patterns)
+    try:
+        _make_room(files)
+    except OSError as error:
+        raise cache.cannot_store(error) from error
+    return sum(file.size - file.held for file in files)
+
+
+def _look_up_all(repo: str, patterns: Sequence[str]) -> list[_File]:
+    files: list[_File] = []
+    for name in _expanded(repo, patterns):
+        files.append(_look_up(repo, name, files[0].commit if files else "main"))
+    return files
 
 
 def _expanded(repo: str, patterns: Sequence[str]) -> list[str]:

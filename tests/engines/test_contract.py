@@ -1,16 +1,23 @@
 """What every engine must do, ours and the one that the manual builds alike."""
 
+import gc
+import json
+import sys
+import weakref
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soxr
 
-from sonia_tui.app.file_mode import RecordedSound
-from sonia_tui.app.session import Session
+from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines import commands
+from sonia_tui.engines._outside.visit import Visit
+from sonia_tui.engines.duplex.voicechat import turn_taking
 from sonia_tui.engines.events import (
+    Approval,
     Assistant,
     Metrics,
     Notice,
@@ -19,59 +26,65 @@ from sonia_tui.engines.events import (
     State,
     Summary,
     Task,
+    ToolUsed,
     Transcript,
     User,
 )
 from sonia_tui.tools import toolbox
 from sonia_tui.tools.contract import ToolCall, Turn
-from tests.support.chat_server import ChatServer
-from tests.support.manual import installed_from
-from tests.support.outside import unavailable
-from tests.support.spoken import SMALL, silence, spoken
+from tests.support.chat_server import Reply
+from tests.support.spoken import feed, heard, silence, spoken
 from tests.support.waiting import wait_until
 from tests.support.workbench import StillClocks
 
-
-@pytest.fixture(scope="module")
-def installed_parrot(tmp_path_factory):
-    return installed_from("writing-an-engine.md", tmp_path_factory.mktemp("parrot"))
+ENGINES = ["cascade", "parrot", "personaplex", "voicechat"]
 
 
-@pytest.fixture
-def start(request, settings, tmp_path, monkeypatch):
-    def tiny_bundle(engine):
-        try:
-            from tests.engines.duplex.personaplex.tiny import build_bundle
-            from tests.engines.duplex.voicechat.tiny import build_tiny
-        except ImportError:
-            unavailable("needs the extra `duplex`")
-        (build_tiny if engine == "voicechat" else build_bundle)(tmp_path / "bundle")
-        return {"model": str(tmp_path / "bundle")}
+class Talk:
+    """Real speech in. The tiny VoiceChat cannot read it, so Whisper stands in for its RNN-T."""
 
-    def start(engine):
-        if engine == "parrot":
-            monkeypatch.syspath_prepend(request.getfixturevalue("installed_parrot"))
-        choice = tiny_bundle(engine) if engine in ("voicechat", "personaplex") else {}
-        chosen = replace(settings, engine=engine, llm_base_url=server.url, **SMALL, **choice)
-        sound, events = RecordedSound(None, stream=False), []
-        sessions.append(Session(chosen, lambda: sound))
-        sessions[0].subscribe(lambda event, _: events.append(event))
-        sessions[0].start()
-        sessions[0].wait_until_idle()
-        return sessions[0], sound, lambda kind: [e for e in events if isinstance(e, kind)]
+    def __init__(self, session, sound, seen):
+        self.session, self.sound, self.seen = session, sound, seen
+        self.played, self._captions = [], []
+        sound._writer = SimpleNamespace(write=self.played.append)
+        self._engine = session.worker.engine
+        if dialogue := getattr(self._engine, "_dialogue", None):
+            hear = dialogue._model.listener.hear
+            dialogue._model.listener.hear = lambda samples: self._captioned(hear(samples))
 
-    sessions = []
-    with ChatServer() as server:
-        yield start
-        for session in sessions:
-            session.close()
+    def _captioned(self, frame):
+        word = f" {self._captions.pop(0)}" if self._captions else ""
+        return replace(frame, blank=not word, text=word)
+
+    def say(self, words):
+        self._captions = heard(spoken(words)).split()
+        feed(self.session, self.sound, words)
+
+    def wait_for(self, happened):
+        for _ in range(400):
+            if happened():
+                return
+            feed(self.session, self.sound, 0.16)
+        raise AssertionError(self.seen(User | ToolUsed | Assistant | Notice))
+
+    def until_said(self, words):
+        self.wait_for(lambda: any(words in line.text for line in self.seen(Assistant)))
+
+    def assert_aloud(self, words):
+        """The tiny VoiceChat's voice is noise, so there it need only have sounded for as long."""
+        sound, rate = np.concatenate(self.played), self._engine.capabilities.output_rate
+        if hasattr(self._engine, "_dialogue"):
+            assert np.count_nonzero(np.abs(sound) > 1e-4) > 0.04 * len(words) * rate
+        else:
+            ending = np.trim_zeros(sound)[-int(0.1 * len(words) * rate) :]
+            assert words in heard(soxr.resample(np.pad(ending, rate // 4), rate, 16_000)).lower()
 
 
-@pytest.mark.parametrize("engine", ["cascade", "parrot", "personaplex", "voicechat"])
-def test_an_engine_keeps_the_contract(start, engine):
-    session, sound, seen = start(engine)
+@pytest.mark.parametrize("engine", [*ENGINES, "first parrot"])
+def test_an_engine_keeps_the_contract(start_engine, engine):
+    session, sound, seen = start_engine(engine)
     capabilities = session.worker.engine.capabilities
-    assert [ready.engine for ready in seen(Ready)] == [engine]
+    assert [ready.engine for ready in seen(Ready)] == [engine.split()[-1]]
     assert not set(seen(Ready)[0].lacks) & capabilities.features
 
     question = np.concatenate(
@@ -105,8 +118,78 @@ def test_an_engine_keeps_the_contract(start, engine):
     assert len(seen(Summary)) == 1
 
 
-def test_an_engine_that_crashes_is_replaced_until_it_keeps_crashing(start, monkeypatch):
-    session, sound, seen = start("parrot")
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
+    start_engine, engine, monkeypatch
+):
+    clocks = StillClocks()
+    monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)  # a tiny model's are bytes
+    talk = Talk(*start_engine(engine, ring_seconds=0))
+    session, seen = talk.session, talk.seen
+
+    talk.say("Set a timer for one minute.")
+    talk.until_said("Timer set")
+    clocks.passed = 60
+    wait_until(lambda: seen(Task)[-1].state != "running")
+    talk.until_said("Time's up")
+    assert [used.name for used in seen(ToolUsed)] == ["set_timer"]
+
+    session.worker.toolbox.call(ToolCall("add_note", {"text": "marmalade"}), Turn("", "en"))
+    talk.say("Delete all my notes and set a timer for two minutes.")
+    talk.until_said("?")
+    assert len(seen(Approval)) == 1
+    talk.say("No, don't do that.")
+    talk.until_said("did not")
+    assert [used.ok for used in seen(ToolUsed)[1:]] == [False, False]
+    assert "marmalade" in (session.settings.data_dir / "notes.json").read_text()
+    assert len({task.id for task in seen(Task)}) == 1
+
+    talk.played.clear()
+    session.worker.receive(Visit("say", "script", "The kitchen is clean."))
+    talk.until_said("The kitchen is clean.")
+    talk.assert_aloud("the kitchen is clean")
+
+
+def test_an_aide_has_a_language_model_fill_in_a_command_which_then_asks(start_engine, tmp_path):
+    session, _, seen = start_engine("parrot")
+    command = json.dumps({"command": f"touch {tmp_path / 'made'}"})
+    start_engine.server.script(Reply(command))
+    session.submit(f"Run the command touch {tmp_path / 'made'}")
+    wait_until(lambda: seen(Approval))
+    assert not (tmp_path / "made").exists()
+    session.submit("yes")
+    wait_until(lambda: seen(ToolUsed))
+    assert (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize("engine", ["first parrot", "personaplex", "voicechat"])
+def test_an_engine_is_freed_before_the_next_one_loads(start_engine, engine, monkeypatch):
+    session, sound, _ = start_engine(engine)
+    feed(session, sound, 0.3)
+    kind, old = type(session.worker.engine), weakref.ref(session.worker.engine)
+    mx = None if engine == "first parrot" else sys.modules["mlx.core"]
+    network, found = getattr(old(), "_network", None), []  # as a tool's thread might hold it
+    loaded = mx.get_active_memory() if mx else 0
+
+    def load(self):
+        found.append((old(), loaded - mx.get_active_memory() if mx else 0))
+        raise SoniaError("Far enough.")
+
+    monkeypatch.setattr(kind, "load", load)
+    gc.freeze()  # as the app does once it is ready
+    session.apply({"model": "another"})
+    wait_until(lambda: found)
+    assert found[0][0] is None
+    if mx:
+        from sonia_tui.engines.duplex._memory import CACHE_BYTES
+
+        assert found[0][1] > 1_000_000 and network is not None
+        assert mx.set_cache_limit(CACHE_BYTES) == CACHE_BYTES
+
+
+def test_an_engine_that_crashes_is_replaced_until_it_keeps_crashing(start_engine, monkeypatch):
+    session, sound, seen = start_engine("first parrot")
     session.submit("Kept")
     session.wait_until_idle()
     with monkeypatch.context() as broken:
@@ -125,8 +208,8 @@ def test_an_engine_that_crashes_is_replaced_until_it_keeps_crashing(start, monke
     assert seen(User)[-1] == User("Again", "en", 3)
 
 
-def test_a_setting_that_the_engine_loaded_replaces_it_and_others_do_not(start):
-    session, _, seen = start("parrot")
+def test_a_setting_that_the_engine_loaded_replaces_it_and_others_do_not(start_engine):
+    session, _, seen = start_engine("first parrot")
     session.apply({"speed": 1.2})
     session.wait_until_idle()
     assert (len(seen(Ready)), session.worker.engine.context.settings.speed) == (1, 1.2)
@@ -135,11 +218,13 @@ def test_a_setting_that_the_engine_loaded_replaces_it_and_others_do_not(start):
     assert len(seen(Ready)) == 2
 
 
-@pytest.mark.parametrize("engine", ["parrot", "voicechat"])
-def test_a_ring_outlives_a_change_of_engine_and_a_key_dismisses_it(start, engine, monkeypatch):
+@pytest.mark.parametrize("engine", ["first parrot", "voicechat"])
+def test_a_ring_outlives_a_change_of_engine_and_a_key_dismisses_it(
+    start_engine, engine, monkeypatch
+):
     clocks = StillClocks()
     monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
-    session, _, seen = start(engine)
+    session, _, seen = start_engine(engine)
     monkeypatch.setattr(session.worker.engine, "announce", lambda announcement: None)
     session.worker.toolbox.call(ToolCall("set_timer", {"seconds": 60}), Turn("", "en"))
     clocks.passed = 60

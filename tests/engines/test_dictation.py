@@ -1,18 +1,19 @@
-"""Dictation in front of an engine that has no recogniser to lend, with real speech."""
+"""Dictation in front of the duplex engines, with real speech."""
 
 import pytest
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines._outside.visit import Visit
 from sonia_tui.engines.events import Outside
-from tests.engines.test_contract import start  # noqa: F401
-from tests.engines.test_gate import feed
+from tests.support.spoken import feed
 from tests.support.waiting import wait_until
 
 
 @pytest.mark.parametrize("engine", ["personaplex", "voicechat"])
-def test_a_duplex_engine_takes_dictation_and_refuses_a_typed_turn(start, engine, monkeypatch):  # noqa: F811
-    session, sound, seen = start(engine)
+def test_a_duplex_engine_takes_dictation_and_refuses_a_typed_turn(
+    start_engine, engine, monkeypatch
+):
+    session, sound, seen = start_engine(engine)
     session.worker.receive(visit := Visit("ask", "script", "hello"))
     with pytest.raises(SoniaError, match="takes speech only"):
         visit.outcome.result(60)

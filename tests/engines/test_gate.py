@@ -5,22 +5,12 @@ import pytest
 import soxr
 
 from sonia_tui.engines.events import Assistant, Notice, State, User
-from tests.engines.test_contract import installed_parrot, start  # noqa: F401
-from tests.support.spoken import heard, silence, spoken
+from tests.support.spoken import feed, heard
 
 
-def feed(session, sound, *parts):
-    capabilities = session.worker.engine.capabilities
-    audio = np.concatenate([spoken(p) if isinstance(p, str) else silence(p) for p in parts])
-    audio, size = soxr.resample(audio, 16_000, capabilities.input_rate), capabilities.frame_samples
-    for frame in audio[: len(audio) // size * size].reshape(-1, size):
-        sound.feed(frame)
-        session.wait_until_idle()
-
-
-@pytest.mark.parametrize("engine", ["parrot", "personaplex", "voicechat"])
-def test_an_engine_hears_only_what_is_for_her(start, engine, monkeypatch):  # noqa: F811
-    session, sound, seen = start(engine)
+@pytest.mark.parametrize("engine", ["first parrot", "personaplex", "voicechat"])
+def test_an_engine_hears_only_what_is_for_her(start_engine, engine, monkeypatch):
+    session, sound, seen = start_engine(engine)
     session.apply({"listen_mode": "name"})
     session.wait_until_idle()
     running, given = session.worker.engine, []
@@ -36,8 +26,8 @@ def test_an_engine_hears_only_what_is_for_her(start, engine, monkeypatch):  # no
         assert [turn.text for turn in seen(User)] == ["Where is the station?"]
 
 
-def test_an_engine_that_has_no_tools_is_sent_to_sleep_too(start):  # noqa: F811
-    session, sound, seen = start("personaplex")
+def test_a_speech_model_is_sent_to_sleep_too(start_engine):
+    session, sound, seen = start_engine("personaplex")
     feed(session, sound, 0.3, "Stop listening.", 1.5)
     assert seen(State)[-1].asleep
     assert "Going to sleep" in " ".join(line.text for line in seen(Assistant))

@@ -50,3 +50,13 @@ def read(path):
 
 def heard(sound):
     return recogniser().begin("en").transcribe(sound).text
+
+
+def feed(session, sound, *parts):
+    """Words, and seconds of silence, a frame at a time."""
+    capabilities = session.worker.engine.capabilities
+    audio = np.concatenate([spoken(p) if isinstance(p, str) else silence(p) for p in parts])
+    audio, size = soxr.resample(audio, 16_000, capabilities.input_rate), capabilities.frame_samples
+    for frame in audio[: len(audio) // size * size].reshape(-1, size):
+        sound.feed(frame)
+        session.wait_until_idle()

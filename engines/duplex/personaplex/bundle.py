@@ -77,17 +77,25 @@ class Bundle:
 
 
 def find_bundle(name: str, emit: Emit) -> Bundle:
-    """The config comes first: it names the layout, and may call for a warning."""
-    folder = download(name, ["config.json"], ROLE, emit)
-    config = read_config(folder / "config.json")
+    layout, sizes, is_coarse = _described(name, emit)
+    if is_coarse:
+        emit(Notice("warning", tr("personaplex.four_bits", model=DEFAULT_MODEL)))
+    return Bundle(download(name, _files_of(name, emit), ROLE, emit), layout, sizes)
+
+
+def _files_of(name: str, emit: Emit) -> list[str]:
+    layout = _described(name, emit)[0]
+    # In a folder, the voices may be packed or not.
+    return layout.files if Path(name).expanduser().is_dir() else [*layout.files, layout.voices]
+
+
+def _described(name: str, emit: Emit) -> tuple[Layout, Sizes, bool]:
+    """From the config, which is fetched first. The flag is for 4 bits or fewer."""
+    path = download(name, ["config.json"], ROLE, emit) / "config.json"
+    config = read_config(path)
     try:
         sizes = Sizes.from_config(config)
-        coarse = config.get("quantization", {}).get("bits", 16) <= 4
+        is_coarse = config.get("quantization", {}).get("bits", 16) <= 4
     except (AttributeError, TypeError, ValueError) as error:
-        raise unreadable(folder / "config.json", error) from error
-    if coarse:
-        emit(Notice("warning", tr("personaplex.four_bits", model=DEFAULT_MODEL)))
-    layout = SPLIT if "temporal" in config else NVIDIA
-    # In a folder, the voices may be packed or not.
-    voices = [] if Path(name).expanduser().is_dir() else [layout.voices]
-    return Bundle(download(name, [*layout.files, *voices], ROLE, emit), layout, sizes)
+        raise unreadable(path, error) from error
+    return SPLIT if "temporal" in config else NVIDIA, sizes, is_coarse

@@ -1,32 +1,29 @@
-"""PersonaPlex as an engine. The model takes its own turns; this writes them down."""
+"""PersonaPlex as an engine. The model takes its own turns, unless the user made a request."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
-from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.prompts import system_prompt
+from sonia_tui.config.prompts import _role_prompt
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import tr
+from sonia_tui.engines.aide import Aide, UserTurn
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
-from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
+from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
+from sonia_tui.engines.duplex._engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
 from sonia_tui.engines.duplex.personaplex import choices
-from sonia_tui.engines.duplex.personaplex.captions import Captions, TakeWords
+from sonia_tui.engines.duplex.personaplex._holdback import Holdback, Output
 from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
 from sonia_tui.engines.duplex.personaplex.streams import (
     FRAME_MS,
     FRAME_SAMPLES,
     NO_MEMORY,
-    PAD,
     SAMPLE_RATE,
     Tokens,
 )
 from sonia_tui.engines.duplex.requirements import require_mlx
-from sonia_tui.engines.events import Activity, Latency, Loading, Notice, Partial
+from sonia_tui.engines.events import Activity, Emit, Latency, Loading, Partial
 from sonia_tui.engines.speech.contract import Recogniser
-from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.tools.contract import Announcement
 
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.personaplex.speaker import Speaker
@@ -36,21 +33,23 @@ GAP_BUFFER_FRAMES = 8
 HUSH_FRAMES = 15
 
 
-class PersonaPlexEngine(Engine):
+class PersonaPlexEngine(DuplexEngine):
     capabilities = Capabilities(
         input_rate=SAMPLE_RATE,
         frame_samples=FRAME_SAMPLES,
         output_rate=SAMPLE_RATE,
-        features=frozenset({"rewind"}),
+        features=frozenset({"tools", "rewind"}),
         max_queued_frames=8,
         continuous=True,
     )
     loaded_settings = frozenset(
-        {"model", "voice", "system_prompt", "system_prompt_text", "seed", "asr_model", "asr_url"}
+        {"model", "voice", "system_prompt", "system_prompt_text", "seed"}
+        | {"asr_model", "asr_url", "tts_model", "tts_url"}
     )
     _speaker: "Speaker"
     _replies: Replies
-    _captions: Captions
+    _holdback: Holdback
+    _aide: Aide
 
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
@@ -59,74 +58,81 @@ class PersonaPlexEngine(Engine):
             context.conversation, context.emit, CHECKPOINT_BYTES
         )
         self._restoring: Iterator[None] | None = None
-        self._hushed_frames = 0
+        self._hushed_frames = self._frames_since_user = 0
         self._answer_due = False
+        self._saved_id = context.conversation.next_id
 
     @classmethod
     def voices(cls, settings: Settings) -> list[str]:
         return choices.voice_names(settings)
 
+    @classmethod
+    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+        require_mlx("PersonaPlex", choices.memory_gb(settings.model or choices.DEFAULT_MODEL))
+
+    @classmethod
+    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+        from sonia_tui.engines.duplex.personaplex.bundle import _files_of
+
+        model = settings.model or choices.DEFAULT_MODEL
+        choices.chosen_voice(settings)
+        return Needs(model, _files_of(model, emit))
+
     def load(self) -> Mapping[str, str]:
         settings, emit = self.context.settings, self.context.emit
         model = settings.model or choices.DEFAULT_MODEL
-        require_mlx("PersonaPlex", choices.memory_gb(model))
+        self._check_machine(settings, emit)
         voice = choices.chosen_voice(settings)
 
         from sonia_tui.engines.duplex.personaplex.bundle import find_bundle
         from sonia_tui.engines.duplex.personaplex.speaker import Speaker
 
         bundle = find_bundle(model, emit)
+        # First, since its speed is judged while the machine is still free.
+        self._aide = Aide(self, self._turn_taken)
         emit(Loading(choices.ROLE, model, "warming"))
-        self._speaker = Speaker(bundle, voice, system_prompt(settings), settings)
+        self._prepare()
+        self._speaker = Speaker(bundle, voice, _role_prompt(settings), settings)
+        self._network = self._speaker.generator._model
         emit(Loading(choices.ROLE, model, "ready"))
         self.stage_ms = self._speaker.stage_ms
-        self._replies = Replies(self._speaker.tokenizer.decode)
-        recogniser = self._open_recogniser()
-        self._captions = Captions(self.context, recogniser, self._utterance_ended)
+        self._begin_afresh()
         self.settings_changed()
         self._checkpoints.report_restart()
-        models = {choices.ROLE: model, "voice": voice}
-        return models | ({"recognition": recogniser.name} if recogniser else {})
+        return {choices.ROLE: model, **self._aide.models, "voice": voice}
 
     def hear(self, frame: Frame) -> None:
         if self._restoring:
             return
-        if self._captions.hear(frame):
-            self._replies.user_spoke()
-            self._answer_due = not self._replies.under_way
-        hushed = self._hushed_frames > 0
+        aide, holdback = self._aide, self._holdback
+        user_spoke = aide.hear(frame)
+        self._frames_since_user = 0 if user_spoke else self._frames_since_user + 1
+        hushed = self._hushed_frames > 0 or aide._silences_the_model
+        self._hushed_frames = max(0, self._hushed_frames - 1)
         token, sound = self._speaker.step(frame.samples, self.context.settings, hushed)
+        holdback.add(Output(token, sound, rms(sound), user_spoke, aide._is_user_talking))
         if hushed:  # the first frame still holds the end of the reply
-            self._hushed_frames -= 1
-            token, sound = PAD, sound * 0
-        level = rms(sound)
-        if self._answer_due and self._replies.under_way and level >= AUDIBLE:
-            self._report_latency()
-        shown = self._replies.text
-        position = self._play(sound, level)
-        if reply := self._replies.push(token, level, position, self._captions.talking):
-            self.barge_ins += reply.interrupted
-            self._reply_ended(reply)
-        elif self._replies.text != shown:
-            self.context.emit(Partial(self._replies.text))
+            holdback.silence()
+        self._release()
 
     @property
     def activity(self) -> Activity:
         if self._restoring:
             return "thinking"
-        return "speaking" if self._replies.under_way else "listening"
+        return "speaking" if self._replies.under_way else self._aide.activity
 
     @property
     def working(self) -> bool:
-        return bool(self._restoring) or self._captions.transcribing
+        return bool(self._restoring) or self._aide.working
 
     @property
     def expects_more(self) -> bool:
-        if self._captions.talking:
+        if self._aide.expects_more:
             return True
-        if 0 < self.context.settings.max_steps <= self._replies.frames_since_user:
+        if 0 < self.context.settings.max_steps <= self._frames_since_user:
             return False
-        return self._replies.under_way or self._replies.awaited
+        is_awaited = self._replies.awaited and not self._aide._silences_the_model
+        return self._replies.under_way or is_awaited or bool(self._holdback)
 
     def tick(self) -> None:
         if self._restoring:
@@ -134,22 +140,27 @@ class PersonaPlexEngine(Engine):
                 next(self._restoring)
             except StopIteration:
                 self._restoring = None
+            return
+        if self._holdback:
+            self._release()
+        self._aide.tick()
+        self._save(0)
 
     def stop(self) -> None:
-        if not self._replies.under_way:
-            return
-        player = self.context.player
-        if reply := self._replies.cut(player.position if player else 0):
-            self._reply_ended(reply)
-        if player:
-            player.clear()
-        self._hushed_frames = HUSH_FRAMES
+        self._aide.stop()
+        if self._replies.under_way or self._holdback:
+            self._silence()
+
+    def retry(self) -> None:
+        self._aide._is_left_to_engine = True
+
+    def announce(self, announcement: Announcement) -> None:
+        self._aide.announce(announcement)
 
     def history_changed(self) -> None:
         memory = self._checkpoints.recall()
-        self._captions.forget()
-        self._replies = Replies(self._speaker.tokenizer.decode)
-        self._hushed_frames, self._answer_due = 0, False
+        self._aide.history_changed()
+        self._begin_afresh()
         if self.context.player:
             self.context.player.clear()
         self._restoring = self._speaker.restart(
@@ -162,53 +173,100 @@ class PersonaPlexEngine(Engine):
             after_gap = max(first, GAP_BUFFER_FRAMES)
             self.context.player.set_prebuffer(first * FRAME_SAMPLES, after_gap * FRAME_SAMPLES)
 
-    def _open_recogniser(self) -> Recogniser | None:
-        settings, emit = replace(self.context.settings, model="", voice=""), self.context.emit
-        try:
-            return open_recogniser(settings, emit, partial(open_voice, settings, emit))
-        except SoniaError as error:
-            emit(Notice("warning", tr("personaplex.no_captions", cause=error)))
-            return None
+    def close(self) -> None:
+        if hasattr(self, "_aide"):  # it may still be loading
+            self._aide.close()
+
+    def _lend_recogniser(self) -> Recogniser | None:
+        return self._aide.recogniser
+
+    def _begin_afresh(self) -> None:
+        decode = self._speaker.tokenizer.decode
+        self._replies, self._holdback = Replies(decode), Holdback(decode, self._aide._watch_claims)
+        self._hushed_frames, self._answer_due = 0, False
+        self._saved_id = self.context.conversation.next_id
+
+    def _release(self) -> None:
+        verdict = self._holdback.judge(self._aide.is_deciding, self._replies.under_way)
+        if verdict == "false":
+            self._silence()
+            self._aide._correct_claim()
+        elif verdict == "sound":
+            while output := self._holdback.take():
+                self._pass_on(output)
+        elif self.context.player and not self._aide.has_floor:
+            self.context.player.finish()  # the wait is no gap
+
+    def _pass_on(self, output: Output) -> None:
+        replies = self._replies
+        if output.user_spoke:
+            replies.user_spoke()
+            self._answer_due = not replies.under_way
+        if output.level >= AUDIBLE:
+            self._aide._model_sounds(replies.text)
+            if self._answer_due and replies.under_way:
+                self._report_latency()
+        shown, position = replies.text, self._play(output.sound, output.level)
+        if reply := replies.push(output.token, output.level, position, output.user_is_talking):
+            self.barge_ins += reply.interrupted
+            self._reply_ended(reply)
+        elif replies.text != shown:
+            self.context.emit(Partial(replies.text))
+
+    def _silence(self) -> None:
+        player = self.context.player
+        if reply := self._replies.cut(player.position if player else 0):
+            self._reply_ended(reply)
+        if player:
+            player.clear()
+        self._holdback.silence()
+        self._hushed_frames = HUSH_FRAMES
 
     def _play(self, sound: Audio, level: float) -> int:
         if not (player := self.context.player):
             return 0
         # The stream never ends, so a backlog would delay every later reply. Silence pays it off.
         late = player.queued > (self.context.settings.prebuffer_frames + 1) * FRAME_SAMPLES
-        if self.context.live and late and level < AUDIBLE and not self._replies.under_way:
+        is_spare = self.context.live and late and level < AUDIBLE and not self._replies.under_way
+        if self._aide.activity != "speaking":
+            if not is_spare:
+                return player.play(sound)
             player.finish()  # or a buffer that is refilling after a gap would never start
-            return player.position + player.queued
-        return player.play(sound)
+        return player.position + player.queued
 
     def _report_latency(self) -> None:
         self._answer_due = False
         stages = {
-            "end_of_turn": self._replies.frames_since_user * FRAME_MS,
+            "end_of_turn": self._frames_since_user * FRAME_MS,
             "synthesis": sum(self.stage_ms.values()),
         }
         if player := self.context.player:
             stages["buffer"] = (player.queued / player.rate + player.latency_s) * 1000
         self.context.emit(Latency(sum(stages.values()), stages))
 
-    def _utterance_ended(self) -> TakeWords:
+    def _turn_taken(self, turn: UserTurn) -> None:
         # The model may have begun its answer by now, and the user's line must not remember that.
-        memory = self._speaker.generator.memory(self._replies.frames_since_user)
+        self._save(round(turn.ago_s * 1000 / FRAME_MS))
+        if not turn.is_served:
+            self._hushed_frames = 0
 
-        def add(words: str) -> None:
-            self.context.emit(self.context.conversation.add_user(words, "en"))
+    def _save(self, frames_ago: int, memory: Tokens | None = None) -> None:
+        """For the last line, if it is new."""
+        conversation = self.context.conversation
+        if conversation.entries and self._saved_id != conversation.next_id:
+            memory = self._speaker.generator.memory(frames_ago) if memory is None else memory
             self._checkpoints.save(memory, memory.nbytes)
-
-        return add
+            self._saved_id = conversation.next_id
 
     def _reply_ended(self, reply: Reply) -> None:
         if not reply.text:
             self.context.emit(Partial(""))
             return
-        memory = self._speaker.generator.memory(reply.frames_ago)
+        memory = self._speaker.generator.memory(reply.frames_ago + len(self._holdback))
 
         def add() -> None:
             conversation = self.context.conversation
             self.context.emit(conversation.add_assistant(reply.text, reply.interrupted))
-            self._checkpoints.save(memory, memory.nbytes)
+            self._save(0, memory)
 
-        self._captions.after_transcripts(add)
+        self._aide._after_turns(add)

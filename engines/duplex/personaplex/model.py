@@ -11,7 +11,7 @@ from mlx_audio.lm.models.cache import KVCache, RotatingKVCache
 
 from sonia_tui.engines.duplex.personaplex.bundle import Layout, Sizes
 from sonia_tui.engines.duplex.personaplex.streams import CODEBOOKS, CODES, Tokens
-from sonia_tui.engines.duplex.weights import Weights, load_strictly, read_weights
+from sonia_tui.engines.duplex.weights import Weights, _cast_dense, load_strictly, read_weights
 
 FEED_FORWARD_SCALE = 4.125
 
@@ -55,6 +55,14 @@ class _CodebookStep(nn.Module):  # type: ignore[misc]
         self.embed = nn.Embedding(previous_ids + 1, dim)
         self.transformer = _transformer(dim, heads, sizes.depformer_num_layers, CODEBOOKS, "none")
         self.head = nn.Linear(dim, CODES, bias=False)
+
+
+class _HalfScaledLinear(nn.QuantizedLinear):  # type: ignore[misc]
+    """Keeps float16 scales as stored. MLX would widen them for bfloat16 input, in every call."""
+
+    def __call__(self, inputs: mx.array) -> mx.array:
+        peak = mx.maximum(mx.abs(inputs).max(axis=-1, keepdims=True), 1e-20)
+        return super().__call__((inputs / peak).astype(mx.float16)).astype(inputs.dtype) * peak
 
 
 class _DepthCache(KVCache):  # type: ignore[misc]
@@ -115,9 +123,13 @@ def read_layout(folder: Path, layout: Layout) -> Weights:
 
 
 def load_model(weights: Weights, sizes: Sizes, source: Path) -> Model:
+    """It runs in bfloat16, as trained: float16 overflows at 65,504."""
     model = Model(sizes)
     placed = (pair for item in weights.items() for pair in _placed(*item, sizes.depformer_dim))
-    load_strictly(model, dict(placed), source)
+    load_strictly(model, _cast_dense(dict(placed), mx.float16, mx.bfloat16), source)
+    for layer in model.modules():
+        if isinstance(layer, nn.QuantizedLinear) and layer.scales.dtype == mx.float16:
+            layer.__class__ = _HalfScaledLinear
     return model
 
 

@@ -31,8 +31,6 @@ class Speaker:
         if len(text) > (limit := sizes.context // 2):
             raise UsageError(tr("personaplex.long_prompt", tokens=len(text), limit=limit))
         voice = read_voice(folder, voice_name, sizes)
-        if mx.metal.is_available():  # or macOS may page the weights out between frames
-            mx.set_wired_limit(int(mx.device_info()["max_recommended_working_set_size"]))
         self._codec = Codec(folder / bundle.layout.mimi)
         model = load_model(read_layout(folder, bundle.layout), sizes, folder)
         self.generator = Generator(model, voice, text, settings.seed)

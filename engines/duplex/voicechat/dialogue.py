@@ -1,14 +1,18 @@
 """The frame loop: what the model hears, when it speaks, and when it turns to a tool."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.cascade._truth import what_happened
 from sonia_tui.engines.contract import EngineContext, Frame
+from sonia_tui.engines.duplex.voicechat._prompt import GREETING as GREETING
+from sonia_tui.engines.duplex.voicechat._prompt import offered_tools
+from sonia_tui.engines.duplex.voicechat._prompt import whole_prompt as whole_prompt
+from sonia_tui.engines.duplex.voicechat._referee import Referee
+from sonia_tui.engines.duplex.voicechat._scripts import Scripts
 from sonia_tui.engines.duplex.voicechat.backlog import Backlog
 from sonia_tui.engines.duplex.voicechat.captions import Captions
 from sonia_tui.engines.duplex.voicechat.exchange import Exchange
@@ -22,30 +26,16 @@ from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.overload import Overload
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, PAD, PAUSE_FRAMES, Heard
-from sonia_tui.engines.duplex.voicechat.tool_format import tools_prompt
 from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, TurnTaking
 from sonia_tui.engines.events import Activity, Caption, Notice, Partial
 from sonia_tui.tools._account import closing_words
-from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
 
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model
 
-GREETING = "Open the conversation yourself, with a short greeting."
 TOOL_SLICE_SECONDS = 0.05
 MAX_REPLY_TOKENS = limits.REPLY_CHARACTERS // 10
-_RING_WAITS_FRAMES = 3000 // FRAME_MS
-
-
-def whole_prompt(context: EngineContext) -> str:
-    specs = context.toolbox.specs()
-    parts = (
-        system_prompt(context.settings),
-        GREETING if context.settings.greet else "",
-        context.toolbox.prompt(),
-        tools_prompt(specs) if specs else "",
-    )
-    return "\n\n".join(filter(None, parts))
 
 
 class Dialogue:
@@ -57,13 +47,14 @@ class Dialogue:
         self.overload = Overload()
         self.channel = FunctionChannel(model, clock)
         self.mouth = Mouth(context, model)
-        self.announcements: deque[Announcement] = deque()  # at most one for each task
+        self._scripts = Scripts(self.mouth)
+        self.announcements = self._scripts.announcements
         self._context = context
         self._model = model
         self._clock = clock
         self._lines = Lines(context, model.language)
+        self._referee = Referee(context, self._scripts.tell)
         self._frames_wait = False
-        self._ring_waited_frames = 0
         self._prime()
         self._begin_afresh(context.settings.greet)
 
@@ -71,7 +62,7 @@ class Dialogue:
         self.prompt = whole_prompt(self._context)
         self._model.language.prime(self._model.encode(self.prompt))
         self._primed = self._model.language.save()
-        self._has_tools = bool(self._context.toolbox.specs())
+        self._referee.errands.models_tools = frozenset(s.name for s in offered_tools(self._context))
 
     def _begin_afresh(self, greet: bool) -> None:
         self.turns = TurnTaking(self._context.settings.rnnt_turn_taking, greet)
@@ -84,18 +75,27 @@ class Dialogue:
         self._exchange: Exchange | None = None
         self._turn: Turn | None = None
         self._rounds = 0
-        self._outcome = ""
+        self._scripts.outcome = ""
+        self._results: list[ToolResult] = []  # of the model's own calls in this turn
 
     @property
     def activity(self) -> Activity:
         if self._reply:
             return "speaking"
-        busy = self._exchange or self._backlog or self._outcome
+        serves = self._scripts.outcome or self._referee.errands.is_busy
+        busy = self._exchange or self._backlog or serves
         return "thinking" if busy and not self._context.toolbox.awaiting_approval else "listening"
 
     @property
     def working(self) -> bool:
-        return bool(self._exchange) and self.activity == "thinking"
+        calls = bool(self._exchange) and self.activity == "thinking" and not self._call_waits
+        return calls or self._referee.is_weighing or self._referee.errands.working
+
+    @property
+    def _call_waits(self) -> bool:
+        """Words that were captioned late may yet make it a request for the stage."""
+        is_writing = bool(self._exchange and self._exchange.phase == "writing")
+        return is_writing and self._referee.holds_the_model(self._captions)
 
     @property
     def expects_more(self) -> bool:
@@ -129,13 +129,14 @@ class Dialogue:
         self.mouth.report_played()
         until = self._clock() + TOOL_SLICE_SECONDS
         while self._exchange and self._exchange.phase != "running":
-            if self._reply or self._frames_wait or self._clock() >= until:
+            if self._reply or self._frames_wait or self._call_waits or self._clock() >= until:
                 return
             self._exchange.step()
             if self._exchange.phase == "done":
                 self._end_exchange(self._exchange.results)
 
     def stop(self) -> None:
+        self._referee.errands.stop()
         if self._turn:
             self._turn.cancellation.cancel()
         if self._reply:
@@ -144,8 +145,8 @@ class Dialogue:
             self._lines.take_back()
             self._exchange = None
         if not self._exchange:
-            self._turn, self._rounds = None, 0
-        self.turns.user_waits, self._outcome = False, ""
+            self._end_turn()
+        self.turns.user_waits, self._scripts.outcome = False, ""
         self.channel.forget_wish()
 
     def history_changed(self) -> None:
@@ -157,6 +158,7 @@ class Dialogue:
             self._prime()
         self._model.listener.reset()
         self._model.speech.reset()
+        self._referee.forget()
         self._begin_afresh(greet=False)
         self._context.emit(Caption(""))
 
@@ -172,6 +174,10 @@ class Dialogue:
         self._captions.hear(heard, bool(frame.skipped), self._clock())
         if self._captions.text != shown:
             self._context.emit(Caption(self._captions.text))
+        self._referee.follow(self._captions)
+        is_busy = self._referee.errands.is_busy or self._context.toolbox.awaiting_approval
+        is_told = is_busy or bool(self._scripts.outcome)
+        self.turns.is_held = is_told or self._referee.holds_the_model(self._captions)
         if self._exchange or self._backlog:
             self._backlog.add(heard)
         if not heard.blank:
@@ -181,35 +187,53 @@ class Dialogue:
 
     def _settle_words(self) -> None:
         """Captions lag, so the words that a reply answers become a line only at their pause."""
-        blanks = self.turns.blank_frames
-        if blanks >= PAUSE_FRAMES:
-            self._offer_utterance()
+        blanks, captions, reply = self.turns.blank_frames, self._captions, self._reply
+        if reply and self._answers_caption and self._referee.is_errand(captions):
+            self._answers_caption = False
+            self._break_off(reply)
+            self.turns.user_waits = True  # in case more words make it chat again
+        if blanks >= PAUSE_FRAMES and self._referee.verdict(captions):
+            self._end_utterance()
         answered = self._answers_caption and blanks >= PAUSE_FRAMES
         idle = not (self._reply or self._exchange or self._backlog)
-        if answered or (idle and blanks >= FORCED_REPLY_FRAMES) or self._captions.too_long:
+        if answered or (idle and blanks >= FORCED_REPLY_FRAMES) or captions.too_long:
             self._add_user_line()
 
-    def _offer_utterance(self) -> None:
-        """Words that an approval uses up were not meant for the model."""
-        if not (words := self._captions.utterance):
-            return
-        toolbox = self._context.toolbox
-        used = toolbox.answer(words, self._captions.began)
-        # If it still waits, they were an echo or no clear answer.
-        self._captions.end_utterance(keep=not (used and toolbox.awaiting_approval))
-        if used:
-            self._backlog.forget_from(self._backlog_before_utterance)
-            self.turns.user_waits = False
-            self._context.emit(Caption(""))
-            self._add_user_line(aside=True)
+    def _end_utterance(self) -> None:
+        """Words that an approval, a ring or an errand uses up were not meant for the model."""
+        captions, referee, toolbox = self._captions, self._referee, self._context.toolbox
+        verdict, is_errand = referee.verdict(captions), referee.is_errand(captions)
+        if referee.errands.answer(captions.utterance, captions.began):
+            # If it still waits, they were an echo or no clear answer.
+            captions.end_utterance(keep=not toolbox.awaiting_approval)
+            if text := self._take_from_the_model():
+                self._lines.add(self._context.conversation.add_user(text, "en", aside=True))
+        elif verdict and is_errand:
+            self._answers_caption = False
+            self.stop()
+            if earlier := self._take_from_the_model().removesuffix(verdict.words).strip():
+                self._lines.add(referee.take_chat(earlier))
+            self._lines.add(referee.take_errand(verdict))
+        else:
+            referee.utterance_ended(captions)
+            captions.end_utterance(keep=True)
         self._backlog_before_utterance = len(self._backlog)
 
-    def _add_user_line(self, aside: bool = False) -> None:
-        self._offer_utterance()
+    def _take_from_the_model(self) -> str:
+        self._backlog.forget_from(self._backlog_before_utterance if self._exchange else 0)
+        self.turns.user_waits = self._answers_caption = False
+        self._context.emit(Caption(""))
+        return self._captions.take()
+
+    def _add_user_line(self) -> None:
+        if self._referee.holds_the_model(self._captions) and not self._captions.too_long:
+            return
+        if self._captions.utterance:
+            self._end_utterance()
         self._answers_caption = False
         if text := self._captions.take():
             self._context.emit(Caption(""))
-            self._lines.add(self._context.conversation.add_user(text, "en", aside))
+            self._lines.add(self._referee.take_chat(text))
 
     # The assistant's side
 
@@ -234,6 +258,8 @@ class Dialogue:
         if token == BOS:
             self._reply, self._answers_caption = Reply(), bool(self._captions.text)
             self._reply.waited_frames = waited
+            has_failed = not all(result.ok for result in self._results)
+            self._reply._claims = self._referee.watch_claims(self._captions, has_failed)
         elif not reply and self._begin_script():
             token = BOS
         if token == BOS:
@@ -243,18 +269,14 @@ class Dialogue:
 
     def _begin_script(self) -> bool:
         """Start on the next fixed words, if there are any and the user has left a gap."""
-        self.announcements = deque(a for a in self.announcements if not a.withdrawn.cancelled)
-        waits = self.turns.user_waits and not self._exchange
-        if self.turns.blank_frames < (FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES):
+        self._scripts.drop_withdrawn()
+        waits = self.turns.user_waits and not (self._exchange or self._scripts.outcome)
+        gap = FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES
+        if self.turns.blank_frames < gap or self._captions.utterance:
             return False
-        if self._outcome:
-            self._reply, self._outcome = self.mouth.script(self._outcome), ""
-        elif self.announcements:
-            announcement = max(self.announcements, key=lambda each: each.urgency)
-            self.announcements.remove(announcement)
-            self._reply = self.mouth.script(announcement.text, announcement)
-        else:
+        if not (reply := self._scripts.take(self._context.toolbox.awaiting_approval)):
             return False
+        self._reply = reply
         self._answers_caption = bool(self._captions.text) and not self._exchange
         self.turns.begin()
         return True
@@ -269,36 +291,36 @@ class Dialogue:
         barged_in = token == EOS and self.turns.interrupted and not reply.finished
         self.mouth.say(reply, token, self.overload.refinement_steps)
         withdrawn = reply.announcement and reply.announcement.withdrawn.cancelled
-        if token == EOS:
+        if self._context.live:
+            self._referee.echo._follow(self.mouth._text(reply.tokens), self._clock())
+        if reply._verdict == "false":
+            self._scripts.tell(what_happened(self._results, self._turn or Turn("", "en")))
+            self._break_off(reply)
+        elif token == EOS:
             self.barge_ins += barged_in
             self._end_reply(reply, barged_in)
         elif (
-            withdrawn or self._keeps_a_ring_waiting(reply) or len(reply.tokens) >= MAX_REPLY_TOKENS
+            withdrawn
+            or self._scripts.has_kept_a_ring_waiting(reply)
+            or len(reply.tokens) >= MAX_REPLY_TOKENS
         ):
             self._break_off(reply)
-
-    def _keeps_a_ring_waiting(self, reply: Reply) -> bool:
-        """The model cannot pause, so its reply ends."""
-        rings = (each for each in self.announcements if each.kind == "ring")
-        waits = not reply.scripted and any(not ring.withdrawn.cancelled for ring in rings)
-        self._ring_waited_frames = self._ring_waited_frames + 1 if waits else 0
-        return self._ring_waited_frames > _RING_WAITS_FRAMES
 
     def _break_off(self, reply: Reply) -> None:
         self.turns.end()
         if not self._exchange:
             self._model.language.text = EOS
         self._model.speech.speak(EOS, self.overload.refinement_steps)
-        self._end_reply(reply, cut=not reply.finished)
+        self._end_reply(reply, cut=not reply.finished or reply._verdict != "sound")
 
     def _end_reply(self, reply: Reply, cut: bool) -> None:
         text = self.mouth.cut(reply) if cut else self.mouth.finish(reply)
         if self._answers_caption:
             self._add_user_line()
-        self._reply = None
+        self._reply, self._answers_caption = None, False
         if not self._exchange:
             self._lines.release()
-            self._turn, self._rounds = None, 0
+            self._end_turn()
         if text or (cut and reply.tokens):
             said = reply.announcement
             aside = bool(said and (said.kind != "ring" or said.is_repeat))
@@ -310,17 +332,19 @@ class Dialogue:
 
     def _wants_call(self, hidden: Any, proposed: int) -> bool:
         turns = self.turns
-        allowed = self._has_tools and self._rounds < limits.TOOL_ROUNDS
+        allowed = self._referee.errands.models_tools and self._rounds < limits.TOOL_ROUNDS
         if not allowed or turns.speaking or not turns.user_waits:
             self.channel.forget_wish()
             return False
         paused = turns.blank_frames >= SETTLED_FRAMES
         settled = paused or turns.would_begin(proposed) or not turns.forcing
-        return self.channel.wants_call(hidden, settled)
+        return self.channel.wants_call(hidden, settled and not turns.is_held)
 
     def _begin_exchange(self) -> None:
         self._lines.hold()
-        self._exchange = Exchange(self._context, self.channel, self._request, self._take_result)
+        self._exchange = Exchange(
+            self._context, self.channel, self._request, self._take_result, self._referee.gate
+        )
         self._backlog, self._backlog_before_utterance = Backlog(), 0
         self.turns.user_waits = False
 
@@ -339,6 +363,7 @@ class Dialogue:
         if reply and reply.announcement and reply.announcement.kind == "question":
             self._break_off(reply)
         self._context.emit(self._context.conversation.add_tool(call, result))
+        self._results.append(result)
         exchange.accept(result)
 
     def _end_exchange(self, results: list[ToolResult]) -> None:
@@ -350,12 +375,15 @@ class Dialogue:
             self._notify(Notice("warning", tr("voicechat.backlog_full", seconds=seconds)))
         turn = self._turn
         if turn and turn.cancellation.cancelled:
-            self._turn, self._rounds = None, 0
-            self._outcome = closing_words(results, turn) if turn.halted else ""
+            self._end_turn()
+            self._scripts.outcome = closing_words(results, turn) if turn.halted else ""
         elif any(result.final for result in results):
-            self._outcome = closing_words(results, turn)
+            self._scripts.outcome = closing_words(results, turn)
         else:
             self.turns.expect_reply()
+
+    def _end_turn(self) -> None:
+        self._turn, self._rounds, self._results = None, 0, []
 
     def _catch_up(self) -> None:
         """Let the model hear what it missed, a chunk for each frame."""

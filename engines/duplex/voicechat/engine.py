@@ -5,19 +5,21 @@ from collections.abc import Mapping
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
-from sonia_tui.engines.duplex.requirements import require_mlx
+from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
+from sonia_tui.engines.duplex._engine import DuplexEngine, Needs
+from sonia_tui.engines.duplex.requirements import _warn_of_memory, require_mlx
 from sonia_tui.engines.duplex.voicechat import files, timeline
-from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue, whole_prompt
+from sonia_tui.engines.duplex.voicechat._prompt import RELIABLE_TOOLS as RELIABLE_TOOLS
+from sonia_tui.engines.duplex.voicechat._prompt import report_left_out, whole_prompt
+from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue
 from sonia_tui.engines.duplex.voicechat.overload import MAX_QUEUED_FRAMES
-from sonia_tui.engines.events import Activity, Loading, Notice
+from sonia_tui.engines.events import Activity, Emit, Loading, Notice
 from sonia_tui.tools.contract import Announcement
 
 VOICE = "Aria"
-RELIABLE_TOOLS = 5
 
 
-class VoiceChatEngine(Engine):
+class VoiceChatEngine(DuplexEngine):
     capabilities = Capabilities(
         input_rate=timeline.INPUT_RATE,
         frame_samples=timeline.INPUT_SAMPLES,
@@ -38,10 +40,21 @@ class VoiceChatEngine(Engine):
     def voices(cls, settings: Settings) -> list[str]:
         return [VOICE]
 
+    @classmethod
+    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+        least_gb = files.memory_gb(settings.model or files.DEFAULT_MODEL)
+        require_mlx("VoiceChat", least_gb)
+        _warn_of_memory("VoiceChat", round(least_gb) + files._SPARE_GB, emit)
+
+    @classmethod
+    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+        source = settings.model or files.DEFAULT_MODEL
+        return Needs(source, files._large_files(source, emit))
+
     def load(self) -> Mapping[str, str]:
         context, settings = self.context, self.context.settings
         source = settings.model or files.DEFAULT_MODEL
-        require_mlx("voicechat", files.memory_gb(source))
+        self._check_machine(settings, context.emit)
         folder = files.fetch_checkpoint(source, context.emit)
         context.emit(Loading(files.ROLE, source, "warming"))
 
@@ -49,13 +62,13 @@ class VoiceChatEngine(Engine):
 
         seconds = settings.live_speech_context_seconds if context.live else 0
         frames = math.ceil(seconds * 1000 / timeline.FRAME_MS)
-        model = Model(*load_network(folder, context.emit), frames)
+        self._prepare()
+        self._network, tokenizer = load_network(folder, context.emit)
+        model = Model(self._network, tokenizer, frames)
         model.warm_up(settings.seed)
         context.toolbox.wait_for_servers()  # their tools go into its prompt
         self._dialogue = Dialogue(context, model)
-        if (count := len(context.toolbox.specs())) > RELIABLE_TOOLS:
-            text = tr("voicechat.many_tools", count=count, reliable=RELIABLE_TOOLS)
-            context.emit(Notice("info", text))
+        report_left_out(context)
         context.emit(Loading(files.ROLE, source, "ready"))
         return {files.ROLE: source}
 
@@ -103,6 +116,10 @@ class VoiceChatEngine(Engine):
         self._dialogue.mouth.set_buffering()
         if whole_prompt(self.context) != self._dialogue.prompt:
             self.context.emit(Notice("info", tr("voicechat.prompt_waits")))
+
+    def close(self) -> None:
+        if hasattr(self, "_dialogue"):  # it may still be loading
+            self._dialogue._referee.errands.close()
 
     def extra_metrics(self) -> Mapping[str, float]:
         steps = self._dialogue.overload.refinement_steps

@@ -9,7 +9,7 @@ from typing import Literal
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.function_channel import FunctionChannel
 from sonia_tui.engines.events import Timeline
-from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import Gate, ToolCall, ToolResult, Turn
 
 
 class Exchange:
@@ -21,6 +21,7 @@ class Exchange:
         channel: FunctionChannel,
         request: Callable[[], Turn],
         on_result: Callable[["Exchange", ToolCall, ToolResult], None],
+        gate: Gate | None = None,
     ) -> None:
         self.phase: Literal["writing", "running", "reading", "done"] = "writing"
         self.results: list[ToolResult] = []
@@ -28,6 +29,7 @@ class Exchange:
         self._channel = channel
         self._request = request
         self._on_result = on_result
+        self._gate = gate
         self._expected = 0
         channel.open()
 
@@ -56,5 +58,5 @@ class Exchange:
 
     def _run(self, calls: Sequence[ToolCall], turn: Turn) -> None:
         for call in calls:
-            result = self._context.toolbox.call(call, turn)
+            result = self._context.toolbox.call(call, turn, self._gate)
             self._context.post(partial(self._on_result, self, call, result))

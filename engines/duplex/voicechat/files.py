@@ -1,5 +1,6 @@
 """Which files a checkpoint needs, and where they come from. Nothing here imports MLX."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from sonia_tui.config.errors import SoniaError
@@ -24,6 +25,7 @@ VOCABULARY = "rnnt_tokenizer/vocab.json"
 SMALLEST_GB = 8.56
 LARGER_GB = {"int8": 12.11, "8bit": 12.11, "bf16": 22.0}
 RUNNING_FACTOR = 1.4
+_SPARE_GB = 12  # may come on top: speech-swift measured up to 23.7 GB with the smallest
 
 
 def memory_gb(source: str) -> float:
@@ -37,15 +39,33 @@ def memory_gb(source: str) -> float:
 
 
 def fetch_checkpoint(source: str, emit: Emit) -> Path:
-    """Refuses an incomplete bundle before any of it is downloaded."""
+    return download(source, _large_files(source, emit), ROLE, emit)
+
+
+def _large_files(source: str, emit: Emit) -> Sequence[str]:
+    """First refuses an incomplete bundle, and fetches what other repositories hold."""
     if folder := cache.cached(source, BUNDLE_FILES):
-        return folder
+        vocabulary_file(folder, emit)
+        return BUNDLE_FILES
     names = _names(source)
     if not any(name.partition("/")[0] in PARTS for name in names):
-        return download(source, SINGLE_FILES, ROLE, emit)
+        return _single_files(source, names, emit)
     if missing := [file for file in BUNDLE_FILES if file not in names]:
         raise SoniaError(tr("voicechat.incomplete", path=source, missing=", ".join(missing)))
-    return download(source, BUNDLE_FILES, ROLE, emit)
+    download(source if VOCABULARY in names else PUBLISHER, [VOCABULARY], ROLE, emit)
+    return BUNDLE_FILES
+
+
+def _single_files(source: str, names: Sequence[str], emit: Emit) -> Sequence[str]:
+    from sonia_tui.engines.duplex.voicechat.layouts import _single_config
+
+    own = [name for name in ("tokenizer.json", VOCABULARY) if name in names]
+    folder = download(source, ["config.json", *own], ROLE, emit)
+    config = _single_config(folder)
+    tokenizer_file(folder, config.pretrained_llm, emit)
+    if not config.rnnt_vocabulary:
+        vocabulary_file(folder, emit)
+    return SINGLE_FILES
 
 
 def _names(source: str) -> list[str]:

@@ -62,7 +62,9 @@ class FunctionChannel:
             return None
         language, started = self._model.language, self._clock()
         token = language.best_function(language.step(self._model.listener.silence))
-        self._count(1, started)
+        self._model.speech.rest(1)  # the voice keeps step with the language model
+        self._steps += 1
+        self._seconds += self._clock() - started
         overdue = self._steps >= MAX_CALL_STEPS or self._seconds >= MAX_CALL_SECONDS
         language.function = CALL_END if overdue else token
         if token not in (PAD, CALL_END):
@@ -78,13 +80,12 @@ class FunctionChannel:
     def read(self) -> bool:
         """Give the model one chunk of tokens that are known already. True once it has them all."""
         chunk, self._known = self._known[:CHUNK], self._known[CHUNK:]
-        started = self._clock()
         self._model.language.prefill([self._model.listener.silence] * len(chunk), chunk)
-        self._count(len(chunk), started)
+        self._model.speech.rest(len(chunk))
         return not self._known
 
     def metrics(self) -> dict[str, float]:
-        """For the latest call and its result. The tool's own time is not included."""
+        """For decoding the latest call. Tokens that were known already are not counted."""
         if not self._seconds:
             return {}
         return {
@@ -92,8 +93,3 @@ class FunctionChannel:
             "function_steps": self._steps,
             "function_tokens_per_s": self._steps / self._seconds,
         }
-
-    def _count(self, positions: int, started: float) -> None:
-        self._model.speech.rest(positions)  # the voice keeps step with the language model
-        self._steps += positions
-        self._seconds += self._clock() - started

@@ -11,7 +11,13 @@ from mlx_audio.sts.models.nemotron_voicechat.model import sanitize_weights
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.duplex.weights import Weights, read_config, read_weights
+from sonia_tui.engines.duplex.weights import (
+    Weights,
+    _cast_dense,
+    read_config,
+    read_weights,
+    unreadable,
+)
 
 # The bundle's tensor names: the first pattern that matches gives the name in mlx-audio.
 RENAMED = (
@@ -28,13 +34,21 @@ SPEECH = "tts_model.tts_model."
 
 def read_single(folder: Path) -> tuple[Any, Weights]:
     """mlx-audio's layout: one config, and weights that its converter has prepared."""
-    config = read_config(folder / "config.json")
-    if not config.get("mlx_audio", {}).get("prepared_weights"):
-        raise SoniaError(tr("voicechat.not_converted", path=folder))
+    config = _single_config(folder)
     weights: Weights = {}
     for path in sorted(folder.glob("*.safetensors")):
         weights |= read_weights(path)
-    return ModelConfig.from_dict(config).config, weights
+    return config, weights
+
+
+def _single_config(folder: Path) -> Any:
+    config = read_config(folder / "config.json")
+    try:
+        if not config.get("mlx_audio", {}).get("prepared_weights"):
+            raise SoniaError(tr("voicechat.not_converted", path=folder))
+        return ModelConfig.from_dict(config).config
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise unreadable(folder / "config.json", error) from error
 
 
 def read_bundle(folder: Path) -> tuple[Any, Weights]:
@@ -65,10 +79,7 @@ def _renamed(weights: Weights) -> Weights:
 
 def _in_float32(weights: Weights) -> Weights:
     """Half precision is only how they are stored: cast once, not in every frame."""
-    return {
-        name: tensor.astype(mx.float32) if mx.issubdtype(tensor.dtype, mx.floating) else tensor
-        for name, tensor in weights.items()
-    }
+    return _cast_dense(_cast_dense(weights, mx.float16, mx.float32), mx.bfloat16, mx.float32)
 
 
 def _constants(config: Any) -> Weights:

@@ -91,7 +91,7 @@ def load_network(folder: Path, emit: Emit) -> tuple[Any, Tokenizer]:
     tokenizer = _read_tokenizer(tokenizer_file(folder, config.pretrained_llm, emit))
     load_strictly(network, weights, folder)
     try:
-        network.tts_model.set_tokenizer(tokenizer)
+        _set_tokenizer(network.tts_model, tokenizer)
     except ValueError as error:
         raise unreadable(folder, error) from error
     _unpack_text_projection(network.tts_model.tts_model.embed_subword)
@@ -118,6 +118,14 @@ def _read_tokenizer(path: Path) -> Tokenizer:
         if tokenizer.token_to_id(spelling) != token:
             raise unreadable(path, tr("voicechat.wrong_token", spelling=spelling, token=token))
     return tokenizer
+
+
+def _set_tokenizer(tts: Any, tokenizer: Tokenizer) -> None:
+    """mlx-audio guesses the flag tables anew, but the voice was trained with the stored ones."""
+    encoder = tts.tts_model.embed_subword
+    stored = encoder.subword_flag_emb.is_continuation, encoder.bos_eos_emb.special_flags
+    tts.set_tokenizer(tokenizer)
+    encoder.subword_flag_emb.is_continuation, encoder.bos_eos_emb.special_flags = stored
 
 
 def _unpack_text_projection(encoder: Any) -> None:

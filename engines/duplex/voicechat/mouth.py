@@ -8,7 +8,7 @@ import numpy as np
 from sonia_tui.engines.audio.chime import chime
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.reply import Reply
-from sonia_tui.engines.duplex.voicechat.timeline import BOS, FRAME_MS, OUTPUT_SAMPLES
+from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, OUTPUT_SAMPLES
 from sonia_tui.engines.events import Latency, Partial, Timeline
 from sonia_tui.engines.speech._spoken import prepare_spoken_form, spoken_form
 from sonia_tui.engines.speech._spoken.progress import written_so_far
@@ -49,7 +49,11 @@ class Mouth:
 
     def say(self, reply: Reply, token: int, refinement_steps: int) -> None:
         sound = self._model.speech.speak(token, refinement_steps)
-        if reply.add(token, sound):
+        is_text = reply.add(token, sound)
+        verdict = reply._judge(self._text(reply.tokens), is_over=token == EOS)
+        if reply._claims and self._context.player:  # text runs ahead, so its sound can still wait
+            self._context.player.paused = verdict != "sound"
+        if is_text and verdict == "sound":
             text = self._shown(reply, reply.tokens)
             self._context.emit(Partial(text))
             if self._text(reply.tokens).endswith((".", "!", "?")):
@@ -78,7 +82,7 @@ class Mouth:
         """Silence the reply at once, and give the part that was heard."""
         player = self._context.player
         unplayed = player.queued // OUTPUT_SAMPLES if player else 0
-        if player and self._context.live:
+        if player and (self._context.live or player.paused):
             player.clear()
         if reply.announcement:
             self._context.toolbox.announced(reply.announcement, complete=False)

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Sequence
 
+from sonia_tui.engines._claim_watch import ClaimWatch, Verdict
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.duplex.voicechat.timeline import CONTROL_TOKENS, EOS, PAD
 from sonia_tui.engines.duplex.voicechat.turn_taking import TAIL_FRAMES_PER_TOKEN
 from sonia_tui.tools.contract import Announcement
 
 FINISHED_FRAMES = 8  # longer than the pause between two sentences
+_SENTENCE_PADS = 4  # end one that has no full stop
 
 
 class Reply:
@@ -25,6 +27,8 @@ class Reply:
         self.frames = 0
         self.quiet_frames = 0
         self._script = None if script is None else deque(script)
+        self._claims: ClaimWatch | None = None  # for the model's own words
+        self._verdict: Verdict = "sound"
         self._sounded = False
         self._pads = 0
 
@@ -61,3 +65,8 @@ class Reply:
         """An estimate: the model gives no alignment, and its text runs ahead of its sound."""
         played = max(0, self.frames - unplayed_frames)
         return self.tokens[: played // (1 + TAIL_FRAMES_PER_TOKEN)]
+
+    def _judge(self, text: str, is_over: bool) -> Verdict:
+        if self._claims:
+            self._verdict = self._claims.judge(text, is_over or self._pads >= _SENTENCE_PADS)
+        return self._verdict

@@ -11,20 +11,34 @@ MAX_CALLS_AT_ONCE = 4
 
 
 def tools_prompt(specs: Sequence[ToolSpec]) -> str:
+    """Our own words, in the order and with the markers of the prompt that it was trained on."""
+    return (
+        "Work through these steps for every request:\n"
+        "1. If one of the tools listed below does it, call that tool, and do not answer from "
+        "memory.\n"
+        "2. If common knowledge answers it, reply with no call.\n"
+        "3. If it needs an action or fresh data that no tool gives, say briefly that you cannot "
+        "do it.\n\n"
+        "Take a call's arguments from the user's words or from earlier results, and ask for any "
+        "that you lack.\n\n"
+        "Say that something is done only when its result says so. The app asks before anything "
+        "risky, so never ask for confirmation yourself.\n\n"
+        "Do not repeat a call that failed, was refused or was already dealt with.\n\n"
+        f"Your tools:\n{_tool_list(specs)}\n\n"
+        "Write a call like this:\n"
+        f'{CALL_OPENING}tool_name","arguments":{{}}}}]</TOOLCALL>\n\n'
+        "Its outcome then arrives like this:\n"
+        '<TOOL_RESPONSE>[{"ok":true}]</TOOL_RESPONSE>\n\n'
+        "Tell the user that outcome briefly."
+    )
+
+
+def _tool_list(specs: Sequence[ToolSpec]) -> str:
     tools = [
         {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
         for spec in specs
     ]
-    return (
-        f"Your tools:\n<AVAILABLE_TOOLS>{_to_json(tools)}</AVAILABLE_TOOLS>\n\n"
-        "When one of them does what the user asks, call it instead of answering from memory. "
-        "Take its arguments from the user's words or from earlier results, and ask for any that "
-        "you lack. Write a call as\n"
-        f'{CALL_OPENING}NAME","arguments":{{"KEY":"VALUE"}}}}]</TOOLCALL>\n'
-        "Its outcome then arrives as\n"
-        '<TOOL_RESPONSE>[{"ok":true,"result":"TEXT"}]</TOOL_RESPONSE>\n'
-        "Tell the user that outcome briefly. Do not repeat a call that failed or was refused."
-    )
+    return f"<AVAILABLE_TOOLS>{_to_json(tools)}</AVAILABLE_TOOLS>"
 
 
 def parse_calls(text: str) -> list[ToolCall]:

@@ -14,6 +14,7 @@ INTERRUPTION_FRAMES = 40
 YIELDED_TO_FRAMES = 3  # less speech than this during a reply is an echo or a murmur
 MIN_TAIL_FRAMES = 16
 TAIL_FRAMES_PER_TOKEN = 3
+_WORDLESS_FRAMES = 125  # close a reply that never finds its first word
 
 
 def tail_frames(content_tokens: int) -> int:
@@ -30,6 +31,8 @@ class TurnTaking:
         self.user_waits = False  # the user has spoken, and has had no reply
         self.interrupted = False  # how the last reply ended
         self.blank_frames = FORCED_REPLY_FRAMES
+        self.is_held = False  # no reply may begin, though the wish for one is kept
+        self._wishes = False
         self._may_greet = greet
         self._patience = FORCED_REPLY_FRAMES
         self._speech_run = 0
@@ -40,16 +43,18 @@ class TurnTaking:
     def hear(self, heard: Heard) -> None:
         self.blank_frames = self.blank_frames + 1 if heard.blank else 0
         self._speech_run = 0 if heard.blank else self._speech_run + 1
+        self._wishes &= heard.blank
         if self.speaking:
             self._speech_during_reply += not heard.blank
         elif heard.has_words:
             self.user_waits, self._patience = True, FORCED_REPLY_FRAMES
 
     def would_begin(self, proposed: int) -> bool:
-        if self.speaking:
+        if self.speaking or self.is_held:
             return False
+        wishes = proposed == BOS or self._wishes
         overdue = self.forcing and self.user_waits and self.blank_frames >= self._patience
-        return overdue or (proposed == BOS and (self.user_waits or self._may_greet))
+        return overdue or (wishes and (self.user_waits or self._may_greet))
 
     def choose(self, proposed: int) -> int:
         """The token that goes to the voice and back into the model."""
@@ -57,22 +62,24 @@ class TurnTaking:
             self.begin()
             return BOS
         if not self.speaking:
+            self._wishes |= proposed == BOS and self.is_held
             return PAD
         is_content = proposed not in CONTROL_TOKENS
         self._content_tokens += is_content
-        self._pads = 0 if is_content else self._pads + 1
+        self._pads = 0 if is_content else self._pads + bool(self.blank_frames)
         talked_over = self.forcing and self._speech_run >= INTERRUPTION_FRAMES
         if talked_over or proposed == EOS:
             self.end(interrupted=self._user_is_talking)
             return EOS
-        if self._pads > tail_frames(self._content_tokens):
+        tokens = self._content_tokens
+        if self._pads > (tail_frames(tokens) if tokens else _WORDLESS_FRAMES):
             self.end()
             return EOS
         return proposed if is_content else PAD
 
     def begin(self) -> None:
         self.speaking = True
-        self.user_waits = self._may_greet = False
+        self.user_waits = self._may_greet = self._wishes = False
         self._speech_run = self._speech_during_reply = self._content_tokens = self._pads = 0
 
     def end(self, interrupted: bool = False) -> None:

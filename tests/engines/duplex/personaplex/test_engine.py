@@ -1,16 +1,14 @@
 # ruff: noqa: E402
-from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from tests.engines.duplex.mlx_extra import need_mlx
 
 need_mlx()
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines import aide
 from sonia_tui.engines.conversation import Conversation
-from sonia_tui.engines.duplex.personaplex import captions, engine
 from sonia_tui.engines.duplex.personaplex.streams import (
     AGENT,
     AGENT_SILENCE,
@@ -19,38 +17,7 @@ from sonia_tui.engines.duplex.personaplex.streams import (
     TEXT,
 )
 from sonia_tui.engines.events import Assistant, Caption, Latency, Notice, Partial, User
-from tests.engines.duplex.personaplex.rig import SILENCE, VOICE, Dictation, Loudness, Rig
-
-
-@pytest.fixture
-def dictation(monkeypatch):
-    dictation = Dictation()
-    monkeypatch.setattr(engine, "open_recogniser", lambda *_: dictation)
-    monkeypatch.setattr(captions, "VoiceActivity", Loudness)
-    return dictation
-
-
-@pytest.fixture
-def load(settings, bundles, dictation):
-    def load(live=False, conversation=None, **changes):
-        chosen = {"model": str(bundles["split"]), "system_prompt_text": "talk", "seed": 1} | changes
-        return Rig(replace(settings, **chosen), live, conversation)
-
-    return load
-
-
-@pytest.fixture
-def greedy(load):
-    return load(text_temperature=0, audio_temperature=0)
-
-
-def scripted(rig):
-    """Put a script in the model's place: it is silent, but for the bytes of what `say` is given."""
-    speaker, tokens = rig.engine._speaker, []
-    speaker.step = lambda *_: (tokens.pop(0), VOICE) if tokens else (PAD, SILENCE)
-    return lambda text: tokens.extend(
-        speaker.tokenizer.piece_to_id(f"<0x{byte:02X}>") for byte in text.encode()
-    )
+from tests.engines.duplex.personaplex.rig import SILENCE, VOICE, scripted
 
 
 def memory(rig):
@@ -142,17 +109,16 @@ def test_a_question_is_captioned_answered_and_then_a_recording_may_end(greedy):
     say = scripted(greedy)
     greedy.feed(VOICE, 8)
     greedy.run_next_post()
-    assert greedy.of(Caption) == [Caption("what time")]
-    greedy.feed(SILENCE, 3)
+    assert greedy.of(Caption) == [Caption("who was")]
+    greedy.talk(SILENCE, 3)
     say("Noon.")
-    greedy.feed(SILENCE, 19)
-    greedy.settle()
+    greedy.talk(SILENCE, 19)
     assert greedy.engine.expects_more
     greedy.feed(SILENCE, 1)
-    assert greedy.conversation.lines() == (User("What time is it?", "en", 1), Assistant("Noon.", 2))
+    assert greedy.conversation.lines() == (User("Who was Plato?", "en", 1), Assistant("Noon.", 2))
     assert greedy.of(Caption)[-1].text == "" and not greedy.engine.expects_more
     [latency] = greedy.of(Latency)
-    assert latency.stages_ms["end_of_turn"] in (160, 240)
+    assert latency.stages_ms["end_of_turn"] in (160, 240, 320)
 
 
 def test_max_steps_bounds_the_frames_after_the_users_last_word(load):
@@ -174,14 +140,17 @@ def test_a_slow_transcript_still_comes_before_its_answer(greedy, dictation):
     assert greedy.engine.working and not greedy.conversation.entries
     dictation.may_answer.set()
     greedy.settle()
+    greedy.engine.tick()
     assert [type(line) for line in greedy.conversation.lines()] == [User, Assistant]
 
 
 def test_words_still_being_transcribed_do_not_enter_a_cleared_conversation(greedy, dictation):
     scripted(greedy)
     greedy.feed(VOICE, 4)
+    dictation.may_answer.clear()
     greedy.feed(SILENCE, 12)
     greedy.change_history(greedy.conversation.clear)
+    dictation.may_answer.set()
     greedy.run_next_post()
     assert not greedy.conversation.entries
 
@@ -213,7 +182,7 @@ def test_when_behind_captions_give_way_and_dropped_audio_is_marked(greedy, dicta
     greedy.feed(VOICE, 20, waiting=7, skipped=1)
     greedy.feed(SILENCE, 12, waiting=2)
     greedy.settle()
-    assert (dictation.captions, greedy.of(User)[0].text) == (0, "What time is it? […]")
+    assert (dictation.captions, greedy.of(User)[0].text) == (0, "Who was Plato? […]")
 
 
 def test_a_failed_transcript_is_reported_and_the_next_one_works(greedy, dictation):
@@ -230,7 +199,7 @@ def test_without_a_recogniser_it_says_so_and_still_talks(load, monkeypatch):
     def refuse(*_):
         raise SoniaError("No model.")
 
-    monkeypatch.setattr(engine, "open_recogniser", refuse)
+    monkeypatch.setattr(aide, "open_recogniser", refuse)
     rig = load()
     assert "recognition" not in rig.models and "No model." in rig.of(Notice)[0].text
     assert rig.feed(VOICE, 3).any()

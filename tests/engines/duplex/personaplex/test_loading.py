@@ -179,3 +179,32 @@ def test_top_k_and_temperature_shape_the_picks():
 
 def test_the_penalty_lowers_recent_ids_of_either_sign():
     assert penalised(mx.array([4.0, -4.0, 4.0]), {0, 1}, 2).tolist() == [2, -8, 4]
+
+
+def test_a_half_precision_bundle_runs_in_bfloat16_with_its_scales_as_stored(bundles):
+    import mlx.core as mx
+    from mlx.utils import tree_flatten
+
+    from sonia_tui.engines.duplex.personaplex.bundle import find_bundle
+    from sonia_tui.engines.duplex.personaplex.model import load_model, read_layout
+
+    bundle = find_bundle(str(bundles["split"]), print)
+    model = load_model(read_layout(bundle.folder, bundle.layout), bundle.sizes, bundle.folder)
+    types = {name: tensor.dtype for name, tensor in tree_flatten(model.parameters())}
+    packing = {name for name in types if name.endswith((".scales", ".biases"))}
+    assert packing and {name for name in types if types[name] == mx.float16} == packing
+    hidden = model.advance(mx.full((2, 64), 1e6), model.new_cache())
+    assert hidden.dtype == mx.bfloat16 and mx.isfinite(hidden).all()
+
+    layer = model.transformer.layers[0].self_attn.in_proj
+    inputs = 1e6 * mx.random.normal((3, 64), key=mx.random.key(0)).astype(mx.bfloat16)
+    weight = mx.dequantize(layer.weight, layer.scales, layer.biases, group_size=64, bits=8)
+    exact = inputs.astype(mx.float32) @ weight.astype(mx.float32).T
+    assert mx.abs(layer(inputs) - exact).max() < 0.02 * mx.abs(exact).max()
+
+
+def test_the_prompt_is_the_role_alone(load):
+    rig = load(system_prompt_text="")
+    speaker = rig.engine._speaker
+    text = speaker.tokenizer.decode(speaker.generator._prompt[:, 0].tolist())
+    assert text.startswith("<system> You are Sonia") and text.endswith("sentences. <system>")

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+import soxr
 
 from sonia_tui.app.bench.loop import PacedMicrophone, PacedSpeaker
 from sonia_tui.app.session import Session
@@ -16,6 +17,7 @@ from sonia_tui.engines.sound import DeviceSound
 from tests.app.tui.stage import using
 from tests.engines.duplex.mlx_extra import need_mlx
 from tests.support.outside import shared
+from tests.support.spoken import heard
 
 need_mlx()
 
@@ -40,12 +42,13 @@ def test_a_recording_in_and_the_reply_out(bundles, tmp_path, layout):
 
     events = {event["type"]: event for event in map(json.loads, output.splitlines())}
     assert events["ready"]["models"]["voice"] == "VARF2"
-    assert set(events["ready"]["lacks"]) == {"typed_text", "tools", "italian"}
+    assert set(events["ready"]["lacks"]) == {"typed_text", "italian"}
     assert "what time is it" in events["user"]["text"].lower()
-    assert events["assistant"]["text"] == events["partial"]["text"] != ""
+    assert events["request"]["kind"] == "clock" and events["tool"]["ok"]
+    assert events["assistant"]["text"].startswith("It's ")
     sound, rate = soundfile.read(reply)
     assert rate == 24_000 and np.std(sound) > 0.01
-    assert 0 < len(sound) / rate - soundfile.info(question).duration <= 16 * 0.08
+    assert "it's" in heard(soxr.resample(sound, rate, 16_000)[-40_000:].astype(np.float32)).lower()
 
 
 async def test_it_talks_stops_and_forgets_in_the_interface(bundles, settings):

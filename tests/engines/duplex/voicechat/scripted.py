@@ -2,6 +2,7 @@
 
 import queue
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from sonia_tui.engines.duplex.voicechat.timeline import (
     Heard,
 )
 from sonia_tui.engines.duplex.voicechat.tool_format import CALL_OPENING
-from sonia_tui.tools.contract import ToolResult, ToolSpec
+from sonia_tui.tools.contract import Deed, Request, Tool, ToolResult, ToolSpec
 
 FIRST_CHARACTER = 100
 
@@ -132,20 +133,29 @@ class Toolbox:
         self.calls, self.results = queue.Queue(), queue.Queue()
         self.reports, self.offered = [], []
 
-    def specs(self):
-        return (ToolSpec("lookup", "Looks it up.", {"type": "object"}),)
+    def _added_tools(self):
+        return ["lookup"]
 
-    def prompt(self):
-        return ""
+    def tool(self, name):
+        return Tool(ToolSpec(name, "Looks it up.", {"type": "object"}), None)
 
-    def call(self, call, turn):
+    def _understand_patiently(self, words, language, before):
+        return Request("chat", language, words)
+
+    def commit(self, request, turn):
+        pass
+
+    def deed(self, call, result):
+        return Deed(call.name, result, changes=False)
+
+    def call(self, call, turn, gate):
         self.calls.put((call, turn))
         return self.results.get(timeout=60)
 
     def announced(self, announcement, complete=True):
         self.reports.append((announcement.id, complete))
 
-    def answer(self, words, began):
+    def answer(self, words, began, language):
         self.offered.append((words, began))
         waited = self.awaiting_approval
         self.awaiting_approval &= words != "yes"
@@ -155,11 +165,11 @@ class Toolbox:
 class Rig:
     encode, decode = staticmethod(encode), staticmethod(decode)
 
-    def __init__(self, settings, live=True, conversation=None, **changes):
+    def __init__(self, settings, live=True, conversation=None, toolbox=None, **changes):
         self.now = self.speech_seconds = self.language_seconds = 0.0
         self.events, self.posted, self.played = [], queue.Queue(), []
         self.listener, self.language, self.speech = Listener(), Language(self), Speech(self)
-        self.toolbox, self.player = Toolbox(), Player(OUTPUT_RATE)
+        self.toolbox, self.player = toolbox or Toolbox(), Player(OUTPUT_RATE)
         self.conversation = conversation or Conversation()
         self.context = EngineContext(
             replace(settings, **changes), self.conversation, self.toolbox, self.events.append,
@@ -171,6 +181,10 @@ class Rig:
         self.now += 0.08
         self.dialogue.hear(Frame(word, **details))
         self.played.append(self.player.pull(OUTPUT_SAMPLES))
+        referee = self.dialogue._referee
+        while referee.is_weighing or referee.errands.working:
+            with suppress(queue.Empty):
+                self.posted.get(timeout=0.01)()
         self.dialogue.tick()
 
     def say(self, words):

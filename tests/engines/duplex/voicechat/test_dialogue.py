@@ -41,10 +41,11 @@ def test_a_recording_goes_on_until_it_is_answered(settings):
     rig = Rig(settings, live=False)
     assert not rig.dialogue.expects_more
     rig.say("hello")
+    rig.language.texts += [PAD] * 70 + encode("Hi")  # its first word is 2.4 s in coming
     while rig.dialogue.expects_more:
         assert not rig.dialogue.working
         rig.frame()
-    assert rig.speech.tokens[-18:] == [BOS, *[PAD] * 16, EOS]
+    assert rig.speech.tokens[-50:] == [BOS, *[PAD] * 30, *encode("Hi"), *[PAD] * 16, EOS]
 
 
 def test_a_word_captioned_after_the_reply_began_stays_in_the_question(settings):

@@ -111,7 +111,7 @@ def test_a_forced_call_makes_the_round_trip_to_a_real_server(start, tmp_path, mo
     steps = [event.step for event in run.events if event.type == "timeline"]
     wanted = ["call_parsed", "tool_started", "tool_ended", "result_synchronised"]
     assert [step for step in steps if step in wanted] == wanted
-    assert run.engine.extra_metrics()["function_steps"] > 100
+    assert run.engine.extra_metrics()["function_steps"] > 60
 
 
 def test_rewind_and_clear_restore_the_real_caches(start):

@@ -15,7 +15,8 @@ from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.duplex.voicechat import files
 from sonia_tui.engines.duplex.voicechat.engine import VoiceChatEngine
 from tests.engines.duplex.voicechat.scripted import Toolbox
-from tests.engines.duplex.voicechat.tiny import PIECES, build_tiny
+from tests.engines.duplex.voicechat.tiny import PIECES, build_tiny, config
+from tests.support.hub import hub  # noqa: F401
 
 
 def load(settings, model):
@@ -64,9 +65,8 @@ def test_an_understanding_only_bundle_is_refused_by_what_it_lacks(settings, bund
 
 
 def test_an_understanding_only_repository_is_refused_before_its_download(monkeypatch):
-    from sonia_tui.engines.models import hub
-
-    monkeypatch.setattr(hub, "list_files", lambda repo: list(files.BUNDLE_FILES[:4]))
+    names = list(files.BUNDLE_FILES[:4])
+    monkeypatch.setattr("sonia_tui.engines.models.hub.list_files", lambda repo: names)
     monkeypatch.setattr(files, "download", lambda *_: pytest.fail("downloaded"))
     with pytest.raises(SoniaError, match=r"lacks tts/config\.json"):
         files.fetch_checkpoint("someone/ears-only", print)
@@ -130,6 +130,54 @@ def test_a_machine_that_cannot_run_it_is_told_before_any_download(
     monkeypatch.setattr(files, "fetch_checkpoint", lambda *_: pytest.fail("downloaded"))
     with pytest.raises(SoniaError, match=message):
         load(settings, model)
+
+
+@pytest.mark.parametrize(("installed_gb", "warnings"), [(16, 1), (23.9, 0)])
+def test_less_memory_than_its_measured_peak_is_warned_of(
+    settings, checkpoints, monkeypatch, installed_gb, warnings
+):
+    memory, events = SimpleNamespace(total=installed_gb * 2**30), []
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
+    VoiceChatEngine._check_machine(settings, events.append)
+    assert ["up to 24 GB" in notice.text for notice in events] == [True] * warnings
+
+
+def test_stored_flag_tables_and_scales_are_kept_as_they_are(bundle):
+    import mlx.core as mx
+    from mlx.utils import tree_flatten
+
+    from sonia_tui.engines.duplex.voicechat.model import load_network
+
+    stored = mx.load(str(bundle / "tts/model.safetensors"))
+    tables = {
+        name: mx.arange(len(table)) % 2
+        for name, table in stored.items()
+        if name.endswith(("is_continuation", "special_flags"))
+    }
+    rewrite(bundle / "tts/model.safetensors", lambda weights: weights.update(tables))
+    loaded = dict(tree_flatten(load_network(bundle, print)[0].parameters()))
+    assert [loaded[name].tolist() == table.tolist() for name, table in tables.items()] == [True] * 2
+    voice = {name: each.dtype for name, each in loaded.items() if name.startswith("tts_model.")}
+    packing = {name for name in voice if name.endswith((".scales", ".biases"))}
+    assert packing and {name for name in voice if voice[name] == mx.float16} == packing
+
+
+@pytest.mark.parametrize("layout", ["bundle", "mlx-audio"])
+def test_a_refusal_by_another_repository_comes_before_the_weights(
+    settings,
+    checkpoints,
+    hub,  # noqa: F811
+    layout,
+):
+    folder = checkpoints[layout]
+    paths = [path for path in folder.rglob("*") if path.is_file() and "vocab" not in path.name]
+    stock = hub.repos["someone/tiny"] = {str(p.relative_to(folder)): p.read_bytes() for p in paths}
+    if layout == "mlx-audio":
+        stock["config.json"] = json.dumps(config(files.PUBLISHER)).encode()
+    hub.status[files.PUBLISHER] = 403
+    with pytest.raises(SoniaError, match="refused nvidia/"):
+        load(settings, "someone/tiny")
+    assert hub.sent < 10_000
 
 
 def test_the_engine_imports_without_mlx():

@@ -30,7 +30,7 @@ def test_refinement_falls_under_load_and_recovers(settings, milliseconds, detail
     rig.frame(**details)
     rig.speech_seconds = 0.07
     rig.pause(102)
-    assert set(rig.speech.steps[1:100]) == {steps}
+    assert set(rig.speech.steps[1:99]) == {steps}
     assert rig.speech.steps[-1] == 8
 
 

@@ -5,7 +5,7 @@ import pytest
 from sonia_tui.config import limits
 from sonia_tui.engines.duplex.voicechat.backlog import MAX_FRAMES
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, CALL_END, CALL_START, RESULT_END
-from sonia_tui.engines.duplex.voicechat.tool_format import parse_calls, result_tokens
+from sonia_tui.engines.duplex.voicechat.tool_format import CALL_OPENING, parse_calls, result_tokens
 from sonia_tui.tools.contract import Announcement, ToolResult
 from sonia_tui.tools.toolbox import Toolbox
 from tests.engines.duplex.voicechat.scripted import Rig, decode, encode
@@ -144,8 +144,11 @@ def test_an_endless_call_is_bounded_in_steps_and_time(settings, seconds_a_step, 
     rig.language_seconds = seconds_a_step
     rig.pause(300)
     call, _ = rig.toolbox.calls.get(timeout=60)
-    assert len(call.malformed) == steps
+    assert len(call.malformed) == len(CALL_OPENING) + steps
     assert rig.language.function == CALL_END
+    rig.finish_tool()
+    rig.pause(100)  # the result is prefilled, which is no decoding
+    assert rig.language.read().endswith("</TOOL_RESPONSE>")
     assert rig.dialogue.channel.metrics() == pytest.approx(
         {
             "function_ms": 1000 * steps * seconds_a_step,
@@ -153,7 +156,6 @@ def test_an_endless_call_is_bounded_in_steps_and_time(settings, seconds_a_step, 
             "function_tokens_per_s": 1 / seconds_a_step,
         }
     )
-    rig.finish_tool()
 
 
 def writing(settings):
@@ -239,9 +241,9 @@ def test_a_result_is_bounded_ascii_and_cannot_pose_as_markup(count):
 
 
 def test_a_refusal_ends_the_other_calls_of_its_message(settings):
-    rig = Rig(settings)
-    toolbox = rig.context.toolbox = Toolbox(settings, rig.events.append, lambda _: None)
-    rig.say("mark it and note it")
+    toolbox = Toolbox(settings, lambda _: None, lambda _: None)
+    rig = Rig(settings, toolbox=toolbox, voicechat_tools="run_command, add_note")
+    rig.say("mark it and then jot it")
     rig.plan_call(
         'run_command","arguments":{"command":"touch marker"}},'
         '{"name":"add_note","arguments":{"text":"marked"}}]</TOOLCALL>'

@@ -61,12 +61,27 @@ def test_without_forcing_only_the_model_begins_and_ends():
     assert EOS not in run(replying(forcing=False), SPEECH, WORD, 100)
 
 
-@pytest.mark.parametrize(("tokens", "pads"), [(0, 16), (5, 16), (6, 18), (30, 90)])
+@pytest.mark.parametrize(("tokens", "pads"), [(0, 125), (5, 16), (6, 18), (30, 90)])
 def test_the_pad_after_the_tail_closes_the_turn(tokens, pads):
     turns = replying()
     run(turns, BLANK, WORD, tokens)
     assert run(turns, BLANK, PAD, pads + 2) == [PAD] * pads + [EOS, PAD]
     assert not turns.interrupted
+
+
+def test_pads_under_the_users_speech_do_not_close_the_turn():
+    turns = replying()
+    run(turns, BLANK, WORD)
+    assert EOS not in run(turns, SPEECH, PAD, 30) + run(turns, BLANK, PAD, 16)
+
+
+@pytest.mark.parametrize(("meanwhile", "token"), [(BLANK, BOS), (SPEECH, PAD)])
+def test_a_held_wish_to_reply_is_granted_unless_the_user_went_on(meanwhile, token):
+    turns = TurnTaking(True, greet=False)
+    turns.is_held = True
+    assert run(turns, SPEECH, BOS) + run(turns, meanwhile, PAD) == [PAD, PAD]
+    turns.is_held = False
+    assert run(turns, BLANK, PAD) == [token]
 
 
 @pytest.mark.parametrize(("frames", "interrupted"), [(2, False), (3, True)])

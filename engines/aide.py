@@ -1,0 +1,254 @@
+"""Every ability, for an engine whose model only talks. docs/writing-an-engine.md uses it."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import tr, tr_in
+from sonia_tui.engines._captions import Captions, TakeWords
+from sonia_tui.engines._claim_watch import ClaimWatch
+from sonia_tui.engines._errands import LANGUAGE, Errands, Weighed
+from sonia_tui.engines._fixed_words import FixedWords
+from sonia_tui.engines.cascade.phrases import is_backchannel, is_stop
+from sonia_tui.engines.contract import Engine, Frame
+from sonia_tui.engines.events import Activity, Notice
+from sonia_tui.engines.speech.contract import Recogniser, Voice
+from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.tools.contract import Announcement
+
+_LONGEST_DECISION_S = 5  # a recogniser that hangs must not silence the engine
+
+
+@dataclass(frozen=True)
+class UserTurn:
+    """Words that have just become the user's line."""
+
+    words: str
+    is_served: bool  # so the engine must not answer them
+    ago_s: float = 0.0  # since the last of them was spoken
+
+
+class Aide:
+    """Writes down the user's English, serves the requests in it, and says fixed words.
+
+    Make it in `Engine.load`, which it blocks, and pass on each call of the same name.
+    It calls the engine's `stop` when it needs the speaker.
+    """
+
+    def __init__(self, engine: Engine, on_turn: Callable[[UserTurn], None]) -> None:
+        self._engine, self._context, self._on_turn = engine, engine.context, on_turn
+        voice, self.recogniser = self._open_models()
+        opened = {"recognition": self.recogniser, "voice": voice}
+        self.models: Mapping[str, str] = {role: m.name for role, m in opened.items() if m}
+        self._words = FixedWords(self._context, voice)
+        self._speaker = self._words.speaker
+        self._errands = Errands(self._context, self._words.say)
+        rate = engine.capabilities.input_rate
+        self._captions = Captions(self._context, self.recogniser, self._utterance_ended, rate)
+        self._captions.on_caption, self._captions.on_pause = self._captioned, self._paused
+        self._jobs: deque[Callable[[], None]] = deque()  # turns, and what must follow them
+        self._weighing: object = None  # the turn's words, while the stage has them
+        self._guesses = 0  # at pauses, that the stage still has
+        self._decided_blocks = 0
+        self._is_left_to_engine = True
+        self._has_cut = False  # the utterance under way has cut fixed words short
+        self._chat: Weighed | None = None
+        self._is_chat_a_line = True
+
+    @property
+    def has_floor(self) -> bool:
+        """While true, the engine must play nothing."""
+        is_acting = self._errands.is_busy or self._context.toolbox.awaiting_approval
+        return is_acting or self._speaker.current is not None
+
+    @property
+    def is_deciding(self) -> bool:
+        """The latest speech may be a request, so an answer to it must not be played yet."""
+        captions = self._captions
+        is_open = captions.talking or captions.transcribing or self._weighing is not None
+        is_late = captions.now_s - captions.voiced_s > _LONGEST_DECISION_S
+        is_new = captions.voiced_blocks > self._decided_blocks
+        return bool(self.recogniser) and is_open and is_new and not is_late
+
+    @property
+    def activity(self) -> Activity:
+        if self._speaker.current:
+            return "speaking"
+        return "thinking" if self._errands.working else "listening"
+
+    @property
+    def working(self) -> bool:
+        is_reading = self._captions.transcribing or self._weighing is not None or self._guesses
+        return bool(is_reading) or self.activity != "listening"
+
+    @property
+    def expects_more(self) -> bool:
+        has_news = self._words.has_announcements and not self._context.toolbox.awaiting_approval
+        return self._captions.talking or has_news
+
+    def hear(self, frame: Frame) -> bool:
+        """Returns whether the frame holds the user's voice."""
+        return self._captions.hear(frame)
+
+    def say(self, text: str) -> None:
+        self._in_order(partial(self._begin_turn, text, None, self._captions.now_s))
+
+    def announce(self, announcement: Announcement) -> None:
+        self._words.add(announcement, self._now_s)
+
+    def tick(self) -> None:
+        if not (self._captions.talking or self.is_deciding):
+            is_replying = self._engine.activity == "speaking"
+            if due := self._words.due(self._now_s, is_replying):
+                if is_replying:
+                    self._engine.stop()
+                self._words.begin(due)
+        self._speaker.tick(self._captions.now_s)
+
+    def stop(self) -> None:
+        self._errands.stop()
+        self._speaker.cut()
+
+    def history_changed(self) -> None:
+        self._captions.forget()
+        self._errands.forget()
+        self._jobs.clear()
+        self._weighing = self._chat = None
+        self._is_left_to_engine, self._has_cut = True, False
+
+    def close(self) -> None:
+        self._errands.close()
+
+    # For a model that speaks unasked
+
+    @property
+    def _silences_the_model(self) -> bool:
+        """Once a request was served, the model stays silent until it is spoken to."""
+        may_speak = self._is_left_to_engine or self.is_deciding or self._captions.is_failing
+        return self.has_floor or not may_speak
+
+    @property
+    def _is_user_talking(self) -> bool:
+        return self._captions.talking
+
+    def _after_turns(self, action: Callable[[], None]) -> None:
+        """Run `action` once the utterances that have ended have their lines."""
+        self._captions.after_transcripts(partial(self._in_order, action))
+
+    def _model_sounds(self, reply: str) -> None:
+        """So that its echo is not taken for a request."""
+        if self._context.live:
+            self._speaker.echo._follow(reply, self._captions.now_s)
+
+    def _watch_claims(self) -> ClaimWatch:
+        request = self._chat.request if self._chat else None
+        words, wary = (request.words, request.kind != "chat") if request else ("", False)
+        return ClaimWatch(self._context, words, self._is_chat_a_line, wary)
+
+    def _correct_claim(self) -> None:
+        self._is_left_to_engine = False
+        self._words.say(tr_in(LANGUAGE, "cascade.not_done"), LANGUAGE)
+
+    # The user's words
+
+    @property
+    def _now_s(self) -> float:
+        return self._captions.now_s if self._context.hears else time.monotonic()
+
+    def _is_echo(self, words: str, began_s: float) -> bool:
+        return self._speaker.echo.is_echo(words, began_s)
+
+    def _captioned(self, words: str) -> None:
+        """Words cut fixed ones short, unless they may be the answer to a question."""
+        is_meant = not (is_backchannel(words) or self._is_echo(words, self._captions.began_s))
+        if is_meant and not self._context.toolbox.awaiting_approval and self._speaker.current:
+            self._engine.barge_ins += 1
+            self._has_cut = True
+            self._speaker.cut()
+
+    def _paused(self, words: str) -> None:
+        """The model's answer need not wait for the end of a turn that is plainly chat."""
+        voiced_blocks = self._captions.voiced_blocks
+
+        def weighed(found: Weighed) -> None:
+            self._guesses -= 1
+            if not (found.is_errand or self.has_floor or self._context.toolbox.dismisses(words)):
+                self._decided_blocks = max(self._decided_blocks, voiced_blocks)
+                self._is_left_to_engine, self._chat, self._is_chat_a_line = True, found, False
+
+        if not words or self._is_echo(words, self._captions.began_s):
+            self._decided_blocks = voiced_blocks
+        elif self.has_floor or self._has_cut:
+            self._captioned(words)
+        else:
+            self._guesses += 1
+            self._errands.weigh(words, weighed)
+
+    def _utterance_ended(self) -> TakeWords:
+        captions = self._captions
+        began_at, began_s, ended_s = captions.began_at, captions.began_s, captions.voiced_s
+
+        def take(words: str) -> None:
+            captions.echo.settle(was_echo := self._is_echo(words, began_s))
+            if not was_echo:
+                self._in_order(partial(self._begin_turn, words, began_at, ended_s))
+
+        return take
+
+    def _in_order(self, job: Callable[[], None]) -> None:
+        self._jobs.append(job)
+        self._run_jobs()
+
+    def _run_jobs(self) -> None:
+        while self._jobs and self._weighing is None:
+            self._jobs.popleft()()
+
+    def _begin_turn(self, words: str, began_at: float | None, ended_s: float) -> None:
+        toolbox = self._context.toolbox
+        had_floor, self._has_cut = self.has_floor or self._has_cut, False
+        is_to_stop = toolbox.dismisses(words) or (had_floor and is_stop(words))
+        if is_to_stop and not toolbox.awaiting_approval:
+            self._engine.stop()
+            toolbox.dismiss()
+        elif not self._errands.answer(words, began_at):
+            self._weighing = mark = object()
+            self._errands.weigh(words, partial(self._weighed, mark, ended_s))
+            return
+        self._context.emit(self._context.conversation.add_user(words, LANGUAGE, aside=True))
+        self._taken(words, True, ended_s)
+
+    def _weighed(self, mark: object, ended_s: float, found: Weighed) -> None:
+        if mark is not self._weighing:
+            return
+        self._weighing = None
+        if found.is_errand or not (self.has_floor and is_backchannel(found.words)):
+            later, self._jobs = self._jobs, deque()  # a reply that is cut was said before this
+            if found.is_errand or self.has_floor:
+                self._engine.stop()
+            self._jobs = later
+            self._context.emit(self._errands.take(found))
+            self._chat, self._is_chat_a_line = None if found.is_errand else found, True
+            self._taken(found.words, found.is_errand, ended_s)
+        self._run_jobs()
+
+    def _taken(self, words: str, is_served: bool, ended_s: float) -> None:
+        self._is_left_to_engine = not is_served
+        self._on_turn(UserTurn(words, is_served, self._captions.now_s - ended_s))
+
+    def _open_models(self) -> tuple[Voice | None, Recogniser | None]:
+        context = self._context
+        settings = replace(context.settings, model="", voice="")  # those are the engine's own
+        opened = cache(partial(open_voice, settings, context.emit))
+        voice = recogniser = None
+        try:
+            voice = opened() if context.player else None
+        except SoniaError as error:
+            context.emit(Notice("warning", tr("aide.no_voice", cause=error)))
+        try:
+            recogniser = open_recogniser(settings, context.emit, opened) if context.hears else None
+        except SoniaError as error:
+            context.emit(Notice("warning", tr("aide.no_captions", cause=error)))
+        return voice, recogniser
