@@ -60,6 +60,7 @@ class Engine(ABC):
     capabilities: ClassVar[Capabilities]
     # Changing one of these settings replaces the engine with a new one.
     loaded_settings: ClassVar[frozenset[str]] = frozenset({"model"})
+    _has_speed: ClassVar[bool] = True
 
     def __init__(self, context: EngineContext) -> None:
         self.context = context

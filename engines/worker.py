@@ -147,7 +147,7 @@ class Worker:
             self.toolbox.start()
             self._tools_started = True
         sound.open(settings, self._emit)
-        features = kind.capabilities.features
+        features, self._host.has_speed = kind.capabilities.features, kind._has_speed
         if not sound.hears and "typed_text" not in features:
             raise UsageError(tr("engine.needs_microphone", name=settings.engine))
         player = Player(kind.capabilities.output_rate)

@@ -26,6 +26,7 @@ class Host:
     """What runs the toolbox, and outlives any engine. This one stands in where nothing does."""
 
     sense: "Sense | None" = None
+    has_speed = True  # a speech model keeps its own pace
     waits_for_servers = True  # the toolbox's start does, so that its tools are all there
 
     def committed(self, request: Request) -> None:

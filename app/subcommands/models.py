@@ -40,8 +40,7 @@ from sonia_tui.tools.cancellation import Cancellation
 
 def run(settings: Settings, action: str) -> int:
     if settings.engine != "cascade":
-        kind = engine_class(settings.engine)
-        if action == "check" and issubclass(kind, DuplexEngine):
+        if action == "check" and issubclass(kind := engine_class(settings.engine), DuplexEngine):
             from sonia_tui.app.subcommands import _duplex_check
 
             return _duplex_check.run(kind, settings)

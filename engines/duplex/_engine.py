@@ -20,6 +20,7 @@ class Needs:
 
 
 class DuplexEngine(Engine):
+    _has_speed = False
     _network: Any = None
 
     @classmethod

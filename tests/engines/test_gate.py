@@ -26,8 +26,9 @@ def test_an_engine_hears_only_what_is_for_her(start_engine, engine, monkeypatch)
         assert [turn.text for turn in seen(User)] == ["Where is the station?"]
 
 
-def test_a_speech_model_is_sent_to_sleep_too(start_engine):
+def test_a_speech_model_keeps_its_pace_but_is_sent_to_sleep_too(start_engine):
     session, sound, seen = start_engine("personaplex")
-    feed(session, sound, 0.3, "Stop listening.", 1.5)
+    feed(session, sound, 0.3, "Speak faster.", 1.5, "Stop listening.", 1.5)
+    assert "cannot change my speed" in seen(Assistant)[-2].text
     assert seen(State)[-1].asleep
     assert "Going to sleep" in " ".join(line.text for line in seen(Assistant))

@@ -45,6 +45,8 @@ class Voice(Ability):
         if arguments["change"] == "volume":
             return self._set("volume", arguments.get("percent", 100) / 100, language)
         setting, steps, way = _CHANGES[arguments["change"]]
+        if setting == "speed" and not self.house.host.has_speed:
+            return failed(tr_in(language, "voice.no_speed"))
         now = getattr(self.context.settings, setting)
         further = [step for step in steps if (step - now) * way > 0.01]
         if way and not further:

@@ -9,6 +9,7 @@ from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS
 from sonia_tui.tools.contract import Announcement
 
 _RING_WAITS_FRAMES = 3000 // FRAME_MS
+_BETWEEN_CHIMES_FRAMES = 8000 // FRAME_MS
 
 
 class Scripts:
@@ -16,7 +17,7 @@ class Scripts:
         self.announcements: deque[Announcement] = deque()  # at most one for each task
         self.outcome = ""
         self._mouth = mouth
-        self._ring_waited_frames = 0
+        self._ring_waited_frames = self._frames_to_chime = 0
 
     def tell(self, outcome: str, language: Language = "en") -> None:
         self.outcome = f"{self.outcome} {outcome}".strip()
@@ -29,6 +30,7 @@ class Scripts:
         """No other words may come between a question and its answer."""
         first = max(self.announcements, key=lambda each: each.urgency, default=None)
         if is_asking and not (first and first.kind == "question"):
+            self._chime(bool(first and first.kind == "ring"))
             return None
         if self.outcome and not is_asking:
             outcome, self.outcome = self.outcome, ""
@@ -44,3 +46,9 @@ class Scripts:
         waits = not reply.scripted and any(not ring.withdrawn.cancelled for ring in rings)
         self._ring_waited_frames = self._ring_waited_frames + 1 if waits else 0
         return self._ring_waited_frames > _RING_WAITS_FRAMES
+
+    def _chime(self, is_ringing: bool) -> None:
+        self._frames_to_chime = self._frames_to_chime - 1 if is_ringing else 0
+        if self._frames_to_chime < 0:
+            self._frames_to_chime = _BETWEEN_CHIMES_FRAMES
+            self._mouth._chime()

@@ -94,7 +94,7 @@ def test_what_is_lacking_is_found_before_the_large_download(
     settings,
     capsys,
     monkeypatch,
-    hub,
+    hub,  # noqa: F811
     lack,
     stage,
     cause,

@@ -28,7 +28,7 @@ def test_refinement_falls_under_load_and_recovers(settings, milliseconds, detail
     rig = speaking(settings)
     rig.speech_seconds = milliseconds / 1000
     rig.frame(**details)
-    rig.speech_seconds = 0.07
+    rig.speech_seconds = 0.92 * 0.08  # the published RTF is enough to recover
     rig.pause(102)
     assert set(rig.speech.steps[1:99]) == {steps}
     assert rig.speech.steps[-1] == 8

@@ -8,9 +8,11 @@ import pytest
 
 from sonia_tui.engines.duplex.voicechat._prompt import report_left_out
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, OUTPUT_SAMPLES
+from sonia_tui.tools.contract import Announcement, ToolCall, Turn
 from sonia_tui.tools.toolbox import Toolbox
 from tests.engines.duplex.voicechat.scripted import Rig, decode, encode
 from tests.support.chat_server import ChatServer
+from tests.support.waiting import wait_until
 
 TIMER = 'set_timer","arguments":{"seconds":300}}]</TOOLCALL>'
 NOTES = 'list_notes","arguments":{}}]</TOOLCALL>'
@@ -165,3 +167,18 @@ def test_a_change_heard_with_a_gap_in_it_asks_first(start):
     rig.say("minutes")
     rig.pause(12)
     assert rig.toolbox.awaiting_approval and not rig.of("tool")
+
+
+def test_only_a_chime_comes_between_a_question_and_its_answer(start):
+    rig = start()
+    rig.toolbox.call(ToolCall("add_note", {"text": "marmalade"}), Turn("", "en"))
+    rig.say("delete all my notes")
+    rig.pause(12)
+    wait_until(lambda: rig.dialogue.announcements or rig.dialogue.activity == "speaking")
+    rig.pause_until("speaking")
+    rig.pause_until("listening")
+    rig.pause(20)
+    rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
+    rig.pause(20)
+    assert rig.toolbox.awaiting_approval and "Tea." not in decode(rig.speech.tokens)
+    assert any(sound.any() for sound in rig.played[-20:])
