@@ -36,6 +36,8 @@ _GROUP_TITLES = {
     "name": "flags.group_sound",
     "asr_second_model": "flags.group_speech",
     "show_times": "flags.group_interface",
+    "voicechat_tools": "flags.group_duplex",
+    "llm_tools": "flags.group_language_model",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}

@@ -107,6 +107,7 @@ class Settings:
     asr_second_model: str = ""
     show_times: bool = False
     voicechat_tools: str = ""
+    llm_tools: bool = True
 
     @property
     def secrets(self) -> tuple[str, ...]:

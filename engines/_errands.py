@@ -153,6 +153,8 @@ class Errands:
         """The cascade's language model writes the arguments of the tool that the stage chose."""
         request, turn = errand.request, errand.turn
         tool, instructions = request.tool, ""
+        if not self._context.settings.llm_tools:
+            return tr_in(turn.language, "toolbox.cannot")
         if not tool:
             self._call_all(errand, [ToolCall("read_skill", {"name": request.skill})])
             read = errand.results[-1]

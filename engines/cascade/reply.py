@@ -6,7 +6,7 @@ leaves the conversation alone.
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,14 @@ from sonia_tui.engines.events import Notice, Timeline
 from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.llm._written import without_written_calls
-from sonia_tui.engines.llm.contract import LanguageModel, Prompt, Retract, Text
+from sonia_tui.engines.llm.contract import (
+    LanguageModel,
+    Prompt,
+    ReplyPart,
+    Retract,
+    Text,
+    _CutShort,
+)
 from sonia_tui.engines.llm.judges import tool_gate
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools._account import closing_words
@@ -200,7 +207,8 @@ class Reply:
             return
         model = self._parts.require_model()
         self.turn.model_is_small = isinstance(model, Filler) and model.is_small
-        if isinstance(model, Filler) and not model.calls_tools and (request.tool or request.skill):
+        has_tool = self._context.settings.llm_tools and (request.tool or request.skill)
+        if isinstance(model, Filler) and not model.calls_tools and has_tool:
             if self._fill_in(model, request):
                 return
             entries = self._context.conversation.entries
@@ -253,10 +261,17 @@ class Reply:
                 speech = speech or self._new_speech()
                 speech.write(text)
 
+        def written() -> Iterator[ReplyPart]:
+            for part in model.reply(prompt, self.turn.cancellation):
+                if isinstance(part, _CutShort):
+                    warnings.append(Notice("warning", part.why))
+                else:
+                    yield part
+
+        warnings: list[Notice] = []
         names = [spec.name for spec in self._context.toolbox.specs()]
-        parts = without_roles(model.reply(prompt, self.turn.cancellation))
         try:
-            for part in without_written_calls(parts, names):
+            for part in without_written_calls(without_roles(written()), names):
                 if isinstance(part, ToolCall):
                     calls.append(part)
                 elif isinstance(part, Text):
@@ -282,6 +297,8 @@ class Reply:
             speak(" " * bool(speech) + (truth or what_happened(self._results, self.turn)))
         if speech:
             speech.end().over.wait()
+        if warnings and self._wait_for_commit():
+            self._context.emit(warnings[0])
         return calls
 
     def _guard(self, prompt: Prompt, request: Request) -> "ClaimGuard":

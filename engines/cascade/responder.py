@@ -203,7 +203,9 @@ class Responder:
         asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
         turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
         turn.model_has_tools = bool(self._parts.model and self._parts.model.calls_tools)
-        turn.model_fills = isinstance(self._parts.model, Filler)
+        turn.model_fills = self._context.settings.llm_tools and isinstance(
+            self._parts.model, Filler
+        )
         reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
         self._words_read = words
         self.make_way()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from sonia_tui.config.languages import LANGUAGES, alternatives, language_data
+from sonia_tui.engines.llm._dialects import Ending, rows
 from sonia_tui.engines.llm._lookahead import Lookahead, Phrases, scanned
 from sonia_tui.engines.llm.contract import ReplyPart
 
@@ -17,10 +18,8 @@ _TOKENS = (
 )  # fmt: skip
 _OWN_TOKENS = [token.format(role) for token in _TOKENS for role in ("assistant", "model")]
 _OTHER_TOKENS = [token.format(role) for token in _TOKENS for role in ("user", "human", "system")]
-_ENDS = Phrases([
-    *_OTHER_TOKENS, "[INST]", "<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<|endoftext|>",
-    "<|end_of_text|>", "<|im_start|>",
-])  # fmt: skip
+_STOPS = Phrases(mark for row in rows(Ending) for mark in row.marks)
+_ENDS = Phrases([*_OTHER_TOKENS, *_STOPS.whole])
 # Thinking can quote the user, and is retracted only when it ends. Past this, waiting costs more.
 _AWAITED_CHARACTERS = 2000
 
@@ -55,7 +54,8 @@ def _own_turn(reply: Lookahead) -> Iterator[ReplyPart]:
         if char in "<[" or (may_label and not char.isspace()):
             yield from reply.text(start, at)
             start = at
-            if not in_code and (reply.after(at, _ENDS) or (may_label and _is_user(reply, at))):
+            is_end = before != "`" and reply.after(at, _ENDS)
+            if not in_code and (is_end or (may_label and _is_user(reply, at))):
                 reply[at + _AWAITED_CHARACTERS]
                 break
         in_code ^= char == before == reply[at - 2] == "`" and reply[at - 3] != "`"
@@ -74,6 +74,6 @@ def _beginning(reply: Lookahead) -> int:
     if _is_user(reply, at):
         while reply[at] and not (reply[at - 1] in "\n>" and reply.after(at, own)):
             at += 1
-    while end := reply.after(at, own):
+    while end := reply.after(at, own) or (reply[at] == "<" and reply.after(at, _STOPS)):
         at = reply.skip(end)
     return at

@@ -6,15 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sonia_tui.engines.llm._call_text import NAMESPACES, call_with, calls_in_markup, calls_in_value
+from sonia_tui.engines.llm._dialects import WrittenCall, rows
 from sonia_tui.engines.llm._lookahead import Lookahead, Phrases, scanned
 from sonia_tui.engines.llm.contract import ReplyPart
 from sonia_tui.tools.contract import ToolCall
 
-# Marks are compared by their letters alone: <|tool_call|>, [TOOL_CALLS] and <toolcall> are one.
-_CALL = re.compile(
-    r"(start|begin|end)?((tool|function)(call|use|request|code)s?(section)?|pythontag|invoke)"
-    r"(start|begin|end)?|(start|end)action|action(start|end)|function|tool|usetool"
-)
+_CALL = re.compile("|".join(row.letters for row in rows(WrittenCall)))
 _RESULT = re.compile(
     r"(start|begin|end)?(tool|function)(response|result|output)s?(start|begin|end)?|observation"
 )

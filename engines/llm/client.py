@@ -13,9 +13,9 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.llm._filling import call_from, instruction_for, schema_of
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text
+from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, _CutShort
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.faults import Refusal
+from sonia_tui.engines.llm.faults import Refusal, _HungUp, _wait_before_retry
 from sonia_tui.engines.llm.requests import Body, RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
@@ -44,7 +44,8 @@ class ChatModel:
 
     @property
     def name(self) -> str:
-        return self._writer.survey.model.rsplit("/", 1)[-1] or self._endpoint.label
+        model = self._writer.survey.model
+        return self._endpoint.label if model in ("", "default_model") else model.rsplit("/", 1)[-1]
 
     @property
     def calls_tools(self) -> bool:
@@ -63,9 +64,12 @@ class ChatModel:
             if found != self._writer.survey:
                 self._writer = RequestWriter(self._settings, found)
             self._knows_server = found.settled
+            self.may_speculate = self._endpoint.is_local and not found._is_relayed
 
     def announce_limits(self) -> None:
-        if not self.calls_tools:
+        if self._writer.survey._is_relayed:
+            self._emit(Notice("warning", tr("llm.cloud", model=self.name)))
+        if not self.calls_tools and self._settings.llm_tools:
             name = self.name
             text = tr("llm.small", model=name) if self.is_small else tr("llm.no_tools", model=name)
             self._emit(Notice("info", text))
@@ -81,6 +85,9 @@ class ChatModel:
             raise
         if not cancellation.cancelled:
             self._begins_thinking = parser.thinking.began_thinking
+            if parser._cut_by:
+                why = tr("llm.too_long") if parser._cut_by == "length" else tr("llm.filtered")
+                yield _CutShort("", why)
 
     def prefill(self, prompt: Prompt, cancellation: Cancellation, caption: str = "") -> None:
         def body() -> Body:
@@ -91,7 +98,8 @@ class ChatModel:
         is_useful = self._writer.survey.caches_prompts and (takes_captions or not caption)
         if self.may_speculate and is_useful:
             with suppress(SoniaError):
-                list(self._ask(body, StreamParser(), cancellation))
+                seconds = self._settings.llm_timeout_seconds
+                list(self._ask(body, StreamParser(), cancellation, patience=seconds))
 
     def fullness(self, prompt: Prompt) -> tuple[int, int]:
         return self._writer.fullness(prompt)
@@ -161,9 +169,13 @@ class ChatModel:
         judge: str = "",
         patience: float = math.inf,
     ) -> Generator[ReplyPart, None, None]:
-        """Send a request, and again for as long as a refusal shows how to mend it."""
+        """Send a request, and again for as long as a refusal shows how to mend it.
+
+        Only one of endless `patience` waits for a passing fault to end.
+        """
         seconds = min(self._settings.llm_timeout_seconds, patience)
-        may_shrink = True
+        may_shrink, retries = True, 0
+        is_awaited = patience == math.inf
         with self._ended_by(cancellation) as ended:
             self.meet(ended)
             while True:
@@ -174,12 +186,26 @@ class ChatModel:
                 try:
                     with closing(data):
                         parts = _parsed(data, parser, seconds)
-                        yield from takewhile(lambda _: not ended.cancelled, parts)
+                        for part in takewhile(lambda _: not ended.cancelled, parts):
+                            if parser._proof:
+                                self._writer._manners.recall(parser._proof)
+                                parser._proof = None
+                            yield part
                     return
-                except Refusal as refusal:
-                    if parser.has_written or not self._mend(body, refusal, may_shrink):
-                        raise refusal.explained(endpoint.label, endpoint.key) from None
-                    may_shrink &= not refusal.is_overflow
+                except (Refusal, _HungUp) as fault:
+                    wait = _wait_before_retry(fault, retries) if is_awaited else None
+                    if isinstance(fault, _HungUp):
+                        if wait is None:
+                            raise
+                    elif not parser.has_written and self._mend(body, fault, may_shrink):
+                        may_shrink &= not fault.is_overflow
+                        wait = None
+                    elif parser.has_written or wait is None:
+                        raise fault.explained(endpoint.label, endpoint.key) from None
+                    retries += wait is not None
+                    parser._finish_reason = ""
+                    if ended.wait(wait or 0):
+                        return
 
     def _mend(self, body: Body, refusal: Refusal, may_shrink: bool) -> bool:
         if refusal.is_overflow:

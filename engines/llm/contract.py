@@ -27,6 +27,13 @@ class Retract:
     """The text so far turned out to be thinking: flush it from speech and from the history."""
 
 
+@dataclass(frozen=True)
+class _CutShort(Text):
+    """Comes after a reply that was not let finish, and adds no words to it."""
+
+    why: str
+
+
 ReplyPart = Text | Retract | ToolCall
 
 

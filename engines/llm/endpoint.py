@@ -1,6 +1,5 @@
 """HTTP to one model server, in requests that another thread can cut at any moment."""
 
-import ipaddress
 import json
 import socket
 from collections.abc import Generator, Iterable, Mapping
@@ -11,8 +10,8 @@ import httpx
 
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.llm.faults import Refusal, quoted
-from sonia_tui.engines.llm.tool_calls import json_object
+from sonia_tui.engines.llm.faults import Refusal, _HungUp, quoted
+from sonia_tui.tools import _http
 from sonia_tui.tools.cancellation import Cancellation
 
 _CONNECT_SECONDS = 5.0
@@ -22,7 +21,8 @@ _PAGE_BYTES = 4_000_000
 
 class Endpoint:
     def __init__(self, base_url: str, key: str) -> None:
-        url = _parsed(base_url)
+        if not (url := _http.web_address(base_url)):
+            raise UsageError(tr("llm.bad_url"))
         self.key = key.strip()
         if not (self.key.isascii() and self.key.isprintable()):
             raise UsageError(tr("llm.bad_key"))
@@ -30,13 +30,9 @@ class Endpoint:
         self.api = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self.root = self.api.removesuffix("/v1")
         self.label = f"{url.scheme}://{url.netloc.decode()}{self.api}"
-        self.is_local = _is_loopback(url.host)
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
-            # llama.cpp may close a connection just as it is used again.
-            limits=httpx.Limits(max_keepalive_connections=0),
-            trust_env=not self.is_local,  # no proxy for this machine
-            verify=url.scheme == "https",  # plain HTTP need not wait for certificates to load
+        self.is_local = _http.is_this_machine(url.host)
+        self._client = _http.client(
+            headers={"Authorization": f"Bearer {self.key}"} if self.key else {}
         )
 
     def page(self, path: str, cancellation: Cancellation) -> Any:
@@ -67,6 +63,7 @@ class Endpoint:
                     )
                     stack.enter_context(cancellation.calling(lambda: _hang_up(line)))
 
+            response = None
             try:
                 with self._client.stream(
                     "GET" if body is None else "POST",
@@ -78,35 +75,21 @@ class Endpoint:
                 ) as response:
                     if not response.is_success:
                         said = _text_of(response.iter_bytes())
-                        raise Refusal(response.status_code, json_object(said) or said)
+                        raise Refusal(
+                            response.status_code, said, _http.retry_after(response.headers)
+                        )
                     yield from response.iter_bytes()
             except httpx.HTTPError as error:
                 if not cancellation.cancelled:
-                    raise self._explained(error, seconds) from error
+                    raise self._explained(error, seconds, response is None) from error
 
-    def _explained(self, error: httpx.HTTPError, seconds: float) -> SoniaError:
+    def _explained(self, error: httpx.HTTPError, seconds: float, is_unanswered: bool) -> SoniaError:
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
             cause = quoted(str(error), self.key)
             return SoniaError(tr("llm.unreachable", server=self.label, cause=cause))
         if isinstance(error, httpx.TimeoutException):
             return SoniaError(tr("llm.stalled", seconds=seconds))
-        return SoniaError(tr("llm.cut_off"))
-
-
-def _parsed(base_url: str) -> httpx.URL:
-    with suppress(httpx.InvalidURL):
-        url = httpx.URL(base_url.strip())
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
-            return url
-    raise UsageError(tr("llm.bad_url"))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+        return (_HungUp if is_unanswered else SoniaError)(tr("llm.cut_off"))
 
 
 def _encoded(body: Mapping[str, Any]) -> bytes:

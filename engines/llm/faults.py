@@ -6,34 +6,63 @@ from typing import Any
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.llm._dialects import HUNG_UP, LONGEST_WAIT_SECONDS, Passing, rows
+from sonia_tui.tools._http import error_text
 
-_DETAIL_CHARACTERS = 300
-# As worded by llama-server, vLLM, LM Studio and OpenAI.
-_OVERFLOW = re.compile(r"context[ _](size|length|window|overflow)|max(imum)?_model_len", re.I)
+_DETAIL_CHARACTERS = 400
+# As worded by llama-server, vLLM, LM Studio, OpenAI, Anthropic and Gemini.
+_OVERFLOW = re.compile(
+    r"context[ _](size|length|window|overflow)|max(imum)?_model_len|prompt is too long"
+    r"|input token count.{0,30} exceeds",
+    re.IGNORECASE,
+)
+_STATED_WAIT = re.compile(r"(?:try again|retry) in (\d{1,4}(?:\.\d+)?) ?(ms|s)", re.IGNORECASE)
 
 
 class Refusal(Exception):
     """The server's own error. It may quote a key, so only `explained` is fit to show."""
 
-    def __init__(self, status: int, body: Any) -> None:
-        self.status = status
-        self.said = _message_in(body)
+    def __init__(self, status: int, body: Any, retry_after: float | None = None) -> None:
+        self.status = (status == 200 and _status_in(body)) or status
+        self.said = error_text(body)
+        if retry_after is None and (stated := _STATED_WAIT.search(self.said)):
+            retry_after = float(stated[1]) / (1 if stated[2] == "s" else 1000)
+        self._retry_after = retry_after
 
     @property
     def is_overflow(self) -> bool:
         return self.status != 429 and bool(_OVERFLOW.search(self.said))
 
     def explained(self, server: str, key: str) -> SoniaError:
-        fields = {"server": server, "status": self.status, "detail": quoted(self.said, key)}
+        detail = quoted(self.said, key) or tr("llm.no_reason")
+        fields = {"server": server, "status": self.status, "detail": detail}
         if self.is_overflow:
-            return SoniaError(tr("llm.overflow"))
+            return SoniaError(f"{tr('llm.overflow')} {tr('llm.it_said', detail=detail)}")
         if self.status in (401, 403):
             return SoniaError(tr("llm.unauthorised", **fields))
         if self.status == 404 or 300 <= self.status < 400:
             return SoniaError(tr("llm.not_found", **fields))
-        if self.status in (429, 503):
+        if self.status in (402, 429, 503, 529):
             return SoniaError(tr("llm.busy", **fields))
         return SoniaError(tr("llm.failed", **fields))
+
+
+class _HungUp(SoniaError):
+    """The connection closed before any answer."""
+
+    status = HUNG_UP
+    _retry_after = None
+
+
+def _wait_before_retry(fault: Refusal | _HungUp, tries: int) -> float | None:
+    """In seconds, or None if the request is not to be sent again."""
+    status, told = fault.status, fault._retry_after
+    for row in rows(Passing):
+        if status in row.statuses and tries < len(row.waits):
+            if told is None:
+                return None if row.only_if_told else row.waits[tries]
+            return max(told, row.waits[tries]) if told <= LONGEST_WAIT_SECONDS else None
+    return None
 
 
 def quoted(text: str, *secrets: str) -> str:
@@ -43,7 +72,8 @@ def quoted(text: str, *secrets: str) -> str:
     return inert(" ".join(text.split())[:_DETAIL_CHARACTERS]).rstrip(".")
 
 
-def _message_in(body: Any) -> str:
-    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
-        body = inner
-    return str(body)
+def _status_in(body: Any) -> int:
+    """An error inside a stream has its status in a field."""
+    error = body.get("error", body) if isinstance(body, dict) else None
+    code = error.get("code") if isinstance(error, dict) else None
+    return code if isinstance(code, int) and 400 <= code < 600 else 0

@@ -9,7 +9,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Retract, Text
+from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Retract, Text, _CutShort
 from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.engines.llm.messages import chat_messages
 from sonia_tui.engines.llm.pi_process import PiProcess, Record
@@ -108,9 +108,14 @@ class PiModel:
         return True
 
     def _parts(self, cancellation: Cancellation) -> Iterator[Text | Retract]:
-        thinking, characters = ThinkingFilter(), 0
+        thinking, characters, is_cut = ThinkingFilter(), 0, False
         for event in self._events(cancellation):
             update = event.get("assistantMessageEvent", {})
+            if event.get("type") == "auto_retry_start":  # its answer starts again
+                yield Retract()
+                thinking = ThinkingFilter()
+            elif event.get("type") == "message_end":
+                is_cut = event["message"].get("stopReason") == "length"
             characters += len(update.get("delta", ""))
             if characters > limits.REPLY_CHARACTERS:
                 raise SoniaError(tr("llm.endless", characters=limits.REPLY_CHARACTERS))
@@ -119,19 +124,25 @@ class PiModel:
             elif update.get("type") == "text_start":  # more text, after one of its tools
                 yield from thinking.push("\n")
         if not cancellation.cancelled:
-            yield from thinking.flush()
+            yield from thinking.flush(is_cut)
+            if is_cut:
+                yield _CutShort("", tr("llm.too_long"))
 
     def _events(self, cancellation: Cancellation) -> Iterator[Record]:
-        running_tools = 0
+        running_tools, failure = 0, None
         while True:
             seconds = None if running_tools else self._settings.llm_timeout_seconds
             event = self.process.next_record(seconds)
             kind = event.get("type")
-            if cancellation.cancelled or kind == "agent_settled":
+            if cancellation.cancelled:
                 return
-            if kind == "message_end" and event["message"].get("stopReason") == "error":
-                detail = quoted(event["message"].get("errorMessage", ""), *self._settings.secrets)
-                raise SoniaError(tr("llm.pi_failed", detail=detail))
+            if kind == "agent_settled":  # pi retries by itself until then
+                if failure is not None:
+                    raise SoniaError(tr("llm.pi_failed", detail=failure))
+                return
+            if kind == "message_end" and event["message"].get("role") == "assistant":
+                said = quoted(event["message"].get("errorMessage", ""), *self._settings.secrets)
+                failure = said if event["message"].get("stopReason") == "error" else None
             if kind == "tool_execution_start":
                 call = quoted(f"{event['toolName']} {json.dumps(event.get('args'))}")
                 self._emit(Notice("info", tr("llm.pi_tool", call=call)))

@@ -107,6 +107,7 @@ class PiProcess:
 
 def _command_line(settings: Settings, system_file: Path) -> list[str]:
     program, *own_flags = shlex.split(settings.pi_command)
+    own_flags = [flag for flag in own_flags if flag not in ("-c", "--continue")]  # ours is the past
     # --no-approve: a cloned folder's own extensions are code that nobody agreed to run.
     flags = ["--mode", "rpc", "--offline", "--no-session", "--no-approve", "--thinking", "off"]
     if settings.pi_model:

@@ -11,6 +11,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.llm._manners import Manners
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
 from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
@@ -41,14 +42,6 @@ _NO_REPEATS = {
 }
 # When old exchanges go, the server moves the rest up in its cache and need not read it again.
 _CHEAP_TRIMS = {"n_cache_reuse": 32}
-# Fields that a request can do without, and how a server says that it will not have them.
-_DISPENSABLE = {
-    "tools": r"not support tools|tool choice requires|tools param requires|support tool use",
-    "chat_template_kwargs": r"chat_template_kwargs",
-    "reasoning_effort": r"reasoning.effort|(reasoning|think) value|not support thinking",
-    "temperature": r"unsupported.*temperature",
-    "max_tokens": r"unsupported.*max_tokens",
-}
 _NO_SCHEMA = re.compile(r"response.format|schema|grammar|structured output", re.I)
 _STATED_CONTEXT = re.compile(r"context (?:size \(|length is |length of only )(\d{3,9})")
 
@@ -59,13 +52,15 @@ class RequestWriter:
         self._settings = settings
         self._context = settings.llm_context_window or survey.context
         self._window = Window()
+        self._manners = Manners(survey._first_listed)
         # Among many tools a small model picks wrongly, and takes seconds to read them.
-        self._refused: set[str] = set() if survey.calls_tools and not survey.is_small else {"tools"}
+        if survey.is_small or not (survey.calls_tools and settings.llm_tools):
+            self._manners.changes.add("tools")
         self._refused_formats: list[Body] = []  # one odd schema says nothing of the others
 
     @property
     def calls_tools(self) -> bool:
-        return "tools" not in self._refused
+        return "tools" not in self._manners.changes
 
     @property
     def only_chats(self) -> bool:
@@ -119,13 +114,8 @@ class RequestWriter:
         return True
 
     def do_without(self, body: Body, refusal: Refusal) -> set[str]:
-        """The fields of `body` that the server objects to. They are not sent again."""
-        fields = {
-            field
-            for field, wording in _DISPENSABLE.items()
-            if field in body and re.search(wording, refusal.said, re.I)
-        }
-        self._refused |= fields
+        """What the server objects to in `body`. It is not sent so again."""
+        fields = self._manners.learn(body, refusal.said)
         if not fields and "response_format" in body and _NO_SCHEMA.search(refusal.said):
             self._refused_formats.append(body["response_format"])
             return {"response_format"}
@@ -170,8 +160,8 @@ class RequestWriter:
         return self._completed(body)
 
     def _completed(self, body: Body) -> Body:
-        whole = {"model": self.survey.model, "stream": True, **_NO_THINKING, **body}
-        return {field: value for field, value in whole.items() if field not in self._refused}
+        usual = {"model": self.survey.model, "stream": True, **_NO_THINKING}
+        return self._manners.written(usual | body)
 
 
 def _tokens_of_tools(specs: Sequence[ToolSpec]) -> int:

@@ -1,13 +1,16 @@
 """Asks a server what it runs. Each kind tells its context size in a place of its own."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm.endpoint import Endpoint
+from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.tools.cancellation import Cancellation
 
 # Ollama's and LM Studio's smallest default.
@@ -19,6 +22,8 @@ SMALL_PARAMETERS = 1_000_000_000
 # "0.6b", "0_5b" or "360M", but not the "a3b" of a mixture's active part.
 _SIZE = re.compile(r"(?<![a-z\d.])(0_\d|\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z\d])", re.I)
 _FEWEST_PARAMETERS = 50_000_000  # "1M" in a name is the length of its context
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|\btts\b|dall-e|moderation", re.I)
+_CLOUD = re.compile(r":([^/]*-)?cloud$", re.I)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Survey:
     is_llama_cpp: bool = False
     settled: bool = True  # False until a server that loads models on demand has loaded ours
     caches_prompts: bool = True  # False for an unknown one, which may be a proxy to a paid service
+    _is_relayed: bool = False  # by Ollama to its cloud
+    _first_listed: str = ""  # for a server that turns out to have no default model
 
     @property
     def is_small(self) -> bool:
@@ -38,30 +45,46 @@ class Survey:
 
 def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Survey:
     """Raises SoniaError if the server is down or refuses the key."""
-    models = _rows(endpoint.page(f"{endpoint.api}/models", cancellation), "data")
-    chatty = (str(row.get("id", "")) for row in models if "embed" not in str(row.get("id")))
-    name = wanted or next(chatty, "")
+    page = cache(lambda path: endpoint.page(path, cancellation))
+    listing = page(f"{endpoint.api}/models")
+    models = _rows(listing, "data") or _rows(listing)
+    names = [str(row.get("id", "")) for row in models]
+    name = wanted or _first_for_chat(names, lambda: page(f"{endpoint.root}/api/tags"))
     listed = _row(models, "id", name) or (models[0] if len(models) == 1 else {})
     named = _size_in(name.rsplit("/", 1)[-1])
     if context := _number(listed, "max_model_len") or _number(listed, "context_length"):
         return Survey(name, context, parameters=named)  # vLLM and the like
 
-    props = endpoint.page(f"{endpoint.root}/props", cancellation)  # llama.cpp
+    props = page(f"{endpoint.root}/props")  # llama.cpp
     if context := _number(props, "default_generation_settings", "n_ctx"):
         tools = _at(props, "chat_template_caps", "supports_tool_calls") is not False
         parameters = _number(listed, "meta", "n_params") or named
         return Survey(name, context, tools, parameters, is_llama_cpp=True)
 
-    for path, rows, name_field, size_field, stated_size in (
-        ("/api/ps", "models", "name", "context_length", _size_by_ollama),
-        ("/api/v0/models", "data", "id", "loaded_context_length", _size_by_lm_studio),
-    ):
-        page = endpoint.page(endpoint.root + path, cancellation)
-        if isinstance(_at(page, rows), list):
-            context = _number(_row(_rows(page, rows), name_field, name), size_field)
-            parameters = _size_in(stated_size(endpoint, name, cancellation)) or named
-            return Survey(name, context or ASSUMED_CONTEXT, True, parameters, settled=bool(context))
+    if _has_rows(loaded := page(f"{endpoint.root}/api/ps"), "models"):  # Ollama
+        tags = _row(_rows(page(f"{endpoint.root}/api/tags"), "models"), "name", name)
+        parameters = _size_in(_at(tags, "details", "parameter_size")) or named
+        if _is_relayed(name, tags):
+            return Survey(
+                name, _ASSUMED_HOSTED_CONTEXT, True, parameters, caches_prompts=False,
+                _is_relayed=True,
+            )  # fmt: skip
+        context = _number(_row(_rows(loaded, "models"), "name", name), "context_length")
+        return Survey(name, context or ASSUMED_CONTEXT, True, parameters, settled=bool(context))
+
+    if _has_rows(loaded := page(f"{endpoint.root}/api/v0/models"), "data"):  # LM Studio
+        context = _number(_row(_rows(loaded, "data"), "id", name), "loaded_context_length")
+        sizes = _row(_rows(page(f"{endpoint.root}/api/v1/models"), "models"), "key", name)
+        parameters = _size_in(sizes.get("params_string")) or named
+        return Survey(name, context or ASSUMED_CONTEXT, True, parameters, settled=bool(context))
+
     context = ASSUMED_CONTEXT if endpoint.is_local else _ASSUMED_HOSTED_CONTEXT
+    if not wanted and _has_rows(listing, "data") and all(map(_is_of_mlx_lm, models)):
+        # It lists every model in the hub's cache, and would load the first in place of its own.
+        size = named if len(models) == 1 else 0
+        return Survey(
+            "default_model", context, True, size, caches_prompts=False, _first_listed=name
+        )
     return Survey(name, context, parameters=named, caches_prompts=False)
 
 
@@ -76,14 +99,28 @@ def busy_slot(
     return None
 
 
-def _size_by_ollama(endpoint: Endpoint, name: str, cancellation: Cancellation) -> object:
-    models = _rows(endpoint.page(f"{endpoint.root}/api/tags", cancellation), "models")
-    return _at(_row(models, "name", name), "details", "parameter_size")
+def _first_for_chat(names: list[str], ollamas_tags: Callable[[], object]) -> str:
+    """Raises SoniaError rather than choose a model that sends the user's words elsewhere."""
+    chatty = [name for name in names if not _NOT_FOR_CHAT.search(name)]
+    rows = _rows(ollamas_tags(), "models") if chatty else []
+    tags = {name: _row(rows, "name", name) for name in chatty}
+    chatty = [name for name in chatty if "bert" not in str(_at(tags[name], "details", "family"))]
+    local = [name for name in chatty if not _is_relayed(name, tags[name])]
+    if chatty and not local:
+        raise SoniaError(tr("llm.only_cloud", model=quoted(chatty[0])))
+    return next(iter(local), "")
 
 
-def _size_by_lm_studio(endpoint: Endpoint, name: str, cancellation: Cancellation) -> object:
-    models = _rows(endpoint.page(f"{endpoint.root}/api/v1/models", cancellation), "models")
-    return _row(models, "key", name).get("params_string")
+def _is_relayed(name: str, tags: dict[str, Any]) -> bool:
+    return bool(tags.get("remote_host") or tags.get("remote_model") or _CLOUD.search(name))
+
+
+def _is_of_mlx_lm(row: dict[str, Any]) -> bool:
+    return "owned_by" not in row and "/" in str(row.get("id"))
+
+
+def _has_rows(page: object, field: str) -> bool:
+    return isinstance(_at(page, field), list)
 
 
 def _size_in(text: object) -> int:

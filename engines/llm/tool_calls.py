@@ -14,6 +14,7 @@ class _Draft:
     id: object
     name: str = ""
     arguments: str = ""
+    signature: object = None
 
 
 class CallAssembler:
@@ -28,10 +29,16 @@ class CallAssembler:
         draft = self._draft_for(fragment.get("index"), fragment.get("id"), name, arguments)
         draft.name = draft.name or name
         draft.arguments += arguments
+        draft.signature = fragment.get("extra_content") or draft.signature
 
     def calls(self, cut_short: bool) -> list[ToolCall]:
         """Each gets an id of ours, since a server's may be empty, repeated or refused later."""
         return [_finished(draft, cut_short) for draft in self._drafts if draft.name]
+
+    @property
+    def _signatures(self) -> list[object]:
+        """One for each of `calls`."""
+        return [draft.signature for draft in self._drafts if draft.name]
 
     def _draft_for(self, index: object, id: object, name: str, arguments: str) -> _Draft:
         """An index may be missing or always 0, and an id missing or empty."""

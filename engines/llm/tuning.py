@@ -39,7 +39,7 @@ def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
         "cache_idle_slots": False,
         "cache_ram_mib": 0,
         # A recurrent model, such as Qwen3.5, can step back only to a checkpoint.
-        "n_ctx_checkpoints": 4,
+        "n_ctx_checkpoints": 8,
         "checkpoint_min_step": 0,
         "n_threads_http": 6,
         "fit_params": False,  # measuring the memory would load the model twice

@@ -15,6 +15,7 @@ from pathlib import Path
 from sonia_tui.config.catalogue import IN_PACKAGE
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.models._passing import PassingError
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -108,4 +109,4 @@ def discard_damaged(source: str, files: Sequence[str]) -> bool:
 
 
 def cannot_store(error: OSError) -> SoniaError:
-    return SoniaError(tr("models.cannot_store", path=hub_cache(), cause=error.strerror))
+    return PassingError(tr("models.cannot_store", path=hub_cache(), cause=error.strerror))

@@ -1,8 +1,8 @@
 """Takes a role's best model that fits the machine, can be had and passes its warm-up.
 
 A model that lost to a lesser one is remembered, so that later starts neither ask the hub for it
-nor warm it in vain. `models download` forgets that and tries them all again, on a
-fresh measure of the machine's speed.
+nor warm it in vain, unless the fault was a passing one. `models download` forgets that and tries
+them all again, on a fresh measure of the machine's speed.
 """
 
 from collections.abc import Callable
@@ -17,6 +17,7 @@ from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading
 from sonia_tui.engines.models import cache
+from sonia_tui.engines.models._passing import PassingError
 from sonia_tui.engines.models._speed import forget_speed, speed_here
 from sonia_tui.engines.models.converted import on_converting
 from sonia_tui.engines.models.custom import named_model
@@ -44,14 +45,17 @@ def choose(
         emit(Loading(role, model.id, "skipped", detail=why_passed_over(model, settings)))
 
     failures: dict[Model, str] = {}
+    verdicts: dict[Model, str] = {}
     for model in candidates:
         try:
             loaded = open_model(model, emit, load)
         except SoniaError as error:
             failures[model] = str(error)
+            if not isinstance(error, PassingError):
+                verdicts[model] = str(error)
             emit(Loading(role, model.id, "skipped", detail=str(error)))
         else:
-            _remember(settings, failures, model)
+            _remember(settings, verdicts, model)
             return model, loaded
     raise _none_usable(role, failures)
 
@@ -127,7 +131,7 @@ def _remember(settings: Settings, failures: dict[Model, str], winner: Model) -> 
 
 
 def _verdict_file(settings: Settings, model: Model) -> Path:
-    return settings.cache_dir / "passed-over" / f"{model.id}.txt"
+    return settings.cache_dir / "verdicts" / f"{model.id}.txt"
 
 
 def _none_usable(role: Role, failures: dict[Model, str]) -> SoniaError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.models._passing import PassingError
 from sonia_tui.engines.models.runtime import unusable
 
 on_converting: ContextVar[Callable[[], None]] = ContextVar("on_converting", default=lambda: None)
@@ -45,7 +46,7 @@ def converted(
     except Exception as error:  # whatever a converter's libraries make of a bad file
         if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
             path, cause = settings.cache_dir, error.strerror or error
-            raise SoniaError(tr("models.cannot_convert", path=path, cause=cause)) from error
+            raise PassingError(tr("models.cannot_convert", path=path, cause=cause)) from error
         raise unusable(source, error) from error
     return version / name
 

@@ -1,30 +1,31 @@
 """Fetches files from the Hugging Face hub into its standard cache.
 
-The hub's own client finds the files and supplies the token. The transfer is ours, since that
-client neither resumes after a restart nor checks a file's hash.
+The hub's own client supplies the token and the settings. The requests are ours, since that client
+neither resumes after a restart nor checks a file's hash.
 """
 
 import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 import httpx
-import huggingface_hub
 from filelock import FileLock
-from huggingface_hub import constants
-from huggingface_hub.errors import OfflineModeIsEnabled
 
+from sonia_tui.config.catalogue import _REVISIONS
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.models import _hub_requests as requests
 from sonia_tui.engines.models import cache
+from sonia_tui.engines.models._passing import PassingError
 
 REPORT_SECONDS = 0.25
 RETRY_SECONDS = 1.0
@@ -40,6 +41,7 @@ class _File:
     commit: str
     etag: str
     size: int
+    is_latest: bool
 
     @property
     def blob(self) -> Path:
@@ -70,10 +72,11 @@ class _Progress:
 
 
 def list_files(repo: str) -> list[str]:
-    with _asking(repo):
-        api = huggingface_hub.HfApi(_endpoint())
-        found = api.model_info(repo, timeout=constants.HF_HUB_ETAG_TIMEOUT).siblings or []
-    return sorted(file.rfilename for file in found)
+    response = requests.ask("GET", f"/api/models/{repo}", repo, RETRY_SECONDS)
+    try:
+        return sorted(str(file["rfilename"]) for file in response.json().get("siblings") or ())
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise requests.not_a_hub() from error
 
 
 def fetch(repo: str, patterns: Sequence[str], report: Report) -> Path:
@@ -102,10 +105,13 @@ def _bytes_to_fetch(repo: str, patterns: Sequence[str]) -> int:
 
 
 def _look_up_all(repo: str, patterns: Sequence[str]) -> list[_File]:
-    files: list[_File] = []
-    for name in _expanded(repo, patterns):
-        files.append(_look_up(repo, name, files[0].commit if files else "main"))
-    return files
+    names = _expanded(repo, patterns)
+    if pinned := _REVISIONS.get(repo):
+        # A mirror may keep only the latest, and a voice may be newer than the pin.
+        with suppress(requests.Refused):
+            return [_look_up(repo, name, pinned) for name in names]
+    first = _look_up(repo, names[0], "main")
+    return [first, *(_look_up(repo, name, first.commit) for name in names[1:])]
 
 
 def _expanded(repo: str, patterns: Sequence[str]) -> list[str]:
@@ -120,38 +126,16 @@ def _expanded(repo: str, patterns: Sequence[str]) -> list[str]:
 
 
 def _look_up(repo: str, name: str, revision: str) -> _File:
-    with _asking(f"{repo}/{name}"):
-        found = huggingface_hub.get_hf_file_metadata(
-            _url(repo, name, revision), endpoint=_endpoint()
-        )
-    commit, etag = found.commit_hash or "", found.etag or ""
+    response = requests.ask("HEAD", _path(repo, name, revision), f"{repo}/{name}", RETRY_SECONDS)
+    found = response.headers
+    commit = found.get("X-Repo-Commit", "")
+    etag = (found.get("X-Linked-Etag") or found.get("ETag", "")).removeprefix("W/").strip('"')
+    size = found.get("X-Linked-Size") or (response.is_success and found.get("Content-Length")) or ""
     # All three become paths in the cache.
     is_plain = all(re.fullmatch(r"[\w-]+", part) for part in (commit, etag))
-    if not is_plain or found.size is None or {"", ".."} & set(name.split("/")):
-        raise SoniaError(tr("models.not_a_hub", endpoint=_endpoint()))
-    return _File(repo, name, commit, etag, found.size)
-
-
-@contextmanager
-def _asking(what: str) -> Iterator[None]:
-    try:
-        yield
-    except OfflineModeIsEnabled as error:
-        raise SoniaError(tr("models.offline", what=what)) from error
-    except Exception as error:  # which HTTP library raises depends on the client's version
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status:
-            raise _refusal(what, status) from error
-        cause = str(error) or type(error).__name__
-        raise SoniaError(tr("models.unreachable", endpoint=_endpoint(), cause=cause)) from error
-
-
-def _refusal(what: str, status: int) -> SoniaError:
-    if status in (401, 403):
-        return SoniaError(tr("models.refused", what=what, status=status))
-    if status == 404:
-        return SoniaError(tr("models.not_found", what=what))
-    return SoniaError(tr("models.hub_failed", what=what, status=status))
+    if not is_plain or not size.isdecimal() or {"", ".."} & set(name.split("/")):
+        raise requests.not_a_hub()
+    return _File(repo, name, commit, etag, int(size), revision == "main")
 
 
 def _make_room(files: Sequence[_File]) -> None:
@@ -160,7 +144,7 @@ def _make_room(files: Sequence[_File]) -> None:
     needed, free = sum(file.size - file.held for file in files), shutil.disk_usage(blobs).free
     if needed > free:
         path = cache.hub_cache()
-        raise SoniaError(tr("models.no_room", path=path, needed=needed / 1e6, free=free / 1e6))
+        raise PassingError(tr("models.no_room", path=path, needed=needed / 1e6, free=free / 1e6))
 
 
 def _lock(repo: str, name: str) -> FileLock:
@@ -178,42 +162,40 @@ def _fetch_blob(file: _File, progress: _Progress) -> None:
                 file.draft.replace(file.blob)
                 return
             file.draft.unlink()
-    raise SoniaError(tr("models.corrupt", file=file.name))
+    raise PassingError(tr("models.corrupt", file=file.name))
 
 
 def _fill_draft(file: _File, progress: _Progress) -> None:
     file.draft.touch()
     furthest, fruitless = file.held, 0
     while file.held < file.size:
-        if fruitless == FRUITLESS_TRIES:
-            raise SoniaError(tr("models.cut", file=file.name, percent=100 * file.held // file.size))
-        time.sleep(fruitless * RETRY_SECONDS)
-        _append(file, progress)
+        cause, wait = _append(file, progress)
         fruitless = 0 if file.held > furthest else fruitless + 1
         furthest = max(furthest, file.held)
+        if fruitless == FRUITLESS_TRIES or wait > requests.LONGEST_WAIT_SECONDS:
+            percent = 100 * file.held // file.size
+            raise PassingError(tr("models.cut", file=file.name, percent=percent, cause=cause))
+        time.sleep(max(wait, fruitless * RETRY_SECONDS))
 
 
-def _append(file: _File, progress: _Progress) -> None:
-    """Add to the draft whatever one request brings."""
-    headers = {"Accept-Encoding": "identity", "Range": f"bytes={file.held}-"}
-    if not constants.HF_HUB_DISABLE_IMPLICIT_TOKEN and (token := huggingface_hub.get_token()):
-        headers["Authorization"] = f"Bearer {token}"  # httpx drops it when sent on to a CDN
-    url, timeout = _url(file.repo, file.name, file.commit), constants.HF_HUB_DOWNLOAD_TIMEOUT
+def _append(file: _File, progress: _Progress) -> tuple[str, float]:
+    """Add to the draft whatever one request brings. Returns why it ended, and how long to wait."""
     try:
-        with httpx.stream(
-            "GET", url, headers=headers, timeout=timeout, follow_redirects=True
-        ) as response:
-            if response.is_client_error and response.status_code not in (408, 429):
-                raise _refusal(f"{file.repo}/{file.name}", response.status_code)
-            response.raise_for_status()
+        with requests.stream(_path(file.repo, file.name, file.commit), file.held) as response:
+            if not response.is_success:
+                refusal = requests.refusal(f"{file.repo}/{file.name}", response)
+                if not isinstance(refusal, PassingError):
+                    raise refusal
+                return f"HTTP {response.status_code}", requests.wait_asked(response)
             with file.draft.open("ab" if response.status_code == 206 else "wb") as draft:
                 for block in response.iter_bytes():
                     draft.write(block)
                     progress.tick()
                     if draft.tell() > file.size:
                         break
-    except httpx.HTTPError:
-        pass  # the caller asks again for as long as that brings more
+    except httpx.HTTPError as error:
+        return requests.cause_of(error), 0
+    return f"HTTP {response.status_code}", 0
 
 
 def _link(files: Sequence[_File]) -> Path:
@@ -226,17 +208,14 @@ def _link(files: Sequence[_File]) -> Path:
         if not link.exists():
             link.unlink(missing_ok=True)
             link.symlink_to(os.path.relpath(file.blob, link.parent))
-    (root / "refs").mkdir(exist_ok=True)
-    (root / "refs" / "main").write_text(commit)
+    if files[0].is_latest:
+        (root / "refs").mkdir(exist_ok=True)
+        (root / "refs" / "main").write_text(commit)
     return snapshot
 
 
-def _endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
-
-
-def _url(repo: str, name: str, revision: str) -> str:
-    return huggingface_hub.hf_hub_url(repo, name, revision=revision, endpoint=_endpoint())
+def _path(repo: str, name: str, revision: str) -> str:
+    return f"/{repo}/resolve/{revision}/{quote(name)}"
 
 
 def _size(path: Path) -> int:

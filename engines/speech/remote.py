@@ -1,24 +1,35 @@
 """A recogniser and a voice that run on speech servers."""
 
 import io
+import re
+import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+import httpx
 import numpy as np
 import soundfile
 
+from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio._wav import open_bytes
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech._expecting import Expected
-from sonia_tui.engines.speech._pieces import first_piece
+from sonia_tui.engines.speech._live import LiveTranscript
+from sonia_tui.engines.speech._pieces import LONGEST_PIECE, first_piece
 from sonia_tui.engines.speech._spoken import prepare_spoken_form
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of, usual_language
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
 from sonia_tui.engines.speech.sound import as_clause, at_speaking_rate, resampled
+from sonia_tui.tools._http import proxy_for
+
+# A streaming model keeps its last word until it has heard this much more.
+_TAIL = np.zeros(HEARING_RATE * 640 // 1000, np.float32)
+_VOICE_OF_OPENAI = "alloy"  # it wants one named, and lists none
 
 
 class RemoteRecogniser:
@@ -28,23 +39,55 @@ class RemoteRecogniser:
         key = settings.speech_api_key
         self._server = SpeechServer(settings.asr_url, "asr", settings.asr_model, key)
         self._usual_language = settings.locale
+        self._route = _LiveRoute(self._server)
 
     @property
     def name(self) -> str:
         return self._server.name
 
     def begin(self, language: Language | None) -> "_Utterance":
-        return _Utterance(self._server, language, self._usual_language)
+        return _Utterance(self._server, self._route, language, self._usual_language)
+
+
+class _LiveRoute:
+    """Has one transcript open at most."""
+
+    def __init__(self, server: SpeechServer) -> None:
+        self._server = server
+        self._exists: bool | None = None
+        self._last: LiveTranscript | None = None
+
+    def open(self, language: Language | None) -> LiveTranscript | None:
+        self.make_way()
+        if self._exists is None:
+            url = self._server._client.base_url
+            try:
+                is_direct = url.scheme == "http" and not proxy_for(url)
+                self._exists = is_direct and self._server._streams()
+            except (SoniaError, httpx.ProxyError):  # the upload says why
+                self._exists = False
+        if not self._exists or (self._last and self._last.is_refused):
+            return None
+        self._last = LiveTranscript(self._server._client, self._server.model(), language)
+        return self._last
+
+    def make_way(self) -> None:
+        if self._last:
+            self._last.abandon()
 
 
 class _Utterance:
-    def __init__(self, server: SpeechServer, language: Language | None, usual: Language) -> None:
-        self._server = server
+    def __init__(
+        self, server: SpeechServer, route: _LiveRoute, language: Language | None, usual: Language
+    ) -> None:
+        self._server, self._route = server, route
         self._language = language
         self._usual = usual
         self._text = ""
-        self._settled_samples = 0
+        self._settled_samples = self._transcribed_samples = 0
         self._settled: list[str] = []
+        self._live: LiveTranscript | None = None
+        self._lock = threading.Lock()
 
     def expect(self, expected: Expected) -> None:
         self._usual = expected.language
@@ -53,20 +96,49 @@ class _Utterance:
         """A server cannot be hurried."""
 
     def caption(self, audio: Audio) -> str:
-        """The words up to the last pause: a request of its own would queue the transcript."""
+        """With no live route, the words up to the last pause: a request would hold up the next."""
+        with self._lock:
+            if not self._live and len(audio) > self._transcribed_samples:
+                self._live = self._route.open(self._language)
+            if live := self._live:
+                live.send(audio[self._settled_samples + live.sent :])
+                return max(self._text, self._joined(live.text), key=len)
         return self._text
 
     def transcribe(self, audio: Audio) -> Heard:
+        with self._lock:
+            self._transcribed_samples = len(audio)
+            words = self._finish_live(audio)
+            self._text = self._joined(self._upload(audio) if words is None else words)
+        return Heard(self._text, self._language or language_of(self._text, self._usual))
+
+    def _joined(self, last: str) -> str:
+        return " ".join(" ".join([*self._settled, last]).split())
+
+    def _finish_live(self, audio: Audio) -> str | None:
+        live, self._live = self._live, None
+        if not live:
+            return None
+        live.send(np.concatenate([audio[self._settled_samples + live.sent :], _TAIL]))
+        words = live.finish()
+        if words is not None and len(audio) - self._settled_samples > LONGEST_PIECE:
+            self._settled.append(words)
+            self._settled_samples, words = len(audio), ""
+        return words
+
+    def _upload(self, audio: Audio) -> str:
         """Long speech goes in pieces, or all of it would be sent again at every pause."""
+        self._route.make_way()
         while cut := first_piece(rest := audio[self._settled_samples :]):
             self._settled.append(self._ask(rest[:cut]))
             self._settled_samples += cut
-        self._text = " ".join(" ".join([*self._settled, self._ask(rest)]).split())
-        return Heard(self._text, self._language or language_of(self._text, self._usual))
+        return self._ask(rest)
 
     def _ask(self, audio: Audio) -> str:
         wav = io.BytesIO()
-        soundfile.write(wav, audio, HEARING_RATE, format="WAV", subtype="PCM_16")
+        soundfile.write(
+            wav, np.concatenate([audio, _TAIL]), HEARING_RATE, format="WAV", subtype="PCM_16"
+        )
         form = {"model": self._server.model()}
         if self._language:
             form["language"] = self._language
@@ -111,7 +183,20 @@ class RemoteVoice:
                 if not any(word in refusal.reason.lower() for word in ("stream", "pcm")):
                     raise
                 self._streams = False
-        yield from as_clause([self._whole(request)], text, speed)
+        try:
+            sound = self._whole(request)
+        except RefusedError as refusal:
+            if self._voice or not re.search("voice|speaker|reference", refusal.reason, re.I):
+                raise
+            voice = self._any_voice()
+            sound, self._voice = self._whole(request | {"voice": voice}), voice
+        yield from as_clause([sound], text, speed)
+
+    def _any_voice(self) -> str:
+        """For a model that has no default."""
+        with suppress(SoniaError, IndexError):
+            return self.voices()[0]
+        return _VOICE_OF_OPENAI
 
     def _whole(self, request: dict[str, Any]) -> Audio:
         request = {**request, "response_format": "wav"}

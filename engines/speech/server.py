@@ -9,10 +9,11 @@ import httpx
 
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.llm.faults import quoted
+from sonia_tui.tools import _http
 
 TIMEOUT = httpx.Timeout(30.0, connect=3.0)
 MAX_BYTES = 32_000_000  # of one answer: minutes of speech
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class RefusedError(SoniaError):
@@ -25,22 +26,16 @@ class RefusedError(SoniaError):
 
 class SpeechServer:
     def __init__(self, url: str, task: Literal["asr", "tts"], model: str, key: str) -> None:
-        try:
-            base = httpx.URL(url.rstrip("/").removesuffix("/v1") + "/v1/")
-        except httpx.InvalidURL:
-            base = httpx.URL()
-        if base.scheme not in ("http", "https") or not base.host:
+        if not (base := _http.web_address(url.strip().rstrip("/").removesuffix("/v1") + "/v1/")):
             raise UsageError(tr("speech.bad_url", flag=f"--{task}-url"))
         self.address = base.netloc.decode()  # without any password
         self._task = task
         self._model = model
         self._key = key
-        self._client = httpx.Client(
+        self._client = _http.client(
             base_url=base,
             headers={b"Authorization": f"Bearer {key}".encode()} if key else {},
             timeout=TIMEOUT,
-            trust_env=base.host not in _LOOPBACK,  # a proxy must not be handed local speech
-            limits=httpx.Limits(max_keepalive_connections=0),  # a restart leaves none stale
         )
 
     @property
@@ -63,6 +58,11 @@ class SpeechServer:
             flag = f"--{self._task}-model"
             raise SoniaError(tr("speech.server_no_model", address=self.address, flag=flag))
         return self._model
+
+    def _streams(self) -> bool:
+        """Whether audio.cpp has the model set up to hear as the sound arrives."""
+        rows = (row for row in self.field("GET", "models", "data", list) if isinstance(row, dict))
+        return any(row.get("id") == self.model() and row.get("mode") == "streaming" for row in rows)
 
     def field(self, method: str, route: str, name: str, kind: type, **request: Any) -> Any:
         """One field of a JSON answer."""
@@ -97,13 +97,10 @@ class SpeechServer:
 
     def _refusal(self, response: httpx.Response) -> RefusedError:
         body = next(response.iter_bytes(4096), b"").decode(errors="replace")
-        try:
-            body = str(json.loads(body)["error"]["message"])
-        except (ValueError, KeyError, TypeError, RecursionError):
-            body = " ".join(body.split())
-        reason, status = self._without_key(body)[:200], response.status_code
+        reason = quoted(self._without_key(_http.error_text(body))) or tr("llm.no_reason")
+        status = response.status_code
         if status in (401, 403):
-            text = tr("speech.server_key", address=self.address, status=status)
+            text = tr("speech.server_key", address=self.address, status=status, reason=reason)
         else:
             text = tr("speech.server_refused", address=self.address, status=status, reason=reason)
         return RefusedError(text, reason)

@@ -15,6 +15,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 DONE = b"data: [DONE]\n\n"
 JUDGE_TOKENS = 4
@@ -30,6 +31,8 @@ class Reply:
     cut: bool = False  # the connection drops after the text
     status: int = 200  # with another status, `text` is the error's message
     raw: Iterable[bytes] | None = None  # the body, in place of text and calls
+    error: object = None  # an error's whole body, as JSON or as text
+    retry_after: str = ""
 
 
 def event(document):
@@ -141,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.close_connection = True
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path != "/v1/chat/completions":
+        if urlsplit(self.path).path != "/v1/chat/completions":  # as a proxy, it gets a whole URL
             self._send_json(404, {"error": {"message": "Not found"}})
         elif self._authorised():
             try:
@@ -156,9 +159,11 @@ class _Handler(BaseHTTPRequestHandler):
             return False
         return True
 
-    def _send_json(self, status, document):
-        body = json.dumps(document).encode()
+    def _send_json(self, status, document, retry_after=""):
+        body = (document if isinstance(document, str) else json.dumps(document)).encode()
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -166,8 +171,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_reply(self, reply):
         self._pause(reply.delay)
+        if not reply.status:  # it hangs up
+            return
         if reply.status != 200:
-            self._send_json(reply.status, {"error": {"message": reply.text}})
+            error = reply.error or {"error": {"message": reply.text}}
+            self._send_json(reply.status, error, reply.retry_after)
             return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

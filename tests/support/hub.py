@@ -30,6 +30,8 @@ class FakeHub(ThreadingHTTPServer):
         self.repos = {}  # id -> name -> bytes
         self.commit = "a" * 40
         self.status = {}  # id -> the error that it answers with
+        self.busy = []  # for each next request, the Retry-After of a 429, or None to serve it
+        self.has_only_latest = False
         self.budget = None  # bytes of files to send in all, before every answer is cut
         self.per_answer = None  # bytes of a file to send in one answer
         self.corrupt = 0  # this many answers have a wrong byte
@@ -55,7 +57,12 @@ class _Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         repo, _, rest = path.removeprefix("/api/models").strip("/").partition("/resolve/")
         files, name = hub.repos.get(repo), rest.partition("/")[2]
-        if repo in hub.status or files is None or (name and name not in files):
+        revision = rest.partition("/")[0]
+        if hub.busy and (wait := hub.busy.pop(0)) is not None:
+            self._answer(429, {"Content-Length": 0, "Retry-After": wait, "X-Error-Message": "Slow"})
+        elif hub.has_only_latest and revision not in ("main", hub.commit):
+            self._answer(404, {"Content-Length": 0})
+        elif repo in hub.status or files is None or (name and name not in files):
             self._answer(hub.status.get(repo, 404), {"Content-Length": 0})
         elif name:
             self._send_file(files[name])

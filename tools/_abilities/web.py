@@ -1,6 +1,5 @@
 """What the abilities that go online share: one bounded request, and text that stays text."""
 
-import ipaddress
 import json
 import re
 import time
@@ -8,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, language_data
@@ -89,13 +87,13 @@ def fetch_json(base: str, path: str, query: Mapping[str, Any]) -> Any:
     """Raises Unanswered, or ValueError if the answer is no JSON. `base` may end in `path`."""
     import httpx
 
+    from sonia_tui.tools._http import client
+
     url = base.rstrip("/").removesuffix(path) + path
     deadline, body = time.monotonic() + limits.FETCH_SECONDS, bytearray()
     try:
-        with httpx.stream(
-            "GET", url, params=dict(query), headers={"User-Agent": _AGENT},
-            timeout=limits.FETCH_SECONDS, trust_env=not _is_local(url),
-        ) as response:  # fmt: skip
+        asking = client(headers={"User-Agent": _AGENT}, timeout=limits.FETCH_SECONDS)
+        with asking.stream("GET", url, params=dict(query)) as response:
             if response.status_code != 200:
                 raise Unanswered("web.refused", response.status_code)
             for block in response.iter_bytes():
@@ -103,7 +101,7 @@ def fetch_json(base: str, path: str, query: Mapping[str, Any]) -> Any:
                 if len(body) > limits.FETCHED_BYTES or time.monotonic() > deadline:
                     raise Unanswered("web.too_much")
         return json.loads(body)
-    except (httpx.HTTPError, httpx.InvalidURL, ImportError):
+    except (httpx.HTTPError, httpx.InvalidURL):
         raise Unanswered("web.unreachable") from None
     except RecursionError:
         raise ValueError from None
@@ -122,12 +120,3 @@ def quoted_for_a_model(text: str) -> str:
 def _query_in(phrase: Phrase) -> slots.Filled:
     fits = slots.is_content(phrase) and len(phrase.text) <= 300
     return {"query": phrase.text} if fits else None
-
-
-def _is_local(url: str) -> bool:
-    """A server on this machine is never reached through a proxy."""
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

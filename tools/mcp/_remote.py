@@ -9,7 +9,7 @@ import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
-from sonia_tui.tools._abilities.web import _is_local
+from sonia_tui.tools import _http
 from sonia_tui.tools.mcp import session
 from sonia_tui.tools.mcp.config import ServerConfig
 
@@ -42,11 +42,13 @@ class Remote:
                 yield streams
 
     def _client(self, *_: object, **__: object) -> httpx2.AsyncClient:
+        url = _http.web_address(self._config.url)
         return httpx2.AsyncClient(
             # Unpacked, a small answer could pass any limit.
             headers={"Accept-Encoding": "identity", **self._config.headers},
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            trust_env=not _is_local(self._config.url),
+            trust_env=False,
+            proxy=_http.proxy_for(url) if url else None,
             event_hooks={"response": [self._answered]},
         )
 

@@ -139,7 +139,6 @@ def test_200_turns_never_overflow_a_small_context(open_model):
     [
         ("tools", "registry.ollama.ai/library/gemma:latest does not support tools"),
         ("tools", '"auto" tool choice requires --enable-auto-tool-choice'),
-        ("chat_template_kwargs", "Unrecognized request argument: chat_template_kwargs"),
         ("reasoning_effort", "invalid reasoning value: 'none'"),
     ],
 )

@@ -75,7 +75,7 @@ def test_pi_sees_only_what_was_heard_and_kept(open_pi, server, tmp_path):
 def test_pi_recovers_from_a_failed_answer_and_from_being_killed(open_pi, server, tmp_path):
     model = open_pi()
     talk = Talk(model)
-    server.script(Reply("out of memory", status=500), "Back.", Reply("So", hold=threading.Event()))
+    server.script(Reply("out of memory", status=400), "Back.", Reply("So", hold=threading.Event()))
     with pytest.raises(SoniaError, match="out of memory"):
         talk.ask("Hello?")
     assert talk.retry() == "Back."
@@ -90,6 +90,12 @@ def test_pi_recovers_from_a_failed_answer_and_from_being_killed(open_pi, server,
     model.close()
     assert not psutil.pid_exists(model.process.child.pid)
     assert not list((tmp_path / "temporary").glob("sonia-pi-*"))
+
+
+def test_pis_own_retry_is_waited_for(open_pi, server, tmp_path):
+    (tmp_path / "agent" / "settings.json").write_text('{"retry": {"baseDelayMs": 1}}')
+    server.script(Reply("overloaded", status=503), Reply("Half a", cut=True), "Whole.")
+    assert Talk(open_pi(pi_command=f"{program('pi')} -c")).ask("Hello?") == "Whole."
 
 
 @pytest.mark.parametrize("opted_in", [False, True])

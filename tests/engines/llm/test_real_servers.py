@@ -1,4 +1,4 @@
-"""SmolLM2-135M under the embedded server, and under llama.cpp's own `llama-server`."""
+"""SmolLM2-135M under the embedded server, and under llama.cpp's own `llama-server` and Ollama."""
 
 import os
 import signal
@@ -14,12 +14,14 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.events import Loading, Notice
 from sonia_tui.engines.llm import embedded, survey
+from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.judges import turn_is_over
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import SYSTEM, TIMER, Background, Talk
 from tests.support.llama_server import llama_server
+from tests.support.ollama import ollama
 from tests.support.waiting import wait_until
 
 MODEL = "smollm2-135m"
@@ -108,6 +110,25 @@ def test_a_real_overflow_drops_old_exchanges(weights, open_model, tmp_path):
             talk.conversation.add_assistant("It is sunny and warm outside.")
         assert talk.ask("What is the capital of France?")
     assert "exceeds the available context size" in (tmp_path / "log").read_text()
+
+
+def test_ollama_chats_fills_in_a_tool_and_is_quoted(weights, open_model, tmp_path):
+    with ollama(weights, tmp_path, "little") as address:
+        model = open_model(llm_base_url=address, **BRIEF | {"llm_model": "", "llm_max_tokens": 40})
+        talk = Talk(model, tools=[TIMER])
+        assert "Paris" in talk.ask("What is the capital of France?")
+        assert (model.name, model.is_small) == ("little:latest", True)
+        spec = replace(TIMER, parameters={**TIMER.parameters, "required": ["seconds"]})
+        call = model.fill(spec, "Set a timer for 30 seconds.", "en", Cancellation())
+        assert call.arguments == {"seconds": 30}
+        assert survey.survey(Endpoint(address, ""), "", Cancellation()).settled
+        with pytest.raises(SoniaError, match="model 'absent' not found"):
+            Talk(open_model(llm_base_url=address, llm_model="absent")).ask("Hello?")
+
+
+def test_a_reply_that_reaches_its_limit_says_so(model):
+    *_, last = Talk(model, "You write long stories.").begin("Tell a long story.")
+    assert "length limit" in last.why
 
 
 def test_the_embedded_server_is_private(started):

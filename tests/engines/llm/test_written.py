@@ -52,7 +52,7 @@ WRITTEN = [
     "<tool_call>set_timer<arg_key>seconds</arg_key><arg_value>60</arg_value></tool_call>",
     "<set_timer><seconds>60</seconds></set_timer>",
     '<set_timer seconds="60"/>',
-    f"<|python_tag|>{CALL}<|eom_id|>",
+    f"<|python_tag|>{CALL}",
     "<|python_tag|>set_timer.call(seconds=60)",
     f"<|tool_call|>[{CALL}]",
     "<|tool_call_start|>[set_timer(seconds=60)]<|tool_call_end|>",

@@ -87,6 +87,14 @@ def test_a_refused_model_is_not_asked_for_again_until_told_to(hub, settings):
     assert chosen(settings) == chosen(settings) == BEST
 
 
+@pytest.mark.parametrize("status", [429, 500, 503])
+def test_a_passing_fault_of_the_hub_is_not_held_against_a_model(hub, settings, status):
+    hub.status[BEST.repo] = status
+    assert chosen(settings) == SECOND
+    hub.status.clear()
+    assert chosen(settings) == BEST
+
+
 def test_a_model_that_lost_before_is_tried_when_all_others_fail(hub, settings):
     def only_best(model, folder):
         if model != BEST:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from sonia_tui.config.catalogue import _REVISIONS
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.models.cache import hub_cache
 from sonia_tui.engines.models.download import download
@@ -158,7 +159,7 @@ def test_a_disk_that_fills_on_the_way_loses_nothing(hub):
     run = in_new_process(
         "", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
     )
-    assert "SoniaError: Cannot store models in" in run.stderr
+    assert "Error: Cannot store models in" in run.stderr
     events = []
     assert (fetch(emit=events.append) / "weights.bin").read_bytes() == WEIGHTS
     assert events[0].done_bytes == 300_000
@@ -215,3 +216,29 @@ def test_the_cache_is_found_by_the_hubs_variables(monkeypatch, tmp_path):
     ]:
         monkeypatch.setenv(name, str(tmp_path / name))
         assert hub_cache() == tmp_path / name / below
+
+
+def test_a_busy_hub_is_waited_for_as_long_as_it_asks(hub, monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    hub.busy = [7, None, 9]
+    assert (fetch(["weights.bin"]) / "weights.bin").read_bytes() == WEIGHTS
+    assert list(filter(None, waits)) == [7, 9]
+
+
+@pytest.mark.parametrize(
+    ("busy", "cause"), [([3600], "HTTP 429.*Slow"), ([None, 3600], r"stopped at 0% \(HTTP 429\)")]
+)
+def test_a_hub_that_stays_busy_is_the_cause_given(hub, busy, cause):
+    hub.busy = list(busy)
+    with pytest.raises(SoniaError, match=cause):
+        fetch(["weights.bin"])
+
+
+@pytest.mark.parametrize("has_only_latest", [False, True])
+def test_a_tested_model_comes_at_its_tested_commit_if_the_hub_has_it(hub, has_only_latest):
+    repo, pinned = next(iter(_REVISIONS.items()))
+    hub.repos[repo], hub.has_only_latest = {"config.json": b"{}"}, has_only_latest
+    download(repo, ["config.json"], "voice", print)
+    asked = [path.split("/")[4] for method, path, _ in hub.requests if method == "HEAD"]
+    assert asked == [pinned] + ["main"] * has_only_latest

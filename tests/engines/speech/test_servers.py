@@ -16,13 +16,15 @@ from sonia_tui.engines.speech import server as client
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.opening import list_voices, open_recogniser, open_voice
 from tests.engines.speech.listening import said
-from tests.support.chat_server import ChatServer
+from tests.support.chat_server import ChatServer, event
 from tests.support.stage import Stage
+from tests.support.waiting import wait_until
 
 KEY = "secret-speech-key"
 RATE = 48_000
 HUM = np.pad(0.5 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE), (RATE // 4, 0))
 SPEECH = np.full(HEARING_RATE, 0.25, np.float32)
+TAIL = 10_240  # 640 ms
 
 
 class AudioServer(ThreadingHTTPServer):
@@ -34,6 +36,10 @@ class AudioServer(ThreadingHTTPServer):
         self.streams = True
         self.sound = HUM
         self.states_length = True
+        self.needs_voice = False
+        self.mode = "offline"
+        self.has_live_route = True
+        self.heard_live = []  # samples
         self.fault = None  # a status and a body
         self.may_finish = threading.Event()
         self.may_finish.set()
@@ -48,14 +54,31 @@ class AudioServer(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        models = [{"id": "voxtral", "task": "asr"}, {"id": "pocket", "task": "tts"}]
+        models = [{"id": "voxtral", "task": "asr", "mode": self.server.mode}]
+        models += [{"id": "pocket", "task": "tts"}]
         answers = {
             "/v1/models": {"data": models},
             "/v1/audio/voices?model=pocket": {"voices": ["alba", "marius"]},
         }
         self.answer(*self.server.fault or (200, json.dumps(answers[self.path]).encode()))
 
+    def hear_live(self):
+        def say(kind, **fields):
+            self.wfile.write(event({"type": f"transcript.text.{kind}", **fields}))
+
+        self.answer(200 if self.server.has_live_route else 404, b"")
+        samples = 0
+        while self.server.has_live_route and (size := int(self.rfile.readline() or b"0", 16)):
+            samples += len(self.rfile.read(size + 2)[:-2]) // 2
+            say("delta", delta=" word")
+        if self.server.has_live_route:
+            self.server.heard_live.append(samples)
+            say("done", text="The whole of it.")
+
     def do_POST(self):
+        if self.path.startswith("/v1/audio/transcriptions/live?model=voxtral&sample_rate=16000"):
+            self.hear_live()
+            return
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.server.fault:
             self.answer(*self.server.fault)
@@ -80,7 +103,9 @@ class Handler(BaseHTTPRequestHandler):
     def speak(self, body):
         request = json.loads(body)
         self.server.requests.append(request)
-        if "stream_format" not in request:
+        if self.server.needs_voice and "voice" not in request:
+            self.answer(500, b'{"error": {"message": "prepare() requires a session voice"}}')
+        elif "stream_format" not in request:
             soundfile.write(wav := io.BytesIO(), self.server.sound, RATE, format="WAV")
             if not self.server.states_length:
                 wav.getbuffer()[4:8] = wav.getbuffer()[40:44] = bytes(4)
@@ -187,7 +212,32 @@ def test_an_utterance_is_uploaded_as_wav_and_captions_ask_nothing(server, settin
     _, detecting, told = server.requests
     audio, rate = soundfile.read(io.BytesIO(detecting.pop("file")))
     assert (rate, detecting, told["language"]) == (HEARING_RATE, {"model": b"voxtral"}, b"en")
-    assert np.allclose(audio, SPEECH, atol=1e-4)
+    assert np.allclose(audio, np.pad(SPEECH, (0, TAIL)), atol=1e-4)
+
+
+def test_a_streaming_model_captions_as_the_sound_arrives(server, settings):
+    server.mode = "streaming"
+    utterance = open_recogniser(settings, print, None).begin("en")
+    server.requests.clear()
+    wait_until(lambda: utterance.caption(SPEECH[:8000]) == "word")
+    assert utterance.transcribe(SPEECH).text == "The whole of it."
+    utterance.caption(SPEECH)  # one that was under way
+    utterance.caption(np.tile(SPEECH, 2))  # the user went on
+    utterance.transcribe(np.tile(SPEECH, 3))
+    assert (server.heard_live, server.requests) == ([16_000 + TAIL, 48_000 + TAIL], [])
+
+
+def test_a_server_with_no_live_route_still_gets_the_upload(server, settings):
+    server.mode, server.has_live_route = "streaming", False
+    utterance = open_recogniser(settings, print, None).begin("it")
+    assert utterance.caption(SPEECH) == ""
+    assert utterance.transcribe(SPEECH).text == "Che ore sono?"
+
+
+def test_a_model_with_no_default_voice_is_given_its_first(server, settings):
+    server.needs_voice = True
+    assert len(said(open_voice(settings, print), "Hello."))
+    assert [request.get("voice") for request in server.requests] == [None, "alba", "alba"]
 
 
 def test_long_speech_is_uploaded_once_in_pieces(server, settings):
@@ -220,7 +270,7 @@ def test_a_server_that_is_down_at_the_start_serves_once_it_is_up(server, setting
     [
         ((401, b""), "SONIA_SPEECH_API_KEY"),
         ((500, json.dumps({"error": {"message": f"bad {KEY}"}}).encode()), r"500 \(bad …\)"),
-        ((503, b"<html>\nbusy"), r"503 \(<html> busy\)"),
+        ((503, b"<html>\nbusy"), r"503 \(busy\)"),
         ((200, b"<html>"), "did not answer as"),
         ((200, b'{"text": null}'), "did not answer as"),
     ],
