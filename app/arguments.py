@@ -35,12 +35,14 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )  # fmt: skip
     parser.add_argument("--version", action="store_true", help=tr("cli.version"))
-    parser.add_argument("--plain", action="store_true", help=tr("cli.plain"))
+    parser.add_argument("--plain", "--cli", action="store_true", help=tr("cli.plain"))
     parser.add_argument("--json", action="store_true", help=tr("cli.json"))
     parser.add_argument("--transcript", action="store_true", help=tr("cli.transcript"))
     parser.add_argument("--text", action="store_true", help=tr("cli.text"))
-    parser.add_argument("--input", type=_path, metavar="FILE", help=tr("cli.input"))
-    parser.add_argument("--output", type=_path, metavar="FILE", help=tr("cli.output"))
+    parser.add_argument("--input", "--input-wav", type=_path, metavar="FILE", help=tr("cli.input"))
+    parser.add_argument(
+        "--output", "--output-wav", type=_path, metavar="FILE", help=tr("cli.output")
+    )
     parser.add_argument("--stream", action="store_true", help=tr("cli.stream"))
     parser.add_argument("--list-voices", action="store_true", help=tr("cli.list_voices"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="sonia-tui")

@@ -1,7 +1,9 @@
 """The shape of chat.json: the original Sonia's, with a few more fields that it ignores."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,22 +14,37 @@ from sonia_tui.tools.contract import new_call_id
 
 VERSION = 1
 _LATEST = 10**11  # later times are no dates
+_HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
+_END = b"\n]}\n"
 
 
 class Encoder:
-    """Encodes each entry once. Encoding 10,000 in one call would hold up the audio threads."""
-
-    def __init__(self) -> None:
-        self._rows: dict[int, str] = {}  # an id is never reused, and its entry never changes
-
     def text(self, conversation: Conversation) -> str:
         # Entries first: read in this order, `next_id` is never behind them.
-        self._rows = {
-            entry.id: self._rows.get(entry.id) or json.dumps(_stored(entry), ensure_ascii=False)
-            for entry in conversation.entries
-        }
-        rows = ",\n".join(self._rows.values())
-        return f'{{"v": {VERSION}, "next_id": {conversation.next_id}, "entries": [\n{rows}\n]}}\n'
+        return _document(conversation.entries, conversation.next_id)
+
+
+def _document(entries: Sequence[Entry], next_id: int) -> str:
+    return f'{{"v": {VERSION}, "next_id": {next_id}, "entries": [\n{_rows(entries)}{_END.decode()}'
+
+
+def _rows(entries: Sequence[Entry]) -> str:
+    """One to a line. Encoding 10,000 in one call would hold up the audio threads."""
+    return ",\n".join(json.dumps(_stored(entry), ensure_ascii=False) for entry in entries)
+
+
+def _whole_rows(data: bytes) -> Conversation | None:
+    """What is left of a file of ours whose end is damaged, as by a power cut."""
+    if not (head := _HEAD.match(data)):
+        return None
+    document = json.loads(head[0] + _END)
+    with suppress(KeyError, TypeError, ValueError, RecursionError):
+        for line in data[head.end() :].split(b"\n"):
+            _entry(row := json.loads(line.rstrip(b",")))
+            document["entries"].append(row)
+    with suppress(ValueError):
+        return from_document(document) if document["entries"] else None
+    return None
 
 
 def from_document(document: Any) -> Conversation:

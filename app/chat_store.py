@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from sonia_tui.app.chat_format import VERSION, Encoder, from_document
+from sonia_tui.app._chat_file import ChatFile
+from sonia_tui.app.chat_format import VERSION, _whole_rows, from_document
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import StoredFile, write_private
+from sonia_tui.config.storage import StoredFile
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Emit, Notice
@@ -37,18 +38,22 @@ class ChatStore:
             return self._conversation
         with suppress(OSError):  # a read-only folder can still be read; the first save says so
             self._take_folder()
+        file = StoredFile(self._path, VERSION, self._warn)
         try:
-            stored = StoredFile(self._path, VERSION, self._warn).load(from_document)
+            stored = file.load(from_document, _whole_rows)
         except SoniaError:
             self._lock.release()
             raise
         self._conversation = stored or Conversation()
-        if stored is None and self._path.exists():  # damaged, and it could not be set aside
+        if not file._writable:  # damaged, and it could not be set aside
             return self._conversation
+        self._file = ChatFile(self._path, self._conversation)
         self._conversation.on_change = self._changed
         self._writing = True
         self._writer = threading.Thread(target=self._write_changes, name="chat-store", daemon=True)
         self._writer.start()
+        if stored and not self._path.exists():  # what was rescued
+            self._changed()
         return self._conversation
 
     def flush(self) -> None:
@@ -88,7 +93,6 @@ class ChatStore:
             self._state.notify_all()
 
     def _write_changes(self) -> None:
-        encoder = Encoder()
         while True:
             with self._state:
                 self._state.wait_for(
@@ -98,17 +102,17 @@ class ChatStore:
                 if not self._writing:
                     return
                 covered = self._changes
-            self._save(encoder.text(self._conversation))
+            self._save()
             with self._state:
                 self._tried = covered
                 self._state.notify_all()
 
-    def _save(self, text: str) -> None:
+    def _save(self) -> None:
         try:
             if not self._lock.is_locked:
                 with suppress(OSError):
                     self._take_folder()
-            write_private(self._path, text)
+            self._file.save()
         except SoniaError as error:
             if not self._failing:
                 self._emit(Notice("error", tr("chat.not_saved", cause=error)))

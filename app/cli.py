@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # How long a busy interface may keep the audio threads from Python; the default is 5 ms.
 SWITCH_INTERVAL_S = 0.001
+_FLUSH_S = 0.3
 
 
 def main() -> NoReturn:
@@ -28,15 +30,37 @@ def main() -> NoReturn:
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    threading.excepthook = _report_dead_thread
     try:
         status = _run_reporting_errors()
+        _flush()
     except SystemExit as ending:
         status = int(ending.code or 0)
+        flushing = threading.Thread(target=_flush, daemon=True)
+        flushing.start()
+        flushing.join(_FLUSH_S)  # nobody may be reading
+    # A model in mid-run cannot be stopped, and would crash an interpreter that shuts down under it.
+    os._exit(status)
+
+
+def _flush() -> None:
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):
             stream.flush()
-    # A model in mid-run cannot be stopped, and would crash an interpreter that shuts down under it.
-    os._exit(status)
+
+
+def _report_dead_thread(death: threading.ExceptHookArgs) -> None:
+    if isinstance(death.exc_value, Exception):
+        _report_bug("a thread", "tui.thread_died", death.exc_value)
+
+
+def _report_bug(where: str, key: str, error: Exception) -> None:
+    """Its message is left out, as it may hold a key."""
+    from sonia_tui.config import _log
+    from sonia_tui.config.strings import tr
+
+    text = _log.unexpected(where, error, tr(key, cause=type(error).__name__))
+    print(f"sonia-tui: {text}", file=sys.stderr)
 
 
 def _run_reporting_errors() -> int:
@@ -59,6 +83,9 @@ def _run_reporting_errors() -> int:
         return error.exit_status
     except BrokenPipeError:  # a reader such as `head` may leave when it likes
         return 0
+    except Exception as error:
+        _report_bug("the program", "cli.crashed", error)
+        return 1
 
 
 def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
@@ -116,6 +143,7 @@ def _converse(options: Namespace, loaded: LoadedSettings) -> int:
     from sonia_tui.app.collector import spare_the_collector
     from sonia_tui.app.session import Session, device_sound, no_sound
 
+    _begin_log(loaded.settings.engine)
     session = Session(loaded.settings, no_sound if options.text else device_sound)
     session.warnings, session.is_reachable = loaded.warnings, True
     session.subscribe(spare_the_collector)
@@ -130,6 +158,13 @@ def _converse(options: Namespace, loaded: LoadedSettings) -> int:
         return run_tui(session)
     finally:
         session.close()
+
+
+def _begin_log(engine: str) -> None:
+    from sonia_tui.config import _log
+
+    _log.note(f"start: {engine}, {_log.this_install()}")
+    _log.keep_native_crashes()
 
 
 def _renderer(options: Namespace) -> Render:

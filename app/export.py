@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +14,8 @@ from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.tools.secrets import without_secrets
+
+_MARKUP = re.compile(r"[`*<\[\\~|]|&#?\w+;|(?<![^\W_])_|^(\s|[#>=+-]|\d+[.)])(?<!\n)", re.MULTILINE)
 
 
 def export_conversation(lines: Sequence[Line], settings: Settings, destination: str = "") -> Path:
@@ -41,11 +44,17 @@ def shareable(text: str, settings: Settings) -> str:
 def _section(line: Line) -> str:
     match line:
         case User():
-            return f"## {tr('tui.you')}\n\n{line.text}"
+            return f"## {tr('tui.you')}\n\n{_as_text(line.text)}"
         case Assistant():
             mark = f"\n\n*({tr('tui.interrupted')})*" if line.interrupted else ""
-            return f"## Sonia\n\n{line.text}{mark}"
+            return f"## Sonia\n\n{_as_text(line.text)}{mark}"
         case ToolUsed():
             body = f"{json.dumps(dict(line.arguments), ensure_ascii=False)}\n{line.result}"
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
-            return f"### {'✓' if line.ok else '✗'} {line.name}\n\n{fence}\n{body}\n{fence}"
+            name = re.sub(r"[^\w.-]", "?", line.name)  # a model may have made it up
+            return f"### {'✓' if line.ok else '✗'} {name}\n\n{fence}\n{body}\n{fence}"
+
+
+def _as_text(message: str) -> str:
+    """Indented if any of it could be read as Markdown, which then shows it as it is."""
+    return textwrap.indent(inert(message), "    ") if _MARKUP.search(message) else message

@@ -1,6 +1,6 @@
 """What a front end may use of a session."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,6 +10,7 @@ from sonia_tui.engines.events import Event
 
 Listener = Callable[[Event, float], None]
 """Gets each event with its time in seconds, in order, on any thread. It must not block."""
+ChangeSettings = Callable[[Mapping[str, object]], Awaitable[None]]
 
 
 @dataclass(frozen=True)

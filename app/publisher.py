@@ -1,15 +1,19 @@
 """Hands events to the front ends on a thread of its own, so that none can hold up the audio."""
 
+import sys
 import threading
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass, replace
 from queue import SimpleQueue
 from typing import Any
 
 from sonia_tui.app.port import Listener
+from sonia_tui.config import _log
+from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Assistant, Event, Notice, Timeline, ToolUsed
+from sonia_tui.engines.events import Assistant, Event, Loading, Notice, Timeline, ToolUsed
 from sonia_tui.tools.secrets import without_secrets
 
 MAX_WAITING = 10_000
@@ -23,6 +27,7 @@ class Publisher:
         self._clock = clock
         self._queue: SimpleQueue[tuple[Event, float] | threading.Event | None] = SimpleQueue()
         self._dropped = 0
+        self._faulty: list[Listener] = []
         self._ended = False
         self._thread = threading.Thread(target=self._run, name="events", daemon=True)
         self._thread.start()
@@ -30,6 +35,8 @@ class Publisher:
     def emit(self, event: Event) -> None:
         if self._ended or (isinstance(event, Timeline) and not self.settings.debug_timeline):
             return
+        if isinstance(event, Notice | Loading):
+            _note_in_log(event)
         if self._queue.qsize() >= MAX_WAITING:
             self._dropped += 1
             return
@@ -63,7 +70,29 @@ class Publisher:
             if self.settings.secrets:
                 event = _redacted(event, self.settings)
             for listener in tuple(self.listeners):
-                listener(event, time)
+                self._tell(listener, event, time)
+
+    def _tell(self, listener: Listener, event: Event, time: float) -> None:
+        try:
+            listener(event, time)
+        except Exception as error:  # the others, and its own later events, must not be lost too
+            if listener not in self._faulty:
+                self._faulty.append(listener)
+                text = tr("session.listener_failed", cause=type(error).__name__)
+                self.emit(Notice("error", _log.unexpected("a listener", error, text)))
+
+
+def _note_in_log(event: Notice | Loading) -> None:
+    """Where a notice came from, since its text may quote the user."""
+    if isinstance(event, Loading) and event.stage in ("ready", "skipped"):
+        _log.note(f"{event.role}: {event.model.rpartition('/')[2]} {event.stage}")
+    elif isinstance(event, Notice) and event.level != "info":
+        where = "\n".join(_log.places(traceback.extract_stack(limit=7))[:-2])
+        _log.note(f"{event.level} shown from\n{where}")
+    else:
+        return
+    if isinstance(error := sys.exception(), SoniaError):
+        _log.failure("what led to that", error)
 
 
 def _redacted(value: Any, settings: Settings) -> Any:

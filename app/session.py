@@ -17,6 +17,7 @@ from sonia_tui.app.port import Choices, Listener
 from sonia_tui.app.publisher import Publisher
 from sonia_tui.app.tally import Tally
 from sonia_tui.app.typed import read_line
+from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.loading import change_settings, save_settings
 from sonia_tui.config.settings import Settings
@@ -159,6 +160,14 @@ class Session:
             pass
         self._publisher.drain()
 
+    def wait_until_heard(self, with_reply: bool = True) -> None:
+        """Until the sound so far has been recognised, and what came of it has been shown."""
+        heard = threading.Event()
+        self._worker.result().when_heard(heard.set, with_reply)
+        while not heard.wait(0.1) and not self._closed:
+            pass
+        self._publisher.drain()
+
     def close(self) -> None:
         """Ends every child process and stores the conversation. The summary is the last event."""
         if self._closed:
@@ -182,9 +191,11 @@ class Session:
         try:
             self._work()
         except (ImportError, OSError) as error:
-            self._fail(SoniaError(tr("session.broken_install", cause=error)))
+            text = tr("session.broken_install", cause=error)
+            self._fail(SoniaError(_log.unexpected("the start", error, text)))
         except Exception as error:  # or the screen would say "Loading" for ever
-            self._fail(SoniaError(tr("engine.crashed", cause=f"{type(error).__name__}: {error}")))
+            text = tr("engine.crashed", cause=f"{type(error).__name__}: {error}")
+            self._fail(SoniaError(_log.unexpected("the start", error, text)))
 
     def _work(self) -> None:
         from sonia_tui.engines.worker import Worker
@@ -196,7 +207,7 @@ class Session:
         conversation = self._open_conversation()
         if conversation is None:
             return
-        if conversation.entries:
+        if conversation._recent:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
         self._worker.set_result(worker)

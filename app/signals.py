@@ -3,10 +3,12 @@
 import os
 import signal
 import threading
+import time
 from typing import NoReturn
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _NUDGE = signal.SIGURG  # ignored by default, so nothing else depends on it
+_LAST_RESORT_S = 5.0  # closing takes 2 at most, unless it is stuck writing where nobody reads
 
 
 def unwind_on_signals() -> None:
@@ -27,6 +29,8 @@ def _unwind(number: int, _frame: object) -> NoReturn:
 
 def _nudge(reader: int, main_thread: int) -> None:
     """Any thread may catch a signal, but its handler runs only once the main one wakes."""
-    while caught := os.read(reader, 1):
-        if caught[0] in ENDING_SIGNALS:
-            signal.pthread_kill(main_thread, _NUDGE)
+    while (caught := os.read(reader, 1)[0]) not in ENDING_SIGNALS:
+        pass
+    signal.pthread_kill(main_thread, _NUDGE)
+    time.sleep(_LAST_RESORT_S)
+    os._exit(128 + caught)

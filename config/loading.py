@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from sonia_tui.config._original import in_our_terms
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.paths import config_file
 from sonia_tui.config.safe_text import exact
@@ -143,13 +144,14 @@ def _from_config(path: Path) -> Iterator[_Given]:
 
 
 def _from_env_file(path: Path, warn: Callable[[str], None]) -> Iterator[_Given]:
-    variables = {key.upper(): raw for key, raw in read_env_file(path).items()}
+    written = {key.upper(): raw for key, raw in read_env_file(path).items()}
+    variables, spelt = in_our_terms(written, path.parent)
     for key, raw in variables.items():
         if isinstance(KINDS.get(VARIABLES.get(key, "")), Location):
             variables[key] = os.path.expandvars(raw)
     shown = exact(str(path))
     yield from _from_variables(
-        variables, lambda key: tr("settings.from_file", key=key, path=shown), warn
+        variables, lambda key: tr("settings.from_file", key=spelt.get(key, key), path=shown), warn
     )
 
 

@@ -44,16 +44,22 @@ class StoredFile:
         self._warn = warn
         self._writable = writable
 
-    def load(self, parse: Callable[[Any], Content]) -> Content | None:
+    def load(
+        self,
+        parse: Callable[[Any], Content],
+        rescue: Callable[[bytes], Content | None] | None = None,
+    ) -> Content | None:
         """What `parse` makes of the JSON, or None if the file is missing or damaged.
 
-        `parse` rejects a wrong shape with KeyError, TypeError or ValueError.
+        `parse` rejects a wrong shape with KeyError, TypeError or ValueError. `rescue` gives what
+        can be saved of a damaged file.
         """
+        data = b""
         try:
             if self.path.stat().st_size > limits.STORED_FILE_BYTES:
                 megabytes = limits.STORED_FILE_BYTES // 10**6
                 raise SoniaError(tr("storage.too_large", path=self.path, megabytes=megabytes))
-            document = json.loads(self.path.read_bytes())
+            document = json.loads(data := self.path.read_bytes())
             if isinstance(document, dict) and document.get("v", 1) > self._version:
                 raise SoniaError(tr("storage.newer", path=self.path, version=document["v"]))
             return parse(document)
@@ -63,14 +69,15 @@ class StoredFile:
             cause = error.strerror
             raise SoniaError(tr("storage.cannot_read", path=self.path, cause=cause)) from error
         except (KeyError, TypeError, ValueError, RecursionError):
-            self._set_aside()
-            return None
+            rescued = rescue(data) if rescue else None
+            self._set_aside(is_rescued=rescued is not None)
+            return rescued
 
     def save(self, fields: Mapping[str, object]) -> None:
         if self._writable:
             write_private(self.path, json.dumps({"v": self._version, **fields}, ensure_ascii=False))
 
-    def _set_aside(self) -> None:
+    def _set_aside(self, is_rescued: bool = False) -> None:
         if not self._writable:
             self._warn(tr("storage.damaged", path=self.path))
             return
@@ -82,4 +89,5 @@ class StoredFile:
             self._writable = False
             self._warn(tr("storage.damaged", path=self.path))
         else:
-            self._warn(tr("storage.set_aside", path=self.path, aside=aside))
+            key = "storage.rescued" if is_rescued else "storage.set_aside"
+            self._warn(tr(key, path=self.path, aside=aside))

@@ -14,7 +14,7 @@ class ClaimWatch:
     def __init__(self, context: EngineContext, words: str, is_a_line: bool, wary: bool) -> None:
         from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
 
-        now, earlier = deeds_in(context.conversation.entries, context.toolbox)
+        now, earlier = deeds_in(context.conversation._recent, context.toolbox)
         if not is_a_line:
             now, earlier = [], earlier + now
         self._guard = ClaimGuard(words, now, earlier, wary)

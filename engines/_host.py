@@ -72,13 +72,13 @@ class WorkerHost(Host):
         self._post(self.on_doze)
 
     def last_words(self) -> str:
-        messages = (entry.message for entry in reversed(self._conversation.entries))
+        messages = (entry.message for entry in reversed(self._conversation._recent))
         return next(
             (m["content"] for m in messages if m["role"] == "assistant" and m["content"]), ""
         )
 
     def recent_tools(self) -> Sequence[str]:
-        entries = self._conversation.entries
+        entries = self._conversation._recent
         recent = entries[_start_of_recent(entries) :]
         pairs = pairwise(recent)
         return [name for call, result in pairs if result.ok for name in _names_called(call)]

@@ -96,6 +96,10 @@ class Engine(ABC):
         """Whether a recording that has ended should go on as silence, to get its reply."""
         return self.activity != "listening"
 
+    def _is_behind(self, with_reply: bool) -> bool:
+        """Whether it is still recognising the frames so far, or preparing an early reply."""
+        return False
+
     def _lend_recogniser(self) -> Recogniser | None:
         """For dictation, which otherwise loads one."""
         return None

@@ -23,26 +23,48 @@ class Entry:
     at: float | None = field(default=None, compare=False)  # Unix time
 
 
+# A turn looks at between this many entries and twice as many, so it costs the same at any length.
+_RECENT = 1000
+
+
 class Conversation:
     """Changed on the engine's thread only. `entries` is a snapshot that any thread may keep."""
 
+    _recent: tuple[Entry, ...]
+    _snapshot: tuple[tuple[Entry, ...], tuple[Entry, ...]]  # a `_recent`, and all the entries then
+
     def __init__(self, entries: Sequence[Entry] = (), next_id: int = 1) -> None:
-        self.entries = tuple(entries)
+        self.entries = entries
         self.next_id = max([next_id, *(entry.id + 1 for entry in entries)])
         self.on_change: Callable[[], None] = lambda: None
         self._before_cut: tuple[Entry, ...] = ()
         self._request_in: Callable[[str, Language], str] = lambda words, language: words
 
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        recent, (made_for, snapshot) = self._recent, self._snapshot
+        if made_for is not recent:
+            snapshot = tuple(self._all)
+            self._snapshot = recent, snapshot
+        return snapshot
+
+    @entries.setter
+    def entries(self, entries: Sequence[Entry]) -> None:
+        whole = tuple(entries)
+        self._all = list(whole)  # only ever appended to: any other change makes a new list
+        self._recent = _newest(whole)
+        self._snapshot = self._recent, whole
+
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
         text = self._request_in(text, language)
         message, now = {"role": "user", "content": text}, int(time.time())
         self._append(Entry(self.next_id, message, language, aside=aside, at=now))
-        return User(text, language, self.entries[-1].id, now)
+        return User(text, language, self._recent[-1].id, now)
 
     def add_assistant(self, text: str, interrupted: bool = False, aside: bool = False) -> Assistant:
         message, now = {"role": "assistant", "content": text}, int(time.time())
         self._append(Entry(self.next_id, message, interrupted=interrupted, aside=aside, at=now))
-        return Assistant(text, self.entries[-1].id, interrupted, now)
+        return Assistant(text, self._recent[-1].id, interrupted, now)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
         """A call enters only together with its result, so neither can be left alone."""
@@ -53,7 +75,7 @@ class Conversation:
             Entry(self.next_id, {"role": "assistant", "content": "", "tool_calls": calls}),
             Entry(self.next_id + 1, answer, ok=result.ok),
         )
-        return ToolUsed(call.name, call.arguments, result.ok, result.text, self.entries[-1].id)
+        return ToolUsed(call.name, call.arguments, result.ok, result.text, self._recent[-1].id)
 
     def index_of(self, checkpoint: int) -> int:
         for index, entry in enumerate(self.entries):
@@ -100,10 +122,21 @@ class Conversation:
 
     def _append(self, *entries: Entry) -> None:
         self.next_id += len(entries)
-        self.entries += entries
+        self._all += entries
+        self._recent = _newest(self._recent + entries)
         self.on_change()
 
     def _cut(self, kept: tuple[Entry, ...]) -> None:
         if len(kept) < len(self.entries):
             self._before_cut, self.entries = self.entries, kept
             self.on_change()
+
+
+def _newest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Cut seldom, so that a server's cache holds, and never between a call and its result."""
+    if len(entries) <= 2 * _RECENT:
+        return entries
+    start = len(entries) - _RECENT
+    while start and entries[start].message["role"] == "tool":
+        start -= 1
+    return entries[start:]

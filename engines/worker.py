@@ -10,6 +10,7 @@ from typing import get_args
 
 import numpy as np
 
+from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.loading import change_settings
 from sonia_tui.config.settings import Settings
@@ -81,7 +82,7 @@ class Worker:
         self._closed = False
         self._muted = settings.listen_mode == "push-to-talk"
         self._state: State | None = None
-        self._when_idle: list[Callable[[], None]] = []
+        self._awaited: list[tuple[Callable[[], bool], Callable[[], None]]] = []
         self._crashes: deque[float] = deque(maxlen=CRASHES_TOLERATED)
 
     @property
@@ -103,7 +104,16 @@ class Worker:
 
     def when_idle(self, callback: Callable[[], None]) -> None:
         """Call back once all that was sent has been dealt with, or waits for the user."""
-        self.inbox.put_job(lambda: self._when_idle.append(callback))
+        self.inbox.put_job(lambda: self._awaited.append((self._is_idle, callback)))
+
+    def when_heard(self, callback: Callable[[], None], with_reply: bool = True) -> None:
+        """Call back once the engine has caught up with the sound so far."""
+
+        def has_caught_up() -> bool:
+            engine = self.engine
+            return not (engine and (self.inbox.waiting_frames or engine._is_behind(with_reply)))
+
+        self.inbox.put_job(lambda: self._awaited.append((has_caught_up, callback)))
 
     def run(self) -> None:
         while not self._closed:
@@ -195,7 +205,8 @@ class Worker:
         was_running, now = self.engine is not None, time.monotonic()
         self._unload()
         if not isinstance(error, SoniaError):
-            error = SoniaError(tr("engine.crashed", cause=f"{type(error).__name__}: {error}"))
+            text = tr("engine.crashed", cause=f"{type(error).__name__}: {error}")
+            error = SoniaError(_log.unexpected("the engine", error, text))
         self._crashes.append(now)
         looping = (
             len(self._crashes) == CRASHES_TOLERATED and now - self._crashes[0] < CRASH_WINDOW_S
@@ -225,10 +236,9 @@ class Worker:
         if self.failure and not self._must_load:
             self._visits.end_all(self.failure)
         self._visits.tick(self.engine, self._has_a_gap, self._is_closed_by_user())
-        if self._when_idle and self._is_idle():
-            callbacks, self._when_idle = self._when_idle, []
-            for callback in callbacks:
-                callback()
+        for awaited in [each for each in self._awaited if each[0]()]:
+            self._awaited.remove(awaited)
+            awaited[1]()
 
     def _is_idle(self) -> bool:
         frames = 0 if self._sound.live else self.inbox.waiting_frames

@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib.metadata import entry_points
 from typing import TypeVar
 
+from sonia_tui.config import _log
 from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.contract import Tool, ToolCall, new_call_id
@@ -81,4 +82,5 @@ class Providers:
         if module.startswith("sonia_tui."):
             raise error
         cause = f"{type(error).__name__}: {error}"
-        self._emit(Notice("warning", tr("toolbox.left_out", name=module, cause=cause)))
+        text = tr("toolbox.left_out", name=module, cause=cause)
+        self._emit(Notice("warning", _log.unexpected("a tool provider", error, text)))

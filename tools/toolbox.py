@@ -8,6 +8,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, language_data
 from sonia_tui.config.settings import Settings
@@ -181,6 +182,8 @@ class Toolbox:
             result = failed(str(error), final=True)
         except Exception as error:  # a tool's fault must not end the conversation
             spoken = tr_in(turn.language, "toolbox.broken")
+            text = tr("toolbox.crashed", name=call.name, cause=type(error).__name__)
+            self._emit(Notice("warning", _log.unexpected("a tool", error, text)))
             result = ToolResult(False, f"{spoken} ({type(error).__name__}: {error})", spoken)
         if result.final and not result.ok and not turn.halted:
             turn.halted = True

@@ -37,7 +37,7 @@ class ConversationView(Rows, can_focus=True):
         self._suggestions: Sequence[str] = ()
         self._retry_key = retry_key
         self._items: list[Item] = []
-        self._asides = 0
+        self._asides = self._only_lines_before = 0
         self._partial: Partial | None = None
         self._unfolded: set[int] = set()
         self._selected: int | None = None
@@ -83,6 +83,7 @@ class ConversationView(Rows, can_focus=True):
         restored = transcript.reason == "restored"
         asides = [item for item in self._items if restored and not isinstance(item, Line)]
         self._items, self._asides = [*transcript.lines, *asides], len(asides)
+        self._only_lines_before = len(transcript.lines)
         self._partial = self._hovered = None
         self.release()
 
@@ -253,7 +254,9 @@ class ConversationView(Rows, can_focus=True):
         self.redraw()
 
     def _drop_oldest_aside(self) -> None:
-        gone = next(index for index, item in enumerate(self._items) if not isinstance(item, Line))
+        later = range(self._only_lines_before, len(self._items))
+        gone = next(index for index in later if not isinstance(self._items[index], Line))
+        self._only_lines_before = gone
         del self._items[gone]
         self._asides -= 1
         if self._selected is not None and self._selected > gone:

@@ -1,5 +1,6 @@
 """Markdown as rows of text. Links show their address and are never live; HTML stays text."""
 
+import re
 from collections.abc import Iterable
 from itertools import zip_longest
 
@@ -10,9 +11,12 @@ from textual.content import Content
 from sonia_tui.config.safe_text import inert
 from sonia_tui.widgets.rows import BLANK, fit, hang, joined, prose, wrap
 
-_PARSER = MarkdownIt("js-default")
+_PARSER = MarkdownIt("js-default").disable(["reference", "escape", "entity"])  # each drops text
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "strike"}
 _COLUMN_GAP = Content.styled(" │ ", "$faint")
+# What may stand around a mark, and not make it part of a sum, a path or a name.
+_BEFORE_MARK = re.compile(r"""(^|[\s(\["'“‘«—–:])$""")
+_AFTER_MARK = re.compile(r"""$|\s|[)\]"'”’»—–,;:!?…]|[.-](?!\w)|-[^\W\d]{2}""")
 _NARROWEST = 8  # nesting stops indenting here
 
 
@@ -88,13 +92,32 @@ def _table_row(cells: list[Content], widths: list[int]) -> list[Content]:
 def _inline(node: Node) -> Content:
     match node.type:
         case "text":
-            return prose(node.content)  # again, since an entity can spell a control
+            return prose(node.content)
         case "code_inline":
             return prose(node.content, "$secondary")
         case "softbreak" | "hardbreak":
             return Content("\n")
     text = BLANK.join(_inline(child) for child in node.children)
-    if address := str(node.attrs.get("href") or node.attrs.get("src") or ""):
+    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
+    if node.type == "link" and not node.markup and not _stands_alone(node):  # as in calls[0](x)
+        return Content("[") + text + prose(f"]({address})")
+    if node.type in _EMPHASIS and not _is_emphasis(node, text.plain):
+        return Content(node.markup) + text + Content(node.markup)
+    if address:
         target = BLANK if address == text.plain else prose(f" ({address})", "$muted")
         return text.stylize("underline") + target
     return text.stylize(_EMPHASIS[node.type]) if node.type in _EMPHASIS else text
+
+
+def _is_emphasis(node: Node, text: str) -> bool:
+    is_name = node.markup.startswith("_") and text.isidentifier() and node.type == "strong"
+    is_pattern = text.startswith((".", "/")) or text.endswith("/")
+    return _stands_alone(node) and not (is_name or is_pattern)
+
+
+def _stands_alone(node: Node) -> bool:
+    before, after = (
+        side.content if side and side.type == "text" else ""
+        for side in (node.previous_sibling, node.next_sibling)
+    )
+    return bool(_BEFORE_MARK.search(before[-1:]) and _AFTER_MARK.match(after))

@@ -10,6 +10,9 @@ from functools import cache
 
 import numpy as np
 
+from sonia_tui.app.subcommands._bug_report import bug_report
+from sonia_tui.app.subcommands._mcp import started_servers, state_of
+from sonia_tui.config import _log
 from sonia_tui.config.catalogue import _is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
@@ -44,6 +47,7 @@ class Caveat(SoniaError):
 
 def run(settings: Settings) -> int:
     engine_class(settings.engine)
+    report = bug_report(settings)
     if settings.engine != "cascade":
         _say(tr("doctor.other_engine", engine=settings.engine))
         settings = replace(settings, model="", voice="")  # those name that engine's own
@@ -57,8 +61,11 @@ def run(settings: Settings) -> int:
         role_name("language"): doctor.language_model,
         tr("doctor.round_trip"): doctor.round_trip,
     }
+    if settings.mcp_config:
+        checks[tr("doctor.mcp")] = doctor.mcp_servers
     failures = sum(not doctor.passes(title, check) for title, check in checks.items())
     _say(tr("doctor.failed", count=failures) if failures else tr("doctor.passed"))
+    _say("\n" + report)
     return 1 if failures else 0
 
 
@@ -80,6 +87,9 @@ class _Doctor:
             mark, finding = "✓", check()
         except SoniaError as error:
             mark, finding = "!" if isinstance(error, Caveat) else "✗", str(error)
+        except Exception as error:  # the other checks, and the report, are needed all the more
+            text = tr("cli.crashed", cause=type(error).__name__)
+            mark, finding = "✗", _log.unexpected("doctor", error, text)
         _say(f"{mark} {title}: {finding}")
         remarks, self._remarks = self._remarks, {}
         for remark in remarks:
@@ -151,6 +161,13 @@ class _Doctor:
         if SequenceMatcher(None, phrase.lower(), heard.lower()).ratio() < SAME_PHRASE:
             raise SoniaError(tr("doctor.misheard", phrase=phrase, heard=heard))
         return tr("doctor.heard", heard=heard, ms=_ms_since(began))
+
+    def mcp_servers(self) -> str:
+        servers = started_servers(self._settings)[0]
+        found = "; ".join(f"{each.name}: {state_of(each, self._settings)}" for each in servers)
+        if any(each.state in ("failed", "starting") for each in servers):
+            raise SoniaError(found)
+        return found
 
     def _note(self, event: Event) -> None:
         if isinstance(event, Notice):

@@ -21,6 +21,7 @@ from sonia_tui.app.tui.inbox import Inbox
 from sonia_tui.app.tui.keymap import Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.theme_files import load_theme
+from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import set_locale, tr
@@ -73,7 +74,10 @@ class SoniaApp(App[int], inherit_bindings=False):
     def report_dead_thread(self, death: threading.ExceptHookArgs) -> None:
         """Its traceback would go where nobody sees it."""
         cause = shareable(repr(death.exc_value), self._session.settings)
-        self._inbox.put(Notice("error", tr("tui.thread_died", cause=cause)), 0)
+        text = tr("tui.thread_died", cause=cause)
+        if death.exc_value:
+            text = _log.unexpected("a thread", death.exc_value, text)
+        self._inbox.put(Notice("error", text), 0)
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -90,7 +94,7 @@ class SoniaApp(App[int], inherit_bindings=False):
             asyncio.get_running_loop().call_later(wait, self.post_message, EventsWaiting())
             return
         self._next_update = time.monotonic() + _BETWEEN_UPDATES_S
-        if self.is_running and not self._exit:
+        if self.is_running and self.return_code is None:
             for event, seconds in self._inbox.take():
                 self.main.show(event, seconds)
                 if calls_for_alert(event, self._session.settings):

@@ -1,9 +1,10 @@
 """What each key, click, palette entry and interface command does."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable
 
 from sonia_tui.app.export import export_conversation, shareable
+from sonia_tui.app.port import ChangeSettings as ChangeSettings
 from sonia_tui.app.port import SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
@@ -24,8 +25,6 @@ from sonia_tui.engines.commands import (
 )
 from sonia_tui.engines.events import Line, Notice, ToolUsed
 from sonia_tui.widgets.items import text_of
-
-ChangeSettings = Callable[[Mapping[str, object]], Awaitable[None]]
 
 TYPING_PAUSE_S = 1.0  # a key struck sooner than this after an edit belongs to the typing
 READING_S = 0.4  # a key or click sooner than this was meant for whatever was there before

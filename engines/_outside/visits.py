@@ -59,7 +59,7 @@ class Visits:
             return
         if isinstance(event, User) and self._said is None:
             self._said = []
-        elif isinstance(event, User) and not self._context().conversation.entries[-1].aside:
+        elif isinstance(event, User) and not self._context().conversation._recent[-1].aside:
             self._end_turn()
         elif isinstance(event, Assistant) and self._said is not None:
             self._said.append(event.text)

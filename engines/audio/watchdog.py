@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio import portaudio, server_tools
+from sonia_tui.engines.audio import _core_audio, portaudio, server_tools
 from sonia_tui.engines.audio.backend import Device, Stream
 from sonia_tui.engines.audio.endpoints import Endpoint, Microphone, StandIn
 from sonia_tui.engines.audio.finding import all_devices, default_device
@@ -27,6 +27,7 @@ class _Health:
     reported: bool = False  # the user was told, and has not yet heard that it is back
     blocks: int = 0
     quiet_checks: int = 0
+    default_id: int = 0  # of the system's default device, when the stream was opened
 
 
 class Watchdog:
@@ -56,7 +57,22 @@ class Watchdog:
         with self._lock:
             for endpoint, health in list(self._health.items()):
                 self._check(endpoint, health)
+            self._follow_default()
             self._retry_if_due()
+
+    def _follow_default(self) -> None:
+        moved = [
+            endpoint
+            for endpoint, health in list(self._health.items())
+            if not (endpoint.by_name or endpoint.is_away)
+            and _core_audio.default_id(endpoint.direction) not in (0, health.default_id)
+        ]
+        if moved:
+            portaudio.refresh()
+            for endpoint, health in list(self._health.items()):
+                self._open(endpoint, health)
+        for endpoint in (each for each in moved if not each.is_away):
+            self._emit(Notice("info", tr("sound.default_changed", name=endpoint.name)))
 
     def _run(self, ended: threading.Event) -> None:
         while not ended.wait(CHECK_SECONDS):
@@ -102,6 +118,7 @@ class Watchdog:
                 self._open(endpoint, health)
 
     def _open(self, endpoint: Endpoint, health: _Health) -> None:
+        health.default_id = _core_audio.default_id(endpoint.direction)
         try:
             device = _device_of(endpoint)
             _close(endpoint.detach())

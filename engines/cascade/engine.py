@@ -107,7 +107,7 @@ class CascadeEngine(Engine, HasFloor):
         responder.discard_early()
         responder.interrupt()
         self._tell_floor()
-        if was_replying and conversation.entries[-1].message["role"] == "user":
+        if was_replying and conversation._recent[-1].message["role"] == "user":
             self.context.emit(conversation.add_assistant("", interrupted=True))
 
     def retry(self) -> None:
@@ -127,6 +127,10 @@ class CascadeEngine(Engine, HasFloor):
     def close(self) -> None:
         self._responder.close()
         self._parts.close()
+
+    def _is_behind(self, with_reply: bool) -> bool:
+        early = self._responder.early
+        return self._listener.working or bool(with_reply and early and not early.is_ready)
 
     def _lend_recogniser(self) -> Recogniser | None:
         return self._parts.recogniser

@@ -168,7 +168,7 @@ class Reply:
         if request.rest and not (self._cancelled or self.turn.halted):
             conversation = self._context.conversation
             rest = Entry(conversation.next_id, {"role": "user", "content": request.rest})
-            self._converse(replace(request, words=request.rest), (*conversation.entries, rest))
+            self._converse(replace(request, words=request.rest), (*conversation._recent, rest))
 
     def _is_for_the_model(self, request: Request) -> bool:
         if not (request.is_open and (request.calls or request.reply)):
@@ -211,7 +211,7 @@ class Reply:
         if isinstance(model, Filler) and not model.calls_tools and has_tool:
             if self._fill_in(model, request):
                 return
-            entries = self._context.conversation.entries
+            entries = self._context.conversation._recent
         # With no call, whatever it says of a door or a bank is made up.
         is_muted = request.kind == "unavailable" and request.sureness >= _SURE
         is_muted = is_muted and not self._acts_unseen
@@ -227,7 +227,7 @@ class Reply:
             if self._cancelled or any(result.final for result in results):
                 self._say(closing_words(results, self.turn))
                 return
-            entries = self._context.conversation.entries
+            entries = self._context.conversation._recent
 
     def _fill_in(self, model: Filler, request: Request) -> bool:
         """The result is told in fixed words. False if a skill has only words to follow."""

@@ -63,7 +63,7 @@ class Responder:
         return bool(self._announcements)
 
     def prefill(self, caption: str = "") -> None:
-        model, entries = self._parts.model, self._context.conversation.entries
+        model, entries = self._parts.model, self._context.conversation._recent
         if isinstance(model, ChatModel) and entries is not self._measured and not self.reply:
             self._measured = entries
             self._measures.submit(
@@ -84,7 +84,7 @@ class Responder:
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""
-        entries = self._context.conversation.entries
+        entries = self._context.conversation._recent
         if self.early and self._early_words == words and self._early_entries is entries:
             return self.early
         self.discard_early()
@@ -111,7 +111,7 @@ class Responder:
         reply.commit(keep_turn)
 
     def retry(self) -> None:
-        entries = [entry for entry in self._context.conversation.entries if not entry.aside]
+        entries = [entry for entry in self._context.conversation._recent if not entry.aside]
         if self.reply or not entries or entries[-1].message["role"] == "assistant":
             self._context.emit(Notice("info", tr("cascade.nothing_to_retry")))
             return

@@ -15,7 +15,7 @@ class _Saved(Generic[State]):
     state: State
     size: int
     # An undo can put lines back in front of this one, which the state never heard.
-    lineage: int
+    position: int
 
 
 class Checkpoints(Generic[State]):
@@ -40,8 +40,8 @@ class Checkpoints(Generic[State]):
         """Keep `state`, which takes `size` bytes, for the line that was just added."""
         if size > self._budget:
             return
-        entries = self._conversation.entries
-        self._saved[entries[-1].id] = _Saved(state, size, self._lineage(len(entries)))
+        entries = self._conversation._all
+        self._saved[entries[-1].id] = _Saved(state, size, len(entries) - 1)
         while self.size > self._budget:
             del self._saved[next(iter(self._saved))]
 
@@ -58,13 +58,10 @@ class Checkpoints(Generic[State]):
         for index in reversed(range(len(entries))):
             found = entries[index].id
             saved = self._saved.get(found)
-            if saved and saved.lineage == self._lineage(index + 1):
+            if saved and saved.position == index:
                 if found != wanted:
                     text = tr("duplex.restored_earlier", checkpoint=wanted, earlier=found)
                     self._emit(Notice("warning", text))
                 return saved.state
         self._emit(Notice("warning", tr("duplex.not_restored", checkpoint=wanted)))
         return None
-
-    def _lineage(self, count: int) -> int:
-        return hash(tuple(entry.id for entry in self._conversation.entries[:count]))

@@ -7,11 +7,12 @@ from functools import cache
 import psutil
 
 from sonia_tui.config.catalogue import Model
+from sonia_tui.engines.models import _cores
 
 
 @dataclass(frozen=True)
 class Machine:
-    cores: int  # physical: a second thread on a core adds little to matrix products
+    cores: int  # physical and quick: a second thread on a core adds little to matrix products
     threads: int
     memory: int  # gigabytes
 
@@ -26,7 +27,12 @@ class Machine:
 
 @cache
 def this_machine() -> Machine:
-    affinity = getattr(os, "sched_getaffinity", None)  # macOS has none
-    threads = len(affinity(0)) if affinity else os.cpu_count() or 1
-    cores = min(psutil.cpu_count(logical=False) or threads, threads)
-    return Machine(cores, threads, round(psutil.virtual_memory().total / 10**9))
+    if affinity := getattr(os, "sched_getaffinity", None):
+        threads, quick = len(affinity(0)), _cores.quick_cores_on_linux(affinity(0))
+    else:
+        threads, quick = os.cpu_count() or 1, _cores.quick_cores_on_macos()
+    allowed_cores, allowed_memory = _cores.quota()
+    threads = max(1, round(min(threads, allowed_cores)))
+    cores = min(quick or threads, psutil.cpu_count(logical=False) or threads, threads)
+    memory = min(psutil.virtual_memory().total, allowed_memory)
+    return Machine(cores, threads, round(memory / 10**9))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import tracemalloc
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -137,6 +138,56 @@ def test_a_damaged_file_is_set_aside_and_reported(store, file, events, damaged):
     assert file.with_name("chat.json.damaged-1").read_text() == damaged
     assert ["damaged-1" in event.text for event in events] == [True]
     assert len(on_disk(file).entries) == 1
+
+
+@pytest.mark.parametrize("ending", [b"", b"\0" * 300, b" " * 300, b"\xc3\n]}\n"])
+def test_a_write_that_a_power_cut_tore_costs_only_its_own_line(store, file, events, ending):
+    chat = store.open()
+    for words in ("One.", "Two.", "Three."):
+        chat.add_user(words, "en")
+        store.flush()
+    store.close()
+    file.write_bytes(torn := file.read_bytes()[:-30] + ending)
+    assert store.open().entries == chat.entries[:2]
+    store.flush()
+    assert on_disk(file).entries == chat.entries[:2]
+    assert file.with_name("chat.json.damaged-1").read_bytes() == torn
+    assert ["last whole line" in event.text for event in events] == [True]
+
+
+def test_a_turn_writes_and_copies_only_its_own_lines(store, file):
+    rows = [{"id": id, "msg": {"role": "user", "content": "Hi"}} for id in range(1, 20_001)]
+    file.write_text(json.dumps({"v": 1, "entries": rows}))
+    store.open().add_user("The first save sets the file out in lines.", "en")
+    store.close()
+    chat, inode = store.open(), file.stat().st_ino
+    tracemalloc.start()
+    chat.add_user("Però?", "it")
+    chat.add_assistant("Sì.")
+    store.flush()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * len(rows)  # less than a pointer to each
+    assert file.stat().st_ino == inode
+    assert on_disk(file).entries == chat.entries and len(chat.entries) == 20_003
+
+
+@pytest.mark.parametrize("change", ["removed", "edited", "linked", "made public"])
+def test_a_file_that_is_not_as_it_was_left_is_written_anew(store, file, change):
+    chat = store.open()
+    chat.add_user("One.", "en")
+    store.flush()
+    before, backup = file.read_bytes(), file.with_name("backup")
+    {
+        "removed": file.unlink,
+        "edited": lambda: file.write_bytes(before.replace(b"\n", b"\r\n")),
+        "linked": lambda: backup.hardlink_to(file),
+        "made public": lambda: file.chmod(0o644),
+    }[change]()
+    chat.add_user("Two.", "en")
+    store.flush()
+    assert (on_disk(file).entries, file.stat().st_mode & 0o777) == (chat.entries, 0o600)
+    assert change != "linked" or backup.read_bytes() == before
 
 
 def test_a_damaged_file_that_cannot_be_moved_is_not_overwritten(store, file, monkeypatch):

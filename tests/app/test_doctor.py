@@ -1,3 +1,4 @@
+from sonia_tui.config import _log
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import sonia
 from tests.support.sound_server import SoundServer
@@ -17,17 +18,24 @@ def test_a_working_machine_passes():
     assert result.returncode == 0
 
 
-def test_each_failure_is_named_with_its_fix(tmp_path):
+def test_each_failure_is_named_with_its_fix_and_a_report_follows(tmp_path):
+    _log.failure("the engine", KeyError("private"))
+    (tmp_path / "mcp.json").write_text('{"mcpServers": {"gone": {"command": "no-such-program"}}}')
     absent = str(tmp_path / "absent")
     models = dict.fromkeys(("SONIA_ASR_MODEL", "SONIA_TTS_MODEL", "SONIA_TURN_MODEL"), absent)
     with SoundServer() as sound, ChatServer(key="right") as chat:
         chat.script(Reply(status=401))
         result = sonia(
-            "doctor", "--microphone", "Yeti", "--speaker", "Yeti",
+            "doctor", "--microphone", "Yeti", "--speaker", "Yeti", "--no-aec",
+            "--mcp-config", tmp_path / "mcp.json",
             LLM_BASE_URL=chat.url, LLM_API_KEY="sk-wrong", **models, **sound.environment,
         )  # fmt: skip
-    assert marks(result) == "✗✗✗✗✗✗!", result.stdout
+    assert marks(result) == "✗✗✗✗✗✗!✗", result.stdout
     assert "sonia-tui devices" in result.stdout
     assert "LLM_API_KEY" in result.stdout
     assert "sk-wrong" not in result.stdout + result.stderr
     assert result.returncode == 1
+    report = result.stdout.partition("For a bug report")[2]
+    for needed in ("sonia-tui 0.", "Python 3.", "aec=False", "llm_api_key=…", "engine: KeyError"):
+        assert needed in report
+    assert str(_log.log_path()) in report and "Yeti" not in report

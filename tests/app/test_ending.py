@@ -1,10 +1,13 @@
+import os
+import select
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.running import Running, is_alive
+from tests.support.chat_server import ChatServer, Reply
+from tests.support.running import SONIA, Running, is_alive
 from tests.support.waiting import wait_until
 
 
@@ -38,3 +41,22 @@ threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.S
 threading.Event().wait()
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=30).returncode == 143
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
+def test_a_signal_ends_it_though_nobody_reads_its_output(ending, status):
+    reading, writing = os.pipe()
+    with ChatServer() as server:
+        server.default = Reply(["A long answer. " * 3000])
+        command = [*SONIA, "--text", "--json", "--llm-base-url", server.url]
+        app = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=writing)
+        try:
+            app.stdin.write(b"Why is the sky blue?\n" * 9)
+            app.stdin.flush()
+            wait_until(lambda: not select.select([], [writing], [], 0)[1], 120)
+            app.send_signal(ending)
+            assert app.wait(30) == status
+        finally:
+            app.kill()
+            os.close(reading)
+            os.close(writing)

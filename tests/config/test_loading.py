@@ -244,3 +244,25 @@ def test_any_value_is_taken_for_good_or_refused_clearly(name, raw):
         assert name in str(error)
     else:
         assert change_settings(changed, {name: getattr(changed, name)}) == changed
+
+
+def test_the_original_sonias_env_file_is_taken_as_it_is(tmp_path, monkeypatch):
+    lines = [
+        "DATA_DIR=./data", "PI_CMD=pi -c", "LLM_ENABLE_TOOLS=0  # text only", "MIC_TARGET=",
+        "ASR_URL=http://127.0.0.1:1", "ASR_MODEL=voxtral", "TTS_URL=", "TTS_VOICE=eponine",
+        "CMD_TIMEOUT_S=5", "SONIA_CMD_TIMEOUT_SECONDS=9",
+    ]  # fmt: skip
+    (file := tmp_path / ".env").write_text("\r\n".join(lines), "utf-8-sig")
+    monkeypatch.delenv("SONIA_DATA_DIR")
+    monkeypatch.setenv("TTS_URL", "http://127.0.0.1:2")  # another program's
+    loaded = load_settings({}, file)
+    found = loaded.settings
+    assert (found.data_dir, found.pi_command, found.llm_tools) == (
+        tmp_path / "data",
+        "pi -c",
+        False,
+    )
+    assert (found.asr_url, found.asr_model) == ("http://127.0.0.1:1", "voxtral")
+    assert (found.tts_url, found.voice, found.cmd_timeout_seconds) == ("", "", 9)
+    assert "ASR_URL" in loaded.sources["asr_url"] and "SONIA" not in loaded.sources["asr_url"]
+    assert ["TTS_VOICE" in warning for warning in loaded.warnings] == [True]

@@ -8,6 +8,14 @@ from contextlib import contextmanager
 from tests.support.outside import program
 from tests.support.waiting import wait_until
 
+# Ollama does not use the template in a GGUF file. This one is ChatML.
+MODELFILE = '''PARAMETER num_thread 1
+TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+'''
+
 
 @contextmanager
 def ollama(weights, folder, name):
@@ -20,7 +28,7 @@ def ollama(weights, folder, name):
         )  # fmt: skip
     try:
         host = wait_until(lambda: re.search(r"Listening on (\S+)", log.read_text()), 60)[1]
-        (folder / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_thread 1\n")
+        (folder / "Modelfile").write_text(f"FROM {weights}\n{MODELFILE}")
         creating = [command, "create", name, "-f", folder / "Modelfile"]
         subprocess.run(creating, env=own | {"OLLAMA_HOST": host}, check=True, capture_output=True)
         yield f"http://{host}"

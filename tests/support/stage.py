@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from dataclasses import replace
-from queue import SimpleQueue
 
 import numpy as np
 import soxr
@@ -92,22 +91,5 @@ class Stage(Sound):
             frame = frame + np.array([self.in_the_air.popleft() for _ in range(FRAME)], "f4")
         self.now += FRAME_S
         self.deliver(frame, self.player.recent_level)
-        self._settle()
-
-    def _settle(self):
-        """Recognition takes no virtual time, and neither does a reply's first clause."""
-        worker, answers = self.session.worker, SimpleQueue()
-
-        def is_busy():
-            if not (engine := worker.engine):
-                return False
-            early = engine._responder.early
-            preparing = early and not early.is_ready and not self.model_is_slow
-            return bool(worker.inbox.waiting_frames or engine._listener.working or preparing)
-
-        while True:
-            worker.inbox.put_job(lambda: answers.put(is_busy()))
-            if not answers.get(timeout=30):
-                break
-            time.sleep(0.0005)
-        self.session._publisher.drain()
+        # Recognition takes no virtual time, and neither does a reply's first clause.
+        self.session.wait_until_heard(with_reply=not self.model_is_slow)

@@ -2,7 +2,6 @@
 
 import os
 import selectors
-import signal
 import subprocess
 import time
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Literal
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
+from sonia_tui.tools._process import Process
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.secrets import command_environment, without_secrets
 
@@ -43,19 +43,17 @@ def run_shell(
     output = bytearray()
     seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
     most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
-    with subprocess.Popen(
+    shell = Process(
         ["bash", "--norc", "-c", _WITH_SENTRY],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT if with_errors else subprocess.DEVNULL,
-        env=command_environment(settings) | _NOT_INTERACTIVE | {"_LINE": command},
-        start_new_session=True,
-    ) as process:
+        command_environment(settings) | _NOT_INTERACTIVE | {"_LINE": command},
+        errors="in output" if with_errors else "dropped",
+    )
+    with shell.popen as process:
         try:
-            with stop.calling(lambda: _kill_group(process.pid)):
+            with stop.calling(shell.signal_group):
                 ending = _collect(process, output, time.monotonic() + seconds, most)
         finally:
-            _kill_group(process.pid)
+            shell.signal_group()
     text = without_secrets(output.decode(errors="replace"), settings)
     return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
 
@@ -83,9 +81,3 @@ def _collect(
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
     return "timed_out"
-
-
-def _kill_group(leader: int) -> None:
-    # macOS answers EPERM for a group that holds only zombies.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)

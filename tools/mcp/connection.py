@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
+from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
@@ -146,7 +147,7 @@ class Connection:
                 with open_session(process, self._start_seconds, mode) as session:
                     self._serve(session)
             except Exception as error:  # whatever a server sends, the SDK may raise over
-                fault = _innermost(error)
+                _log.failure("an MCP server", fault := _innermost(error))
         process.end()
         process.join(5)
         cause = self._cause(fault)
@@ -171,7 +172,7 @@ class Connection:
             ):
                 self._serve(session)
         except Exception as error:  # as above
-            fault = _innermost(error)
+            _log.failure("a remote MCP server", fault := _innermost(error))
         if remote.status in (401, 403):
             return tr("mcp.unauthorised", status=remote.status)
         if self._session or isinstance(fault, TimeoutError):

@@ -2,8 +2,6 @@
 
 import json
 import os
-import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
@@ -11,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from sonia_tui.config.safe_text import inert
+from sonia_tui.tools._process import Process
 from sonia_tui.tools.mcp.config import ServerConfig
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "TMP", "TEMP", "LANG", "LANGUAGE")
-_LOG_BYTES_KEPT = 4096
 
 
 class ServerProcess:
@@ -27,23 +25,16 @@ class ServerProcess:
         their_end, our_end = os.pipe()
         self._lifeline = os.fdopen(our_end, "wb", buffering=0)
         try:
-            self._keeper = subprocess.Popen(
+            self._keeper = Process(
                 [sys.executable, "-P", Path(__file__).with_name("keeper.py"), str(their_end)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                 pass_fds=[their_end],
-                start_new_session=True,
             )
         finally:
             os.close(their_end)
-        assert self._keeper.stdin and self._keeper.stdout
         self.stdin, self.stdout = self._keeper.stdin, self._keeper.stdout
-        self._log = b""
         self._said_too_much = False
-        self._follower = threading.Thread(target=self._follow, name="mcp-log", daemon=True)
-        self._follower.start()
+        threading.Thread(target=self._reap, name="mcp-exit", daemon=True).start()
         request = {
             "argv": config.argv,
             "folder": str(config.folder),
@@ -57,28 +48,19 @@ class ServerProcess:
         self._lifeline.close()
 
     def join(self, seconds: float) -> None:
-        self._follower.join(seconds)
+        self._keeper.join(seconds)
 
     def last_words(self, secrets: Sequence[str]) -> str:
         """The end of its stderr, which is shown only to explain a failure."""
-        log = self._log.decode(errors="replace")
+        log = self._keeper.complaints
         for secret in secrets:
             log = log.replace(secret, "***")
         return inert(" ".join(log.split())[-300:])
 
     @property
     def status(self) -> int | None:
-        return self._keeper.returncode
-
-    def _follow(self) -> None:
-        threading.Thread(target=self._reap, name="mcp-exit", daemon=True).start()
-        assert self._keeper.stderr
-        with self._keeper.stderr as stderr:
-            while chunk := os.read(stderr.fileno(), 65536):
-                self._log = (self._log + chunk)[-_LOG_BYTES_KEPT:]
-        self._keeper.wait()
+        return self._keeper.popen.returncode
 
     def _reap(self) -> None:
-        if self._keeper.wait() < 0:  # killed itself, so it has not ended the others
-            with suppress(OSError):
-                os.killpg(self._keeper.pid, signal.SIGKILL)
+        if self._keeper.popen.wait() < 0:  # killed itself, so it has not ended the others
+            self._keeper.signal_group()

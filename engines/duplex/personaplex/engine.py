@@ -253,7 +253,7 @@ class PersonaPlexEngine(DuplexEngine):
     def _save(self, frames_ago: int, memory: Tokens | None = None) -> None:
         """For the last line, if it is new."""
         conversation = self.context.conversation
-        if conversation.entries and self._saved_id != conversation.next_id:
+        if conversation._recent and self._saved_id != conversation.next_id:
             memory = self._speaker.generator.memory(frames_ago) if memory is None else memory
             self._checkpoints.save(memory, memory.nbytes)
             self._saved_id = conversation.next_id

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
-from sonia_tui.engines.events import Line, User
+from sonia_tui.engines.events import Line
 from sonia_tui.tools.contract import Turn
 
 if TYPE_CHECKING:
@@ -52,5 +52,6 @@ class Lines:
 
     def request(self) -> Turn:
         """The user's last line, as what a tool call answers to."""
-        said = [line.text for line in self._context.conversation.lines() if isinstance(line, User)]
+        messages = (entry.message for entry in self._context.conversation._recent)
+        said = [message["content"] for message in messages if message["role"] == "user"]
         return Turn(said[-1] if said else "", "en", tuple(said[-1 - EARLIER_TURNS : -1]))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sonia_tui.app.subcommands import devices as devices_command
-from sonia_tui.engines.audio import portaudio, server_tools, watchdog
+from sonia_tui.engines.audio import _core_audio, portaudio, server_tools, watchdog
 from sonia_tui.engines.audio.devices import list_devices
 from tests.engines.audio.ends import HEARING, PLAYED_HZ, SPEAKING, Ends, pitch, started, tone
 from tests.support.waiting import wait_until
@@ -209,3 +209,18 @@ def test_with_no_device_there_is_a_reason(hardware, settings):
     hardware.listed = []
     assert devices_command.run(settings) == 1
     assert Ends(settings).told("typed chat. No sound device was found")
+
+
+def test_a_new_default_on_macos_is_followed_unless_a_device_was_named(
+    hardware, settings, monkeypatch
+):
+    ids = {"input": 7, "output": 7}
+    monkeypatch.setattr(_core_audio, "default_id", ids.get)
+    with started(replace(settings, microphone=PHONE)) as ends:
+        ids["input"], hardware.default.device["input"] = 8, 1
+        hardware.check(ends, 2)
+        assert not hardware.restarts
+        ids["output"], hardware.default.device["output"] = 8, 1
+        hardware.check(ends, 4)
+        assert [stream.name for stream in hardware.streams] == [PHONE, DOCK]
+    assert hardware.restarts == len(ends.notices) == 1
