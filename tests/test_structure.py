@@ -18,6 +18,7 @@ NODES = {
     for file in FILES
 }
 # None has a public twin, so pyproject.toml holds each library to one minor version.
+# So too mlx-audio, one of whose private methods VoiceChat overrides.
 BORROWED = {
     "_exception",  # Textual: what ended the app
     "_box_model_cache",  # Textual: it keeps a stale height
@@ -27,7 +28,10 @@ BORROWED = {
 
 
 def imported_by(module):
-    for node in NODES[module]:
+    guards = [
+        n for n in NODES[module] if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test)
+    ]
+    for node in {*NODES[module]}.difference(*(guard.body for guard in guards)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -55,7 +59,11 @@ def test_what_is_imported_is_what_is_declared():
 
 def test_no_other_private_name_of_a_library_is_used():
     nodes = [node for each in NODES.values() for node in each]
-    defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    defined = {
+        node.name
+        for node in nodes
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    }
     stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
     defined |= {getattr(node, "attr", None) or getattr(node, "id", None) for node in stored}
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}

@@ -6,7 +6,9 @@ from tests.support.spoken import SMALL_FLAGS, recogniser
 
 
 def marks(result):
-    return "".join(line[0] for line in result.stdout.splitlines() if line[0] in "✓✗!")
+    return "".join(
+        line[0] for line in result.stdout.splitlines() if line.startswith(("✓", "✗", "!"))
+    )
 
 
 def test_a_working_machine_passes():

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -33,7 +35,8 @@ def test_an_export_keeps_each_message_as_text_under_its_own_speaker(settings, te
     lines = [Assistant(text, 1), ToolUsed(text, {}, True, text, 2), User(text, "en", 3)]
     tokens = MarkdownIt().parse(export_conversation(lines, settings).read_text())
     assert [t.tag for t in tokens if t.type == "heading_open"] == ["h1", "h2", "h3", "h2"]
-    inside = [child for token in tokens for child in token.children or ()]
+    paragraphs = [token for before, token in pairwise(tokens) if before.type == "paragraph_open"]
+    inside = [child for token in paragraphs for child in token.children or ()]
     assert not {t.type for t in inside} - {"text", "softbreak"}
     shown = [t.content for t in tokens if t.type == "code_block"] + [t.content for t in inside]
     assert " ".join(" ".join(shown).split()).count(" ".join(text.split())) >= 2

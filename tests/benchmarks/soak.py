@@ -2,9 +2,10 @@
 
 python -m tests.benchmarks.soak [MINUTES]
 
-The speech models and the embedded language model are real. That model cannot call tools, so a
-relay in front of it scripts the calls that start watches, and the replies that are to be
-interrupted, since its own may end too soon.
+Each round uses the abilities, the name mode and the socket. At the end the app is killed, and all
+that it showed must be on disk. The speech models and the language model are real. That model is
+given no tools, so a relay in front of it scripts the calls that start watches, and the replies that
+are to be interrupted, since its own may end too soon.
 """
 
 import json
@@ -12,9 +13,11 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import cycle
+from pathlib import Path
 
 import httpx
 import psutil
@@ -23,14 +26,17 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
 from tests.benchmarks import clips
+from tests.benchmarks.kills import lost
 from tests.support.chat_server import ChatServer, Reply, text_of
-from tests.support.running import Running
+from tests.support.running import Running, sonia
 from tests.support.sound_server import SoundServer
+from tests.support.spoken import spoken
 
 WARM_UP_SHARE = 0.2
 QUESTIONS = 10
 INTERRUPTED = (2, 6)
 STORY = "Once upon a time, there was a very old king who had three daughters and a small dog. " * 3
+CALL, TIMER = "Sonia, what time is it?", "Set a timer for twenty seconds."
 
 
 @dataclass
@@ -65,7 +71,9 @@ def relay_to(model):
 
 
 class Soak:
-    def __init__(self, live, sound, relay, model):
+    def __init__(self, live, sound, relay, model, data):
+        self.data, self.misses = data, []
+        self.said = {words: spoken(words) for words in (CALL, TIMER)}
         self.live, self.sound, self.relay = live, sound, relay
         self.server_pid, self.from_the_model = model.server.child.pid, relay_to(model)
         relay.default = self.from_the_model
@@ -80,8 +88,8 @@ class Soak:
         """The same ten questions each time, so that rounds can be compared."""
         self.live.type("keep an eye on the date")
         self.settle()
-        self.live.type("set a timer for 20 seconds")
-        self.settle()
+        self.expect_tool("set_timer", lambda: self.sound.say(self.said[TIMER], 16_000))
+        self.use_abilities()
         for index in range(QUESTIONS):
             self.relay.default = STORY if index in INTERRUPTED else self.from_the_model
             self.ask()
@@ -90,7 +98,60 @@ class Soak:
         self.live.type(f"/cancel {self.live.all('task', kind='watch')[-1]['id']}")
         self.live.type(f"/rewind {self.live.all('user')[-2]['checkpoint']}")
         self.settle()
+        self.use_the_name()
+        self.use_the_socket()
         self.sample()
+
+    def use_abilities(self):
+        number = len(self.samples) + 1
+        for tool, words in {
+            "set_alarm": f"set an alarm for tomorrow at 7:{number:02} am",
+            "add_to_list": f"add {number} apples to my shopping list",
+            "add_note": f"take a note: round {number}",
+            "calculate": f"what is {number} times 12",
+            "convert_units": "how many cups in a gallon",
+            "get_time_in": "what time is it in Lima",
+        }.items():
+            self.expect_tool(tool, lambda words=words: self.live.type(words))
+
+    def use_the_name(self):
+        self.live.type("go to sleep")
+        self.settle()
+        turns = len(self.live.all("user"))
+        for clip in clips.for_the_model(2):
+            self.sound.say(clips.sound_of(clip), 16_000)
+        time.sleep(2)
+        self.check("other talk is passed over", len(self.live.all("user")) == turns)
+        self.expect_tool("get_datetime", lambda: self.sound.say(self.said[CALL], 16_000))
+        self.live.type("Sonia, wake up")
+        self.settle()
+
+    def use_the_socket(self):
+        def reach(*words):
+            return sonia(*words, "--data-dir", self.data).stdout
+
+        reach("say", "The build is done.")
+        self.check("ask", "42" in reach("ask", "what is 6 times 7"))
+        self.check("toggle", reach("toggle") + reach("toggle") == "muted\nunmuted\n")
+        self.check("status", json.loads(reach("status", "--json"))["tasks"])
+        begun = len(self.live.all("outside", action="listen"))
+        with ThreadPoolExecutor() as pool:
+            heard = pool.submit(reach, "listen")
+            self.live.expect("outside", begun + 1, action="listen")
+            time.sleep(1)
+            self.sound.say(self.said[TIMER], 16_000)
+        self.check("listen", "timer" in heard.result())
+        self.settle()
+
+    def expect_tool(self, name, ask):
+        before = len(self.live.all("tool", name=name, ok=True))
+        ask()
+        self.settle()
+        self.check(name, len(self.live.all("tool", name=name, ok=True)) == before + 1)
+
+    def check(self, what, holds):
+        if not holds:
+            self.misses.append(f"{what}, in minute {self.minute:.0f}")
 
     def ask(self):
         clip, seen = next(self.questions), len(self.live.all("latency"))
@@ -132,6 +193,8 @@ def verdict(soak):
         "interrupted": len(soak.live.all("assistant", interrupted=True)),
         "rings": len(soak.live.all("task", state="ringing")),
         "errors": [notice["text"] for notice in soak.live.all("notice", level="error")],
+        "misses": soak.misses,
+        "lost": lost(soak.live.events, Path(soak.data)),
         "memory_growth": round(last.memory_mb / first.memory_mb - 1, 3),
         "more_threads": last.threads - first.threads,
         "more_descriptors": last.descriptors - first.descriptors,
@@ -143,13 +206,13 @@ def verdict(soak):
         and max(figures["more_threads"], figures["more_descriptors"]) <= 0
         and late <= 1.2 * early
         and min(figures["interrupted"], figures["rings"]) >= rounds
-        and not figures["errors"]
+        and not (figures["errors"] or figures["misses"] or figures["lost"])
     )
     return 0 if holds else 1
 
 
 def main(minutes):
-    settings = Settings(llm_model="smollm2-135m", llm_context_window=4096)
+    settings = Settings(llm_model="granite-4.0-350m", llm_context_window=4096)
     model = open_language_model(settings, lambda _: None, Cancellation())
     with (
         closing(model),
@@ -167,12 +230,14 @@ def main(minutes):
             **sound.environment,
         ) as live,
     ):
-        soak = Soak(live, sound, relay, model)
+        soak = Soak(live, sound, relay, model, data)
         live.expect("ready")
         while soak.minute < minutes:
             soak.round()
+        live.process.kill()
+        live.finish()
         return verdict(soak)
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1]) if sys.argv[1:] else 45))
+    sys.exit(main(float(sys.argv[1]) if sys.argv[1:] else 30))

@@ -164,9 +164,9 @@ def test_a_missing_env_file_is_an_error(tmp_path):
 
 
 def test_other_variables_in_an_env_file_are_mentioned(load):
-    first, second = load(env="LLM_MAX_TOKENS=9\nSEARXNG_URL=x").warnings
-    assert "Did you mean SONIA_LLM_MAX_TOKENS?" in first
-    assert "SEARXNG_URL" in second
+    first, second = load(env="LLM_TIMEOUT_SECONDS=9\nPREROLL_MS=480").warnings
+    assert "Did you mean SONIA_LLM_TIMEOUT_SECONDS?" in first
+    assert "PREROLL_MS" in second
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tests.support.waiting import wait_until
 
 # Ollama does not use the template in a GGUF file. This one is ChatML.
 MODELFILE = '''PARAMETER num_thread 1
+PARAMETER repeat_penalty 1
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant

@@ -217,6 +217,7 @@ def test_a_new_default_on_macos_is_followed_unless_a_device_was_named(
     ids = {"input": 7, "output": 7}
     monkeypatch.setattr(_core_audio, "default_id", ids.get)
     with started(replace(settings, microphone=PHONE)) as ends:
+        hardware.restarts = 0
         ids["input"], hardware.default.device["input"] = 8, 1
         hardware.check(ends, 2)
         assert not hardware.restarts

@@ -99,7 +99,7 @@ def test_a_missing_italian_voice_is_mentioned_once_and_its_phonemes_are_kept(
     assert spelt == [phonemes(text, "it", "it") for text in ("Ciao.", "Grazie.")]
     [notice] = notices(events)
     assert "Italian voice is missing" in notice.text
-    assert len(hub.requests) == 1
+    assert len(hub.requests) == 2  # at the tested commit, then at the latest
 
 
 @pytest.mark.parametrize("broken", ["me.onnx", "me.onnx.json"])
