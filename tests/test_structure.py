@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 
@@ -11,10 +12,8 @@ from tests.support.outside import PROJECT
 
 FOLDERS = ("app", "config", "engines", "themes", "tools", "widgets")
 FILES = [file for folder in FOLDERS for file in (PROJECT / folder).rglob("*.py")]
-NODES = {
-    ".".join(("sonia_tui", *file.relative_to(PROJECT).with_suffix("").parts)): [
-        *ast.walk(ast.parse(file.read_bytes()))
-    ]
+MODULES = {
+    ".".join(("sonia_tui", *file.relative_to(PROJECT).with_suffix("").parts)): file
     for file in FILES
 }
 # None has a public twin, so pyproject.toml holds each library to one minor version.
@@ -27,11 +26,16 @@ BORROWED = {
 }  # fmt: skip
 
 
+@cache
+def nodes_of(module):
+    return [*ast.walk(ast.parse(MODULES[module].read_bytes()))]
+
+
 def imported_by(module):
     guards = [
-        n for n in NODES[module] if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test)
+        n for n in nodes_of(module) if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test)
     ]
-    for node in {*NODES[module]}.difference(*(guard.body for guard in guards)):
+    for node in {*nodes_of(module)}.difference(*(guard.body for guard in guards)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -39,15 +43,15 @@ def imported_by(module):
 
 
 def test_no_modules_import_each_other():
-    graph = {module: NODES.keys() & imported_by(module) for module in NODES}
-    assert len([*TopologicalSorter(graph).static_order()]) == len(NODES)
+    graph = {module: MODULES.keys() & imported_by(module) for module in MODULES}
+    assert len([*TopologicalSorter(graph).static_order()]) == len(MODULES)
 
 
 def test_what_is_imported_is_what_is_declared():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
     wanted = project["dependencies"] + project["optional-dependencies"]["duplex"]
     declared = {re.match(r"[\w-]+", each)[0] for each in wanted}
-    names = {name.partition(".")[0] for module in NODES for name in imported_by(module)}
+    names = {name.partition(".")[0] for module in MODULES for name in imported_by(module)}
     owners = packages_distributions()
     used = [
         {owner.lower().replace("_", "-") for owner in owners.get(name, [name])}
@@ -58,7 +62,7 @@ def test_what_is_imported_is_what_is_declared():
 
 
 def test_no_other_private_name_of_a_library_is_used():
-    nodes = [node for each in NODES.values() for node in each]
+    nodes = [node for module in MODULES for node in nodes_of(module)]
     defined = {
         node.name
         for node in nodes

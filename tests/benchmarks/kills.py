@@ -63,7 +63,7 @@ def main(kills):
                     number += 1
                     app.type(chance.choice(REQUESTS).format(n=number))
                 app.expect("assistant")
-                time.sleep(chance.uniform(0, 0.15))
+                time.sleep(chance.uniform(0, 1))
                 app.process.kill()
             events += app.events
         figures = {

@@ -143,7 +143,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.close_connection = True
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        size = int(self.headers["Content-Length"])
+        if len(data := self.rfile.read(size)) < size:  # the client has gone
+            return
+        body = json.loads(data)
         if urlsplit(self.path).path != "/v1/chat/completions":  # as a proxy, it gets a whole URL
             self._send_json(404, {"error": {"message": "Not found"}})
         elif self._authorised():

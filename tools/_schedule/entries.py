@@ -8,6 +8,7 @@ from typing import Literal
 
 from sonia_tui.config.strings import Language
 from sonia_tui.tools._schedule.rules import Rule
+from sonia_tui.tools._schedule.wording import name_of
 from sonia_tui.tools.contract import Announcement
 
 Kind = Literal["timer", "alarm", "reminder"]
@@ -67,6 +68,4 @@ class Timer:
         return self.rule is None or self.snoozed
 
     def name(self, language: Language) -> str:
-        from sonia_tui.tools._schedule.wording import name_of
-
         return name_of(self, language)

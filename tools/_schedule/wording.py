@@ -1,14 +1,19 @@
 """What a timer, alarm or reminder is called, and what it says when it rings."""
 
+from __future__ import annotations
+
 import math
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._reading.saying import at_time, clock_face, date_fields, weekday_name
-from sonia_tui.tools._schedule.entries import Timer
 from sonia_tui.tools._schedule.rules import Rule
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import listed
+
+if TYPE_CHECKING:
+    from sonia_tui.tools._schedule.entries import Timer
 
 _NAMED_WEEKS = {(0, 1, 2, 3, 4): "alarms.weekdays", (5, 6): "alarms.weekends"}
 

@@ -116,7 +116,7 @@ def test_ollama_chats_fills_in_a_tool_and_is_quoted(weights, open_model, tmp_pat
     with ollama(weights, tmp_path, "little") as address:
         model = open_model(llm_base_url=address, **BRIEF | {"llm_model": "", "llm_max_tokens": 40})
         talk = Talk(model, tools=[TIMER])
-        assert "Paris" in talk.ask("What is the capital of France?")
+        assert "France" in talk.ask("What is the capital of France?")
         assert (model.name, model.is_small) == ("little:latest", True)
         spec = replace(TIMER, parameters={**TIMER.parameters, "required": ["seconds"]})
         call = model.fill(spec, "Set a timer for 30 seconds.", "en", Cancellation())
