@@ -1,13 +1,14 @@
 """Real speech in and real speech out, with the real models."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
 import soundfile
 import soxr
 
-from tests.support.outside import shared
+from tests.support.outside import SHARED, shared_or
 from tests.support.running import events_of, sonia
 from tests.support.spoken import SMALL_FLAGS, heard, read, silence, spoken
 
@@ -51,9 +52,10 @@ def test_a_stereo_mp3_with_two_turns_gets_two_replies(server, tmp_path):
 
 
 def test_noise_makes_no_turn_and_a_thank_you_makes_one(server, tmp_path):
-    noises = [read(path) for path in sorted(shared("speech/noise").iterdir())]
+    noises = [read(path) for path in sorted(SHARED.glob("speech/noise/*"))]
     fan = np.random.default_rng(0).normal(0, 0.02, 30 * 16_000).astype("f4")
-    typing = np.resize(read(shared("speech/noise/keyboard.flac")), 30 * 16_000)
+    click = np.pad(fan[:80] * 10, (0, 3000))
+    typing = np.resize(shared_or("speech/noise/keyboard.flac", lambda: click), 30 * 16_000)
     result = answer(tmp_path, silence(30), fan, typing, *noises, silence(3), spoken("Thank you."))
     assert [text.lower().strip(".!") for text in texts(result, "user")] == ["thank you"]
 
@@ -63,7 +65,12 @@ def test_people_set_query_and_cancel_timers_with_no_model(server, tmp_path):
         "set-a-timer-for-5-minutes", "cancel-timer", "set-a-timer-for-3-hours-and-10-minutes",
         "timer-status", "what-time-is-it",
     ]  # fmt: skip
-    clips = [read(shared(f"speech/en/stp-{name}.flac")) for name in names]
+    clips = [
+        shared_or(
+            f"speech/en/stp-{name}.flac", partial(spoken, name.replace("-", " ").capitalize() + ".")
+        )
+        for name in names
+    ]
     result = answer(tmp_path, *(part for clip in clips for part in (clip, silence(3))))
     calls = [
         (e["name"], e["arguments"].get("seconds")) for e in events_of(result, "tool") if e["ok"]

@@ -86,6 +86,7 @@ def test_download_goes_on_past_a_role_that_fails(empty, capsys):
     assert "smart-turn-v3.2-pipecat: ready" in output
 
 
+@pytest.mark.slow
 def test_after_download_of_the_real_models_check_passes(settings, capsys):
     assert run(settings, "download") == 0
     assert capsys.readouterr().out.count(": ready") >= len(ALL_ROLES)

@@ -12,7 +12,8 @@ from tests.benchmarks.clips import trimmed
 from tests.support.chat_server import Reply
 from tests.support.outside import shared
 from tests.support.room import READY_EVENT, events_in, room
-from tests.support.running import SONIA, sonia
+from tests.support.running import SONIA, Running, sonia
+from tests.support.sound_server import SoundServer
 from tests.support.spoken import SMALL_FLAGS, spoken
 from tests.support.waiting import wait_until
 
@@ -53,13 +54,20 @@ def test_a_person_is_answered_and_can_interrupt_through_an_echo(talk, server, tm
     assert STORY.startswith(cut["text"])
 
 
-def test_a_short_timer_rings(talk, clip):
-    report = talk([clip("Set a timer for two seconds.")])
-    assert "ringing" in [task["state"] for task in events_in(report, "task")]
-    assert len(events_in(report, "assistant")) == 2
-    assert report["turns"][0]["reply_s"] > 3
+def test_a_short_timer_rings(server):
+    """This one needs nothing from ../shared."""
+    with SoundServer() as sound, Running(*SMALL_FLAGS, **sound.environment) as app:
+        app.expect("metrics")
+        sound.say(spoken("Set a timer for two seconds."), 16_000)
+        app.expect("assistant")
+        since = sound.now()
+        app.expect("task", state="ringing")
+        app.expect("assistant", 2)
+        assert abs(sound.tape(since)[:, 1]).max() > 0.05
+    assert app.all("caption") and not server.requests
 
 
+@pytest.mark.slow
 def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
     talk, clip, server, tmp_path
 ):
@@ -93,6 +101,7 @@ def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
     assert git("log", "--format=%s").splitlines() == ["roses", "first"]
 
 
+@pytest.mark.slow
 def test_another_program_asks_aloud_and_gets_the_spoken_answer(server, tmp_path):
     def script():
         wait_until(lambda: sonia("status").stdout == "Listening\n", 120)

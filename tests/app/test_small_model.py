@@ -1,5 +1,7 @@
 """The real small model, the real embedding and a real MCP server, in the running app."""
 
+import pytest
+
 from tests.benchmarks.mcp_requests import ask, git, mcp_config, repository
 from tests.support.running import Running
 
@@ -37,6 +39,7 @@ def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_door
         assert since("assistant")[0]["text"].startswith("I can't control or check")
 
 
+@pytest.mark.slow
 def test_it_follows_a_skill_to_a_command_that_asks(tmp_path):
     (tmp_path / "lamp").mkdir()
     (tmp_path / "lamp/SKILL.md").write_text(

@@ -35,6 +35,7 @@ def starved(pid):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it pins threads to a core")
+@pytest.mark.slow
 def test_it_falls_behind_and_catches_up(server):
     chatter = np.tile(spoken("This goes on and on and"), 5)
     question = np.concatenate([spoken("What is the capital of France?"), silence(1)])

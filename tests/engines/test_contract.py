@@ -33,6 +33,7 @@ from sonia_tui.engines.events import (
 from sonia_tui.tools import toolbox
 from sonia_tui.tools.contract import ToolCall, Turn
 from tests.support.chat_server import Reply
+from tests.support.outside import slow_unless
 from tests.support.spoken import feed, heard, silence, spoken
 from tests.support.waiting import wait_until
 from tests.support.workbench import StillClocks
@@ -118,7 +119,9 @@ def test_an_engine_keeps_the_contract(start_engine, engine):
     assert len(seen(Summary)) == 1
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    "engine", [slow_unless(each in ("cascade", "personaplex"), each) for each in ENGINES]
+)
 def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
     start_engine, engine, monkeypatch
 ):

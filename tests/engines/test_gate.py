@@ -5,10 +5,17 @@ import pytest
 import soxr
 
 from sonia_tui.engines.events import Assistant, Notice, State, User
+from tests.support.outside import slow_unless
 from tests.support.spoken import feed, heard
 
 
-@pytest.mark.parametrize("engine", ["first parrot", "personaplex", "voicechat"])
+@pytest.mark.parametrize(
+    "engine",
+    [
+        slow_unless(each == "voicechat", each)
+        for each in ("first parrot", "personaplex", "voicechat")
+    ],
+)
 def test_an_engine_hears_only_what_is_for_her(start_engine, engine, monkeypatch):
     session, sound, seen = start_engine(engine)
     session.apply({"listen_mode": "name"})
@@ -26,6 +33,7 @@ def test_an_engine_hears_only_what_is_for_her(start_engine, engine, monkeypatch)
         assert [turn.text for turn in seen(User)] == ["Where is the station?"]
 
 
+@pytest.mark.slow
 def test_a_speech_model_keeps_its_pace_but_is_sent_to_sleep_too(start_engine):
     session, sound, seen = start_engine("personaplex")
     feed(session, sound, 0.3, "Speak faster.", 1.5, "Stop listening.", 1.5)

@@ -73,6 +73,7 @@ def test_the_first_stage_that_went_wrong_is_named(
 
 
 @pytest.mark.parametrize(("engine", "first"), [("voicechat", "Heard"), ("personaplex", "Wrote")])
+@pytest.mark.slow
 def test_random_weights_load_and_run_but_do_not_pass(settings, tmp_path, capsys, engine, first):
     from tests.engines.duplex.personaplex.tiny import build_bundle
 

@@ -200,6 +200,7 @@ def test_short_italian_after_english_is_heard_as_italian(kokoro_folder, settings
     assert begin(whisper, None, Expected("en")).transcribe(sound).language == "it"
 
 
+@pytest.mark.slow
 def test_kokoro_is_understood_in_english_and_italian(kokoro_folder, settings, whisper):
     events = []
     voice = open_voice(replace(settings, tts_model=str(kokoro_folder)), events.append)

@@ -111,6 +111,7 @@ def test_a_caption_that_loops_is_not_shown(monkeypatch):
     assert recogniser().begin("en").caption(sound) == ""
 
 
+@pytest.mark.slow
 def test_a_monologue_with_no_pause_loses_no_sentence():
     people = ["My brother", "The old doctor", "Her neighbour", "A young farmer", "The teacher"]
     deeds = ["painted the kitchen", "lost a letter", "opened the window", "sold his horse"]

@@ -2,6 +2,7 @@
 import re
 
 import numpy as np
+import pytest
 import soxr
 
 from tests.benchmarks.clips import trimmed
@@ -60,6 +61,7 @@ def round_trip(codec, sound):
     return np.concatenate([codec.decode(codec.encode(frame)) for frame in frames])
 
 
+@pytest.mark.slow
 def test_a_human_clip_through_real_mimi_is_still_understood(settings, tmp_path):
     speech = np.concatenate(list(read_recording(trimmed(shared(CLIP), tmp_path), SAMPLE_RATE)))
     folder = download("kyutai/mimi", ["model.safetensors"], "duplex", print)

@@ -16,12 +16,9 @@ from sonia_tui.engines.events import Assistant, Partial, Transcript
 from sonia_tui.engines.sound import DeviceSound
 from tests.app.tui.stage import using
 from tests.engines.duplex.mlx_extra import need_mlx
-from tests.support.outside import shared
-from tests.support.spoken import heard
+from tests.support.spoken import heard, spoken
 
 need_mlx()
-
-QUESTION = "speech/en/stp-what-time-is-it.flac"
 
 
 def sonia(bundle, *arguments):
@@ -35,7 +32,7 @@ def sonia(bundle, *arguments):
 @pytest.mark.parametrize("layout", ["split", "nvidia"])
 def test_a_recording_in_and_the_reply_out(bundles, tmp_path, layout):
     question, reply = tmp_path / "question.wav", tmp_path / "reply.wav"
-    soundfile.write(question, *soundfile.read(shared(QUESTION)))
+    soundfile.write(question, spoken("What time is it?"), 16_000)
     limits = ["--max-steps", "15", "--seed", "1", "--voice", "varf2"]
 
     output = sonia(bundles[layout], "--input", question, "--output", reply, "--json", *limits)
@@ -51,6 +48,7 @@ def test_a_recording_in_and_the_reply_out(bundles, tmp_path, layout):
     assert "it's" in heard(soxr.resample(sound, rate, 16_000)[-40_000:].astype(np.float32)).lower()
 
 
+@pytest.mark.slow
 async def test_it_talks_stops_and_forgets_in_the_interface(bundles, settings):
     settings = replace(
         settings, engine="personaplex", model=str(bundles["split"]), system_prompt_text="talk"

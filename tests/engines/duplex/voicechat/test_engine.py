@@ -77,6 +77,7 @@ def start(settings, checkpoints):
         run.toolbox.close()
 
 
+@pytest.mark.slow
 def test_a_forced_call_makes_the_round_trip_to_a_real_server(start, tmp_path, monkeypatch):
     monkeypatch.setattr(function_channel, "MAX_CALL_SECONDS", 600)  # the machine may be loaded
     repository = tmp_path / "repository"
