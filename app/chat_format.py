@@ -34,13 +34,13 @@ def _rows(entries: Sequence[Entry]) -> str:
 
 
 def _whole_rows(data: bytes) -> Conversation | None:
-    """What is left of a file of ours whose end is damaged, as by a power cut."""
+    """What is left of a file of ours that a power cut or an edit has damaged."""
     if not (head := _HEAD.match(data)):
         return None
     document = json.loads(head[0] + _END)
-    with suppress(KeyError, TypeError, ValueError, RecursionError):
-        for line in data[head.end() :].split(b"\n"):
-            _entry(row := json.loads(line.rstrip(b",")))
+    for line in data[head.end() :].split(b"\n"):
+        with suppress(KeyError, TypeError, ValueError, RecursionError):
+            _entry(row := json.loads(line.rstrip(b", \r\0")))
             document["entries"].append(row)
     with suppress(ValueError):
         return from_document(document) if document["entries"] else None

@@ -92,7 +92,7 @@ def _note_in_log(event: Notice | Loading) -> None:
     else:
         return
     if isinstance(error := sys.exception(), SoniaError):
-        _log.failure("what led to that", error)
+        _log.failure("a known way", error)
 
 
 def _redacted(value: Any, settings: Settings) -> Any:

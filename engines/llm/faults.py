@@ -42,7 +42,9 @@ class Refusal(Exception):
             return SoniaError(tr("llm.unauthorised", **fields))
         if self.status == 404 or 300 <= self.status < 400:
             return SoniaError(tr("llm.not_found", **fields))
-        if self.status in (402, 429, 503, 529):
+        if self.status == 402:
+            return SoniaError(tr("llm.unpaid", **fields))
+        if self.status in (429, 503, 529):
             return SoniaError(tr("llm.busy", **fields))
         return SoniaError(tr("llm.failed", **fields))
 

@@ -152,7 +152,16 @@ def test_a_write_that_a_power_cut_tore_costs_only_its_own_line(store, file, even
     store.flush()
     assert on_disk(file).entries == chat.entries[:2]
     assert file.with_name("chat.json.damaged-1").read_bytes() == torn
-    assert ["last whole line" in event.text for event in events] == [True]
+    assert ["lines that are whole" in event.text for event in events] == [True]
+
+
+def test_a_slip_in_an_edit_costs_only_its_own_line(store, file):
+    chat = store.open()
+    for words in ("One.", "Two.", "Three."):
+        chat.add_user(words, "en")
+    store.close()
+    file.write_text(file.read_text().replace("Two.", 'A "quotation"'))
+    assert store.open().entries == chat.entries[::2]
 
 
 def test_a_turn_writes_and_copies_only_its_own_lines(store, file):
