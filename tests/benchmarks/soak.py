@@ -4,8 +4,8 @@ python -m tests.benchmarks.soak [MINUTES]
 
 Each round uses the abilities, the name mode and the socket. At the end the app is killed, and all
 that it showed must be on disk. The speech models and the language model are real. That model is
-given no tools, so a relay in front of it scripts the calls that start watches, and the replies that
-are to be interrupted, since its own may end too soon.
+given no tools, so a relay in front of it scripts the replies that are to be interrupted,
+since its own may end too soon.
 """
 
 import json
@@ -27,7 +27,7 @@ from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
 from tests.benchmarks import clips
 from tests.benchmarks.kills import lost
-from tests.support.chat_server import ChatServer, Reply, text_of
+from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import Running, sonia
 from tests.support.sound_server import SoundServer
 from tests.support.spoken import spoken
@@ -58,12 +58,6 @@ def streamed(model, messages, max_tokens):
 
 def relay_to(model):
     def reply(body):
-        last = body["messages"][-1]
-        if last["role"] == "tool":
-            return "I am watching it."
-        if text_of(last).endswith("keep an eye on the date"):
-            watch = {"command": "date", "every": 5, "label": "date", "match": "never"}
-            return Reply(calls=[("start_watch", watch)])
         messages = [m for m in body["messages"] if m["role"] != "tool" and "tool_calls" not in m]
         return Reply(raw=streamed(model, messages, min(body["max_tokens"], 24)))
 
@@ -86,7 +80,7 @@ class Soak:
 
     def round(self):
         """The same ten questions each time, so that rounds can be compared."""
-        self.live.type("keep an eye on the date")
+        self.live.type("/watch -n 5 --until never date")
         self.settle()
         self.expect_tool("set_timer", lambda: self.sound.say(self.said[TIMER], 16_000))
         self.use_abilities()
