@@ -1,6 +1,7 @@
 """As a user runs it: a tiny model in each layout, with the real recogniser beside it."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -45,7 +46,9 @@ def test_a_recording_in_and_the_reply_out(bundles, tmp_path, layout):
     assert events["assistant"]["text"].startswith("It's ")
     sound, rate = soundfile.read(reply)
     assert rate == 24_000 and np.std(sound) > 0.01
-    assert "it's" in heard(soxr.resample(sound, rate, 16_000)[-40_000:].astype(np.float32)).lower()
+    said = heard(soxr.resample(sound, rate, 16_000)[-40_000:].astype(np.float32)).lower()
+    # The words change with the hour, and Whisper does not always catch the first.
+    assert re.search(r"it's|[\d ][ap]\.? ?m\b", said), said
 
 
 @pytest.mark.slow
