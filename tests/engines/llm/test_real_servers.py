@@ -26,6 +26,8 @@ from tests.support.waiting import wait_until
 
 MODEL = "smollm2-135m"
 BRIEF = {"llm_model": MODEL, "llm_max_tokens": 12, "llm_temperature": 0}
+# Under it the model is 92% sure how to name a capital. A near tie would vary with the processor.
+PLAIN_SYSTEM = "You are a helpful assistant."
 LONG_SYSTEM = SYSTEM + " Be kind, plain and exact, and never make a list." * 8
 
 
@@ -54,7 +56,7 @@ def model(request, started, weights, tmp_path_factory):
 
 
 def test_it_answers_and_is_sent_no_tools(model):
-    talk = Talk(model, tools=[TIMER])
+    talk = Talk(model, PLAIN_SYSTEM, [TIMER])
     talk.conversation.add_user("Set a timer.", "en")
     talk.conversation.add_tool(ToolCall("set_timer", {"seconds": 9}), ToolResult(True, "set"))
     talk.conversation.add_assistant("Timer set.")
@@ -115,8 +117,8 @@ def test_a_real_overflow_drops_old_exchanges(weights, open_model, tmp_path):
 def test_ollama_chats_fills_in_a_tool_and_is_quoted(weights, open_model, tmp_path):
     with ollama(weights, tmp_path, "little") as address:
         model = open_model(llm_base_url=address, **BRIEF | {"llm_model": "", "llm_max_tokens": 40})
-        talk = Talk(model, tools=[TIMER])
-        assert "France" in talk.ask("What is the capital of France?")
+        talk = Talk(model, PLAIN_SYSTEM, [TIMER])
+        assert "Paris" in talk.ask("What is the capital of France?")
         assert (model.name, model.is_small) == ("little:latest", True)
         spec = replace(TIMER, parameters={**TIMER.parameters, "required": ["seconds"]})
         call = model.fill(spec, "Set a timer for 30 seconds.", "en", Cancellation())
