@@ -203,7 +203,7 @@ class ChatModel:
                     elif parser.has_written or wait is None:
                         raise fault.explained(endpoint.label, endpoint.key) from None
                     retries += wait is not None
-                    parser._finish_reason = ""
+                    parser._expect_another_answer()
                     if ended.wait(wait or 0):
                         return
 

@@ -74,6 +74,12 @@ class StreamParser:
             self._proof = Proof(dict(signatures), self._details, "".join(self._thought))
         yield from calls
 
+    def _expect_another_answer(self) -> None:
+        """What a refused request left must not be read with the next one's."""
+        self.done = self._began = False
+        self._finish_reason, self._unended_line = "", b""
+        self._document.clear()
+
     def _line(self, line: bytes) -> list[ReplyPart]:
         if self._document or (not self._began and line in (b"{", b"[", b"[{")):
             self._document += line

@@ -207,6 +207,19 @@ def test_a_passing_fault_is_waited_out_but_not_for_ever(talk, server, fault):
     assert len(server.requests) in (4, 5)
 
 
+BUSY = {"error": {"code": 503, "message": "overloaded"}}
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [[json.dumps(BUSY, indent=2).encode()], [event(BUSY) + b'data: {"choi']],
+    ids=["a document", "half a line"],
+)
+def test_what_a_refused_request_left_is_not_read_with_the_next(talk, server, raw):
+    server.script(Reply(raw=raw))
+    assert talk.ask("Hello?") == "Okay."
+
+
 @pytest.mark.parametrize("retry_after", ["", "3600", "Wed, 30 Dec 2099 07:28:00 GMT"])
 def test_a_long_or_unknown_wait_is_left_to_the_user(talk, server, retry_after):
     server.script(Reply("out of credit", status=429, retry_after=retry_after))
