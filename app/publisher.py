@@ -1,10 +1,13 @@
 """Hands events to the front ends on a thread of its own, so that none can hold up the audio."""
 
+import inspect
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass, replace
+from functools import partial
+from itertools import islice
 from queue import SimpleQueue
 from typing import Any
 
@@ -25,7 +28,7 @@ class Publisher:
         self.listeners: list[Listener] = []
         self.wait_until_stored: Callable[[], None] = lambda: None
         self._clock = clock
-        self._queue: SimpleQueue[tuple[Event, float] | threading.Event | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Event, float] | Callable[[], None] | None] = SimpleQueue()
         self._dropped = 0
         self._faulty: list[Listener] = []
         self._ended = False
@@ -35,11 +38,11 @@ class Publisher:
     def emit(self, event: Event) -> None:
         if self._ended or (isinstance(event, Timeline) and not self.settings.debug_timeline):
             return
-        if isinstance(event, Notice | Loading):
-            _note_in_log(event)
         if self._queue.qsize() >= MAX_WAITING:
             self._dropped += 1
             return
+        if isinstance(event, Notice | Loading) and (entry := _log_entry(event)):
+            self._queue.put(partial(_write_to_log, entry, sys.exception()))
         if self._dropped:
             notice = Notice("warning", tr("session.events_dropped", count=self._dropped))
             self._dropped = 0
@@ -49,7 +52,7 @@ class Publisher:
     def drain(self, seconds: float | None = None) -> None:
         """Wait until the listeners have had every event so far."""
         reached = threading.Event()
-        self._queue.put(reached)
+        self._queue.put(reached.set)
         if not self._ended:
             reached.wait(seconds)
 
@@ -61,8 +64,8 @@ class Publisher:
 
     def _run(self) -> None:
         while item := self._queue.get():
-            if isinstance(item, threading.Event):
-                item.set()
+            if callable(item):
+                item()
                 continue
             event, time = item
             if isinstance(event, Assistant | ToolUsed):
@@ -82,16 +85,20 @@ class Publisher:
                 self.emit(Notice("error", _log.unexpected("a listener", error, text)))
 
 
-def _note_in_log(event: Notice | Loading) -> None:
+def _log_entry(event: Notice | Loading) -> str:
     """Where a notice came from, since its text may quote the user."""
     if isinstance(event, Loading) and event.stage in ("ready", "skipped"):
-        _log.note(f"{event.role}: {event.model.rpartition('/')[2]} {event.stage}")
-    elif isinstance(event, Notice) and event.level != "info":
-        where = "\n".join(_log.places(traceback.extract_stack(limit=7))[:-2])
-        _log.note(f"{event.level} shown from\n{where}")
-    else:
-        return
-    if isinstance(error := sys.exception(), SoniaError):
+        return f"{event.role}: {event.model.rpartition('/')[2]} {event.stage}"
+    if isinstance(event, Notice) and event.level != "info":
+        callers = islice(traceback.walk_stack(inspect.currentframe()), 2, 7)
+        frames = traceback.StackSummary.extract(callers, lookup_lines=False)
+        return "\n".join([f"{event.level} shown from", *_log.places(frames[::-1])])
+    return ""
+
+
+def _write_to_log(entry: str, error: BaseException | None) -> None:
+    _log.note(entry)
+    if isinstance(error, SoniaError):
         _log.failure("a known way", error)
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -82,3 +83,13 @@ def test_a_listener_that_raises_is_reported_once_and_stops_nothing(settings):
         publisher.drain(30)
     assert [type(event) for event in seen] == [Caption, Notice, Caption]
     assert "ZeroDivisionError" in seen[1].text and str(_log.log_path()) in seen[1].text
+
+
+def test_a_stalled_disk_does_not_hold_up_whoever_gives_a_warning(settings, monkeypatch):
+    publisher, disk, note = Publisher(settings, lambda: 0.0), threading.Event(), _log.note
+    monkeypatch.setattr(_log, "note", lambda text: disk.wait(5) and note(text))
+    publisher.emit(Notice("warning", WORDS))
+    disk.set()
+    publisher.drain(30)
+    log = _log.log_path().read_text()
+    assert "warning shown from" in log and log.strip().endswith("whoever_gives_a_warning")
