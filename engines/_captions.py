@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-import soxr
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
+from sonia_tui.engines._blocks import Blocks
+from sonia_tui.engines._captioner import Captioner, Speech
 from sonia_tui.engines._utterances import BLOCKS_PER_SECOND, START_BLOCKS, Utterances
 from sonia_tui.engines.audio.ports import Audio, rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
-from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES as BLOCK_SAMPLES
 from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Caption, Notice
-from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Utterance
+from sonia_tui.engines.speech.contract import Recogniser, Utterance
 
 CAPTION_EVERY_BLOCKS = 16  # half a second
 MAX_WAITING_UTTERANCES = 8
@@ -30,9 +30,8 @@ TakeWords = Callable[[str], None]
 
 
 @dataclass
-class _Speech:
+class _Speech(Speech):
     utterance: Utterance
-    captioned_blocks: int = 0
     skipped: bool = False
     words: str = ""  # at its latest pause
     voiced_blocks: int = 0  # by then
@@ -65,12 +64,11 @@ class Captions:
         self._recogniser = recogniser
         self._on_end = on_end
         self._activity = VoiceActivity()
-        self._resampler = soxr.ResampleStream(rate, HEARING_RATE, 1, quality="LQ")
-        self._samples: Audio = np.zeros(0, np.float32)
+        self._blocks = Blocks(rate)
         self._utterances = Utterances()
         self._speech: _Speech | None = None
         self._waiting: deque[_Waiting] = deque()  # the first is being transcribed
-        self._captioning = False
+        self._captioner = Captioner(context.post, CAPTION_EVERY_BLOCKS)
 
     @property
     def talking(self) -> bool:
@@ -82,14 +80,13 @@ class Captions:
 
     def hear(self, frame: Frame) -> bool:
         """Returns whether the frame holds the user's voice."""
-        samples = np.concatenate([self._samples, self._resampler.resample_chunk(frame.samples)])
-        whole = len(samples) - len(samples) % BLOCK_SAMPLES
-        self._samples = samples[whole:]
         voiced = False
-        for block in samples[:whole].reshape(-1, BLOCK_SAMPLES):
+        for block in self._blocks.completed_by(frame.samples):
             voiced |= self._hear_block(block, frame.playback)
         if self.talking and self._recogniser:
-            self._speech = self._speech or _Speech(self._recogniser.begin("en"))
+            self._speech = self._speech or _Speech(
+                self._utterances.blocks, CAPTION_EVERY_BLOCKS, self._recogniser.begin("en")
+            )
             self._speech.skipped |= frame.skipped > 0
             if self._utterances.silent_blocks >= _PAUSE_BLOCKS:
                 self._pause(self._speech)
@@ -132,19 +129,12 @@ class Captions:
             self._transcribe(self._waiting[0])
 
     def _caption(self, speech: _Speech) -> None:
-        blocks = self._utterances.blocks
-        if self._captioning or len(blocks) < speech.captioned_blocks + CAPTION_EVERY_BLOCKS:
-            return
-        self._captioning, speech.captioned_blocks = True, len(blocks)
-        heard = list(blocks)
-
-        def show(text: str | SoniaError) -> None:
-            self._captioning = False
-            if speech is self._speech and isinstance(text, str):
+        def show(text: str) -> None:
+            if speech is self._speech:
                 self._context.emit(Caption(text))
                 self.on_caption(text)
 
-        self._in_background(lambda: speech.utterance.caption(np.concatenate(heard)), show)
+        self._captioner.offer(speech, speech.utterance.caption, show)
 
     def _end(self, audio: Audio) -> None:
         speech, self._speech = self._speech, None

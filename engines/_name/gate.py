@@ -5,17 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-import soxr
 
+from sonia_tui.engines._blocks import Blocks
 from sonia_tui.engines._floor import Floor, Hers, Phase
 from sonia_tui.engines._name.spotter import Spotter, Summons
-from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.audio.ports import rms
 from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.phrases import is_stop
 from sonia_tui.engines.cascade.turn_taking import FRAME_MS, MIDDLE_PAUSE_MS, Step, TurnTaker
-from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES, VoiceActivity
+from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import Engine, Frame
-from sonia_tui.engines.speech.contract import HEARING_RATE
 
 _FRAME_S = FRAME_MS / 1000
 _KEPT_S = 60
@@ -27,9 +26,8 @@ class Gate:
     def __init__(self, engine: Engine) -> None:
         self.floor = Floor(needs_name=True)
         self._engine, self._context = engine, engine.context
-        self._frame_s, rate = engine.capabilities.frame_s, engine.capabilities.input_rate
-        self._resampler = soxr.ResampleStream(rate, HEARING_RATE, 1, quality="LQ")
-        self._samples: Audio = np.zeros(0, np.float32)
+        self._frame_s = engine.capabilities.frame_s
+        self._blocks = Blocks(engine.capabilities.input_rate)
         self._voice, self._turns = VoiceActivity(), TurnTaker()
         self._echo = LevelGuard(cancelled=self._context.settings.aec)
         self.spotter = Spotter(self._context, self.floor, lambda: None, self._summoned, self._ended)
@@ -69,10 +67,7 @@ class Gate:
         self._engine.hear(replace(frame, waiting=latest.waiting))
 
     def _listen(self, frame: Frame) -> None:
-        samples = np.concatenate([self._samples, self._resampler.resample_chunk(frame.samples)])
-        whole = len(samples) - len(samples) % FRAME_SAMPLES
-        self._samples = samples[whole:]
-        for block in samples[:whole].reshape(-1, FRAME_SAMPLES):
+        for block in self._blocks.completed_by(frame.samples):
             self._now_s += _FRAME_S
             probability, turns = self._voice.probability(block), self._turns
             if self._echo.explains(rms(block), frame.playback, turns.speaking):

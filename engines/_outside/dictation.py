@@ -6,21 +6,22 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import soxr
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
+from sonia_tui.engines._blocks import Blocks
+from sonia_tui.engines._captioner import Captioner, Speech
 from sonia_tui.engines._outside.visit import Visit
 from sonia_tui.engines.audio.chime import cue
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.cascade._expectations import last_language
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.turn_taking import FRAME_MS, Step, TurnTaker
-from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES, VoiceActivity
+from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import Engine
 from sonia_tui.engines.events import Caption
 from sonia_tui.engines.speech._expecting import Expected, begin
-from sonia_tui.engines.speech.contract import HEARING_RATE, Heard, Recogniser, Utterance
+from sonia_tui.engines.speech.contract import Heard, Recogniser, Utterance
 
 _TRANSCRIBE_MS = 320
 _END_MS = 1280  # people pause for longer when they dictate
@@ -36,33 +37,25 @@ class Dictation:
         post: Callable[[Callable[[], None]], None],
     ) -> None:  # fmt: skip
         self._visit, self._context, self._recogniser = visit, engine.context, recogniser
-        rate = engine.capabilities.input_rate
-        self._resampler = soxr.ResampleStream(rate, HEARING_RATE, 1, quality="LQ")
-        self._needs_resampling = rate != HEARING_RATE
-        self._rest: Audio = np.zeros(0, np.float32)
+        self._blocks = Blocks(engine.capabilities.input_rate)
         self._voice, self._turns = VoiceActivity(), TurnTaker()
         self._lane = Lane("dictation", post, visit.refuse)
         self._lead_in: deque[Audio] = deque(maxlen=_LEAD_IN_FRAMES)
-        self._frames: list[Audio] = []
+        self._captioner = Captioner(post, _CAPTION_FRAMES)
+        self._speech = Speech([], 0)
         self._utterance: Utterance | None = None
         self._pause: object = None  # the one that a transcript was asked for in
         self._words: str | None = None
-        self._caption_due = 0
         self._is_closed = False
         self._give_up_at = time.monotonic() + visit.seconds
         self._sound(rising=True)
 
     @property
     def working(self) -> bool:
-        return self._lane.busy
+        return self._lane.busy or self._captioner.busy
 
     def hear(self, samples: Audio) -> None:
-        if self._needs_resampling:
-            samples = self._resampler.resample_chunk(samples)
-        samples = np.concatenate([self._rest, samples])
-        whole = len(samples) - len(samples) % FRAME_SAMPLES
-        self._rest = samples[whole:]
-        for frame in () if self._is_closed else samples[:whole].reshape(-1, FRAME_SAMPLES):
+        for frame in () if self._is_closed else self._blocks.completed_by(samples):
             self._take(frame)
 
     def tick(self) -> None:
@@ -92,22 +85,20 @@ class Dictation:
             if Step.BEGIN in steps:
                 self._begin()
             return
-        self._frames.append(frame)
-        if len(self._frames) * FRAME_MS >= limits.UTTERANCE_SECONDS * 1000:
+        self._speech.frames.append(frame)
+        if len(self._speech.frames) * FRAME_MS >= limits.UTTERANCE_SECONDS * 1000:
             self.finish()
         elif self._turns.silence_ms >= _TRANSCRIBE_MS:
             self._transcribe()
         else:
             self._pause = self._words = None
-            if len(self._frames) >= self._caption_due and not self._lane.busy:
-                self._caption_due = len(self._frames) * 11 // 10 + _CAPTION_FRAMES
-                work = partial(self._utterance.caption, np.concatenate(self._frames))
-                self._lane.submit(work, self._show)
+            if not self._lane.busy:
+                self._captioner.offer(self._speech, self._utterance.caption, self._captioned)
 
     def _begin(self) -> None:
         chosen, expected = self._context.settings.language, Expected(last_language(self._context))
         self._utterance = begin(self._recogniser, None if chosen == "auto" else chosen, expected)
-        self._frames, self._caption_due = list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES
+        self._speech = Speech(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
         self._lead_in.clear()
 
     def _transcribe(self) -> None:
@@ -119,8 +110,12 @@ class Dictation:
         if self._utterance and not self._pause:
             pause = self._pause = object()
             self._utterance.make_way()
-            work = partial(self._utterance.transcribe, np.concatenate(self._frames))
+            work = partial(self._utterance.transcribe, np.concatenate(self._speech.frames))
             self._lane.submit(work, done)
+
+    def _captioned(self, words: str) -> None:
+        if self._utterance and self._words is None:  # else the transcript has overtaken it
+            self._show(words)
 
     def _show(self, words: str) -> None:
         if words and not self._visit.outcome.done():

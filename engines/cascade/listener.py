@@ -8,6 +8,7 @@ from functools import partial
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.engines._captioner import Captioner
 from sonia_tui.engines._floor import Floor
 from sonia_tui.engines._name.spotter import Spotter, Summons
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
@@ -51,7 +52,6 @@ FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
 SKIPPED_MARK = "[…]"
-_RAREST_CAPTION_FRAMES = 40
 _HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
 _TOO_LATE_MS = 600  # for Smart Turn to end a likely turn any sooner
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
@@ -73,7 +73,7 @@ class Listener:
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
         self._lead_in = LeadIn(PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
-        self._captions = Lane("caption", context.post, lambda _: None)
+        self._captions = Captioner(context.post, CAPTION_FRAMES)
         self._transcripts = Lane("transcript", context.post, self._failed)
         self._sounds = Lane("smart turn", context.post, self._failed)
         self._judge = Lane("turn judge", context.post, self._failed)
@@ -225,7 +225,7 @@ class Listener:
                 self._transcribe(hearing, frame.waiting)
         self._listen_again_if_due(hearing)
         has_time = not (self.working or hearing.closed) and frame.waiting < CAPTIONS_GIVE_WAY_AT
-        if has_time and len(hearing.frames) >= hearing.caption_due and not self.turns.paused:
+        if has_time and not self.turns.paused:
             self._caption(hearing)
 
     def _tell_of_limit(self) -> None:
@@ -235,21 +235,16 @@ class Listener:
         self._context.toolbox.announce(Announcement(new_call_id(), "report", text, language))
 
     def _caption(self, hearing: Hearing) -> None:
-        def caption() -> Request:
+        def caption(audio: Audio) -> Request:
             words = hearing.recognition.caption(audio)
             return self._understood(hearing, words, language_of(words, "en"))
 
         def done(request: Request) -> None:
-            # Half of the time is left for the language model to read it.
-            hearing.caption_due = max(hearing.caption_due, 2 * len(hearing.frames) - count)
             if request.words and hearing is self.hearing and not hearing.heard:
                 hearing.words, hearing.request = request.words, request
                 self._changed()
 
-        audio, count = hearing._sound(), len(hearing.frames)
-        # A longer utterance costs more to caption, so it is captioned less often.
-        hearing.caption_due = count + min(max(CAPTION_FRAMES, count // 10), _RAREST_CAPTION_FRAMES)
-        self._captions.submit(caption, done)
+        self._captions.offer(hearing, caption, done)
 
     def _transcribe(self, hearing: Hearing, waiting: int) -> None:
         ago = self.turns.silence_ms / 1000 + waiting * FRAME_S
