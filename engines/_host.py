@@ -12,7 +12,7 @@ from sonia_tui.engines._requests import RequestEvents
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.inbox import Job
-from sonia_tui.tools._house import Host
+from sonia_tui.tools._house import Host, Microphone
 from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 
@@ -31,6 +31,8 @@ class WorkerHost(Host):
     ) -> None:  # fmt: skip
         self.sense = sense
         self.on_doze: Job = lambda: None
+        self.on_mute: Callable[[bool], None] = lambda muted: None
+        self.look_at_microphone: Callable[[], Microphone] = lambda: "absent"
         self.visits: Visits | None = None
         self.requests = RequestEvents(conversation, emit, post)
         self.announcer = Announcer()
@@ -70,6 +72,12 @@ class WorkerHost(Host):
 
     def doze(self) -> None:
         self._post(self.on_doze)
+
+    def microphone(self) -> Microphone:
+        return self.look_at_microphone()
+
+    def mute(self, muted: bool) -> None:
+        self._post(lambda: self.on_mute(muted))
 
     def last_words(self) -> str:
         messages = (entry.message for entry in reversed(self._conversation._recent))

@@ -34,6 +34,7 @@ from sonia_tui.engines.registry import engine_class
 from sonia_tui.engines.routing import route
 from sonia_tui.engines.sound import Sound
 from sonia_tui.tools._abilities import listening
+from sonia_tui.tools._house import Microphone
 from sonia_tui.tools.contract import Announcement, Request, Turn
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -62,6 +63,8 @@ class Worker:
         self._host.requests.understand = self.toolbox.understand
         self._host.requests.on_uncommitted = self._serve_listening
         self._host.on_doze = self._doze
+        self._host.on_mute = lambda muted: self._obey(commands.Mute(muted))
+        self._host.look_at_microphone = self._microphone
         self.engine: Engine | None = None  # once it is ready
         self._attention: Attention | None = None
         self._stray_talk = StrayTalk()
@@ -326,9 +329,14 @@ class Worker:
         if self._attention:
             self._attention.doze()
 
+    def _microphone(self) -> Microphone:
+        if not (self._sound.live and self._sound.hears):
+            return "absent"
+        return "closed" if self._muted else "open"
+
     def _serve_listening(self, request: Request) -> None:
-        """An engine that does not act on the stage must still go to sleep when it is told to."""
-        if self.engine and [call.name for call in request.calls] == [listening.TOOL]:
+        """An engine that does not act on the stage must still stop listening when told to."""
+        if self.engine and len(request.calls) == 1 and request.calls[0].name in listening.CHANGES:
             self.engine.stop()
             call, language = request.calls[0], request.language
             result = self.toolbox.call(call, Turn(request.words, language))

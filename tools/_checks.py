@@ -16,7 +16,7 @@ from sonia_tui.tools.events import Timeline
 
 _NAMES_CHARACTERS = 400
 _UNGATED = ("read_skill", "list_skills")  # nobody asks for these in so many words
-_SETTINGS = ("change_voice", "change_listening")
+_SETTINGS = ("change_voice", "change_listening", "change_microphone")
 _REPEAT = "repeat_reply"  # hearing a question again leaves it open
 
 

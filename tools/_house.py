@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sonia_tui.tools._understanding.sense import Sense
     from sonia_tui.tools.skills import Skills
 
+Microphone = Literal["open", "closed", "absent"]
 _NAME_WORDS = 5
 _NAME_CHARACTERS = 60
 
@@ -57,6 +58,12 @@ class Host:
 
     def doze(self) -> None:
         """The user has sent her to sleep, so the next speech needs her name at once."""
+
+    def microphone(self) -> Microphone:
+        return "absent"
+
+    def mute(self, muted: bool) -> None:
+        """As the user's key does."""
 
     def last_words(self) -> str:
         return ""

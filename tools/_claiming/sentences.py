@@ -65,7 +65,12 @@ class _Clause:
     def _claim(self, form: str, found: re.Match[str]) -> Claim | None:
         wording, text = self.wording, found.string
         before = wording["and"].split(text[: found.start()])[-1]
-        if wording["hedge"].search(before) or wording["negation"].search(f"{before} {found[0]}"):
+        if wording["hedge"].search(before):
+            return None
+        if form == "ceased":
+            claim = Claim(frozenset({"switch"}), frozenset({"device"}), False, found[0])
+            return None if self._is_offer(text[found.end() :]) else claim
+        if wording["negation"].search(f"{before} {found[0]}"):
             return None
         at = max(map(found.start, found.re.groupindex), default=-1)
         sorts = frozenset(k for k, its in wording.sorts.items() if at >= 0 and its.match(text, at))

@@ -9,6 +9,7 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import House
 from sonia_tui.tools._reading.said import read
 from sonia_tui.tools._understanding.choosing import Choice, best_of
+from sonia_tui.tools._understanding.muting import offer_to_mute
 from sonia_tui.tools._understanding.readers import Reader, Reading, open_readers, reading
 from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools._understanding.wording import Wording, patterns_of
@@ -42,6 +43,8 @@ class Guesser:
         chat, sense = Request("chat", language, text), self._house.host.sense
         opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
         opening = FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes
+        if offer := offer_to_mute(opening, language):
+            return replace(offer, words=text)
         if not sense or not read(text, language) or not (odds := sense.intents(opening)):
             return chat
         totals = _totals(odds)

@@ -207,6 +207,37 @@ def test_she_is_sent_to_sleep_and_woken_by_voice_and_no_setting_is_saved(stage, 
     assert not stage.all(State)[-1].needs_name
 
 
+def test_the_microphone_is_closed_by_voice_and_no_model_opens_it(stage):
+    stage.begin().say("Turn off the mic.")
+    stage.until_replies(1)
+    stage.say("Open the microphone.")
+    stage.wait(2)
+    assert stage.all(State)[-1].muted and len(stage.all(User)) == 1
+    stage.server.script(Reply(calls=[("change_microphone", {"muted": False})]))
+    for count, words in enumerate(["Tell me something.", "Are you listening?"], 2):
+        stage.session.submit(words)
+        stage.until_replies(count)
+    assert stage.all(State)[-1].muted and "is closed" in stage.said(Assistant)[-1]
+    stage.session.submit("unmute")
+    stage.until_replies(4)
+    stage.wait(2)
+    stage.say("Is the mic on?")
+    stage.until_replies(5)
+    assert "is open" in stage.said(Assistant)[-1]
+    for count, words in enumerate(["I'd rather you switched the microphone off.", "Yes."], 6):
+        stage.wait(2)
+        assert not stage.all(State)[-1].muted
+        stage.say(words)
+        stage.until_replies(count)
+    assert stage.all(State)[-1].muted
+
+
+def test_no_words_hold_open_a_microphone_that_a_key_opens(stage):
+    stage.begin(listen_mode="push-to-talk").session.submit("open the microphone")
+    stage.until_replies(1)
+    assert stage.all(State)[-1].muted and not stage.all(ToolUsed)[-1].ok
+
+
 def test_sleep_neither_opens_a_closed_microphone_nor_is_for_a_model_to_end(stage):
     stage.begin(listen_mode="push-to-talk").session.submit("stop listening")
     stage.until_replies(1)

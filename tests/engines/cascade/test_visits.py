@@ -90,12 +90,12 @@ def test_no_ask_changes_a_setting_even_after_the_user_approves_its_action(stage,
     touch = ("run_command", {"command": f"touch {tmp_path}/a"})
     stage.server.script(Reply(calls=[touch]), Reply(calls=[("change_voice", {"change": "louder"})]))
     stage.begin(tool_gate=False, chat_persist=False)
-    for words in ("speak louder", "go to sleep"):
+    for words in ("speak louder", "go to sleep", "unmute"):
         assert "only when you ask me yourself" in outcome(stage, visit(stage, "ask", words))
     assert "in the app" in outcome(stage, visit(stage, "ask", "surprise me"))
     stage.session.submit("yes")
-    stage.until(lambda: len(stage.all(events.ToolUsed)) == 4)
-    assert [tool.ok for tool in stage.all(events.ToolUsed)] == [False, False, True, False]
+    stage.until(lambda: len(stage.all(events.ToolUsed)) == 5)
+    assert [tool.ok for tool in stage.all(events.ToolUsed)] == [False, False, False, True, False]
     stage.until(lambda: stage.activity == "listening")
     stage.say("Speak louder.")
     stage.until(lambda: stage.session.settings.volume > 1)

@@ -78,6 +78,7 @@ def understood(sonia, words):
         ),
         ("we lost ours, so throw three dice for us", "chance", "roll_dice", {"count": 3}),
         ("goodness, you talk far too quickly", "voice", "change_voice", {"change": "slower"}),
+        ("turn the microphone volume down a bit", "voice", "check_listening", {}),
         ("can you not be so quiet", "voice", "change_voice", {"change": "louder"}),
         (
             "put your volume at 40 percent",

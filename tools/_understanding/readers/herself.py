@@ -15,6 +15,8 @@ class Voice(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         if intent == "repeat_reply":
             return reading(intent)
+        if words.has("microphone"):  # its level is not her volume
+            return reading("check_listening")
         setting = "volume" if intent in ("set_volume", *_WAYS["volume"]) else "speed"
         if found := _change(setting, words):
             return found
