@@ -1,13 +1,12 @@
 """Captions speech as it goes on, as often as the machine has time for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
-
-import numpy as np
 
 from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines._tape import Tape
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.cascade.lane import Lane, Post
 
@@ -26,9 +25,10 @@ class _Speech(Protocol):
 class Speech:
     frames: list[Audio]
     caption_due: int
+    _tape: Tape = field(default_factory=Tape, init=False)
 
     def _sound(self) -> Audio:
-        return np.concatenate(self.frames)
+        return self._tape.of(self.frames)
 
 
 class Captioner:

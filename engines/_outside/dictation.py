@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines._blocks import Blocks
@@ -110,7 +108,7 @@ class Dictation:
         if self._utterance and not self._pause:
             pause = self._pause = object()
             self._utterance.make_way()
-            work = partial(self._utterance.transcribe, np.concatenate(self._speech.frames))
+            work = partial(self._utterance.transcribe, self._speech._sound())
             self._lane.submit(work, done)
 
     def _captioned(self, words: str) -> None:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
-
+from sonia_tui.engines._tape import Tape
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Utterance
@@ -42,9 +41,7 @@ class Hearing:
     _second: Utterance | None = None  # the larger recogniser's
     _again: Callable[[], None] | None = None  # a second listening, which waits for a real pause
     _transcribed_s: float = 0.0  # where the last transcript's sound ended
-    _tape: Audio = field(default_factory=lambda: np.zeros(0, np.float32))
-    _taped_frames: int = 0
-    _taped_samples: int = 0
+    _tape: Tape = field(default_factory=Tape)
 
     @property
     def is_served(self) -> bool:
@@ -62,11 +59,4 @@ class Hearing:
         return level < DIED_AWAY * self.loudness
 
     def _sound(self) -> Audio:
-        """Each frame is copied once, or minutes of speech would stall the audio path."""
-        new = np.concatenate([self._tape[:0], *self.frames[self._taped_frames :]])
-        start, end = self._taped_samples, self._taped_samples + len(new)
-        if end > len(self._tape):
-            self._tape = np.concatenate([self._tape[:start], np.empty(end, np.float32), new])
-        self._tape[start:end] = new
-        self._taped_frames, self._taped_samples = len(self.frames), end
-        return self._tape[:end]
+        return self._tape.of(self.frames)
