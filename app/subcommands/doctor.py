@@ -90,7 +90,7 @@ class _Doctor:
         except Exception as error:  # the other checks, and the report, are needed all the more
             text = tr("cli.crashed", cause=type(error).__name__)
             mark, finding = "✗", _log.unexpected("doctor", error, text)
-        _say(f"{mark} {title}: {finding}")
+        _say(f"{mark} {title}: {finding.removeprefix(f'{title}: ')}")
         remarks, self._remarks = self._remarks, {}
         for remark in remarks:
             if remark not in finding and finding not in remark:

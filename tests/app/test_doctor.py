@@ -35,6 +35,7 @@ def test_each_failure_is_named_with_its_fix_and_a_report_follows(tmp_path):
     assert marks(result) == "✗✗✗✗✗✗!✗", result.stdout
     assert "sonia-tui devices" in result.stdout
     assert "LLM_API_KEY" in result.stdout
+    assert result.stdout.count("End of turn:") == 1
     assert "sk-wrong" not in result.stdout + result.stderr
     assert result.returncode == 1
     report = result.stdout.partition("For a bug report")[2]
