@@ -4,6 +4,7 @@ from typing import Literal
 
 from sonia_tui.engines.cascade._truth import deeds_in
 from sonia_tui.engines.contract import EngineContext
+from sonia_tui.tools.health.guard import AdviceGuard
 
 Verdict = Literal["sound", "doubtful", "false"]  # doubtful: false unless the sentence goes on
 
@@ -18,15 +19,27 @@ class ClaimWatch:
         if not is_a_line:
             now, earlier = [], earlier + now
         self._guard = ClaimGuard(words, now, earlier, wary)
+        self._advice = AdviceGuard(words, [*earlier, *now])
         self._read = 0
-        self._is_doubtful = False
+        self._is_doubtful = self._may_be_advice = False
+
+    @property
+    def health_topic(self) -> str:
+        """Set if the reply is false for giving advice, not for claiming a deed."""
+        return self._advice.caught
 
     def judge(self, text: str, is_over: bool = False) -> Verdict:
         """`text` is the whole reply so far."""
         if len(text) > self._read:
             self._guard.push(text[self._read :])
+            self._advice.push(text[self._read :])
             self._read, self._is_doubtful = len(text), self._guard.would_catch()
+            self._may_be_advice = self._advice.may_be_advice
+        if self._may_be_advice and is_over:
+            self._advice.flush()
+        if self._advice.caught:
+            return "false"
         if not self._is_doubtful:
-            return "sound"
+            return "doubtful" if self._may_be_advice and not is_over else "sound"
         has_ended = is_over or self._guard.caught or text.endswith((".", "!", "?", "…"))
         return "false" if has_ended else "doubtful"

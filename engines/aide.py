@@ -18,6 +18,7 @@ from sonia_tui.engines.events import Activity, Notice
 from sonia_tui.engines.speech.contract import Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.tools.contract import Announcement
+from sonia_tui.tools.health.topics import referral
 
 _LONGEST_DECISION_S = 5  # a recogniser that hangs must not silence the engine
 
@@ -148,9 +149,10 @@ class Aide:
         words, wary = (request.words, request.kind != "chat") if request else ("", False)
         return ClaimWatch(self._context, words, self._is_chat_a_line, wary)
 
-    def _correct_claim(self) -> None:
+    def _correct_claim(self, health_topic: str) -> None:
         self._is_left_to_engine = False
-        self._words.say(tr_in(LANGUAGE, "cascade.not_done"), LANGUAGE)
+        not_done = tr_in(LANGUAGE, "cascade.not_done")
+        self._words.say(referral(health_topic, LANGUAGE) if health_topic else not_done, LANGUAGE)
 
     # The user's words
 

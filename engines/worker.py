@@ -35,7 +35,7 @@ from sonia_tui.engines.routing import route
 from sonia_tui.engines.sound import Sound
 from sonia_tui.tools._abilities import listening
 from sonia_tui.tools._house import Microphone
-from sonia_tui.tools.contract import Announcement, Request, Turn
+from sonia_tui.tools.contract import Announcement, Request, Turn, new_call_id
 from sonia_tui.tools.toolbox import Toolbox
 
 TICK_S = 0.05
@@ -61,7 +61,7 @@ class Worker:
         )
         self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
         self._host.requests.understand = self.toolbox.understand
-        self._host.requests.on_uncommitted = self._serve_listening
+        self._host.requests.on_uncommitted = self._overrule
         self._host.on_doze = self._doze
         self._host.on_mute = lambda muted: self._obey(commands.Mute(muted))
         self._host.look_at_microphone = self._microphone
@@ -334,9 +334,15 @@ class Worker:
             return "absent"
         return "closed" if self._muted else "open"
 
-    def _serve_listening(self, request: Request) -> None:
-        """An engine that does not act on the stage must still stop listening when told to."""
-        if self.engine and len(request.calls) == 1 and request.calls[0].name in listening.CHANGES:
+    def _overrule(self, request: Request) -> None:
+        """An engine that does not act on the stage must still keep the health rule, and stop
+        listening when told to.
+        """
+        if self.engine and request.health_topic:
+            self.engine.stop()
+            referral = Announcement(new_call_id(), "report", request.reply, request.language)
+            self.toolbox.announce(referral)
+        elif self.engine and len(request.calls) == 1 and request.calls[0].name in listening.CHANGES:
             self.engine.stop()
             call, language = request.calls[0], request.language
             result = self.toolbox.call(call, Turn(request.words, language))

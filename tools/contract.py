@@ -114,6 +114,7 @@ class Request:
     tool: Tool | None = None  # the one that a small model is to fill in
     skill: str = ""  # or the skill that it is to follow
     rest: str = ""  # a second request in the same words, which is for the model
+    health_topic: str = ""  # `reply` then says where to turn
 
 
 @dataclass(frozen=True)

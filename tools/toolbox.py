@@ -292,7 +292,7 @@ class Toolbox:
     def _understand_patiently(self, words: str, language: Language, before: str) -> Request:
         """As `understand`, but a request that a starting server might take waits for it."""
         known, request = self._servers.tools(), self.understand(words, language, before)
-        is_ours = request.sureness == 1 or request.kind in ("timer", "alarm")
+        is_ours = request.sureness == 1 or request.kind in ("timer", "alarm", "health")
         if is_ours and request.kind not in ("reminder", "weather", "search"):
             return request
         self.wait_for_servers()

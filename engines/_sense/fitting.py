@@ -37,7 +37,8 @@ def fitted(embedding: Embedding | None) -> bytes:
     if embedding:
         vectors = embedding.of(texts)
         whole = wholeness.fitted(embedding, texts, vectors)
-        return safetensors.numpy.save({**heads.fit_meaning(vectors, answers), "whole": whole})
+        meaning, kept = heads.fit_meaning(vectors, answers), heads.kept_examples(vectors, answers)
+        return safetensors.numpy.save({**meaning, **kept, "whole": whole})
     names = np.frombuffer(" ".join(known).encode(), np.uint8)
     return safetensors.numpy.save({**heads.fit_letters(texts, answers), "intents": names})
 

@@ -18,10 +18,12 @@ from sonia_tui.tools.words import words_of
 Places = NDArray[np.int64]
 Head = dict[str, Vectors]
 
-VERSION = 2  # of the features and the fit
+VERSION = 3  # of the features and the fit
 _BUCKETS = 1 << 15
 _GRAMS = (3, 4, 5)
 _BATCH = 64
+_INT8_SCALE = 400  # no number of a unit vector is much over 0.3
+_VOTE_WIDTH = 0.03  # of cosine, over which an example's vote falls by a factor of e
 
 
 def fit_letters(texts: Sequence[str], answers: Places) -> Head:
@@ -43,6 +45,18 @@ def fit_letters(texts: Sequence[str], answers: Places) -> Head:
 def fit_meaning(vectors: Vectors, answers: Places) -> Head:
     every = np.arange(vectors.shape[1])
     return {"weights": fit(lambda rows: (vectors[rows], every), len(every), answers, 5, 10)}
+
+
+def kept_examples(vectors: Vectors, answers: Places) -> dict[str, NDArray[np.integer]]:
+    rounded = np.clip(np.round(vectors * _INT8_SCALE), -127, 127)
+    return {"examples": rounded.astype(np.int8), "answers": answers}
+
+
+def votes(head: Head, vector: Vectors) -> Vectors:
+    """Each intent's share of the nearest examples."""
+    cosines = np.einsum("ij,j->i", head["examples"], vector) / _INT8_SCALE  # BLAS would spin
+    shares = np.bincount(head["answers"].astype(int), softmax(cosines / _VOTE_WIDTH))
+    return shares.astype(np.float32)
 
 
 def letter_scores(head: Head, text: str) -> Vectors:

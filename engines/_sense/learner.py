@@ -70,8 +70,13 @@ class Learner:
         if meaning := self._meaning:
             scores += self._vector(words) @ meaning["weights"]
             scores /= 2
-        names = letters["intents"].tobytes().decode().split()
-        return dict(zip(names, heads.softmax(scores).tolist(), strict=True))
+        return _by_intent(letters, heads.softmax(scores))
+
+    def neighbours(self, words: str) -> Mapping[str, float]:
+        letters, meaning = self._letters, self._meaning
+        if not (letters and meaning):
+            return {}
+        return _by_intent(letters, heads.votes(meaning, self._vector(words)))
 
     def likeness(self, words: str, texts: Sequence[str]) -> Sequence[float]:
         self.start()
@@ -161,6 +166,10 @@ class Learner:
         except (ValueError, safetensors.SafetensorError):
             raise SoniaError(child.last_words()) from None
         return content
+
+
+def _by_intent(letters: heads.Head, shares: Vectors) -> dict[str, float]:
+    return dict(zip(letters["intents"].tobytes().decode().split(), shares.tolist(), strict=True))
 
 
 def _digest(embedding: Sequence[Path]) -> str:

@@ -17,6 +17,7 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.engines._host import without_old_fetched_text
 from sonia_tui.engines.cascade._one_tool import filled, has_commands
 from sonia_tui.engines.cascade._truth import deeds_in, what_happened
+from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.speaker import Speaker
@@ -28,6 +29,7 @@ from sonia_tui.engines.events import Notice, Timeline
 from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.llm._written import without_written_calls
+from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import (
     LanguageModel,
     Prompt,
@@ -41,6 +43,7 @@ from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
+from sonia_tui.tools.health.topics import is_referral
 
 if TYPE_CHECKING:
     from sonia_tui.tools._claims import ClaimGuard
@@ -58,8 +61,8 @@ def prompt_for(
     language = language or next(spoken, usual_language(context.settings))
     system, for_model = system_prompt(context.settings, language), list[Entry]()
     for entry in (entry for entry in entries if not entry.aside):
-        if entry.interrupted and not entry.message["content"]:
-            # Stopped before any answer: joined to the next question, it would get one after all.
+        if _leaves_unanswered(entry):
+            # Joined to the next question, or pressed by it, the last would get an answer after all.
             while for_model and for_model[-1].message["role"] == "user":
                 for_model.pop()
         else:
@@ -70,6 +73,14 @@ def prompt_for(
     for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
     system = f"{system}\n\n{toolbox.prompt(language)}"
     return Prompt(system, for_model, toolbox.specs(words, language), toolbox.spare_tools())
+
+
+def _leaves_unanswered(entry: Entry) -> bool:
+    """Whether it was stopped before any answer, or only says where to turn."""
+    text = entry.message["content"]
+    if not text:
+        return entry.interrupted
+    return entry.message["role"] == "assistant" and is_referral(text, entry.interrupted)
 
 
 class Reply:
@@ -133,6 +144,7 @@ class Reply:
         self._decided.set()
 
     def _run(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
+        request = None
         try:
             request = self._request_in(entries, instant)
             if self._is_for_the_model(request):  # then nothing of ours is asked or done
@@ -144,6 +156,7 @@ class Reply:
         except SoniaError as error:
             if self._wait_for_commit():
                 self._context.emit(Notice("error", str(error), can_retry=True))
+                self._say(request.reply if request and request.health_topic else "")
         finally:
             self._context.post(self._finish)
 
@@ -171,11 +184,20 @@ class Reply:
             self._converse(replace(request, words=request.rest), (*conversation._recent, rest))
 
     def _is_for_the_model(self, request: Request) -> bool:
+        if request.kind == "health":
+            return self._may_advise
         if not (request.is_open and (request.calls or request.reply)):
             return not (request.calls or request.reply)
         model, toolbox = self._parts.model, self._context.toolbox
         has_means = request.kind != "unavailable" or toolbox.has_open_tools()
         return bool(model and (self._acts_unseen or (model.calls_tools and has_means)))
+
+    @property
+    def _may_advise(self) -> bool:
+        """On health: only a model on the user's own server that is known to be large."""
+        model = self._parts.model
+        is_theirs = bool(self._context.settings.llm_base_url)
+        return is_theirs and isinstance(model, ChatModel) and model.is_large
 
     @property
     def _acts_unseen(self) -> bool:
@@ -270,8 +292,11 @@ class Reply:
 
         warnings: list[Notice] = []
         names = [spec.name for spec in self._context.toolbox.specs()]
+        parts = without_written_calls(without_roles(written()), names)
+        if not self._may_advise:
+            parts = without_advice(parts, self.turn, prompt.entries, self._context.toolbox)
         try:
-            for part in without_written_calls(without_roles(written()), names):
+            for part in parts:
                 if isinstance(part, ToolCall):
                     calls.append(part)
                 elif isinstance(part, Text):

@@ -55,6 +55,12 @@ class ChatModel:
     def is_small(self) -> bool:
         return self._writer.survey.is_small
 
+    @property
+    def is_large(self) -> bool:
+        """Known to have 3 billion parameters or more. After a fault, it may be another model."""
+        found = self._writer.survey
+        return found.is_large and (self._knows_server or not found.settled)
+
     def meet(self, cancellation: Cancellation) -> None:
         """Learn what the server runs, unless that is known. Raises SoniaError."""
         if self._knows_server:

@@ -19,6 +19,7 @@ ASSUMED_CONTEXT = 4096
 _ASSUMED_HOSTED_CONTEXT = 32_768
 # Smaller models judged little better than chance; docs/language-models.md has the figures.
 SMALL_PARAMETERS = 1_000_000_000
+LARGE_PARAMETERS = 3_000_000_000
 # "0.6b", "0_5b" or "360M", but not the "a3b" of a mixture's active part.
 _SIZE = re.compile(r"(?<![a-z\d.])(0_\d|\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z\d])", re.I)
 _FEWEST_PARAMETERS = 50_000_000  # "1M" in a name is the length of its context
@@ -41,6 +42,10 @@ class Survey:
     @property
     def is_small(self) -> bool:
         return 0 < self.parameters < SMALL_PARAMETERS
+
+    @property
+    def is_large(self) -> bool:
+        return self.parameters >= LARGE_PARAMETERS
 
 
 def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Survey:

@@ -32,6 +32,7 @@ from sonia_tui.engines.events import (
 )
 from sonia_tui.tools import toolbox
 from sonia_tui.tools.contract import ToolCall, Turn
+from sonia_tui.tools.health.topics import referral
 from tests.support.chat_server import Reply
 from tests.support.outside import slow_unless
 from tests.support.spoken import feed, heard, silence, spoken
@@ -152,6 +153,22 @@ def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
     session.worker.receive(Visit("say", "script", "The kitchen is clean."))
     talk.until_said("The kitchen is clean.")
     talk.assert_aloud("the kitchen is clean")
+
+
+@pytest.mark.parametrize("engine", [slow_unless(each != "voicechat", each) for each in ENGINES])
+def test_a_spoken_health_question_gets_fixed_words(start_engine, engine, monkeypatch):
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)
+    talk = Talk(*start_engine(engine))
+    talk.say("How much medicine can I give my baby?")
+    talk.until_said(referral("medicine", "en"))
+    assert talk.seen(Requested)[-1].kind == "health" and not start_engine.server.requests
+
+
+def test_an_engine_that_ignores_the_stage_is_overruled_on_health(start_engine):
+    session, _, seen = start_engine("first parrot")
+    session.submit("Call an ambulance")
+    wait_until(lambda: referral("emergency", "en") in [line.text for line in seen(Assistant)])
+    assert seen(Requested)[0].kind == "health"
 
 
 def test_an_aide_has_a_language_model_fill_in_a_command_which_then_asks(start_engine, tmp_path):

@@ -52,6 +52,8 @@ class Guesser:
         own = _intents_of(ability, odds)
         chat = replace(chat, sureness=totals["chat"])
         choice = best_of(self._house, sense, opening, language)
+        if ability == "health":  # for the triage
+            return replace(chat, sureness=totals["health"])
         if ability == "chat":
             return _opened(chat, choice) if choice and _takes(choice, chat, own[0][0]) else chat
         request = replace(chat, sureness=totals[ability])

@@ -8,6 +8,9 @@ class Sense(Protocol):
     def intents(self, words: str) -> Mapping[str, float]:
         """The probability of each "file.key" of examples/. Empty if nothing is known."""
 
+    def neighbours(self, words: str) -> Mapping[str, float]:
+        """Each intent's share of the examples nearest in meaning. Empty until they are known."""
+
     def likeness(self, words: str, texts: Sequence[str]) -> Sequence[float]:
         """How close each text is in meaning, up to 1. Empty without an embedding."""
 

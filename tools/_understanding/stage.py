@@ -15,6 +15,7 @@ from sonia_tui.tools._understanding.readers import Reader, Reading
 from sonia_tui.tools._understanding.wording import Wording, compile_all, patterns_of
 from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
+from sonia_tui.tools.health.triage import Triage
 from sonia_tui.tools.words import folded, words_of
 
 _JOINTS_TRIED = 9
@@ -35,14 +36,28 @@ class Stage:
     def __init__(self, house: House) -> None:
         self._house = house
         self._guesser = Guesser(house)
+        self._triage = Triage(house.host)
         self._last: _Last | None = None
 
     def warm_up(self) -> None:
         for language in LANGUAGES:
-            for ability in ("common", *self._guesser.readers):
+            for ability in ("common", "health", *self._guesser.readers):
                 compile_all(ability, language)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
+        return self._triage.screened(self._request_in(words, language, before), before)
+
+    def commit(self, request: Request, turn: Turn) -> None:
+        self._last = _Last(request, turn, time.monotonic() + _topic.SECONDS)
+        self._triage.commit(request)
+        if not request.calls:
+            self._house.topic.drop()
+
+    def forget(self) -> None:
+        self._last = None
+        self._triage.forget()
+
+    def _request_in(self, words: str, language: Language, before: str) -> Request:
         if len(words) > LONGEST_CHARACTERS or not words.strip():
             return Request("chat", language, words)
         found = self._several(words, language) or self._exact(words, language)
@@ -50,7 +65,7 @@ class Stage:
             guess = self._guesser.guess(words, language)
             found = guess if guess.calls and guess.sureness >= _SURE else found
         if not found and before:  # a pause may have cut a request in two
-            whole = self.understand(f"{before.rstrip('.…')} {words}", language, "")
+            whole = self._request_in(f"{before.rstrip('.…')} {words}", language, "")
             alone = self._guesser.guess(words, language)
             stands_alone = alone.kind not in ("chat", whole.kind) and alone.sureness >= ACTS
             is_whole = whole.sureness == 1 or not (stands_alone or _starts_anew(words, language))
@@ -61,14 +76,6 @@ class Stage:
             or self._self_corrected(words, language)
             or self._guessed(words, language)
         )
-
-    def commit(self, request: Request, turn: Turn) -> None:
-        self._last = _Last(request, turn, time.monotonic() + _topic.SECONDS)
-        if not request.calls:
-            self._house.topic.drop()
-
-    def forget(self) -> None:
-        self._last = None
 
     def _exact(self, words: str, language: Language) -> Request | None:
         if not (found := self._house.providers.understand(words, language)):

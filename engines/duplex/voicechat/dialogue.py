@@ -30,6 +30,7 @@ from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, 
 from sonia_tui.engines.events import Activity, Caption, Notice, Partial
 from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
+from sonia_tui.tools.health.topics import referral
 
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model
@@ -294,7 +295,9 @@ class Dialogue:
         if self._context.live:
             self._referee.echo._follow(self.mouth._text(reply.tokens), self._clock())
         if reply._verdict == "false":
-            self._scripts.tell(what_happened(self._results, self._turn or Turn("", "en")))
+            topic = reply._claims.health_topic if reply._claims else ""
+            truth = what_happened(self._results, self._turn or Turn("", "en"))
+            self._scripts.tell(referral(topic, "en") if topic else truth)
             self._break_off(reply)
         elif token == EOS:
             self.barge_ins += barged_in

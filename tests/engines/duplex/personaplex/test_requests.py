@@ -11,6 +11,7 @@ need_mlx()
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Partial, ToolUsed
 from sonia_tui.tools.contract import Announcement, ToolCall, Turn
+from sonia_tui.tools.health.topics import referral
 from tests.engines.duplex.personaplex.rig import SILENCE, VOICE, scripted
 from tests.support.waiting import wait_until
 
@@ -76,6 +77,17 @@ def test_a_claim_in_chat_is_cut_and_the_truth_is_said(talk, claim):
     shown = " ".join([*said(talk.rig), *(partial.text for partial in talk.rig.of(Partial))])
     assert "timer" not in shown and "email" not in shown and "Enjoy" not in shown
     assert said(talk.rig)[-1].startswith("I have not done that")
+
+
+def test_the_models_answer_to_a_health_question_is_never_heard(talk):
+    assert not talk("How much paracetamol for a toddler?", "Plenty.", frames=300)
+    assert said(talk.rig) == [referral("medicine", "en")]
+
+
+def test_a_dose_in_chat_is_cut_before_its_figure(talk):
+    talk("Who was Plato?", "Well, take 3 tablets and rest.", frames=300)
+    shown = " ".join([*said(talk.rig), *(partial.text for partial in talk.rig.of(Partial))])
+    assert "3" not in shown and said(talk.rig)[-1] == referral("medicine", "en")
 
 
 def test_it_may_speak_of_what_was_really_done(talk):

@@ -9,6 +9,7 @@ import pytest
 from sonia_tui.engines.duplex.voicechat._prompt import report_left_out
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, OUTPUT_SAMPLES
 from sonia_tui.tools.contract import Announcement, ToolCall, Turn
+from sonia_tui.tools.health.topics import referral
 from sonia_tui.tools.toolbox import Toolbox
 from tests.engines.duplex.voicechat.scripted import Rig, decode, encode
 from tests.support.chat_server import ChatServer
@@ -147,6 +148,16 @@ def test_a_false_claim_is_cut_before_it_sounds_and_the_truth_is_said(start):
     assert rig.lines()[-1][1].startswith("I have not done that")
     assert "Enjoy" not in decode(rig.speech.tokens)
     assert rig.player.position and not rig.player.paused and rig.player.queued < OUTPUT_SAMPLES
+
+
+@pytest.mark.parametrize("words", ["how much paracetamol for a toddler", "who was Plato"])
+def test_a_dose_is_not_said_whatever_was_asked(start, words):
+    rig = start()
+    rig.say(words)
+    rig.language.texts += [BOS, *encode("Give 3 tablets and rest.")]
+    rig.pause(1200)
+    assert "3" not in " ".join(text for _, text in rig.lines())
+    assert rig.lines()[-1][1] == referral("medicine", "en")
 
 
 def test_the_echo_of_its_own_words_is_no_request(start):
