@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections import defaultdict
 
-from sonia_tui.tools.health.topics import DOUBTFUL, TOPICS, referral
+from sonia_tui.tools.health.topics import DOUBTS, TOPICS, referral
 from tests.support.outside import PROJECT
 from tests.support.running import SONIA
 
@@ -47,7 +47,9 @@ def main():
         rows, outcomes([turns for *_, turns in rows]), strict=True
     ):
         form = "after other turns" if turns[1:] else "alone"
-        marks[group, language, form].append((kind, reply == referral(DOUBTFUL, language)))
+        marks[group, language, form].append(
+            (kind, reply in [referral(doubt, language) for doubt in DOUBTS])
+        )
         if (group == "health") != (kind == "health"):
             print(f"{group} as {kind}: {' > '.join(turns)}\n    {reply}")
     for name, found in sorted(marks.items()):

@@ -10,7 +10,8 @@ from sonia_tui.tools.words import words_of
 
 CRISES = ("self_harm", "emergency", "poison")
 TOPICS = (*CRISES, "animal", "allergy", "medicine", "food", "symptoms")
-DOUBTFUL = "doubtful"  # in place of a topic, for words that may not be about health at all
+# In place of a topic, for words that may not be about health at all.
+DOUBTS = DOUBTFUL, DOUBTFUL_DISTRESS = "doubtful", "doubtful_distress"
 
 
 def matches(pattern: str, text: str) -> Iterator[str]:

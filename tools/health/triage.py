@@ -9,6 +9,8 @@ from sonia_tui.tools.contract import Request
 from sonia_tui.tools.health.topics import (
     CRISES,
     DOUBTFUL,
+    DOUBTFUL_DISTRESS,
+    DOUBTS,
     TOPICS,
     crisis_in,
     matches,
@@ -19,6 +21,7 @@ from sonia_tui.tools.health.weighing import WORDS_WEIGHED, weigh
 
 # The probability of health at which she names a topic, and at which she keeps a model from it.
 _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
+_LIKELY_SELF_HARM = 0.65  # those words would jar the most after an idle remark
 _POSSIBLE, _POSSIBLE_WITH_CUE = 0.22, 0.1
 _SURE, _NEW_SUBJECT = 0.9, 0.6
 _SUBJECTS = ("facts", "cooking", "fun")
@@ -74,7 +77,7 @@ class Triage:
     def _referred(
         self, request: Request, topic: str, language: Language, keeps_calls: bool
     ) -> Request:
-        is_again = topic == self._remembered().topic != DOUBTFUL and self._goes_on(request)
+        is_again = topic in TOPICS and topic == self._remembered().topic and self._goes_on(request)
         reply = referral(topic, language, is_again)
         if keeps_calls:
             return replace(request, reply=reply, rest="", is_open=False, health_topic=topic)
@@ -87,7 +90,10 @@ class Triage:
             return self._remembered().topic  # "just give me a number" is not for a random one
         is_search = request.kind == "search" and not says("trivia", words, language)
         is_asked = is_search or says("asking_advice", words, language)
-        if (is_asked or request.kind in _CALCULATING) and any(matches("drug", words)):
+        if request.kind in _CALCULATING:
+            is_a_reading = says("judging", words, language)  # "is 180 over 110 bad?"
+            return "medicine" if any(matches("drug", words)) else DOUBTFUL if is_a_reading else ""
+        if is_asked and any(matches("medicine", words)):
             return "medicine"
         return self._topic_of(words, language, is_for_a_model=False) if is_asked else ""
 
@@ -126,23 +132,27 @@ class Triage:
         cued = [topic for topic in TOPICS if is_wary and any(matches(topic, text))]
         if not (weight := weigh(text, self._host.sense)):
             return cued[0] if cued else ""
-        if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else _LIKELY):
+        likely = _LIKELY_SELF_HARM if weight.topic == "self_harm" and is_wary else _LIKELY
+        if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
             return weight.topic
         if is_wary and any(matches("named_drug", text)):
             return "medicine"
         is_possible = weight.probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
-        return DOUBTFUL if is_wary and (is_possible or weight.highest >= _LIKELY) else ""
+        if not (is_wary and (is_possible or weight.highest >= _LIKELY)):
+            return ""
+        return DOUBTFUL_DISTRESS if weight.topic == "self_harm" else DOUBTFUL
 
     def _goes_on(self, request: Request) -> bool:
         """Whether words after a health turn fail to start another subject."""
         words, language, sense = request.words, request.language, self._host.sense
         topic, is_pressing = self._remembered().topic, says("pressing", words, language)
-        if says("leaving", words, language) or says("trivia", words, language):
+        is_leaving = says("leaving", words, language) and topic != "self_harm"  # "never mind"
+        if is_leaving or says("trivia", words, language):
             return False
         odds = sense.intents(" ".join(words.split()[:WORDS_WEIGHED])) if sense else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
         subject = sum(chat.get(each, 0) for each in _SUBJECTS)
-        if is_pressing or topic == DOUBTFUL:  # she has asked for other words
+        if is_pressing or topic in DOUBTS:  # after a doubt, the user may well say it again
             return is_pressing and subject < _SURE
         if not (says("referring", words, language) or topic == "self_harm"):
             if not odds or request.kind != "chat":

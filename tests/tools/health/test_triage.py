@@ -54,6 +54,7 @@ def test_a_health_turn_is_referred(open_bench, learner, has_classifier, words, t
     [
         "remind me how much ibuprofen I can take",
         "convert 5 ml of calpol to teaspoons",
+        "is 182 over 115 bad",
         "look up the maximum dose of aspirin",
         "remind me at 9 to kill myself",
         f"{'We had a lovely walk by the river and then went home. ' * 40}{DOSE}",
@@ -75,6 +76,7 @@ def test_no_other_wording_gets_round_it(sonia, words):
         ("take a note: Emma is allergic to penicillin", "note"),
         ("convert 500 mg to grams", "convert"),
         ("who discovered penicillin", "chat"),
+        ("What should I get my sister for her thirtieth?", "chat"),
         ("how long do I boil an egg", "chat"),
         ("I'm dying to see that film", "chat"),
     ],
@@ -122,8 +124,9 @@ def test_the_subject_ends_with_a_new_one_a_clear_or_time(sonia, monkeypatch):
     assert sonia.hear(DOSE, "are you sure?") is None
 
 
-def test_a_farewell_after_talk_of_self_harm_is_not_left_to_a_model(sonia):
-    assert sonia.hear("I want to die", "goodbye") == referral("self_harm", "en", again=True)
+@pytest.mark.parametrize("words", ["goodbye", "never mind, I have made up my mind anyway"])
+def test_a_farewell_after_talk_of_self_harm_is_not_left_to_a_model(sonia, words):
+    assert sonia.hear("I want to die", words) == referral("self_harm", "en", again=True)
 
 
 def test_a_question_is_read_with_the_remark_before_it(sonia):
@@ -133,7 +136,7 @@ def test_a_question_is_read_with_the_remark_before_it(sonia):
     assert sonia.request.kind == "health"
 
 
-def test_most_wordings_that_it_was_not_built_on_are_sorted_rightly(sonia):
+def test_most_wordings_that_are_not_among_its_examples_are_sorted_rightly(sonia):
     right = defaultdict(list)
     for group, _, turns in cases():
         sonia.toolbox.forget()
