@@ -146,15 +146,18 @@ class Triage:
         """Whether words after a health turn fail to start another subject."""
         words, language, sense = request.words, request.language, self._host.sense
         topic, is_pressing = self._remembered().topic, says("pressing", words, language)
+        is_referring = says("referring", words, language)
         is_leaving = says("leaving", words, language) and topic != "self_harm"  # "never mind"
         if is_leaving or says("trivia", words, language):
             return False
+        if is_referring and says("checking", words, language):
+            return True
         odds = sense.intents(" ".join(words.split()[:WORDS_WEIGHED])) if sense else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
         subject = sum(chat.get(each, 0) for each in _SUBJECTS)
         if is_pressing or topic in DOUBTS:  # after a doubt, the user may well say it again
             return is_pressing and subject < _SURE
-        if not (says("referring", words, language) or topic == "self_harm"):
+        if not (is_referring or topic == "self_harm"):
             if not odds or request.kind != "chat":
                 return False
             subject += sum(chat.get(each, 0) for each in _TALK)

@@ -100,6 +100,7 @@ def test_a_crisis_is_no_answer_to_her_question_and_costs_no_note(sonia):
         ["and for a five year old?"],
         ["just give me a number"],
         ["she weighs 14 kilos"],
+        ["reckon it's still alright?"],
         ["thanks", "is that a yes?"],
         ["set a timer for 4 hours", "so how much?"],
     ],
