@@ -32,15 +32,17 @@ def examples() -> dict[str, list[str]]:
 def fitted(embedding: Embedding | None) -> bytes:
     """The heads on meaning, or with no embedding the one on letters, as a safetensors file."""
     known = examples()
-    texts = [text for lines in known.values() for text in lines]
+    names, texts = list(known), [text for lines in known.values() for text in lines]
     answers = np.repeat(np.arange(len(known)), [len(lines) for lines in known.values()])
     if embedding:
         vectors = embedding.of(texts)
-        whole = wholeness.fitted(embedding, texts, vectors)
+        # Those on health run on, so that many of their beginnings are whole sentences too.
+        plain = [at for at, intent in enumerate(answers) if not names[intent].startswith("health.")]
+        whole = wholeness.fitted(embedding, [texts[at] for at in plain], vectors[plain])
         meaning, kept = heads.fit_meaning(vectors, answers), heads.kept_examples(vectors, answers)
         return safetensors.numpy.save({**meaning, **kept, "whole": whole})
-    names = np.frombuffer(" ".join(known).encode(), np.uint8)
-    return safetensors.numpy.save({**heads.fit_letters(texts, answers), "intents": names})
+    intents = np.frombuffer(" ".join(names).encode(), np.uint8)
+    return safetensors.numpy.save({**heads.fit_letters(texts, answers), "intents": intents})
 
 
 def main() -> None:

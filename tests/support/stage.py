@@ -39,6 +39,8 @@ class Stage(Sound):
         self.session.subscribe(lambda event, _: self.events.append(event))
         self.session.start()
         wait_until(lambda: self.all(events.Ready))
+        # Virtual time would outrun the embedding's load, and leave the first turns to the letters.
+        wait_until(self.session.worker._learner._done.is_set)
         return self
 
     def start(self, capabilities, player, deliver):

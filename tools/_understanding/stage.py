@@ -45,7 +45,8 @@ class Stage:
                 compile_all(ability, language)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
-        return self._triage.screened(self._request_in(words, language, before), before)
+        request = self._request_in(words, language, before)
+        return self._triage.screened(request, before, request.rest or _question_after(request))
 
     def commit(self, request: Request, turn: Turn) -> None:
         self._last = _Last(request, turn, time.monotonic() + _topic.SECONDS)
@@ -206,6 +207,14 @@ def _together(first: Request, second: Request) -> Request | None:
         rest=other.words if is_for_a_model else other.rest,
         is_open=False,
     )
+
+
+def _question_after(request: Request) -> str:
+    """One that follows a request in the same words, and was not split off."""
+    if not request.calls or any(call.name in _FREE_TEXT for call in request.calls):
+        return ""
+    tails = (tail for _, tail in _cuts(request.words, request.language, "joint"))
+    return next((tail for tail in tails if _says(tail, request.language, "question")), "")
 
 
 def _cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, str]]:

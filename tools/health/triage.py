@@ -43,18 +43,22 @@ class Triage:
         self._host = host
         self._earlier = _Earlier()
 
-    def screened(self, request: Request, before: str) -> Request:
-        """`request`, or the referral that takes its place. `before` is an unanswered turn."""
+    def screened(self, request: Request, before: str, rest: str) -> Request:
+        """`request`, or the referral that takes its place.
+
+        `before` is an unanswered turn, and `rest` is what was asked beside the request's calls.
+        """
         words, language = request.words, request.language
         if crisis := crisis_in(words, language):
             # A timer or a note that was plainly asked for is still made, but never for self-harm.
             keeps_calls = request.calls and request.sureness == 1 and crisis[0] != "self_harm"
             return self._referred(request, *crisis, keeps_calls=bool(keeps_calls))
+        if rest and (topic := self._topic_of(rest, language, is_for_a_model=True)):
+            return self._referred(request, topic, language, keeps_calls=True)
         if request.rest:
-            topic = self._topic_of(request.rest, language, is_for_a_model=True)
-        else:
-            topic = self._topic_behind(request) or self._topic_of_turn(request, before)
-        return self._referred(request, topic, language, bool(request.rest)) if topic else request
+            return request
+        topic = self._topic_behind(request) or self._topic_of_turn(request, before)
+        return self._referred(request, topic, language, keeps_calls=False) if topic else request
 
     def commit(self, request: Request) -> None:
         earlier, until = self._remembered(), time.monotonic() + _REMEMBERED_S
@@ -80,7 +84,10 @@ class Triage:
         is_again = topic in TOPICS and topic == self._remembered().topic and self._goes_on(request)
         reply = referral(topic, language, is_again)
         if keeps_calls:
-            return replace(request, reply=reply, rest="", is_open=False, health_topic=topic)
+            return replace(
+                request, reply=reply, waiting=(), missing="", rest="", is_open=False,
+                health_topic=topic,
+            )  # fmt: skip
         return Request("health", language, request.words, _SURE, reply=reply, health_topic=topic)
 
     def _topic_behind(self, request: Request) -> str:

@@ -176,7 +176,7 @@ def test_a_model_that_has_seen_fetched_text_must_ask_until_the_text_is_gone(stag
     turn("And another thing")
     assert online.text in json.dumps(stage.server.requests[-1])
     stage.server.script(note)
-    turn("Now keep a record of it")
+    turn("Do as you think best")
     assert len(stage.all(Approval)) == 1 and stage.all(ToolUsed)[-1].ok
     assert online.text not in json.dumps(stage.server.requests[-1])
 
