@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.prompts import system_prompt
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.engines._host import without_old_fetched_text
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade._one_tool import filled, has_commands
 from sonia_tui.engines.cascade._truth import deeds_in, what_happened
 from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
+from sonia_tui.engines.cascade.prompting import prompt_for
 from sonia_tui.engines.cascade.speaker import Speaker
 from sonia_tui.engines.cascade.speech import Speech
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
@@ -39,48 +38,15 @@ from sonia_tui.engines.llm.contract import (
     _CutShort,
 )
 from sonia_tui.engines.llm.judges import tool_gate
-from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools._account import closing_words
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
-from sonia_tui.tools.health.topics import is_referral
 
 if TYPE_CHECKING:
     from sonia_tui.tools._claims import ClaimGuard
 
 _SURE = 0.6
 _READ_OUT = 400  # characters of a result that has no words of its own
-
-
-def prompt_for(
-    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language = "",
-    words: str = "",
-) -> Prompt:  # fmt: skip
-    """With no `language`, in that of the user's last turn. `words` choose the servers' tools."""
-    spoken = (entry.language for entry in reversed(entries) if entry.language and not entry.aside)
-    language = language or next(spoken, usual_language(context.settings))
-    system, for_model = system_prompt(context.settings, language), list[Entry]()
-    for entry in (entry for entry in entries if not entry.aside):
-        if _leaves_unanswered(entry):
-            # Joined to the next question, or pressed by it, the last would get an answer after all.
-            while for_model and for_model[-1].message["role"] == "user":
-                for_model.pop()
-        else:
-            for_model.append(entry)
-    if not model.calls_tools:
-        return Prompt(system, for_model)
-    toolbox = context.toolbox
-    for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
-    system = f"{system}\n\n{toolbox.prompt(language)}"
-    return Prompt(system, for_model, toolbox.specs(words, language), toolbox.spare_tools())
-
-
-def _leaves_unanswered(entry: Entry) -> bool:
-    """Whether it was stopped before any answer, or only says where to turn."""
-    text = entry.message["content"]
-    if not text:
-        return entry.interrupted
-    return entry.message["role"] == "assistant" and is_referral(text, entry.interrupted)
 
 
 class Reply:

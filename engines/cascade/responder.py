@@ -6,7 +6,8 @@ from functools import partial
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.reply import Reply, prompt_for
+from sonia_tui.engines.cascade.prompting import prompt_for
+from sonia_tui.engines.cascade.reply import Reply
 from sonia_tui.engines.cascade.speaker import Speaker
 from sonia_tui.engines.cascade.speech import Speech
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
