@@ -12,7 +12,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Arguments, ToolSpec
-from sonia_tui.tools.events import Emit, Notice
+from sonia_tui.tools.events import Emit, Notice, ServerState
 from sonia_tui.tools.mcp.config import ServerConfig
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply
@@ -54,6 +54,12 @@ class Connection:
 
     def start(self) -> None:
         threading.Thread(target=self._keep_running, name="mcp", daemon=True).start()
+
+    def standing(self) -> ServerState:
+        with self._changed:
+            if self._failure:
+                return ServerState(self.config.name, "failed", self._failure)
+            return ServerState(self.config.name, "starting" if self._tools is None else "ready")
 
     def offered(self) -> dict[str, ToolSpec]:
         """Waits for the first start. Raises SoniaError if that fails."""

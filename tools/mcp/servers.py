@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Literal
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
@@ -103,11 +102,13 @@ class McpServers:
         with self._changed:
             if self._closing.cancelled:
                 return
+            # Read first, and once: a server that answers meanwhile must not be ready with no tools.
+            standing = {each: each.standing() for each in self._sources}
             found = {each: self._enabled(each) for each in self._sources}
             named = iter(self._named(found))
             found = {each: [next(named) for _ in tools] for each, tools in found.items()}
             self._tools = [tool for tools in found.values() for tool in tools]
-            states = [_state_of(each, tools) for each, tools in found.items()]
+            states = [_with_tools(standing[each], tools) for each, tools in found.items()]
             states += [ServerState(n, "failed", why) for n, why in self._contents.wrong.items()]
             states += [ServerState(name, "off") for name in self._contents.off]
             if (shown := Servers(tuple(states))) != self._shown:
@@ -153,10 +154,6 @@ class McpServers:
             self._emit(Notice("warning", text))
 
 
-def _state_of(connection: Connection, tools: list[Tool]) -> ServerState:
-    state: Literal["starting", "ready", "failed"] = "ready"
-    if connection._failure or connection._tools is None:
-        state = "failed" if connection._failure else "starting"
-    names = tuple(tool.spec.name for tool in tools)
+def _with_tools(state: ServerState, tools: list[Tool]) -> ServerState:
     unasked = tuple(tool.spec.name for tool in tools if tool.risk == "read")
-    return ServerState(connection.config.name, state, connection._failure, names, unasked)
+    return replace(state, tools=tuple(tool.spec.name for tool in tools), read_only=unasked)

@@ -65,6 +65,26 @@ def test_only_the_user_s_config_spares_a_tool_its_approval(rig):
     assert len(rig.questions) == 1
 
 
+def test_a_server_that_answers_during_a_refresh_is_never_ready_without_its_tools(rig, monkeypatch):
+    enabled, has_begun = servers.McpServers._enabled, []
+
+    def overtaken(self, connection):
+        tools = enabled(self, connection)
+        if connection.config.name == "good":
+            if has_begun:
+                connection.offered()
+            has_begun.append(True)
+        return tools
+
+    monkeypatch.setattr(servers.McpServers, "_enabled", overtaken)
+    rig.build(rig.stand_in())
+    rig.write(absent={"command": "no-such-program"}, good=rig.stand_in(**READS))
+    rig.toolbox.start()
+    wait_until(lambda: rig.states()["good"] == "ready")
+    shown = [server for event in rig.events for server in getattr(event, "servers", ())]
+    assert all(server.tools for server in shown if server.state == "ready")
+
+
 def test_each_bad_server_costs_only_its_own_tools(rig):
     rig.build(rig.stand_in(**READS))
     rig.write(
