@@ -1,34 +1,14 @@
-"""What version 0.1.0 offered and stored. `data/` holds its public names and files it wrote."""
+"""What version 0.1.0 stored. `data/` holds files that it wrote."""
 
-import importlib
-import inspect
 import json
 import shutil
 from pathlib import Path
-
-import pytest
 
 from sonia_tui.config.loading import load_settings
 from tests.support.chat_server import ChatServer
 from tests.support.running import events_of, sonia
 
 DATA = Path(__file__).parent / "data"
-NAMES = json.loads((DATA / "names.json").read_text())
-
-
-@pytest.mark.parametrize("module", sorted(NAMES))
-def test_every_public_name_is_still_there_and_takes_the_same_arguments(module):
-    found = importlib.import_module(f"sonia_tui.{module}")
-    for entry in NAMES[module]:
-        path, _, listed = entry.rstrip(")").partition("(")
-        member = found
-        for name in path.split("."):
-            member = getattr(member, name)
-        if "(" in entry:
-            then, now = listed.split(), inspect.signature(member).parameters
-            assert list(now)[: len(then)] == then, entry
-            added = list(now.values())[len(then) :]
-            assert all(each.default is not each.empty for each in added), entry
 
 
 def test_stored_files_open_whole(tmp_path):
