@@ -81,6 +81,7 @@ class Action:
     confirm: str | None = None  # a phrase in fixed words, "run the command ...", if it must ask
     arguments: Arguments | None = None  # what will really be used, where that differs from the call
     done: str | None = None  # says that it succeeded, where its result's words do not say what did
+    needs_word: bool = False  # a spoken yes is not enough: it takes the word that is shown
 
 
 @dataclass(frozen=True)
