@@ -42,8 +42,8 @@ class PlainLog:
                 return _line(event)
             case events.Transcript():
                 return _transcript(event)
-            case events.Approval(id, tool, arguments):
-                return tr("plain.approval", id=id, tool=exact(tool), arguments=_shown(arguments))
+            case events.Approval():
+                return _approval(event)
             case events.ApprovalClosed(id, outcome):
                 return tr(f"plain.approval_{outcome}", id=id)
             case events.Task(id, kind, label, state):
@@ -82,6 +82,12 @@ def _ready(event: events.Ready) -> str:
         lacks = ", ".join(tr(f"plain.feature_{feature}") for feature in event.lacks)
         lines.append(tr("plain.lacks", features=lacks))
     return "\n".join([*lines, tr("plain.listening") if event.hears else tr("plain.reading")])
+
+
+def _approval(event: events.Approval) -> str:
+    arguments = _shown(event.arguments)
+    asked = tr("plain.approval", id=event.id, tool=exact(event.tool), arguments=arguments)
+    return f"{asked} {tr('plain.approval_word', phrase=event.phrase)}" if event.word else asked
 
 
 def _line(line: events.Line) -> str:

@@ -19,6 +19,7 @@ from sonia_tui.engines.cascade.echo_guard import LevelGuard
 from sonia_tui.engines.cascade.voice_activity import VoiceActivity
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Caption, Notice
+from sonia_tui.engines.speech._expecting import Expected, begin
 from sonia_tui.engines.speech.contract import Recogniser, Utterance
 
 CAPTION_EVERY_BLOCKS = 16  # half a second
@@ -85,7 +86,9 @@ class Captions:
             voiced |= self._hear_block(block, frame.playback)
         if self.talking and self._recogniser:
             self._speech = self._speech or _Speech(
-                self._utterances.blocks, CAPTION_EVERY_BLOCKS, self._recogniser.begin("en")
+                self._utterances.blocks,
+                CAPTION_EVERY_BLOCKS,
+                begin(self._recogniser, "en", Expected("en")),
             )
             self._speech.skipped |= frame.skipped > 0
             if self._utterances.silent_blocks >= _PAUSE_BLOCKS:

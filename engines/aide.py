@@ -17,6 +17,7 @@ from sonia_tui.engines.contract import Engine, Frame
 from sonia_tui.engines.events import Activity, Notice
 from sonia_tui.engines.speech.contract import Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.tools.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.health.topics import referral
 
@@ -161,7 +162,8 @@ class Aide:
         return self._captions.now_s if self._context.hears else time.monotonic()
 
     def _is_echo(self, words: str, began_s: float) -> bool:
-        return self._speaker.echo.is_echo(words, began_s)
+        is_try = self._context.toolbox.awaiting_approval and names_a_word(words)
+        return self._speaker.echo.is_echo(words, began_s) and not is_try
 
     def _captioned(self, words: str) -> None:
         """Words cut fixed ones short, unless they may be the answer to a question."""

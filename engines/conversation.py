@@ -9,6 +9,7 @@ from typing import Any
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+from sonia_tui.tools.approval.word import without_words
 from sonia_tui.tools.contract import ToolCall, ToolResult
 
 
@@ -57,6 +58,7 @@ class Conversation:
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
         text = self._request_in(text, language)
+        text = without_words(text) if aside else text
         message, now = {"role": "user", "content": text}, int(time.time())
         self._append(Entry(self.next_id, message, language, aside=aside, at=now))
         return User(text, language, self._recent[-1].id, now)

@@ -80,7 +80,9 @@ class Checks:
             return failed(tr_in(turn.language, "toolbox.repeated"))
         if action.confirm is None:
             return self._run(call, action, turn)
-        id, outcome = self._desk.ask(call.name, call.arguments, action.confirm, turn)
+        id, outcome = self._desk.ask(
+            call.name, call.arguments, action.confirm, turn, action.needs_word
+        )
         if outcome != "approved":
             return halt(turn, call, outcome, action.confirm)
         ok = False

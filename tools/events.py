@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, words_in
+
 
 @dataclass(frozen=True)
 class Event:
@@ -33,6 +35,14 @@ class Approval(Event):
     tool: str
     arguments: Mapping[str, Any]
     expires_at: float
+    word: str | None = None  # that a spoken approval needs. It is for the screen alone
+
+    @property
+    def phrase(self) -> str:
+        """What to say, all in the word's own language."""
+        owners = (each for each in LANGUAGES if self.word in words_in(each, "approval_words"))
+        confirm = words_in(next(owners, DEFAULT_LANGUAGE), "confirm")[0]
+        return f"{confirm} {self.word}" if self.word else ""
 
 
 @dataclass(frozen=True)

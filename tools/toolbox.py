@@ -221,7 +221,9 @@ class Toolbox:
     def answer(self, words: str, began: float | None, language: Language = "") -> bool:
         """Offer an utterance to the pending approval or ring. False: it is an ordinary turn.
 
-        True does not mean decided: an echo, an early yes or a bare "okay" leaves it waiting.
+        True does not mean decided: an echo, an early or late yes, a bare "okay", and a yes
+        where the word on the screen is needed all leave it waiting. `began` is when the speech
+        did, by `time.monotonic`, and None only for typed words.
         With the `language` that the words are in, a yes must be in that or in the question's.
         """
         if not self._is_deaf and self._desk.answer(words, began, language):

@@ -77,11 +77,19 @@ class ApprovalBox(Rows):
         left = countdown(self.pending.expires_at - self._clock())
         place = f"{self._top + len(page)}/{len(body)}  " if len(page) < len(body) else ""
         note = Content.styled(place + left, "$muted")
-        return [*page, spread(self._buttons(self.pending.id), note, width)]
+        return [*page, *self._word_rows(), spread(self._buttons(self.pending.id), note, width)]
 
     def _page_height(self) -> int:
         rows = self.app.size.height
-        return max(rows // 3, 1) if self.short else (rows - _OTHER_ROWS) // 2
+        height = rows // 3 if self.short else (rows - _OTHER_ROWS) // 2
+        return max(height - len(self._word_rows()), 1)
+
+    def _word_rows(self) -> list[Content]:
+        if not (self.pending and self.pending.word):
+            return []
+        phrase = Content.styled(self.pending.phrase, "bold $warning")
+        row = Content.styled(f"{tr('tui.approval_word')} ", "$muted") + phrase
+        return [row if row.cell_length <= self._width else phrase]
 
     def _body(self) -> tuple[Content, ...]:
         if self.pending is None:

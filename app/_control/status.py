@@ -43,9 +43,14 @@ class Status:
                 "asleep": self._state.asleep,
                 "dictating": self._is_dictating,
                 "tasks": [_with_time_left(task) for task in self._tasks.values()],
-                "approval": asdict(self._approval) if self._approval else None,
+                "approval": _without_word(self._approval) if self._approval else None,
                 "servers": self._servers,
             }
+
+
+def _without_word(approval: events.Approval) -> dict[str, Any]:
+    """A program that knew it could say it through the speakers."""
+    return {name: value for name, value in asdict(approval).items() if name != "word"}
 
 
 def _with_time_left(task: events.Task) -> dict[str, Any]:

@@ -31,6 +31,7 @@ from sonia_tui.engines.speech._expecting import begin
 from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.tools.approval.answers import Answer, read_answer
+from sonia_tui.tools.approval.word import names_a_word
 
 _FOR_A_RING = ("stop_ring", "snooze_ring", "cancel_timer", "cancel_alarm")
 _SURE_WORDS = 3  # after the name, in a phrase that is not over
@@ -197,8 +198,9 @@ class Spotter:
             calls = (toolbox.instant_calls(words, language) or ((), language))[0]
             if toolbox.dismisses(words) or any(call.name in _FOR_A_RING for call in calls):
                 return True
-        is_refusal = hers.is_asking and read_answer(words) is Answer.NO
-        return hers.wants_floor and (is_stop(words) or is_refusal)
+        if hers.is_asking and (read_answer(words) is Answer.NO or names_a_word(words)):
+            return True
+        return hers.wants_floor and is_stop(words)
 
     def _found(self, finding: _Finding) -> None:
         phrase, call = finding.phrase, finding.call

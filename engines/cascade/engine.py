@@ -20,6 +20,7 @@ from sonia_tui.engines.events import Activity, Caption, Feature
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
+from sonia_tui.tools.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
 
 FALSE_ALARM_MS, COMMIT_BY_MS = _floor.FALSE_ALARM_MS, _floor.COMMIT_BY_MS
@@ -166,17 +167,21 @@ class CascadeEngine(Engine, HasFloor):
         if not hearing:
             self._show("")
             return
-        hearing.is_echo = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
+        is_asking = self.context.toolbox.awaiting_approval
+        # "Confirm penguin" is brief, and much like her own "say confirm", but is never hers.
+        is_try = is_asking and names_a_word(hearing.words)
+        is_like_hers = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
+        hearing.is_echo = is_like_hers and not is_try
         self._show("" if hearing.is_echo else hearing.words)
         words = Words(
             hearing.words, hearing.heard is not None, self._listener.spoken_s,
-            responder.speaker.heard_s, hearing.is_echo, hearing.is_served,
+            responder.speaker.heard_s, hearing.is_echo, hearing.is_served or is_try,
             responder.speaker.is_ringing and self.context.toolbox.dismisses(hearing.words),
             hearing._is_named,
         )  # fmt: skip
         self._tell_floor()
         self._give_way(self.floor.heard(words))
-        is_for_the_model = not (hearing.is_echo or hearing.is_served)
+        is_for_the_model = not (hearing.is_echo or hearing.is_served or is_asking)
         if is_for_the_model and not self._listener.turns.paused:
             responder.prefill(hearing.words)
 
@@ -199,8 +204,9 @@ class CascadeEngine(Engine, HasFloor):
         is_likely = listener.turns.is_likely_over and self.context.live
         pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
         if (act := self.floor.paused(pause)) is Act.PREPARE:
-            # A reply that is still there waits for an action, which these words may decide.
-            is_ready = bool(responder.reply) or toolbox.dismisses(heard.text)
+            # These words may decide an action that waits, and then they are not for the model.
+            is_awaited = bool(responder.reply) or toolbox.awaiting_approval
+            is_ready = is_awaited or toolbox.dismisses(heard.text)
             if (
                 is_ready
                 or responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready

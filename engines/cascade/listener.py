@@ -342,7 +342,8 @@ class Listener:
             evidence.judge = Verdict.of(finished)
 
         words, pause, evidence = hearing.words, hearing.pause, self.turns.evidence
-        if model := self._parts.model:
+        # No model may read an approval's word.
+        if (model := self._parts.model) and not self._context.toolbox.awaiting_approval:
             self._judge.submit(lambda: turn_is_over(model, words, pause), done)
         else:
             done(None)

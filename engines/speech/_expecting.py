@@ -6,6 +6,7 @@ from functools import cache
 from typing import Protocol, runtime_checkable
 
 from sonia_tui.config.languages import Language, words_in
+from sonia_tui.engines.speech.annotations import OnlySpeech
 from sonia_tui.engines.speech.contract import Recogniser, Utterance
 from sonia_tui.tools.words import words_of
 
@@ -34,10 +35,11 @@ class _Expecting(Protocol):
 
 
 def begin(recogniser: Recogniser, language: Language | None, expected: Expected) -> Utterance:
+    """How every engine listens, whatever the recogniser."""
     utterance = recogniser.begin(language)
     if isinstance(utterance, _Expecting):
         utterance.expect(expected)
-    return utterance
+    return OnlySpeech(utterance, language)
 
 
 @cache

@@ -25,7 +25,7 @@ class Answer(Enum):
 _KNOWN = re.compile(
     rf"\b(?:{'|'.join(sorted((*YES, *AGREEING, *NO, *COURTESY), key=len, reverse=True))})\b"
 )
-_DOUBTFUL = re.compile(r"\?|(?:\.\.\.|[…—–,-])\s*$")
+DOUBTFUL = re.compile(r"\?|\[…\]|(?:\.\.\.|[…—–,-])\s*$")  # "[…]" is sound that was lost
 # Also as one word of say_yes or sayYes, and with marks that a voice skips, as in y*e*s.
 _CAMEL = "(?<=[a-z])(?=[A-Z])"
 _ANY_YES = "|".join(r"(?:[^\w\s]|_)*".join(yes).replace(" ", r"\s*") for yes in YES)
@@ -45,7 +45,7 @@ def read_answer(utterance: str, languages: Sequence[Language] = LANGUAGES) -> An
     if phrases.intersection(NO):
         return Answer.NO
     agrees = any(phrases.intersection(words_in(language, "yes")) for language in languages)
-    if agrees and not _DOUBTFUL.search(utterance):
+    if agrees and not DOUBTFUL.search(utterance):
         return Answer.YES
     return Answer.UNCLEAR
 

@@ -11,8 +11,17 @@ from sonia_tui.config.strings import LANGUAGES, Language, tr, tr_in
 from sonia_tui.tools.approval.answers import holds_a_yes, question
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.approval.rules import LAPSE_SECONDS, Outcome, Pending, Step
+from sonia_tui.tools.approval.word import Try, choose_word, holds_word, names_a_word, read_try
 from sonia_tui.tools.contract import Announcement, Arguments, Turn
 from sonia_tui.tools.events import Approval, ApprovalClosed, Emit, Notice
+
+_SAID = {
+    Step.ASK_BRIEFLY: "approval.again",
+    Step.SAY_TOO_LATE: "approval.too_late",
+    Step.SAY_WORD_NEEDED: "approval.word_needed",
+    Step.SAY_WORD_WRONG: "approval.word_wrong",
+    Step.SAY_KEYS_ONLY: "approval.keys_only",
+}
 
 
 @dataclass
@@ -21,7 +30,7 @@ class _Request:
     rules: Pending
     language: Language
     asking: Announcement | None = None
-    hinted: bool = False
+    hint: str = ""  # the latest that was shown
     held_back: list[Announcement] = field(default_factory=list)
 
 
@@ -37,23 +46,26 @@ class ApprovalDesk:
         self._changed = threading.Condition()
         self._numbers = count(1)
         self._request: _Request | None = None
+        self._last_word = ""
         self._closed = False
 
     @property
     def waiting(self) -> bool:
         return self._request is not None
 
-    def ask(self, tool: str, arguments: Arguments, action: str, turn: Turn) -> tuple[str, Outcome]:
+    def ask(
+        self, tool: str, arguments: Arguments, action: str, turn: Turn, needs_word: bool = False
+    ) -> tuple[str, Outcome]:
         """Block until the action is decided. Returns the approval's id and its outcome."""
         id = f"a{next(self._numbers)}"
         self._log.write(id, "asked", tool=tool, arguments=dict(arguments))
-        shown = Approval(id, tool, arguments, time.time() + LAPSE_SECONDS)
-        rules = Pending(question(action, turn.language), time.monotonic())
+        rules = self._rules_for(question(action, turn.language), turn.language, needs_word)
+        shown = Approval(id, tool, arguments, time.time() + LAPSE_SECONDS, rules.word or None)
         request = _Request(shown, rules, turn.language)
         with self._changed:
             self.drop()
             self._emit(shown)
-            self._request = request
+            self._request, self._last_word = request, rules.word
             self._say(request, rules.question)
         with turn.cancellation.calling(lambda: self._end(request, "dropped")), self._changed:
             if self._closed:
@@ -65,10 +77,11 @@ class ApprovalDesk:
         return id, rules.outcome
 
     def announce(self, announcement: Announcement) -> None:
-        """Pass on a ring or a report. One that says "yes" waits, or its echo could approve."""
+        """Pass on a ring or a report. One whose echo could approve must wait."""
         with self._changed:
-            if self._request and holds_a_yes(announcement.text):
-                self._request.held_back.append(announcement)
+            request, text = self._request, announcement.text
+            if request and (holds_a_yes(text) or holds_word(text, request.rules.word)):
+                request.held_back.append(announcement)
             else:
                 self._announce(announcement)
 
@@ -80,7 +93,7 @@ class ApprovalDesk:
     def answer(self, words: str, began: float | None, language: Language = "") -> bool:
         with self._changed:
             if not (request := self._current()):
-                return False
+                return self._answer_too_late(words)
             languages = (language, request.language) if language else LANGUAGES
             step = request.rules.hear(words, began, time.monotonic(), languages)
             self._take(request, step)
@@ -103,6 +116,20 @@ class ApprovalDesk:
         self._closed = True
         self.drop()
 
+    def _rules_for(self, asked: str, language: Language, needs_word: bool) -> Pending:
+        if not needs_word:
+            return Pending(asked, time.monotonic())
+        word = choose_word(language, asked, self._last_word)
+        how = tr_in(language, "approval.with_word" if word else "approval.keys_only")
+        return Pending(f"{asked} {how}", time.monotonic(), word, is_keys_only=not word)
+
+    def _answer_too_late(self, words: str) -> bool:
+        """A model must not get "confirm penguin", and make out that it did something."""
+        is_phrase = names_a_word(words) and len(words.split()) > 1
+        if is_late := is_phrase and read_try(words, self._last_word) is Try.RIGHT:
+            self._emit(Notice("info", tr("approval.none_waiting")))
+        return is_late
+
     def _current(self) -> _Request | None:
         if request := self._request:
             request.rules.tick(time.monotonic())
@@ -115,15 +142,19 @@ class ApprovalDesk:
         if outcome := request.rules.outcome:
             self._end(request, outcome)
             return
-        if step is not Step.NOTHING and not request.hinted:
-            request.hinted = True
-            self._emit(Notice("info", tr_in(request.language, "approval.hint")))
-        if step is Step.ASK_AGAIN:
-            self._say(request, request.rules.question)
-        elif step is Step.ASK_BRIEFLY:
-            self._say(request, tr_in(request.language, "approval.again"))
+        if step is not Step.NOTHING and request.hint != (hint := _hint_for(request.rules)):
+            request.hint = hint
+            self._emit(Notice("info", tr_in(request.language, hint)))
+        said = [tr_in(request.language, _SAID[step])] if step in _SAID else []
+        if step in (Step.ASK_AGAIN, Step.SAY_TOO_LATE):
+            said.append(request.rules.question)
+        if said:
+            self._say(request, " ".join(said))
 
     def _say(self, request: _Request, text: str) -> None:
+        if request.asking:
+            request.asking.withdrawn.cancel()
+        request.rules.latest_words = text
         request.asking = Announcement(request.shown.id, "question", text, request.language)
         self._announce(request.asking)
 
@@ -139,3 +170,9 @@ class ApprovalDesk:
             for announcement in request.held_back:
                 self._announce(announcement)
             self._changed.notify_all()
+
+
+def _hint_for(rules: Pending) -> str:
+    if rules.is_keys_only:
+        return "approval.hint_keys"
+    return "approval.hint_word" if rules.word else "approval.hint"

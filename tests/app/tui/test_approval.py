@@ -68,6 +68,19 @@ async def test_an_action_behind_a_dialog_is_announced_and_cannot_be_approved(ses
         assert session.sent == []
 
 
+@pytest.mark.parametrize("size", [(40, 10), (80, 24)])
+@pytest.mark.parametrize("phrase", ["confirm strawberry", "conferma montagna"])
+async def test_the_word_is_on_every_page(settings, size, phrase):
+    session = FakeSession(settings, TALKING)
+    async with using(session, size) as user:
+        await user.receives(replace(asking("§" * 500), word=phrase.split()[1]))
+        await user.sees("Read on", phrase)
+        while not session.sent:
+            assert phrase in user.screen and "Refuse" in user.screen
+            await user.press("ctrl+y")
+            await user.settle()
+
+
 @given(st.text("a 漢😀'", min_size=60), st.integers(20, 60))
 def test_folding_an_argument_loses_no_character(value, width):
     _, *rows = folded("tool", (("x", value),), width)

@@ -42,7 +42,7 @@ def test_a_whole_affirmative_is_a_yes(words):
     "words",
     ["yes, but wait", "yes, no", "Yes?", "yes...", "yes if it is safe", "yesterday", "yeah right",
      "sì, ma aspetta", "sì però", "hmm, okay", "continue", "Thank you.", "you", "", "yes 不要",
-     "yes " * 20],
+     "yes " * 20, "Yes. […]"],
 )  # fmt: skip
 def test_anything_less_is_not(words):
     assert read_answer(words) is not Answer.YES

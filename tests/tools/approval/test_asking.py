@@ -49,6 +49,16 @@ def test_an_early_yes_brings_the_question_back(bench):
     assert bench.toolbox.awaiting_approval
 
 
+def test_a_late_yes_hears_why_and_the_key_still_works(bench):
+    result, question = ask(bench)
+    bench.toolbox.announced(question)
+    assert bench.toolbox.answer("Yes.", time.monotonic() + 11)
+    assert bench.announcement(2).text.startswith("That came too long after")
+    assert bench.announcement(2).text.endswith(question.text)
+    bench.toolbox.decide(True, None)
+    assert result.result(30).ok
+
+
 @pytest.mark.parametrize(
     ("end", "outcome"),
     [
