@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sonia_tui.app.chat_format import _END, _HEAD, _document, _rows
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.storage import write_private
+from sonia_tui.config.storage import erase, write_private
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Conversation, Entry
 
@@ -38,6 +38,17 @@ class ChatFile:
         else:
             write_private(self._path, _document(entries[:count], self._conversation.next_id))
         self._entries, self._count, self._state = entries, count, _state_of(self._path)
+
+    @property
+    def holds_what_was_cleared(self) -> bool:
+        entries = self._conversation._all
+        return self._count > 0 and (
+            not entries or entries[0].id > self._entries[self._count - 1].id
+        )
+
+    def erase(self) -> None:
+        erase(self._path)
+        self._entries, self._count, self._state = [], 0, ()
 
     def _append(self, entries: Sequence[Entry]) -> None:
         if not entries:

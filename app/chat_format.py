@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from sonia_tui.config.strings import LANGUAGES
+from sonia_tui.config.system.sieve import Sieve, number_in
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.llm.tool_calls import json_object
 from sonia_tui.tools.contract import new_call_id
@@ -33,30 +34,32 @@ def _rows(entries: Sequence[Entry]) -> str:
     return ",\n".join(json.dumps(_stored(entry), ensure_ascii=False) for entry in entries)
 
 
-def _whole_rows(data: bytes) -> Conversation | None:
-    """What is left of a file of ours that a power cut or an edit has damaged."""
-    if not (head := _HEAD.match(data)):
-        return None
-    document = json.loads(head[0] + _END)
-    for line in data[head.end() :].split(b"\n"):
-        with suppress(KeyError, TypeError, ValueError, RecursionError):
-            _entry(row := json.loads(line.rstrip(b", \r\0")))
-            document["entries"].append(row)
-    with suppress(ValueError):
-        return from_document(document) if document["entries"] else None
-    return None
+def is_blank(data: bytes) -> bool:
+    """Whether it is the file of a cleared conversation."""
+    head = _HEAD.match(data)
+    return bool(head and data[head.end() :] == _END)
+
+
+def usable(document: Any, sieve: Sieve) -> dict[str, Any]:
+    ids = set[int]()
+
+    def checked(row: Any) -> Any:
+        row = row | {"id": number_in(row["id"])}
+        if _entry(row).id in ids:
+            raise ValueError
+        ids.add(row["id"])
+        return row
+
+    rows, next_id = sieve.each(document["entries"], checked), 1
+    with suppress(TypeError, ValueError, OverflowError):
+        next_id = int(number_in(document.get("next_id")))
+    return {"next_id": next_id, "entries": rows}
 
 
 def from_document(document: Any) -> Conversation:
-    """Raises KeyError, TypeError or ValueError for a file that would lose lines if it were used."""
-    rows, next_id = document["entries"], document.get("next_id", 1)
-    if not isinstance(rows, list) or not isinstance(next_id, int):
-        raise TypeError
-    entries = [_entry(row) for row in rows]
-    ids = [entry.id for entry in entries]
-    if len(set(ids)) < len(ids):
-        raise ValueError
-    return Conversation(_paired(entries), max(next_id, max(ids, default=0) + 1))
+    entries = [_entry(row) for row in document["entries"]]
+    highest = max((entry.id for entry in entries), default=0)
+    return Conversation(_paired(entries), max(document.get("next_id", 1), highest + 1))
 
 
 def _stored(entry: Entry) -> dict[str, object]:

@@ -2,20 +2,22 @@
 
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
 from sonia_tui.app._chat_file import ChatFile
-from sonia_tui.app.chat_format import VERSION, _whole_rows, from_document
+from sonia_tui.app.chat_format import VERSION, from_document, usable
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.storage import DRAFT, StoredFile, drafts_of
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Emit, Notice
 
 RETRY_SECONDS = 2.0
+USERS_OWN = ("notes.json", "lists.json", "timers.json", "alarms.json")
 
 
 class ChatStore:
@@ -24,6 +26,8 @@ class ChatStore:
         self._folder = settings.data_dir
         self._emit = emit
         self._path = self._folder / "chat.json"
+        self._stored = StoredFile(self._path, VERSION, self._warn)
+        self._file: ChatFile | None = None
         self._lock = FileLock(self._folder / "lock", timeout=0, mode=0o600, thread_local=False)
         self._holder = self._folder / "lock.pid"
         self._conversation = Conversation()
@@ -38,23 +42,43 @@ class ChatStore:
             return self._conversation
         with suppress(OSError):  # a read-only folder can still be read; the first save says so
             self._take_folder()
-        file = StoredFile(self._path, VERSION, self._warn)
         try:
-            stored = file.load(from_document, _whole_rows)
+            stored = self._stored.load(from_document, usable)
         except SoniaError:
             self._lock.release()
             raise
         self._conversation = stored or Conversation()
-        if not file._writable:  # damaged, and it could not be set aside
-            return self._conversation
         self._file = ChatFile(self._path, self._conversation)
         self._conversation.on_change = self._changed
         self._writing = True
-        self._writer = threading.Thread(target=self._write_changes, name="chat-store", daemon=True)
+        self._writer = threading.Thread(
+            target=self._write_changes, args=[self._file], name="chat-store", daemon=True
+        )
         self._writer.start()
-        if stored and not self._path.exists():  # what was rescued
-            self._changed()
         return self._conversation
+
+    @property
+    def keeps_the_file(self) -> bool:
+        """False where chat.json is not this conversation's to replace."""
+        return self._persist and not self._stored.is_only_original
+
+    def failed_to_clear(self) -> bool:
+        """Whether the file still holds a conversation that was cleared. Blocks."""
+        self.flush()
+        return bool(self.keeps_the_file and self._file and self._file.holds_what_was_cleared)
+
+    @contextmanager
+    def alone_in_the_folder(self) -> Iterator[None]:
+        """Raises SoniaError while another instance uses it."""
+        is_borrowed = not self._persist and self._folder.is_dir()
+        if is_borrowed:
+            with suppress(OSError):
+                self._take_folder()
+        try:
+            yield
+        finally:
+            if is_borrowed:
+                self._lock.release()
 
     def flush(self) -> None:
         """Block until every change so far is on disk, or a notice has said that it is not."""
@@ -82,17 +106,19 @@ class ChatStore:
             with suppress(OSError, ValueError):
                 pid = str(int(self._holder.read_bytes()))
             raise SoniaError(tr("chat.in_use", folder=self._folder, pid=pid)) from None
+        drafts = drafts_of(self._path)  # first, as the disk may have no room for what follows
+        drafts += (each for own in USERS_OWN for each in drafts_of(self._folder / own, DRAFT))
+        for draft in drafts:
+            draft.unlink()
         self._holder.touch(0o600)
         self._holder.write_text(str(os.getpid()))
-        for draft in self._folder.glob(".chat.json.*"):  # of a run that was killed as it wrote
-            draft.unlink()
 
     def _changed(self) -> None:
         with self._state:
             self._changes += 1
             self._state.notify_all()
 
-    def _write_changes(self) -> None:
+    def _write_changes(self, file: ChatFile) -> None:
         while True:
             with self._state:
                 self._state.wait_for(
@@ -102,17 +128,18 @@ class ChatStore:
                 if not self._writing:
                     return
                 covered = self._changes
-            self._save()
+            self._save(file)
             with self._state:
                 self._tried = covered
                 self._state.notify_all()
 
-    def _save(self) -> None:
+    def _save(self, file: ChatFile) -> None:
         try:
             if not self._lock.is_locked:
                 with suppress(OSError):
                     self._take_folder()
-            self._file.save()
+            self._stored.keep_original()
+            self._write(file)
         except SoniaError as error:
             if not self._failing:
                 self._emit(Notice("error", tr("chat.not_saved", cause=error)))
@@ -121,6 +148,15 @@ class ChatStore:
             if self._failing:
                 self._emit(Notice("info", tr("chat.saved_again")))
             self._failing = False
+
+    def _write(self, file: ChatFile) -> None:
+        try:
+            file.save()
+        except SoniaError:
+            if not file.holds_what_was_cleared:
+                raise
+            file.erase()  # which needs no room, and makes some
+            file.save()
 
     def _warn(self, text: str) -> None:
         self._emit(Notice("warning", text))

@@ -1,6 +1,7 @@
 """Runs a session that prints its events and reads lines from stdin."""
 
 import os
+import select
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from sonia_tui.app.session import Session
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Event, Notice, Ready, State
+
+_BURST_S = 0.01  # no person types a line in this time
 
 Render = Callable[[Event, float], str | None]
 
@@ -38,13 +41,28 @@ class Console:
     def _read(self) -> None:
         session = self._session
         session.wait_until_idle()
-        for line in _stdin_lines():
+        for line in self._typed_lines() if os.isatty(0) else _stdin_lines():
             session.submit(line)
             if not self._hears and not os.isatty(0):
                 session.wait_until_idle()
         if not self._hears:
             session.wait_until_idle()
             self.ended.set()
+
+    def _typed_lines(self) -> Iterator[str]:
+        """Lines that come together were pasted. They wait for Enter, and are one message."""
+        draft: list[str] = []
+        with suppress(OSError):
+            while burst := bytearray(os.read(0, 65536)):
+                while select.select([0], [], [], _BURST_S)[0] and (more := os.read(0, 65536)):
+                    burst += more
+                lines = burst.decode(errors="replace").splitlines()
+                draft += filter(None, lines)
+                if len(lines) > 1 and draft:
+                    self._session.notify(Notice("info", tr("session.pasted")))
+                else:
+                    yield " ".join(draft)
+                    draft = []
 
     def _print(self, event: Event, time: float) -> None:
         if isinstance(event, Ready):
@@ -54,7 +72,7 @@ class Console:
         try:
             if (line := self._render(event, time)) is not None:
                 print(line, flush=True)
-            elif is_error:
+            elif isinstance(event, Notice) and event.level != "info":
                 print(PlainLog().line(event, time), file=sys.stderr)
         except OSError as error:
             self._lose_stdout(error)

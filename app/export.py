@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.storage import write_private
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import LANGUAGES, tr, tr_in
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.tools.secrets import without_secrets
 
@@ -34,6 +35,17 @@ def export_conversation(lines: Sequence[Line], settings: Settings, destination: 
     sections = [f"# {tr('export.title')}", *map(_section, lines)]
     write_private(path, shareable("\n\n".join(sections) + "\n", settings))
     return path.absolute()
+
+
+def exports_in(data_dir: Path) -> list[Path]:
+    """Known by their title, since the folder may hold the user's other files too."""
+    titles = tuple(f"# {tr_in(each, 'export.title')}\n".encode() for each in LANGUAGES)
+    found = []
+    for path in sorted([*data_dir.glob("*.md"), *data_dir.glob("exports/**/*")]):
+        if path.is_file() and not path.is_symlink():
+            with suppress(OSError), path.open("rb") as file:
+                found += [path] * file.read(max(map(len, titles))).startswith(titles)
+    return found
 
 
 def shareable(text: str, settings: Settings) -> str:

@@ -4,7 +4,7 @@ import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import is_dataclass, replace
 from functools import partial
 from itertools import islice
@@ -16,6 +16,7 @@ from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.commands import Cleared
 from sonia_tui.engines.events import Assistant, Event, Loading, Notice, Timeline, ToolUsed
 from sonia_tui.tools.secrets import without_secrets
 
@@ -27,6 +28,7 @@ class Publisher:
         self.settings = settings
         self.listeners: list[Listener] = []
         self.wait_until_stored: Callable[[], None] = lambda: None
+        self.after_clear: Callable[[Cleared], Sequence[Event]] = lambda cleared: ()
         self._clock = clock
         self._queue: SimpleQueue[tuple[Event, float] | Callable[[], None] | None] = SimpleQueue()
         self._dropped = 0
@@ -70,10 +72,10 @@ class Publisher:
             event, time = item
             if isinstance(event, Assistant | ToolUsed):
                 self.wait_until_stored()  # a turn that was shown as finished survives a crash
-            if self.settings.secrets:
-                event = _redacted(event, self.settings)
-            for listener in tuple(self.listeners):
-                self._tell(listener, event, time)
+            for each in self.after_clear(event) if isinstance(event, Cleared) else [event]:
+                shown = _redacted(each, self.settings) if self.settings.secrets else each
+                for listener in tuple(self.listeners):
+                    self._tell(listener, shown, time)
 
     def _tell(self, listener: Listener, event: Event, time: float) -> None:
         try:

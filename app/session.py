@@ -17,6 +17,7 @@ from sonia_tui.app.port import Choices, Listener
 from sonia_tui.app.publisher import Publisher
 from sonia_tui.app.tally import Tally
 from sonia_tui.app.typed import read_line
+from sonia_tui.app.unrung import Unrung
 from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.loading import change_settings, save_settings
@@ -69,6 +70,8 @@ class Session:
         self._closed = False
         self._tally = Tally()
         self.subscribe(self._tally.count)
+        self._unrung = Unrung()
+        self.subscribe(self._unrung.see)
         self.subscribe(self._alert)
 
     @property
@@ -185,6 +188,8 @@ class Session:
         if self._store:
             self._store.close()
         self._publisher.drain(0.2)
+        if warning := self._unrung.warning(self.settings):
+            self._emit(Notice("warning", warning))
         self._publisher.end_with(self._tally.summary(metrics))
 
     def _run(self) -> None:
@@ -198,6 +203,7 @@ class Session:
             self._fail(SoniaError(_log.unexpected("the start", error, text)))
 
     def _work(self) -> None:
+        from sonia_tui.app.traces import Traces
         from sonia_tui.engines.worker import Worker
 
         for warning in self.warnings:
@@ -205,11 +211,13 @@ class Session:
         if self.settings.debug_timeline:
             self._emit(Notice("warning", tr("session.timeline_warning")))
         conversation = self._open_conversation()
-        if conversation is None:
+        if conversation is None or self._store is None:
             return
         if conversation._recent:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
+        traces = Traces(self.settings.data_dir, self._store, worker.toolbox.erase_list_undo)
+        self._publisher.after_clear = traces.after
         self._worker.set_result(worker)
         if self.is_reachable and not self._closed:
             self._open_door(worker)

@@ -42,6 +42,8 @@ def read_line(line: str) -> commands.Command | Notice | None:
             return commands.Rewind(int(checkpoint.lstrip("#")))
         case "/clear", []:
             return commands.Clear()
+        case "/clear", [word] if word.lower() == "traces":
+            return commands.Clear(traces=True)
         case "/undo", []:
             return commands.Undo()
         case "/retry", []:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sonia_tui.tools.events import Event
+
 
 @dataclass(frozen=True)
 class Say:
@@ -42,7 +44,17 @@ class Rewind:
 
 @dataclass(frozen=True)
 class Clear:
-    """Erase the conversation."""
+    """Erase the conversation, and with `traces` whatever else on disk holds words of it."""
+
+    traces: bool = False
+
+
+@dataclass(frozen=True)
+class Cleared(Event):
+    """Follows a `Clear`. In its place, front ends are told what the disk still holds."""
+
+    type = "cleared"
+    traces: bool
 
 
 @dataclass(frozen=True)

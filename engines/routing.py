@@ -40,8 +40,9 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
             if engine and "rewind" not in engine.capabilities.features:
                 raise SoniaError(tr("engine.no_rewind", name=context.settings.engine))
             revise("rewound", lambda: conversation.rewind(checkpoint))
-        case commands.Clear():
+        case commands.Clear(traces):
             revise("cleared", conversation.clear)
+            context.emit(commands.Cleared(traces))
         case commands.Undo():
             conversation.require_undo()
             revise("undone", conversation.undo)

@@ -4,12 +4,10 @@ import json
 import stat
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
-from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import StoredFile
+from sonia_tui.config.storage import Sift, StoredFile
 from sonia_tui.tools.events import Emit, Notice
 
 Content = TypeVar("Content")
@@ -19,18 +17,19 @@ class Store(Generic[Content]):
     """Private, versioned and replaced in one step. With --no-persist, writes stay in memory.
 
     `parse` is given the JSON, and rejects a wrong shape with KeyError, TypeError or ValueError.
+    With `sift`, it is given only the entries that can be used.
     """
 
     def __init__(
         self, settings: Settings, emit: Emit, name: str, parse: Callable[[Any], Content],
-        version: int = 1,
+        version: int = 1, sift: Sift | None = None,
     ) -> None:  # fmt: skip
         self.persists = settings.chat_persist
-        path = settings.data_dir / f"{name}.json"
+        self.path = settings.data_dir / f"{name}.json"
         self._file = StoredFile(
-            path, version, lambda text: emit(Notice("warning", text)), self.persists
+            self.path, version, lambda text: emit(Notice("warning", text)), self.persists
         )
-        self._parse = parse
+        self._parse, self._sift = parse, sift
         self._lock = threading.RLock()
         self._document: Any = None
         self._content: Content | None = None
@@ -42,14 +41,12 @@ class Store(Generic[Content]):
         with self._lock:
             stamp = self._stamp()
             if stamp != self._seen and (self.persists or not self._was_written):
-                loaded = None if stamp is None else self._file.load(self._with_content)
-                if loaded:
-                    self._document, self._content = loaded
-                elif stamp is None:
-                    self._document = self._content = None
-                elif isinstance(self._document, dict):  # an edit damaged it, and was set aside
-                    with suppress(SoniaError):
-                        self._file.save(self._document)
+                loaded = None
+                if stamp is not None:
+                    last = self._document if isinstance(self._document, dict) else None
+                    loaded = self._file.load(self._with_content, self._sift, last)
+                if loaded or stamp is None:
+                    self._document, self._content = loaded or (None, None)
                 self._seen = stamp if loaded else self._stamp()
             return self._content
 

@@ -272,6 +272,10 @@ class Toolbox:
         """The items of each of the user's lists, by its name. Reads the disk."""
         return next(each for each in self._providers if isinstance(each, Lists)).shown(language)
 
+    def erase_list_undo(self) -> None:
+        """From the disk, with --no-persist too. Raises SoniaError."""
+        next(each for each in self._providers if isinstance(each, Lists)).erase_undo()
+
     def skills(self) -> Mapping[str, bool]:
         return self._skills.states()
 

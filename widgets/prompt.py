@@ -59,4 +59,5 @@ class Prompt(Input):
             refusal = tr("tui.paste_too_long", limit=limits.TYPED_MESSAGE_CHARACTERS)
             self.notify(refusal, severity="warning", markup=False)
         else:
-            self.replace(inert(" ".join(event.text.splitlines())).expandtabs(4), *self.selection)
+            line = " ".join(filter(None, event.text.splitlines()))
+            self.replace(inert(line).expandtabs(4), *self.selection)

@@ -17,10 +17,12 @@ from sonia_tui.app.export import shareable
 from sonia_tui.app.port import SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.controls import Controls
+from sonia_tui.app.tui.driver import PasteAwareDriver
 from sonia_tui.app.tui.inbox import Inbox
 from sonia_tui.app.tui.keymap import Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.theme_files import load_theme
+from sonia_tui.app.unrung import Unrung
 from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
@@ -28,9 +30,11 @@ from sonia_tui.config.strings import set_locale, tr
 from sonia_tui.engines.events import Approval, Event, Notice, Outside, Task
 from sonia_tui.themes.palettes import STYLESHEET, built_in_palette, make_theme
 from sonia_tui.widgets.items import visitor_words
+from sonia_tui.widgets.prompt import Prompt
 from sonia_tui.widgets.rows import SHORT_BELOW, Pressed
 
 _BETWEEN_UPDATES_S = 0.05
+QUIT_QUESTION_S = 30.0  # how long it is shown, and a second quit confirms
 
 
 class EventsWaiting(Message):
@@ -48,13 +52,17 @@ class SoniaApp(App[int], inherit_bindings=False):
         if not os.environ.get("NO_COLOR"):
             os.environ.pop("NO_COLOR", None)  # empty means unset, though not to Textual
         # With the terminal's own colours, NO_COLOR gives none, where it would give greys.
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        super().__init__(PasteAwareDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         set_locale(session.settings.locale)
         self._session = session
         self._keys = Keymap(session.settings.keymap)
         self.main = MainScreen(self._keys, lambda: session.settings, clock)
-        self._controls = Controls(session, self.main, self._keys, self.change_settings)
+        self._controls = Controls(
+            session, self.main, self._keys, self.change_settings, self.ask_to_quit
+        )
+        self.unrung = Unrung()
+        self._quit_asked: tuple[frozenset[str], float] = (frozenset(), 0.0)
         self._inbox = Inbox(lambda: self.post_message(EventsWaiting()))
         self._next_update = 0.0
         self._changing = asyncio.Lock()
@@ -86,6 +94,7 @@ class SoniaApp(App[int], inherit_bindings=False):
         """The first screen has been painted."""
         for problem in self._problems:
             self.main.show(Notice("warning", problem))
+        self._session.subscribe(self.unrung.see)
         self._session.subscribe(self._inbox.put)
         self._session.start()
 
@@ -102,12 +111,18 @@ class SoniaApp(App[int], inherit_bindings=False):
                 if self.screen is not self.main:
                     self._tell_over_dialog(event)
 
+    async def on_event(self, event: events.Event) -> None:
+        is_new_paste = isinstance(event, events.Paste) and not event.is_forwarded
+        if is_new_paste and self.screen is self.main and not isinstance(self.focused, Prompt):
+            self.main.resume_typing()
+        await super().on_event(event)
+
     def on_key(self, event: events.Key) -> None:
         if self.screen is self.main:
             if self._controls.press(event.key):
                 event.prevent_default()
         elif self._keys.action_for(event.key, "anywhere") == "quit":
-            self.exit(0)
+            self.ask_to_quit()
 
     def on_pressed(self, pressed: Pressed) -> None:
         self._controls.run(pressed.action, *pressed.arguments)
@@ -116,7 +131,19 @@ class SoniaApp(App[int], inherit_bindings=False):
         self._controls.submit(typed.line)
 
     def action_interrupt(self) -> None:
-        self.exit(128 + signal.SIGINT)
+        self.ask_to_quit(128 + signal.SIGINT, "^c")
+
+    def ask_to_quit(self, status: int = 0, key: str = "") -> None:
+        """At once, unless something is set to ring that the user has not just been told of."""
+        (told_of, until), ids = self._quit_asked, self.unrung.ids
+        if not ids or (ids <= told_of and time.monotonic() < until):
+            self.exit(status)
+            return
+        self._quit_asked = ids, time.monotonic() + QUIT_QUESTION_S
+        warning = self.unrung.warning(self._session.settings)
+        question = tr("tui.really_quit", warning=warning, key=key or self._keys.label("quit"))
+        self.clear_notifications()
+        self.notify(question, severity="warning", markup=False, timeout=QUIT_QUESTION_S)
 
     async def change_settings(self, changes: Mapping[str, object]) -> None:
         """Raises SoniaError. What took effect is shown even if it could not be saved."""

@@ -1,7 +1,7 @@
 """What each key, click, palette entry and interface command does."""
 
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from sonia_tui.app.export import export_conversation, shareable
 from sonia_tui.app.port import ChangeSettings as ChangeSettings
@@ -34,12 +34,18 @@ class Controls:
     """The action `name` is the method `do_name`. Dialogs are imported when first opened."""
 
     def __init__(
-        self, session: SessionPort, screen: MainScreen, keys: Keymap, change: ChangeSettings
+        self,
+        session: SessionPort,
+        screen: MainScreen,
+        keys: Keymap,
+        change: ChangeSettings,
+        quit: Callable[[], None],
     ) -> None:
         self._session = session
         self._screen = screen
         self._keys = keys
         self._change = change
+        self._quit = quit
 
     def press(self, key: str) -> bool:
         """Whether the key has an action here."""
@@ -192,7 +198,7 @@ class Controls:
         self._screen.app.push_screen(HelpScreen(self._keys))
 
     def do_quit(self) -> None:
-        self._screen.app.exit(0)
+        self._quit()
 
     def _line(self, checkpoint: int | None) -> Line | None:
         """The line that was clicked, or else the selected one."""

@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from sonia_tui.app.export import shareable
 from sonia_tui.app.port import SessionPort
 from sonia_tui.app.signals import ENDING_SIGNALS
 from sonia_tui.app.tui.application import SoniaApp
@@ -26,6 +27,8 @@ def run_tui(session: SessionPort) -> int:
         raise app.crash
     with suppress(OSError):  # the terminal may have gone
         text = last_snapshot(app.main, session.settings)
+        if warning := app.unrung.warning(session.settings):
+            text += shareable(f"{warning}\n", session.settings)
         with open(sys.stdout.fileno(), "w", errors="replace", closefd=False) as terminal:
             terminal.write(text)
     return status

@@ -126,9 +126,9 @@ def test_the_original_sonias_file_opens_whatever_state_it_was_left_in(store, fil
         "[]",
         '{"v": 1, "entries": {}}',
         '{"v": 1, "entries": [{"id": 1, "msg": "Hi"}]}',
-        '{"v": 1, "entries": [{"id": "1", "msg": {"role": "user"}}]}',
+        '{"v": 1, "entries": [{"id": "one", "msg": {"role": "user"}}]}',
         '{"v": 1, "entries": [{"id": 1, "msg": {"role": "user", "content": 5}}]}',
-        '{"entries": [{"id": 1, "msg": {"role": "user"}}, {"id": 1, "msg": {"role": "user"}}]}',
+        '{"entries": [{"id": 0, "msg": {"role": "user"}}]}',
     ],
 )
 def test_a_damaged_file_is_set_aside_and_reported(store, file, events, damaged):
@@ -152,7 +152,7 @@ def test_a_write_that_a_power_cut_tore_costs_only_its_own_line(store, file, even
     store.flush()
     assert on_disk(file).entries == chat.entries[:2]
     assert file.with_name("chat.json.damaged-1").read_bytes() == torn
-    assert ["lines that are whole" in event.text for event in events] == [True]
+    assert ["entry 3" in event.text for event in events] == [True]
 
 
 def test_a_slip_in_an_edit_costs_only_its_own_line(store, file):
@@ -201,9 +201,9 @@ def test_a_file_that_is_not_as_it_was_left_is_written_anew(store, file, change):
     assert change != "linked" or backup.read_bytes() == before
 
 
-def test_a_damaged_file_that_cannot_be_moved_is_not_overwritten(store, file, monkeypatch):
+def test_a_damaged_file_that_cannot_be_copied_is_not_overwritten(store, file, monkeypatch):
     file.write_text("{")
-    monkeypatch.setattr(Path, "rename", read_only)
+    monkeypatch.setattr(tempfile, "mkstemp", read_only)
     store.open().add_user("Hello.", "en")
     store.close()
     assert file.read_text() == "{"

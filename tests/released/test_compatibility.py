@@ -18,7 +18,8 @@ def test_stored_files_open_whole(tmp_path):
     turns = "read my notes\ntimer status\nwake me at 7\nset an egg timer for 1 minute\n"
     with ChatServer() as server:
         result = sonia("--text", "--json", "--llm-base-url", server.url, stdin=turns)
-    assert (result.returncode, events_of(result, "notice")) == (0, [])
+    [on_quitting] = events_of(result, "notice")
+    assert result.returncode == 0 and "will not ring" in on_quitting["text"]
     [restored] = events_of(result, "transcript")
     assert restored["lines"][0]["text"] == "note that the key is under the pot"
     assert len(restored["lines"]) == 19

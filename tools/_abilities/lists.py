@@ -14,6 +14,7 @@ from sonia_tui.tools._house import Ability, first_call, names_in
 from sonia_tui.tools._reading import slots
 from sonia_tui.tools._reading.said import Phrase, grammar_words
 from sonia_tui.tools._schedule.picking import sound_of
+from sonia_tui.tools.abilities.lists.stored import erase_undo, usable
 from sonia_tui.tools.builtin.defining import (
     acting,
     both_ends,
@@ -26,7 +27,7 @@ from sonia_tui.tools.builtin.defining import (
 )
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.instant.durations import DURATION
-from sonia_tui.tools.provider import ProviderContext
+from sonia_tui.tools.provider import ProviderContext, Store
 from sonia_tui.tools.words import words_of
 
 SPOKEN_ITEMS = 20
@@ -54,7 +55,7 @@ class Lists(Ability):
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
-        self._store = context.store("lists", _parse)
+        self._store = Store(context.settings, context.emit, "lists", _parse, sift=usable)
         self._lock = threading.Lock()
         self._known: tuple[str, ...] = ()
         self.just_added: Sequence[str] = ()  # by the last call, less what was there already
@@ -110,6 +111,10 @@ class Lists(Ability):
 
     def forget(self) -> None:
         self._last = ""
+
+    def erase_undo(self) -> None:
+        with self._lock:
+            erase_undo(self._store.path)
 
     def shown(self, language: Language) -> Mapping[str, Sequence[str]]:
         return {_title(name, language): items for name, items in self._stored.lists.items()}
@@ -258,23 +263,9 @@ class Lists(Ability):
 
 def _parse(document: Any) -> _Stored:
     lists: dict[str, list[str]] = {}
-    for name, items in dict(document["lists"]).items():
-        lists.setdefault(_key(name) or name, []).extend(_texts(items))
-    changes = [
-        _Change(
-            _texts([each["name"]])[0],
-            _texts(each["added"]),
-            [(int(place), _texts([item])[0]) for place, item in each["removed"]],
-        )
-        for each in document.get("undo", ())
-    ]
-    return _Stored(lists, changes)
-
-
-def _texts(items: Any) -> list[str]:
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise TypeError
-    return items
+    for name, items in document["lists"].items():
+        lists.setdefault(_key(name) or name, []).extend(items)
+    return _Stored(lists, [_Change(**each) for each in document["undo"]])
 
 
 def _usual_names(language: Language) -> dict[str, str]:

@@ -1,17 +1,21 @@
 """Timers as timers.json holds them, and alarms and reminders as alarms.json does."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.strings import LANGUAGES, Language
+from sonia_tui.config.strings import LANGUAGES, Language, current_locale
+from sonia_tui.config.system.sieve import Sieve, number_in, text_in
 from sonia_tui.tools._schedule.entries import PREFIXES, Kind, Timer
 from sonia_tui.tools._schedule.rules import moment_from, rule_from
 
 Records = dict[str, Mapping[str, Any]]  # by id
 
 FILES = ("timers", "alarms")
+_NUMBERS = ("seconds", "due_at", "paused_with", "since")
 
 
 def file_of(timer: Timer) -> str:
@@ -30,13 +34,49 @@ def record_of(timer: Timer, due_at: float) -> dict[str, object]:
 
 
 def records_in(file: str, document: Any) -> Records:
-    records = document[file]
-    if len(records) > limits.STORED_TIMERS:
+    return {record["id"]: record for record in document[file]}
+
+
+def usable(file: str, document: Any, sieve: Sieve) -> dict[str, Any]:
+    """An entry that was copied, id and all, is given an id of its own."""
+    records = sieve.each(document[file], partial(_completed, file))
+    for record in records[limits.STORED_TIMERS :]:
+        sieve.leave_out(record["id"], record)
+    del records[limits.STORED_TIMERS :]
+    highest, taken = Counter[str](), set[str]()
+    for prefix, number in map(_parts_of_id, records):
+        highest[prefix] = max(highest[prefix], number)
+    for record in records:
+        prefix, number = _parts_of_id(record)
+        if not number or record["id"] in taken:
+            highest[prefix] += 1
+            record["id"] = f"{prefix}{highest[prefix]}"
+        taken.add(record["id"])
+    return {file: records}
+
+
+def _parts_of_id(record: Mapping[str, Any]) -> tuple[str, int]:
+    prefix = record["id"].rstrip("0123456789")
+    return prefix, int(record["id"].removeprefix(prefix))
+
+
+def _completed(file: str, written: Any) -> dict[str, Any]:
+    """With what a person may leave out or put in quotes. When it rings is never guessed."""
+    given = {name: value for name, value in written.items() if value is not None}
+    record: dict[str, Any] = {"id": "new0", "label": "", "language": current_locale()} | given
+    record |= {name: number_in(record[name]) for name in _NUMBERS if name in given}
+    record["label"] = text_in(record["label"])
+    if file == "alarms":
+        is_reminder = record["id"].startswith(PREFIXES["reminder"])
+        record.setdefault("kind", "reminder" if is_reminder else "alarm")
+    if rule := record.get("rule"):
+        days = [number_in(day) for day in rule["weekdays"]]
+        record["rule"] = rule | {"step": number_in(rule.get("step", 1)), "weekdays": days}
+        record.setdefault("seconds", 0)
+    timer = timer_from(0, **record)
+    if file_of(timer) != file or not isinstance(record.get("snoozed", False), bool):
         raise ValueError(file)
-    timers = [timer_from(0, **record) for record in records]
-    if any(file_of(timer) != file for timer in timers):
-        raise ValueError(file)
-    return {timer.id: record for timer, record in zip(timers, records, strict=True)}
+    return record | {"id": timer.id}
 
 
 def timer_from(

@@ -18,6 +18,7 @@ from sonia_tui.tools._schedule.records import (
     record_of,
     records_in,
     timer_from,
+    usable,
 )
 from sonia_tui.tools._schedule.rules import Rule
 from sonia_tui.tools._schedule.wording import panel_label, ring_words
@@ -54,7 +55,10 @@ class Scheduler:
         self._shown_due: dict[str, float] = {}
         self._ended_alone: tuple[Timer, float] | None = None
         self._numbers = Counter[Kind]()
-        self._stores = {n: Store(settings, emit, n, partial(records_in, n)) for n in FILES}
+        self._stores = {
+            n: Store(settings, emit, n, partial(records_in, n), sift=partial(usable, n))
+            for n in FILES
+        }
         self._on_disk: dict[str, Records | None] = dict.fromkeys(FILES)
         self._unsaved: set[str] = set()
         self._save_failed = False

@@ -14,6 +14,10 @@ from sonia_tui.tools.secrets import without_secrets
 FILE_BYTES = 1_000_000  # then it becomes the one older file that is kept
 
 
+def log_files(folder: Path) -> tuple[Path, Path]:
+    return folder / "approvals.jsonl", folder / "approvals.1.jsonl"
+
+
 class ApprovalLog:
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self.settings = settings
@@ -23,20 +27,20 @@ class ApprovalLog:
     def write(self, id: str, event: str, **fields: object) -> None:
         if not self.settings.chat_persist:
             return
-        path = self.settings.data_dir / "approvals.jsonl"
+        path, older = log_files(self.settings.data_dir)
         stamp = datetime.now().astimezone().isoformat(timespec="seconds")
         line = json.dumps({"at": stamp, "id": id, "event": event, **fields})
         try:
             with self._lock:
-                _append(path, without_secrets(line, self.settings))
+                _append(path, older, without_secrets(line, self.settings))
         except OSError as error:
             cause = error.strerror
             self._emit(Notice("warning", tr("storage.cannot_write", path=path, cause=cause)))
 
 
-def _append(path: Path, line: str) -> None:
+def _append(path: Path, older: Path, line: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     if path.exists() and path.stat().st_size + len(line) >= FILE_BYTES:
-        path.replace(path.with_suffix(".1.jsonl"))
+        path.replace(older)
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as log:
         log.write(line + "\n")

@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any, Self
+from functools import partial
+from operator import itemgetter
+from typing import Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.system.sieve import texts_under
 from sonia_tui.tools._house import first_call
 from sonia_tui.tools.builtin.defining import (
     acting,
@@ -31,7 +34,9 @@ class Notes(ToolProvider):
 
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self._persist = settings.chat_persist
-        self._store = Store(settings, emit, "notes", _parse)
+        self._store: Store[list[str]] = Store(
+            settings, emit, "notes", itemgetter("notes"), sift=partial(texts_under, "notes")
+        )
         self._lock = threading.Lock()
         self._removed: list[tuple[int, str]] = []  # each with the place it had
 
@@ -148,14 +153,6 @@ class Notes(ToolProvider):
 
     def _keep(self, notes: list[str]) -> None:
         self._store.write({"notes": notes})
-
-
-def _parse(document: Any) -> list[str]:
-    """The original Sonia's file is the bare list."""
-    notes = document["notes"] if isinstance(document, dict) else document
-    if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
-        raise TypeError
-    return notes
 
 
 def _read_out(numbered: list[tuple[int, str]], language: Language) -> str:

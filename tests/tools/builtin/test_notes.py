@@ -73,7 +73,7 @@ def test_a_note_that_cannot_be_saved_is_not_claimed(bench, path):
     assert bench.say("read my notes").spoken == "You have no notes."
 
 
-@pytest.mark.parametrize("content", ['["a", 1]', '"text"', '["cut'])
+@pytest.mark.parametrize("content", ['["a", null]', '"text"', '["cut'])
 def test_a_damaged_file_is_kept(open_bench, path, content):
     path.write_text(content)
     bench = open_bench()
