@@ -1,21 +1,71 @@
-"""Keeps the keys in the settings out of events, tool results, logs and commands."""
+"""Keeps our own keys out of everything, and anybody's secrets out of what tools give back."""
 
 import json
 import os
 import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from sonia_tui.config.settings import Settings
 
+BLOT = "[secret]"
+# These abilities give back only what the user dictated, or what she has already said.
+OWN_WORDS = frozenset({"notes", "lists", "timers", "alarms", "voice"})
 SHORTEST_KEY = 8  # a shorter one is a placeholder such as "none", which ordinary text also holds
 # Our keys, and the variables through which bash would run code that the policy never saw.
 _WITHHELD = re.compile(r"(LLM|SONIA_\w+)_API_KEY|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE)
 
 
 def without_secrets(text: str, settings: Settings) -> str:
+    """Less the keys in the settings. Safe for any text, the user's own words too."""
     for secret in settings.secrets:
         if len(secret) >= SHORTEST_KEY:
             text = text.replace(secret, "[key]").replace(json.dumps(secret)[1:-1], "[key]")
     return text
+
+
+def blotted(text: str, settings: Settings, known: Iterable[str] = ()) -> str:
+    """For text from outside: less our keys, the `known` secrets, and whatever looks like one.
+
+    Call it before the text is shortened, since the end of a secret does not look like one.
+    """
+    # Their patterns would delay Ready.
+    from sonia_tui.tools.blotting.named import named_secrets
+    from sonia_tui.tools.blotting.shapes import shaped_secrets
+
+    text = without_secrets(text, settings)
+    spans = [*shaped_secrets(text), *named_secrets(text)]
+    for secret in {*settings.secrets, *known, *secret_values(os.environ)}:
+        spans += _places_of(secret, text)
+    parts, at = [], 0
+    for start, end in sorted(spans):
+        if start >= at and end > start:
+            parts += [text[at:start], BLOT]
+        at = max(at, end) if end > start else at
+    return "".join([*parts, text[at:]])
+
+
+def secret_values(variables: Mapping[str, str]) -> list[str]:
+    """Those that would be blotted beside their names. `printenv NAME` shows one without."""
+    return [value for name, value in variables.items() if _is_secret(name, value)]
+
+
+@lru_cache(maxsize=1024)
+def _is_secret(name: str, value: str) -> bool:
+    from sonia_tui.tools.blotting.named import named_secrets
+
+    is_word = value.isalpha() and len(value) < 2 * SHORTEST_KEY  # "postgres" is in other text too
+    return not is_word and any(at == len(name) + 1 for at, _ in named_secrets(f"{name}={value}"))
+
+
+def _places_of(secret: str, text: str) -> list[tuple[int, int]]:
+    if len(secret) < SHORTEST_KEY:
+        return []
+    forms = "|".join(map(re.escape, (secret, json.dumps(secret)[1:-1])))
+    places = [found.span() for found in re.finditer(forms, text)]
+    last = text.rfind(secret[:SHORTEST_KEY])
+    is_cut = last >= 0 and secret.startswith(text[last:])
+    return [*places, (last, len(text))] if is_cut else places
 
 
 def command_environment(settings: Settings) -> dict[str, str]:

@@ -41,7 +41,7 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.mcp._provider import Mcp
 from sonia_tui.tools.provider import ToolProvider
-from sonia_tui.tools.secrets import without_secrets
+from sonia_tui.tools.secrets import OWN_WORDS, blotted, without_secrets
 from sonia_tui.tools.skills import Skills
 
 if TYPE_CHECKING:
@@ -188,10 +188,12 @@ class Toolbox:
         if result.final and not result.ok and not turn.halted:
             turn.halted = True
             result = replace(result, spoken=" ".join([*turn.account, result.spoken]))
+        owner, _ = self._providers.tools().get(call.name, (None, None))
+        clean = without_secrets if owner and owner._ability in OWN_WORDS else blotted
         result = replace(
             result,
-            text=without_secrets(result.text, self._settings),
-            spoken=without_secrets(result.spoken, self._settings),
+            text=clean(result.text, self._settings),
+            spoken=clean(result.spoken, self._settings),
         )
         if result.ok:
             turn.deeds.append(self.deed(call, result.text))
