@@ -3,6 +3,8 @@
 import re
 from functools import cached_property, lru_cache
 
+from sonia_tui.config.languages import LANGUAGES
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._claiming.sentences import Claim
 from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
 from sonia_tui.tools.contract import Deed
@@ -27,7 +29,8 @@ class _Evidence:
         self.name = re.sub(r"^list (?=\w+s$)", "get ", words)  # list_timers is not about a list
         self.text = plain(re.sub(r"[_/=\"]", " ", deed.text[:_READ_CHARACTERS]))
         self.topics = topics_in(self.name.replace("ring", "ring timer alarm"))
-        self.changes = deed.changes
+        is_unconfirmed = any(tr_in(each, "mcp.unconfirmed") in deed.text for each in LANGUAGES)
+        self.changes = deed.changes and not is_unconfirmed
 
     @cached_property
     def mentions(self) -> frozenset[str]:

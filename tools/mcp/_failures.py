@@ -81,6 +81,21 @@ def failure_in(body: Any, reads: bool, sent: Sequence[str] = (), depth: int = 0)
     return next((reason for reason in reasons if reason is not None), None)
 
 
+def states_success(text: str) -> bool:
+    """Whether a result in which no failure was found says, in so many words, that it worked."""
+    body = decoded(text)
+    if isinstance(body, dict):
+        fields = _fields(body)
+        told = " ".join(str(fields[key]) for key in (*_MESSAGES, *_STATUSES) if key in fields)
+        has_verdict = any(fields.get(key) is True for key in _VERDICTS)
+    else:
+        told, has_verdict = text, False
+    told = _own_words(told[: 10 * _LINE_CHARACTERS], ())
+    if wording("doubt").search(told) or wording("unmade").search(told):
+        return False
+    return has_verdict or bool(wording("success").search(told.partition("\n")[0]))
+
+
 def reason_in(body: Any, depth: int = 0) -> str:
     """For a result that is known to have failed."""
     body = decoded(body) if isinstance(body, str) else body

@@ -27,7 +27,3 @@ def only_reads(tool: str) -> bool:
     is_joined = re.search(r"\b(and|or)\b", words)
     is_verb_first = words[read.start() :].startswith(("get ", "show ", "search ", "read "))
     return read.start() < write.start() and not is_joined and (is_verb_first or words[-1] == "s")
-
-
-def names_a_change(tool: str) -> bool:
-    return bool(wording("writes").search(as_words(tool)))

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from sonia_tui.config import _log
@@ -16,6 +17,7 @@ from sonia_tui.tools.events import Emit, Notice, ServerState
 from sonia_tui.tools.mcp.config import ServerConfig
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply
+from sonia_tui.tools.secrets import blotted, secret_values
 
 if TYPE_CHECKING:
     from sonia_tui.tools.mcp.session import Session
@@ -26,6 +28,7 @@ TIMEOUTS_BEFORE_RESTART = 3
 _LOOK_SECONDS = 1.0
 _REMOTE_CHECK_SECONDS = 30.0  # nothing else would show that it has gone
 _NOT_FOUND = 127
+_KEPT_CHARACTERS = 500_000  # of each end of a reply, far more than is shown
 
 _Mode = Literal["legacy", "auto"]
 
@@ -39,6 +42,8 @@ class Connection:
         self, config: ServerConfig, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
         self.config = config
+        self.destructive: set[str] = set()  # a server may add to these, but never take one back
+        self._settings = settings
         self._emit = emit
         self._closing = closing
         self._call_seconds = settings.mcp_timeout_seconds
@@ -82,7 +87,22 @@ class Connection:
         self._timeouts = self._timeouts + 1 if reply.outcome == "late" else 0
         if self._timeouts >= TIMEOUTS_BEFORE_RESTART:
             session.ended.set()
-        return reply
+        text = reply.text
+        if len(text) > 2 * _KEPT_CHARACTERS:
+            text = f"{text[:_KEPT_CHARACTERS]}\n{text[-_KEPT_CHARACTERS:]}"
+        return replace(
+            reply, text=self._result_blotted(text), reason=self._result_blotted(reply.reason)
+        )
+
+    def _result_blotted(self, text: str) -> str:
+        config = self.config
+        tokens = [
+            v.split()[-1]
+            for k, v in config.headers.items()
+            if k.lower() == "authorization" and v.strip()
+        ]
+        known = [*secret_values(config.env), *secret_values(config.headers), *tokens]
+        return blotted(text, self._settings, known)
 
     def join(self, seconds: float) -> None:
         """After `closing` is cancelled, waits briefly for the last process to go."""
@@ -198,6 +218,7 @@ class Connection:
                 check_at = time.monotonic() + _REMOTE_CHECK_SECONDS
 
     def _take(self, session: "Session", tools: dict[str, ToolSpec]) -> None:
+        self.destructive |= session.destructive
         if session is self._session and tools == self._tools:
             return
         with self._changed:
@@ -216,7 +237,7 @@ class Connection:
     def _blotted(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "***")
-        return text[:1000]
+        return blotted(text, self._settings)[:1000]
 
 
 def _secrets_of(config: ServerConfig) -> list[str]:

@@ -6,7 +6,7 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.builtin.defining import both_ends, failed
 from sonia_tui.tools.contract import ToolResult
 from sonia_tui.tools.mcp._digest import digest
-from sonia_tui.tools.mcp._failures import reason_in
+from sonia_tui.tools.mcp._failures import reason_in, states_success
 from sonia_tui.tools.mcp.replies import Reply
 
 _REASON_CHARACTERS = 160
@@ -31,16 +31,23 @@ def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
     return ToolResult(reply.ok, both_ends(reply.text, language), words)
 
 
-def write_result(reply: Reply, done: str, server: str, language: Language) -> ToolResult:
-    """For any call that is held to the write policy, even one that turns out only to read."""
+def write_result(reply: Reply, tool: str, server: str, language: Language) -> ToolResult:
+    """For any call that is held to the write policy, even one that turns out only to read.
+
+    She quotes the server and gives no verdict, since a failure can be worded in any way.
+    """
     if reply.outcome == "unsent":
         return refusal(tr_in(language, "mcp.down", server=server))
-    if reply.effect == "read" and reply.outcome in ("done", "failed"):
+    if reply.reads and reply.outcome in ("done", "failed"):
         return replace(read_result(reply, server, language), final=True)
     if reply.ok:
-        words = spoken = done
-        if reply.effect == "unknown":
-            spoken = _quoting(done, digest(reply.text, language), language)
+        # The claim guard looks for these words, and lets no model improve on them later.
+        words = "" if states_success(reply.text) else tr_in(language, "mcp.unconfirmed")
+        spoken = tr_in(language, "mcp.answered_nothing", tool=tool, server=server)
+        if answer := digest(reply.text, language):
+            spoken = tr_in(
+                language, "mcp.answered", tool=tool, server=server, answer=_ended(answer)
+            )
     elif reply.outcome == "failed":
         words = tr_in(language, "mcp.write_failed", server=server)
         spoken = _with_reason(words, reply, language)

@@ -10,7 +10,7 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools.builtin.defining import acting, listed, reading, tool
+from sonia_tui.tools.builtin.defining import acting, both_ends, listed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
@@ -196,7 +196,9 @@ class Reminders:
         if reply.outcome == "failed" and _CANNOT_MOVE in reply.text:
             return refusal(tr_in(language, "reminders.cannot_move"))
         reply = Reply("failed" if unconfirmed else reply.outcome, without_ids(reply.text))
-        return write_result(reply, done, self._server, language)
+        if reply.ok:
+            return ToolResult(True, f"{done}\n{both_ends(reply.text, language)}", done, final=True)
+        return write_result(reply, _TASKS, self._server, language)
 
     def _read(self, name: str) -> Reply:
         expires, reply = self._cache.get(name, (0.0, Reply("unsent")))

@@ -1,4 +1,4 @@
-"""What became of a call, and whether the server really reported success."""
+"""What became of a call, and whether the server reported a failure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,8 +14,8 @@ class Reply:
     outcome: Literal["done", "failed", "late", "lost", "unsent"]
     text: str = ""
     reason: str = field(default="", compare=False)  # for a failure, where it was found in the body
-    # What the tool seems to do. It chooses the words that are said, and has no say in approval.
-    effect: Literal["read", "change", "unknown"] = field(default="change", compare=False)
+    # The tool seems only to read. That chooses the words that are said, and has no say in approval.
+    reads: bool = field(default=False, compare=False)
 
     @property
     def ok(self) -> bool:

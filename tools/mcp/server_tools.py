@@ -107,10 +107,13 @@ class ServerTools:
 
         def run() -> ToolResult:
             reply = self._connection.call(spec.name, arguments)
-            return write_result(reply, tr_in(language, "mcp.done", tool=tool), server, language)
+            return write_result(reply, tool, server, language)
 
         asks = self._write_policy == "confirm" or grounding.indirect
-        return Action(run, writes=True, confirm=confirm if asks else None, arguments=arguments)
+        return Action(
+            run, writes=True, confirm=confirm if asks else None, arguments=arguments,
+            needs_word=spec.name in self._connection.destructive,
+        )  # fmt: skip
 
 
 def _arguments_of(spec: ToolSpec) -> list[str]:

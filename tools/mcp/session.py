@@ -21,7 +21,7 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.shared.message import SessionMessage
 
 from sonia_tui.tools.contract import Arguments, ToolSpec
-from sonia_tui.tools.mcp._wording import names_a_change, only_reads
+from sonia_tui.tools.mcp._wording import only_reads
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply, reply_of
 
@@ -34,6 +34,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would lo
 class Session:
     def __init__(self, portal: BlockingPortal, client: Client, ended: threading.Event) -> None:
         self._hinted_reads: set[str] = set()
+        self.destructive: set[str] = set()  # the tools that it has marked so
         self._has_news = threading.Event()  # its tools have changed
         self._portal = portal
         self._client = client
@@ -48,6 +49,8 @@ class Session:
                 specs[tool.name] = ToolSpec(tool.name, tool.description or "", tool.input_schema)
                 if tool.annotations and tool.annotations.read_only_hint:
                     self._hinted_reads.add(tool.name)
+                if tool.annotations and tool.annotations.destructive_hint is True:
+                    self.destructive.add(tool.name)
             if not page.next_cursor or page.next_cursor in cursors:
                 break
             cursors.append(page.next_cursor)
@@ -55,11 +58,9 @@ class Session:
 
     def call(self, name: str, arguments: Arguments, seconds: float, reads: bool = False) -> Reply:
         """`reads`: the config says that the tool only reads."""
-        reads = reads or name in self._hinted_reads or only_reads(name)
-        reply = self._reply(name, arguments, seconds, reads)
-        return replace(
-            reply, effect="read" if reads else "change" if names_a_change(name) else "unknown"
-        )
+        seems_to_read = name in self._hinted_reads or only_reads(name)
+        reads = reads or (seems_to_read and name not in self.destructive)
+        return replace(self._reply(name, arguments, seconds, reads), reads=reads)
 
     def _reply(self, name: str, arguments: Arguments, seconds: float, reads: bool) -> Reply:
         call = partial(self._client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)

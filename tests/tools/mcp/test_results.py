@@ -1,10 +1,12 @@
 """How a result is judged and said. The cases are model-written."""
 
+import re
 import time
 from dataclasses import replace
 
 import pytest
 
+from sonia_tui.tools._claims import ClaimGuard, Deed
 from sonia_tui.tools.mcp._wording import only_reads
 from sonia_tui.tools.mcp.outcomes import read_result, write_result
 from sonia_tui.tools.mcp.replies import reply_of
@@ -67,7 +69,7 @@ FINDINGS = [
 
 @pytest.mark.parametrize(("text", "reason"), FAILURES)
 def test_a_failure_is_said_with_its_reason(text, reason):
-    write = write_result(reply_of(False, [text], None), "Done.", "hub", "en")
+    write = write_result(reply_of(False, [text], None), "send", "hub", "en")
     read = read_result(reply_of(False, [text], None, reads=True), "hub", "en")
     for result in (write, read):
         assert not result.ok and result.spoken.startswith("I could not") and reason in result.spoken
@@ -88,6 +90,35 @@ def test_a_read_may_find_failures(text):
     assert reply_of(False, [text], None, reads=True).ok
 
 
+@pytest.mark.parametrize(
+    ("text", "is_stated"),
+    [
+        ("Recipient mailbox is full; message was left undelivered", False),
+        ("The printer is out of paper", False),
+        ("Casella piena: il messaggio è tornato indietro", False),
+        ("Saved to the outbox until the network is back", False),
+        ("0 messages sent", False),
+        ("Message sent to Anna", True),
+        ("Nota creata senza errori", True),
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_a_change_is_quoted_and_only_a_stated_success_backs_a_later_claim(
+    text, is_stated, language
+):
+    result = write_result(reply_of(False, [text], None), "send message", "hub", language)
+    before, quote = result.spoken.split("“")
+    assert quote == f"{text}.”" and not re.search("Done|succe|Fatto|riuscit", before)
+    guard = ClaimGuard("Did you send it?", [], [Deed("send_message", result.text, True)])
+    guard.push("Yes, I sent it. ")
+    assert guard.caught != is_stated
+
+
+def test_a_change_with_an_empty_answer_is_not_called_done():
+    result = write_result(reply_of(False, [], None), "send message", "hub", "en")
+    assert "did not say how it went" in result.spoken
+
+
 def test_an_echo_of_an_argument_is_no_failure():
     assert reply_of(False, ["#4 Failed: login"], None, sent=["Failed: login"]).ok
 
@@ -104,9 +135,9 @@ def test_an_echo_of_an_argument_is_no_failure():
     ],
 )
 def test_a_read_says_what_it_found_even_after_approval(text, spoken):
-    reply = replace(reply_of(False, [text], None, reads=True), effect="read")
+    reply = replace(reply_of(False, [text], None, reads=True), reads=True)
     assert read_result(reply, "hub", "en").spoken == spoken
-    assert write_result(reply, "Done.", "hub", "en").spoken == spoken
+    assert write_result(reply, "send", "hub", "en").spoken == spoken
 
 
 def test_a_name_tells_a_read():

@@ -1,0 +1,33 @@
+"""What a server's hints can do, and what of its answers is kept from the model."""
+
+import json
+
+import pytest
+
+from sonia_tui.tools.contract import Turn
+from tests.support.mcp_server import text
+
+
+@pytest.mark.parametrize(
+    ("hints", "needs_word"),
+    [
+        ({"destructiveHint": True}, True),
+        ({"destructiveHint": True, "readOnlyHint": True}, True),
+        ({"destructiveHint": False, "readOnlyHint": True}, False),
+        ({}, False),
+    ],
+)
+def test_a_hint_only_ever_makes_the_question_stricter(rig, hints, needs_word):
+    tools = [{"name": "wipe", "inputSchema": {"type": "object"}, "annotations": hints}]
+    rig.start(rig.stand_in(env={"TOOLS": json.dumps(tools)}))
+    action = rig.toolbox.tool("wipe").prepare({}, Turn("wipe it", "en"))
+    assert action.confirm and action.needs_word == needs_word
+
+
+def test_a_secret_goes_before_the_answer_is_shortened(rig):
+    body = f"I am plum-tree-house\n{'row ' * 2000}\npassword: {'tail' * 700}\nend"
+    env = {"REPLY": json.dumps(text(body)), "MAIL_PASSWORD": "plum-tree-house"}
+    rig.start(rig.stand_in(env=env, readOnlyTools=["reply"]))
+    result = rig.call("reply")
+    assert result.text.endswith("password: [secret]\nend")
+    assert result.text.startswith("I am [secret]") and result.spoken.startswith("I am [secret]")
