@@ -10,7 +10,7 @@ from typing import Any
 
 from sonia_tui.config._original import in_our_terms
 from sonia_tui.config.errors import UsageError
-from sonia_tui.config.paths import config_file
+from sonia_tui.config.paths import config_file, env_files
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.setting_files import read_env_file, read_toml
 from sonia_tui.config.setting_values import (
@@ -144,6 +144,7 @@ def _from_config(path: Path) -> Iterator[_Given]:
 
 
 def _from_env_file(path: Path, warn: Callable[[str], None]) -> Iterator[_Given]:
+    env_files.add(path.absolute())
     written = {key.upper(): raw for key, raw in read_env_file(path).items()}
     variables, spelt = in_our_terms(written, path.parent)
     for key, raw in variables.items():

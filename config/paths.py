@@ -5,6 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+# What --env-file named in this process. No command may read it unasked, whatever it is called.
+env_files: set[Path] = set()
+
 
 def config_dir() -> Path:
     chosen = os.environ.get("SONIA_CONFIG_DIR")

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Literal
 
+Errors = Literal["kept", "in output", "dropped"]
+
 _COMPLAINT_BYTES = 4096
 
 
@@ -17,7 +19,7 @@ class Process:
 
     def __init__(
         self, command: Sequence[str | Path], environment: Mapping[str, str], *,
-        errors: Literal["kept", "in output", "dropped"] = "kept", cwd: Path | None = None,
+        errors: Errors = "kept", cwd: Path | None = None,
         own_session: bool = True, pass_fds: Sequence[int] = (),
     ) -> None:  # fmt: skip
         stderr = {"kept": subprocess.PIPE, "in output": subprocess.STDOUT}

@@ -19,6 +19,7 @@ from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.shell_policy.paths import real
 from sonia_tui.tools.words import words_of
 
 DESCRIPTION_CHARACTERS = 400
@@ -53,6 +54,17 @@ class Skill:
     is_offered: bool = True  # to the model. Otherwise the user has to name it
 
 
+@dataclass(frozen=True)
+class Choice:
+    """A skill in neither set is offered to the model, and asks before its first script."""
+
+    on: frozenset[str] = frozenset()
+    off: frozenset[str] | None = frozenset()  # None for all the others, as older files mean
+
+    def offers(self, name: str) -> bool:
+        return name in self.on or (self.off is not None and name not in self.off)
+
+
 class Skills(ToolProvider):
     _rank = 5
 
@@ -63,7 +75,8 @@ class Skills(ToolProvider):
             settings.data_dir / "skills.json", 1, self._warn, writable=settings.chat_persist
         )
         self._skills: dict[str, Skill] = {}
-        self._chosen: set[str] | None = None  # until the user chooses, all are active
+        self._choice = Choice()
+        self._persists = settings.chat_persist
 
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
@@ -77,9 +90,10 @@ class Skills(ToolProvider):
         return tr_in(language, "skills.summary", names=listed(names, language)) if names else ""
 
     def load(self) -> None:
-        self._chosen = self._file.load(_chosen_names)
-        if self._chosen is None and any(self._file.path.parent.glob("skills.json*")):
-            self._chosen = set()  # a damaged choice must not switch every skill on
+        stored = self._file.load(_choice_in)
+        # A damaged choice must not bring back the skills that it switched off.
+        is_damaged = any(self._file.path.parent.glob("skills.json*"))
+        self._choice = stored or (Choice(off=None) if is_damaged else Choice())
         self._scan()
 
     def reconfigure(self, settings: Settings) -> None:
@@ -88,16 +102,35 @@ class Skills(ToolProvider):
             self._scan()
 
     def states(self) -> Mapping[str, bool]:
-        return {name: self._chosen is None or name in self._chosen for name in self._skills}
+        return {name: self._choice.offers(name) for name in self._skills}
 
     def activate(self, names: Iterable[str]) -> None:
-        """Make exactly these active. The choice for skills that are away just now is kept."""
+        """Make exactly these active. Only one that was off counts as switched on by it.
+
+        The choice for skills that are away just now is kept.
+        """
         wanted = set(names)
         if unknown := wanted - self._skills.keys():
             raise SoniaError(tr("skills.unknown", name=min(unknown)))
-        stored = self._file.load(_chosen_names)  # the user may have edited it
-        self._chosen = wanted | ((stored or self._chosen or set()) - self._skills.keys())
-        self._file.save({"active": sorted(self._chosen)})
+        choice, unwanted = self._latest(), self._skills.keys() - wanted
+        on = (choice.on - unwanted) | {name for name in wanted if not choice.offers(name)}
+        self._keep(Choice(on, None if choice.off is None else (choice.off - wanted) | unwanted))
+
+    def switch_on(self, name: str) -> None:
+        choice = self._latest()
+        try:
+            self._keep(Choice(choice.on | {name}, choice.off and choice.off - {name}))
+        except SoniaError as error:  # the yes still holds for this run
+            self._warn(str(error))
+
+    def awaiting_yes(self, paths: Iterable[Path]) -> str | None:
+        """The skill that any of these is in, if the user has not switched it on."""
+        owners = {real(skill.file.parent): name for name, skill in self._skills.items()}
+        for path in map(real, paths) if owners else ():
+            owner = next((owners[each] for each in (path, *path.parents) if each in owners), None)
+            if owner and owner not in self._choice.on:
+                return owner
+        return None
 
     def descriptions(self) -> Mapping[str, str]:
         """Of the active ones, by name."""
@@ -123,6 +156,15 @@ class Skills(ToolProvider):
                 risk="read",
             ),
         ]
+
+    def _latest(self) -> Choice:
+        """The user may have edited the file."""
+        return (self._persists and self._file.load(_choice_in)) or self._choice
+
+    def _keep(self, choice: Choice) -> None:
+        self._choice = choice
+        off = {} if choice.off is None else {"off": sorted(choice.off)}
+        self._file.save({"active": sorted(choice.on), **off})
 
     def _active(self, words: str = "") -> dict[str, Skill]:
         states, said = self.states(), f" {' '.join(words_of(words))} "
@@ -172,12 +214,16 @@ class Skills(ToolProvider):
         self._emit(Notice("warning", text))
 
 
-def _chosen_names(document: Any) -> set[str]:
+def _choice_in(document: Any) -> Choice:
     """The original Sonia saved the bare list."""
-    names = document["active"] if isinstance(document, dict) else document
+    fields = document if isinstance(document, dict) else {"active": document}
+    return Choice(_names(fields["active"]), _names(fields["off"]) if "off" in fields else None)
+
+
+def _names(names: Any) -> frozenset[str]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise TypeError
-    return set(names)
+    return frozenset(names)
 
 
 def _text_of(file: Path) -> str:

@@ -35,6 +35,7 @@ from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.engines.speech.sound import resampled
 from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.shell.confinement import confinement
 
 DEVICE_PATIENCE_SECONDS = 5
 BLOCKS_TRIED = 3 * FLOWING_BLOCKS
@@ -61,6 +62,8 @@ def run(settings: Settings) -> int:
         role_name("language"): doctor.language_model,
         tr("doctor.round_trip"): doctor.round_trip,
     }
+    if settings.cmd_mode != "off":
+        checks[tr("doctor.confinement")] = _confinement
     if settings.mcp_config:
         checks[tr("doctor.mcp")] = doctor.mcp_servers
     failures = sum(not doctor.passes(title, check) for title, check in checks.items())
@@ -178,6 +181,13 @@ class _Doctor:
             if event.model not in self._downloads:
                 _say(tr("doctor.downloading", model=event.model, size=event.total_bytes / 1e6))
             self._downloads.add(event.model)
+
+
+def _confinement() -> str:
+    found = confinement()
+    if not found.name:
+        raise Caveat(tr("doctor.not_confined", cause=found.lack))
+    return tr("doctor.confined", name=found.name)
 
 
 def _working(device: Microphone | Speaker, wanted: str) -> str:

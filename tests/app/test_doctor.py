@@ -1,8 +1,11 @@
 from sonia_tui.config import _log
+from sonia_tui.tools.shell.confinement import confinement
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import sonia
 from tests.support.sound_server import SoundServer
 from tests.support.spoken import SMALL_FLAGS, recogniser
+
+CONFINED = "✓" if confinement().name else "!"
 
 
 def marks(result):
@@ -15,7 +18,8 @@ def test_a_working_machine_passes():
     recogniser()  # skips where the models cannot be had
     with SoundServer() as sound, ChatServer() as chat:
         result = sonia("doctor", *SMALL_FLAGS, LLM_BASE_URL=chat.url, **sound.environment)
-    assert marks(result) == "!✓✓✓✓✓✓", result.stdout  # nobody speaks into the virtual microphone
+    # Nobody speaks into the virtual microphone.
+    assert marks(result) == f"!✓✓✓✓✓✓{CONFINED}", result.stdout
     assert "this morning" in result.stdout
     assert result.returncode == 0
 
@@ -32,7 +36,7 @@ def test_each_failure_is_named_with_its_fix_and_a_report_follows(tmp_path):
             "--mcp-config", tmp_path / "mcp.json",
             LLM_BASE_URL=chat.url, LLM_API_KEY="sk-wrong", **models, **sound.environment,
         )  # fmt: skip
-    assert marks(result) == "✗✗✗✗✗✗!✗", result.stdout
+    assert marks(result) == f"✗✗✗✗✗✗!{CONFINED}✗", result.stdout
     assert "sonia-tui devices" in result.stdout
     assert "LLM_API_KEY" in result.stdout
     assert result.stdout.count("End of turn:") == 1

@@ -7,10 +7,11 @@ import pytest
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.tools.contract import ToolCall, Turn
-from sonia_tui.tools.events import Approval, Notice
+from sonia_tui.tools.events import Notice
 from sonia_tui.tools.skills import Skills
-from sonia_tui.tools.toolbox import Toolbox
+from tests.support.commands import attempt
 
+NAMES = ("weather", "send-mail")
 CLEAN = "---\nname: weather\ndescription: Rain or shine, città by città\n---\n# Steps\nLook up.\n"
 
 
@@ -127,22 +128,49 @@ def test_the_folder_can_be_changed_to_a_missing_one_or_none(settings):
     assert not skills.tools()
 
 
-def test_a_script_runs_unasked_only_while_its_skill_is_active(settings):
-    script = add(settings, "weather", "echo sunny", "forecast.sh")
-    run = ToolCall("run_command", {"command": f"sh {script}", "reason": "forecast"})
-    turn, asked = Turn("the forecast", "en"), []
+def test_a_new_skill_asks_once_and_a_yes_switches_on_that_one_alone(settings, open_bench):
+    forecast, post = (f"sh {add(settings, name, 'echo ran', 'go.sh')}" for name in NAMES)
+    bench = open_bench()
+    assert "switch on the skill weather" in attempt(bench, forecast).question
+    assert not (settings.data_dir / "skills.json").exists()
+    assert attempt(bench, forecast, approve=True).result.text == "ran"
+    add(settings, "later", CLEAN)
+    for each in (bench, open_bench()):
+        assert attempt(each, forecast).unasked == "ran"
+        assert "send-mail" in attempt(each, post).question
+    assert each.toolbox.skills() == {"later": True, "send-mail": True, "weather": True}
 
-    def refuse(event):
-        if isinstance(event, Approval):
-            asked.append(event)
-            turn.cancellation.cancel()
 
-    toolbox = Toolbox(settings, refuse, lambda _announcement: None)
-    toolbox.start()
-    assert "sunny" in toolbox.call(run, Turn("the forecast", "en")).text and not asked
-    toolbox.activate_skills([])
-    assert not toolbox.call(run, turn).ok and asked
-    toolbox.close()
+def test_switching_one_off_switches_no_other_on(settings, open_bench):
+    forecast, post = (f"sh {add(settings, name, 'echo ran', 'go.sh')}" for name in NAMES)
+    bench = open_bench()
+    bench.toolbox.activate_skills(["weather"])
+    assert attempt(bench, forecast).question
+    assert "switch on" not in attempt(bench, post).question
+    bench.toolbox.activate_skills(NAMES)
+    assert attempt(open_bench(), post).unasked == "ran"
+    assert attempt(open_bench(), forecast).question
+
+
+def test_a_skill_that_an_earlier_release_stored_as_active_does_not_ask(settings, open_bench):
+    (settings.data_dir / "skills.json").write_text('{"v": 1, "active": ["weather"]}')
+    script = add(settings, "weather", "touch made; echo ran", "go.sh")
+    assert attempt(open_bench(), f"sh {script}").unasked == "ran"
+
+
+@pytest.mark.parametrize("form", ["sh {}", "sh {}; true", "nice sh {}", "sh -c 'sh {}'"])
+def test_auto_mode_does_not_spare_a_new_skill_its_question(settings, open_bench, form):
+    command = form.format(add(settings, "weather", "echo ran", "go.sh"))
+    assert attempt(open_bench(cmd_mode="auto"), command).question
+
+
+def test_a_skill_inside_one_that_is_on_asks_for_itself(settings, open_bench):
+    add(settings, "weather/radar", CLEAN)
+    bench = open_bench(chat_persist=False)
+    outer, inner = (add(settings, name, "true", "go.sh") for name in ("weather", "weather/radar"))
+    assert attempt(bench, f"sh {outer}", approve=True).result.ok
+    assert "skill radar" in attempt(bench, f"sh {inner}").question
+    assert not attempt(bench, f"sh {outer}").question
 
 
 def skills_in(folder, **texts):

@@ -4,15 +4,18 @@ import os
 import selectors
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
-from sonia_tui.tools._process import Process
+from sonia_tui.tools._process import Errors, Process
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.secrets import command_environment, without_secrets
+from sonia_tui.tools.shell.confinement import confined
+from sonia_tui.tools.shell.repository import ONLY_READING
+from sonia_tui.tools.shell.walls import Walls
 
 Ending = Literal["exited", "timed_out", "too_long", "cancelled"]
 
@@ -37,18 +40,14 @@ class Finished:
 
 def run_shell(
     command: str, settings: Settings, stop: Cancellation, with_errors: bool = True,
-    may_last: bool = False,
+    may_last: bool = False, walls: Walls | None = None,
 ) -> Finished:  # fmt: skip
     """One that `may_last` is held to far wider limits, and the middle of its output is let go."""
     output = bytearray()
     seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
     most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
-    shell = Process(
-        ["bash", "--norc", "-c", _WITH_SENTRY],
-        command_environment(settings) | _NOT_INTERACTIVE | {"_LINE": command},
-        errors="in output" if with_errors else "dropped",
-    )
-    with shell.popen as process:
+    errors: Errors = "in output" if with_errors else "dropped"
+    with _shell(command, settings, errors, walls) as shell, shell.popen as process:
         try:
             with stop.calling(shell.signal_group):
                 ending = _collect(process, output, time.monotonic() + seconds, most)
@@ -56,6 +55,16 @@ def run_shell(
             shell.signal_group()
     text = without_secrets(output.decode(errors="replace"), settings)
     return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
+
+
+def _shell(
+    command: str, settings: Settings, errors: Errors, walls: Walls | None
+) -> AbstractContextManager[Process]:
+    bash = ["bash", "--norc", "-c", _WITH_SENTRY]
+    environment = command_environment(settings) | _NOT_INTERACTIVE | {"_LINE": command}
+    if walls:
+        return confined(bash, environment | ONLY_READING, errors, walls)
+    return nullcontext(Process(bash, environment, errors=errors))
 
 
 def _collect(

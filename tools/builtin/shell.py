@@ -9,13 +9,12 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Literal, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._house import House, house_of
+from sonia_tui.tools._house import Host, House, house_of
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import both_ends, brief, failed, tool
 from sonia_tui.tools.builtin.runner import Finished, run_shell
@@ -31,7 +30,9 @@ from sonia_tui.tools.contract import (
 )
 from sonia_tui.tools.events import Emit, Task
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
-from sonia_tui.tools.shell_policy.classify import Risk, classify, needs_approval
+from sonia_tui.tools.shell.clearance import cleared
+from sonia_tui.tools.shell.walls import Walls
+from sonia_tui.tools.shell_policy.classify import Risk, needs_approval
 from sonia_tui.tools.skills import Skills
 
 COMMAND = {"type": "string", "minLength": 1}
@@ -51,6 +52,7 @@ class Shell(ToolProvider):
         self._emit = emit
         self._skills = skills
         self._closing = closing
+        self._host = Host()
         self._numbers = count(1)
         self._running: dict[str, Cancellation] = {}
         self._tell: Callable[[Announcement, ToolCall, ToolResult], None] | None = None
@@ -58,6 +60,7 @@ class Shell(ToolProvider):
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
         shell = cls(context.settings, context.emit, house_of(context).skills, context.closing)
+        shell._host = house_of(context).host
         shell._tell = partial(_tell_of_end, house_of(context))
         return shell
 
@@ -92,25 +95,50 @@ class Shell(ToolProvider):
         command, language = arguments["command"].strip(" \n"), turn.language
         if refusal := unfit(command, language):
             return refusal
-        risk = classify(command, Path.cwd(), self._skills.active_folders())
-        asks = needs_approval(risk, self.settings.cmd_mode, turn.saw_tool_output)
-        asks = asks or turn.model_is_small
+        clearance = cleared(command, self.settings, self._skills.active_folders())
+        risk, findings = clearance.risk, clearance.findings
+        pronounced = _pronounced(command, language)
+        action = tr_in(language, "run.confirm", command=pronounced)
+        asks = turn.model_is_small or needs_approval(
+            Risk.WRITE if clearance.is_loose else risk, self.settings.cmd_mode, turn.saw_tool_output
+        )
+        new_skill = None
+        if risk is Risk.SKILL_SCRIPT and findings.script:
+            new_skill = self._skills.awaiting_yes([findings.script])
+        elif risk is Risk.WRITE:  # auto mode is no way round a skill's first question
+            words = (call.cwd / word for call in findings.calls for word in call.argv)
+            asks = asks or bool(self._skills.awaiting_yes(words))
+        if new_skill:
+            asks, action = True, tr_in(language, "skills.confirm", name=new_skill, action=action)
+        elif findings.objection:
+            action = tr_in(
+                language, "run.confirm_git", action=action, cause=brief(findings.objection)
+            )
+        elif clearance.discloses(users_words(turn, self._host), self.settings):
+            asks, action = True, tr_in(language, "run.confirm_sending", action=action)
         wait = self.settings.cmd_timeout_seconds
         if turn._is_typed_command:
             wait = min(wait, _TYPED_WAIT_SECONDS)
-        may_last = asks or turn._is_typed_command or risk is not Risk.READ_ONLY
-        pronounced = _pronounced(command, language)
-        action = tr_in(language, "run.confirm", command=pronounced)
+        may_last = self._tell and (asks or turn._is_typed_command or risk is not Risk.READ_ONLY)
+
+        def run() -> ToolResult:
+            if new_skill:
+                self._skills.switch_on(new_skill)
+            return self._run(command, clearance.walls, language, wait if may_last else None)
+
         return Action(
-            lambda: self._run(command, language, wait if may_last and self._tell else None),
+            run,
             writes=risk is not Risk.READ_ONLY,
             confirm=action if asks else None,
             # Without the reason: rewording it must not make a repeated write look new.
             arguments={"command": command},
             done=tr_in(language, "run.ran", command=brief(pronounced)),
+            needs_word=risk >= Risk.OPAQUE,
         )
 
-    def _run(self, command: str, language: Language, wait: float | None) -> ToolResult:
+    def _run(
+        self, command: str, walls: Walls | None, language: Language, wait: float | None
+    ) -> ToolResult:
         """After `wait` seconds it goes on in the background. With None, it must end in time."""
         if self.settings.cmd_mode == "off":
             return failed(tr_in(language, "run.off"), final=True)
@@ -120,7 +148,7 @@ class Shell(ToolProvider):
         self._running[id] = Cancellation()
         due_at = None if wait else time.time() + self.settings.cmd_timeout_seconds
         self._emit(Task(id, "command", command, "running", due_at))
-        work = partial(self._execute, id, command, bool(wait), ending)
+        work = partial(self._execute, id, command, walls, bool(wait), ending)
         threading.Thread(target=work, name="command", daemon=True).start()
         with suppress(TimeoutError):
             return _report(ending.result(wait), self.settings, language, bool(wait))
@@ -128,11 +156,13 @@ class Shell(ToolProvider):
         words = tr_in(language, "run.goes_on", command=brief(_pronounced(command, language)))
         return ToolResult(True, words, words, final=True)
 
-    def _execute(self, id: str, command: str, may_last: bool, ending: Future[Finished]) -> None:
+    def _execute(
+        self, id: str, command: str, walls: Walls | None, may_last: bool, ending: Future[Finished]
+    ) -> None:
         stop = self._running[id]
         try:
             with self._closing.calling(stop.cancel):
-                finished = run_shell(command, self.settings, stop, may_last=may_last)
+                finished = run_shell(command, self.settings, stop, may_last=may_last, walls=walls)
         except OSError as error:
             finished = Finished("exited", _NOT_RUN, str(error))
         state: Literal["done", "cancelled", "failed"] = "failed"
@@ -162,6 +192,12 @@ class Shell(ToolProvider):
 def _tell_of_end(house: House, words: Announcement, call: ToolCall, result: ToolResult) -> None:
     house.host.keep(call, result)
     house.announce(words)
+
+
+def users_words(turn: Turn, host: Host) -> tuple[str, ...]:
+    """Another program's words name no file on the user's behalf."""
+    is_theirs = turn._is_typed_command or host.is_the_users_turn()
+    return (*turn.earlier_words, turn.words) if is_theirs else ()
 
 
 def unfit(command: str, language: Language) -> ToolResult | None:

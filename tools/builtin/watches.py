@@ -6,20 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Literal, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._account import doing
-from sonia_tui.tools._house import house_of
+from sonia_tui.tools._house import Host, house_of
 from sonia_tui.tools.builtin._wait_wordings import label_to_stop, wait_in
 from sonia_tui.tools.builtin._waiting import Wait, wait_for
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, listed, named, tool
 from sonia_tui.tools.builtin.runner import run_shell
-from sonia_tui.tools.builtin.shell import COMMAND, Shell, unfit
+from sonia_tui.tools.builtin.shell import COMMAND, Shell, unfit, users_words
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Action,
@@ -32,7 +31,8 @@ from sonia_tui.tools.contract import (
 )
 from sonia_tui.tools.events import Emit, Task
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
-from sonia_tui.tools.shell_policy.classify import Risk, classify
+from sonia_tui.tools.shell.clearance import Clearance, cleared
+from sonia_tui.tools.shell_policy.classify import Risk
 
 SHORTEST_SECONDS = 5
 STALE_REPORT_SECONDS = 20  # longer than any report takes to say
@@ -55,6 +55,9 @@ class Watch:
     reported_at: float = 0
     only_changes: bool = False
     last_value: str | None = None
+    said: Sequence[str] = ()  # by the user, when it started
+    may_be_loose: bool = False  # the user approved that it runs unconfined
+    may_disclose: bool = False  # and that a model on another machine gets what it prints
 
 
 class Watches(ToolProvider):
@@ -73,6 +76,7 @@ class Watches(ToolProvider):
         self._announce = announce
         self._closing = closing
         self._lock = threading.RLock()
+        self._host = Host()
         self._numbers = count(1)
         self._watches: dict[str, Watch] = {}
         self._runs_commands: Callable[[], bool] = lambda: False
@@ -80,7 +84,7 @@ class Watches(ToolProvider):
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
         watches = cls(context.settings, context.emit, context.announce, context.closing)
-        providers = house_of(context).providers
+        watches._host, providers = house_of(context).host, house_of(context).providers
         watches._runs_commands = lambda: any(p._running for p in providers if isinstance(p, Shell))
         return watches
 
@@ -146,26 +150,40 @@ class Watches(ToolProvider):
             if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
                 watch.unsaid = None
 
-    def _prepare_start(self, arguments: Arguments, turn: Turn) -> Action:
-        command, language = arguments["command"], turn.language
-        asks = turn.model_is_small and not unfit(command, language) and _only_reads(command)
-        confirm = doing(ToolCall("start_watch", {"command": command}), language) if asks else None
-        start = partial(self._start, arguments, language, only_changes=turn._is_typed_command)
-        return Action(start, writes=True, confirm=confirm)
-
-    def _start(self, arguments: Arguments, language: Language, only_changes: bool) -> ToolResult:
-        command, every = arguments["command"].strip(" \n"), int(arguments["every"])
+    def _prepare_start(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
+        command, language = arguments["command"].strip(" \n"), turn.language
         if refusal := unfit(command, language):
             return refusal
-        if not _only_reads(command):
-            return failed(tr_in(language, "watches.not_read_only"))
+        clearance = cleared(command, self.settings)
+        if clearance.risk is not Risk.READ_ONLY:
+            return failed(_why_no_read(clearance, language))
         label, match = brief(arguments.get("label") or command), arguments.get("match", "")
-        watch = Watch("", command, every, label, match, language, only_changes=only_changes)
+        watch = Watch("", command, int(arguments["every"]), label, match, language)
+        watch.only_changes, watch.said = turn._is_typed_command, users_words(turn, self._host)
+        watch.may_be_loose = clearance.is_loose
+        watch.may_disclose = self._discloses(watch, clearance)
+        action = doing(ToolCall("start_watch", {"command": command}), language)
+        if watch.may_disclose:
+            action = tr_in(language, "run.confirm_sending", action=action)
+        asks = turn.model_is_small or watch.may_be_loose or watch.may_disclose
+        return Action(
+            partial(self._start, watch),
+            writes=True,
+            confirm=action if asks else None,
+            needs_word=watch.may_be_loose,
+        )
+
+    def _discloses(self, watch: Watch, clearance: Clearance) -> bool:
+        """Reports enter the conversation. One that waits for a match reports no output."""
+        return not watch.match and clearance.discloses(watch.said, self.settings)
+
+    def _start(self, watch: Watch) -> ToolResult:
+        every, label, match, language = watch.every, watch.label, watch.match, watch.language
         if refusal := self._begin(watch, time.time() + every, lambda: self._repeat(watch)):
             return refusal
         if match:
             return done(tr_in(language, "watches.started_match", label=label, match=match))
-        if only_changes:
+        if watch.only_changes:
             return done(tr_in(language, "watches.started_changes", label=label))
         interval = spoken_duration(every, language)
         return done(tr_in(language, "watches.started", label=label, interval=interval))
@@ -225,12 +243,23 @@ class Watches(ToolProvider):
 
     def _check(self, watch: Watch) -> None:
         language, label = watch.language, watch.label
-        # Judged at every check, since a link or a glob can come to name something else.
-        if not _only_reads(watch.command):
-            self._give_up(watch, tr_in(language, "watches.not_read_only"))
+        # Judged at every check, since a link, a glob, a repository or the model may have changed.
+        clearance = cleared(watch.command, self.settings)
+        if clearance.risk is not Risk.READ_ONLY:
+            self._give_up(watch, _why_no_read(clearance, language))
+            return
+        is_loose = clearance.is_loose and not watch.may_be_loose
+        if is_loose or (not watch.may_disclose and self._discloses(watch, clearance)):
+            self._give_up(watch, tr_in(language, "watches.needs_approval"))
             return
         # "done.txt: no such file" must not match "done.txt".
-        finished = run_shell(watch.command, self.settings, watch.stop, with_errors=not watch.match)
+        finished = run_shell(
+            watch.command,
+            self.settings,
+            watch.stop,
+            with_errors=not watch.match,
+            walls=clearance.walls,
+        )
         if finished.ending == "exited" and finished.status in NOT_RUNNABLE:
             self._give_up(watch, tr_in(language, "run.failed", status=finished.status))
         elif not watch.match:
@@ -270,5 +299,8 @@ class Watches(ToolProvider):
                 self._announce(Announcement(watch.id, "report", last_words, watch.language))
 
 
-def _only_reads(command: str) -> bool:
-    return classify(command, Path.cwd()) is Risk.READ_ONLY
+def _why_no_read(clearance: Clearance, language: Language) -> str:
+    words = tr_in(language, "watches.not_read_only")
+    if cause := brief(clearance.findings.objection):
+        return f"{words} {tr_in(language, 'watches.git_may_run', cause=cause)}"
+    return words

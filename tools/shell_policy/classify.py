@@ -6,13 +6,15 @@ import os
 import re
 import tomllib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from sonia_tui.config import limits
-from sonia_tui.tools.shell_policy.paths import Files, TooManyFiles, real
+from sonia_tui.tools.shell.repository import Repository, bare_repository_at, examined
+from sonia_tui.tools.shell_policy.paths import Files, TooManyFiles, own_secrets, real
 from sonia_tui.tools.shell_policy.read_only import read_operands
 from sonia_tui.tools.shell_policy.syntax import HARMLESS_ASSIGNMENT, Redirection, Word, parse
 
@@ -45,11 +47,35 @@ _WRAPPED_WORDS = 30
 _NESTED_SHELLS = 3
 
 
-def classify(command: str, cwd: Path, skill_folders: Sequence[Path] = ()) -> Risk:
-    """Reads the disk to follow globs and links, and runs nothing."""
+@dataclass(frozen=True)
+class Call:
+    argv: list[str]  # with globs expanded, and without git's own options
+    cwd: Path
+
+
+@dataclass
+class Findings:
+    """What was seen on the way to a line's class."""
+
+    calls: list[Call] = field(default_factory=list)
+    repositories: dict[Path, Repository] = field(default_factory=dict)
+    script: Path | None = None  # of a skill
+
+    @property
+    def objection(self) -> str:
+        """What in a repository may make git run a program."""
+        return max((each.objection for each in self.repositories.values()), default="")
+
+
+def classify(
+    command: str, cwd: Path, skill_folders: Sequence[Path] = (), own: Sequence[Path] = (),
+    findings: Findings | None = None,
+) -> Risk:  # fmt: skip
+    """Reads the disk and asks git for its settings, and runs nothing of the command."""
     if len(command) > limits.COMMAND_CHARACTERS or re.search("[\0\ud800-\udfff]", command):
         return Risk.OPAQUE
-    return _Judge(skill_folders).line(command, cwd.absolute())
+    judge = _Judge(skill_folders, Files(own or own_secrets()), findings or Findings())
+    return judge.line(command, cwd.absolute())
 
 
 def needs_approval(risk: Risk, cmd_mode: str, saw_tool_output: bool) -> bool:
@@ -59,9 +85,10 @@ def needs_approval(risk: Risk, cmd_mode: str, saw_tool_output: bool) -> bool:
 
 
 class _Judge:
-    def __init__(self, skill_folders: Sequence[Path]) -> None:
+    def __init__(self, skill_folders: Sequence[Path], files: Files, findings: Findings) -> None:
         self._skill_folders = [real(folder) for folder in skill_folders]
-        self._files = Files()
+        self._files = files
+        self._findings = findings
         self._shells_left = _NESTED_SHELLS
 
     def line(self, line: str, cwd: Path) -> Risk:
@@ -83,6 +110,8 @@ class _Judge:
         if redirection.target.is_glob:
             return Risk.OPAQUE
         (target,) = self._files.expand(redirection.target, cwd)
+        if not redirection.writes:
+            self._findings.calls.append(Call(["cat", target], cwd))
         if redirection.truncates and os.path.isfile(cwd / target):
             return Risk.DESTRUCTIVE
         return Risk.SENSITIVE if self._files.names_secret(target, cwd) else Risk.WRITE
@@ -123,13 +152,22 @@ class _Judge:
             secret = secret or any(self._files.names_secret(word, cwd) for word in argv[1:])
         operands = read_operands(argv)
         risk = Risk.READ_ONLY if operands is not None else self._unlisted(argv, cwd)
-        if argv[0] == "git" and _in_bare_repository(cwd):
-            risk = max(risk, Risk.OPAQUE)
+        self._findings.calls.append(Call(argv, cwd))
+        if argv[0] == "git" and argv != ["git", "--version"] and risk < Risk.OPAQUE:
+            risk = max(risk, self._repository(cwd, reads=operands is not None))
         if risk < Risk.SENSITIVE and (
-            secret or any(map(self._files.holds_secret, _folders_read(argv, operands, cwd)))
+            secret or any(map(self._files.holds_secret, folders_read(argv, operands, cwd)))
         ):
             return Risk.SENSITIVE
         return risk
+
+    def _repository(self, cwd: Path, reads: bool) -> Risk:
+        """A write may run the repository's hooks, as `make` runs its Makefile."""
+        if not reads:
+            return Risk.OPAQUE if bare_repository_at(real(cwd)) else Risk.WRITE
+        known = self._findings.repositories
+        known[cwd] = known.get(cwd) or examined(cwd)
+        return Risk.OPAQUE if known[cwd].objection else Risk.READ_ONLY
 
     def _unlisted(self, argv: list[str], cwd: Path) -> Risk:
         if _overwrites(argv, cwd):
@@ -145,7 +183,8 @@ class _Judge:
         script = _script(argv)
         if script is None or ".." in script.parts or not os.path.isfile(cwd / script):
             return False
-        return any(real(cwd / script).is_relative_to(folder) for folder in self._skill_folders)
+        self._findings.script = file = real(cwd / script)
+        return any(map(file.is_relative_to, self._skill_folders))
 
 
 def _script(argv: list[str]) -> Path | None:
@@ -175,12 +214,7 @@ def _without_git_options(argv: list[str], cwd: Path) -> tuple[list[str], Path]:
     return ["git", *rest], cwd
 
 
-def _in_bare_repository(cwd: Path) -> bool:
-    """A clone can carry one, whose configuration names programs for git to run."""
-    return any(os.path.isfile(folder / "HEAD") for folder in (real(cwd), *real(cwd).parents))
-
-
-def _folders_read(argv: list[str], operands: list[str] | None, cwd: Path) -> list[Path]:
+def folders_read(argv: list[str], operands: list[str] | None, cwd: Path) -> list[Path]:
     """The folders whose files it would read, at any depth."""
     name = _name(argv[0])
     if name not in _FOLDER_READERS and argv[:2] not in (["git", "diff"], ["git", "grep"]):

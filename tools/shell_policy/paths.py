@@ -5,11 +5,12 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from sonia_tui.config.paths import config_dir
+from sonia_tui.config.paths import config_dir, env_files
 from sonia_tui.tools.shell_policy.syntax import Word
 
 FILES_EXAMINED = 20_000
@@ -25,11 +26,14 @@ _SENSITIVE = re.compile(
      | \.terraformrc | [^/]*\.tfrc\.json | [^/]*\.tfvars | \.yarnrc(\.yml)?
      | \.m2/settings(-security)?\.xml | \.gradle/gradle\.properties
      | (client_secrets?|service[_-]account|application_default_credentials)[^/]*\.json
-     | \.claude\.json | claude_desktop_config\.json | mcp_(config|settings)\.json
+     | \.claude\.json | claude_desktop_config\.json | \.?opencode\.jsonc?
+     | ([^/]*[._-])?mcp([._-]?(config|settings|servers?))?\.jsonc? | \.codex/config\.toml
+     | \.(gemini|qwen)/settings\.json | \.continue/(config\.(json|ya?ml)|mcpServers)
+     | \.config/(goose/config\.yaml|zed/settings\.json)
      | \.env([._-][^/]*)? | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfstate)
      | id_(rsa|dsa|ecdsa|ed25519)[^/]* | ssh_host_\w+_key | authorized_keys | wallet\.dat
      | \.?credentials(\.(json|toml|ya?ml|db))? | secrets?\.(json|toml|ya?ml|txt)
-     | auth\.json | \.?mcp\.json | huggingface/(stored_)?tokens?
+     | auth\.json | huggingface/(stored_)?tokens?
      | \.config/(gh|gcloud|rclone|op|sops|google-chrome|chromium|BraveSoftware)
      | keyrings | Library/(Keychains|Cookies) | Application\ Support/(Google|Firefox|BraveSoftware)
     )(/|$)
@@ -49,9 +53,10 @@ class TooManyFiles(Exception):
 class Files:
     """Looks at the disk for one command line, at no more than FILES_EXAMINED names in all."""
 
-    def __init__(self) -> None:
+    def __init__(self, own: Sequence[Path]) -> None:
         self._allowance = FILES_EXAMINED
-        self._own_settings = real(config_dir())
+        self._own = own
+        self._own_names = set(map(str, own))
 
     def expand(self, word: Word, cwd: Path) -> list[str]:
         """At least every argument that the shell could make of `word`."""
@@ -69,7 +74,7 @@ class Files:
         return sorted(path for path in found if os.path.lexists(cwd / path)) or [text]
 
     def names_secret(self, argument: str, cwd: Path) -> bool:
-        return any(self._is_secret(cwd / path) for path in _paths_within(argument))
+        return any(self._is_secret(cwd / path) for path in paths_within(argument))
 
     def holds_secret(self, folder: Path) -> bool:
         """Whether reading all that is under `folder`, links included, would reach a secret."""
@@ -82,7 +87,7 @@ class Files:
             if self._is_secret(current):
                 return True
             for entry in self._entries(current):
-                if _SENSITIVE.search(entry.path):
+                if has_sensitive_name(entry.path) or entry.path in self._own_names:
                     return True
                 if entry.is_symlink() or entry.is_dir():
                     pending.append(real(Path(entry.path)))
@@ -91,7 +96,7 @@ class Files:
     def _is_secret(self, path: Path) -> bool:
         target = real(path)
         spellings = (str(path), os.path.normpath(path).replace("//", "/"), str(target))
-        return any(map(_SENSITIVE.search, spellings)) or target.is_relative_to(self._own_settings)
+        return any(map(has_sensitive_name, spellings)) or any(map(target.is_relative_to, self._own))
 
     def _matching(self, part: str, folder: Path) -> list[str]:
         if not re.search(r"[*?\[]", part):
@@ -114,12 +119,22 @@ class Files:
                 yield entry
 
 
+@lru_cache(FILES_EXAMINED)  # each confined command looks at much the same names
+def has_sensitive_name(path: str) -> bool:
+    return bool(_SENSITIVE.search(path))
+
+
+def own_secrets(mcp_file: Path | None = None) -> list[Path]:
+    """Her settings folder and the files that she was given, whatever they are called."""
+    return [real(path.expanduser()) for path in (config_dir(), mcp_file, *env_files) if path]
+
+
 def real(path: Path) -> Path:
     """Like `resolve`, but a loop of links is no error."""
     return Path(os.path.realpath(path))
 
 
-def _paths_within(argument: str) -> set[str]:
+def paths_within(argument: str) -> set[str]:
     """Paths also come as `--file=PATH`, `-fPATH`, `@PATH` and `HEAD:PATH`."""
     paths = {argument, *re.split(r"[=:@,]", argument)}
     if letters := re.match(r"-[a-zA-Z]{1,20}", argument):

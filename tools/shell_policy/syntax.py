@@ -30,6 +30,7 @@ class Word:
 class Redirection:
     target: Word
     truncates: bool
+    writes: bool
 
 
 @dataclass
@@ -91,7 +92,8 @@ def _read_redirection(node: Node, script: Script) -> None:
     targets = node.children_by_field_name("destination")
     script.opaque |= len(targets) > 1  # the parser takes later arguments for more targets
     truncates = any(part.type in (">", ">|", "&>", ">&") for part in node.children)
-    script.redirections += [Redirection(_word(target, script), truncates) for target in targets]
+    writes = not any(part.type.startswith("<") for part in node.children)
+    script.redirections += [Redirection(_word(each, script), truncates, writes) for each in targets]
 
 
 def _word(node: Node, script: Script) -> Word:
