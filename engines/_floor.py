@@ -211,6 +211,8 @@ class Floor:
         """`is_talk` is false for a cough, or her own echo."""
         if self.has_speech and not self._is_for_her:
             self._overheard_s = self._now if is_talk else self._overheard_s
+            if is_talk and self.hers.is_asking and not self.hers.wants_floor:
+                self._window_ends_s = -math.inf  # a yes would no longer be the first speech
             self._move(Cue.ASIDE)
 
     def hailed(self) -> None:

@@ -167,9 +167,8 @@ class CascadeEngine(Engine, HasFloor):
         if not hearing:
             self._show("")
             return
-        is_asking = self.context.toolbox.awaiting_approval
         # "Confirm penguin" is brief, and much like her own "say confirm", but is never hers.
-        is_try = is_asking and names_a_word(hearing.words)
+        is_try = self.context.toolbox.awaiting_approval and names_a_word(hearing.words)
         is_like_hers = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
         hearing.is_echo = is_like_hers and not is_try
         self._show("" if hearing.is_echo else hearing.words)
@@ -181,9 +180,15 @@ class CascadeEngine(Engine, HasFloor):
         )  # fmt: skip
         self._tell_floor()
         self._give_way(self.floor.heard(words))
-        is_for_the_model = not (hearing.is_echo or hearing.is_served or is_asking)
+        is_for_the_model = not (
+            hearing.is_echo or hearing.is_served or self._may_answer(hearing.words)
+        )
         if is_for_the_model and not self._listener.turns.paused:
             responder.prefill(hearing.words)
+
+    def _may_answer(self, words: str) -> bool:
+        """The model gets no early look at what may answer an approval, even one that is over."""
+        return self.context.toolbox.awaiting_approval or names_a_word(words)
 
     def _give_way(self, act: Act) -> None:
         if act is Act.NOTHING:
@@ -205,7 +210,7 @@ class CascadeEngine(Engine, HasFloor):
         pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
         if (act := self.floor.paused(pause)) is Act.PREPARE:
             # These words may decide an action that waits, and then they are not for the model.
-            is_awaited = bool(responder.reply) or toolbox.awaiting_approval
+            is_awaited = bool(responder.reply) or self._may_answer(heard.text)
             is_ready = is_awaited or toolbox.dismisses(heard.text)
             if (
                 is_ready

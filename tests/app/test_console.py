@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from sonia_tui.app.typed import read_line
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
+from sonia_tui.config.languages import words_in
 from sonia_tui.engines import commands
 from tests.support.chat_server import Reply
 from tests.support.outside import program
@@ -131,3 +133,10 @@ def test_typed_commands_ignore_case_and_paths_are_messages():
     for wrong in ("/rewind", "/rewind x", "/aprove", "/clear all"):
         with pytest.raises(UsageError, match="/help"):
             read_line(wrong)
+
+
+def test_the_plain_log_shows_the_word_that_a_spoken_approval_needs(server):
+    shown = sonia("--text", "--plain", stdin="/run echo $HOME\n/deny\n").stdout
+    assert re.search(r"To approve by voice, say: confirm (\w+)", shown)[1] in words_in(
+        "en", "approval_words"
+    )

@@ -78,6 +78,13 @@ def test_nothing_from_outside_approves_and_typed_commands_ask(app, folder, tmp_p
     assert [request["kind"] for request in app.all("request")] == ["command", "command"]
 
 
+def test_no_other_program_learns_the_word_of_an_approval(app, folder):
+    app.type("/run echo $HOME")
+    word = app.expect("approval")["word"]
+    status = Client(folder).request("status")
+    assert word and status["approval"] and word not in json.dumps(status)
+
+
 def test_stalled_garbled_and_flooding_clients_harm_nobody(app, folder):
     def flood():
         for _ in range(limits.OUTSIDE_EACH_MINUTE // 2):

@@ -1,6 +1,7 @@
 """The whole product through real virtual sound devices. Speeds are for the benchmarks."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,28 @@ def test_a_real_git_server_reads_at_once_and_commits_only_after_a_spoken_yes(
     ]
     assert steps == ["user", "git_status", "approval", "user", "git_commit"]
     assert git("log", "--format=%s").splitlines() == ["roses", "first"]
+
+
+@pytest.mark.slow
+def test_an_opaque_command_runs_after_the_word_on_the_screen_and_not_after_a_yes(
+    talk, clip, server, tmp_path
+):
+    def read_the_screen():
+        log = tmp_path / "command.log"
+        shown = wait_until(
+            lambda: log.exists() and re.search('"word": "(.+?)"', log.read_text()), 200
+        )
+        clip(f"Confirm {shown[1]}.").rename(tmp_path / "word.wav")
+
+    server.script(Reply(calls=[("run_command", {"command": "echo $HOME"})]), "That is your home.")
+    said = [clip("Surprise me, please."), clip("Yes, please."), tmp_path / "word.wav"]
+    with ThreadPoolExecutor() as pool:
+        pool.submit(read_the_screen)
+        report = talk(said, "--echo", -10)
+    kinds = ("user", "approval", "approval_closed", "tool")
+    steps = [e.get("outcome") or e["type"] for e in report["events"] if e["type"] in kinds]
+    assert [step for step in steps if step != "user"] == ["approval", "approved", "tool"]
+    assert any("needs more than that" in line["text"] for line in events_in(report, "assistant"))
 
 
 @pytest.mark.slow

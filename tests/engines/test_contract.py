@@ -31,6 +31,7 @@ from sonia_tui.engines.events import (
     User,
 )
 from sonia_tui.tools import toolbox
+from sonia_tui.tools.approval import desk, rules
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.health.topics import referral
 from tests.support.chat_server import Reply
@@ -61,6 +62,9 @@ class Talk:
     def say(self, words):
         self._captions = heard(spoken(words)).split()
         feed(self.session, self.sound, words)
+
+    def pause(self, seconds):
+        feed(self.session, self.sound, seconds)
 
     def wait_for(self, happened):
         for _ in range(400):
@@ -153,6 +157,26 @@ def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
     session.worker.receive(Visit("say", "script", "The kitchen is clean."))
     talk.until_said("The kitchen is clean.")
     talk.assert_aloud("the kitchen is clean")
+
+
+@pytest.mark.parametrize("engine", [slow_unless(each == "cascade", each) for each in ENGINES])
+def test_a_risky_command_takes_the_word_on_the_screen_and_no_yes(start_engine, engine, monkeypatch):
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)
+    monkeypatch.setattr(desk, "choose_word", lambda *_: "umbrella")  # the same sound in every run
+    monkeypatch.setattr(desk, "LAPSE_SECONDS", 600)  # for a slow machine
+    monkeypatch.setattr(rules, "LAPSE_SECONDS", 600)
+    talk = Talk(*start_engine(engine))
+    talk.session.submit("/run echo $HOME")
+    talk.until_said("word on the screen")
+    talk.pause(2)
+    talk.say("Yes, please.")
+    talk.until_said("needs more than that")
+    assert talk.session.worker.toolbox.awaiting_approval
+    talk.pause(2)
+    talk.say(f"Confirm {talk.seen(Approval)[0].word}.")
+    talk.wait_for(lambda: talk.seen(ToolUsed))
+    assert talk.seen(ToolUsed)[0].ok
+    assert not [line for line in talk.seen(User | Assistant) if "umbrella" in line.text.lower()]
 
 
 @pytest.mark.parametrize("engine", [slow_unless(each != "voicechat", each) for each in ENGINES])

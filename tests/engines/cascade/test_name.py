@@ -185,6 +185,23 @@ def test_an_overheard_yes_approves_nothing(stage, tmp_path, silence_s, answer):
     assert stage.all(ApprovalClosed)[0].outcome == "approved"
 
 
+def test_talk_that_runs_on_past_the_question_leaves_a_yes_in_need_of_her_name(stage, tmp_path):
+    stage.begin(listen_mode="name", tool_gate=False)
+    stage.session.submit(f"/run touch {tmp_path}/made")
+    stage.until_spoken_for(1)
+    while not stage.all(Assistant):
+        stage.say(TALK)
+    stage.say(TALK)
+    stage.wait(3)
+    time.sleep(2)  # the approval's clock is the real one
+    stage.say("Yes.")
+    stage.wait(3)
+    assert len(stage.all(User)) == 1 and not stage.all(ApprovalClosed)
+    stage.say("Sonia, yes.")
+    stage.until(lambda: stage.all(ApprovalClosed))
+    assert stage.all(ApprovalClosed)[0].outcome == "approved"
+
+
 @pytest.mark.parametrize(
     ("mode", "sleep", "wake"),
     [

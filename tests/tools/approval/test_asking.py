@@ -4,8 +4,9 @@ import time
 import pytest
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import words_in
 from sonia_tui.tools.approval import log
-from sonia_tui.tools.contract import Turn
+from sonia_tui.tools.contract import Announcement, Turn
 from sonia_tui.tools.events import Approval, ApprovalClosed, Notice
 from tests.support.waiting import wait_until
 
@@ -110,6 +111,26 @@ def test_a_watch_that_says_yes_is_not_heard_while_an_approval_waits(bench):
     assert len(bench.announcements) == 1
     bench.toolbox.decide(False, None)
     assert bench.announcement(2).text == "ready: yes"
+
+
+def test_a_report_that_holds_the_word_waits_and_the_log_never_has_it(bench, settings):
+    result, question = ask(bench, "echo $HOME")
+    word = bench.seen(Approval)[0].word
+    assert word and word not in question.text
+    bench.toolbox.announce(Announcement("r1", "report", f"Confirm {word.upper()}", "en"))
+    assert len(bench.announcements) == 1
+    assert bench.toolbox.answer("yes", None)
+    assert result.result(30).ok and bench.announcement(2).id == "r1"
+    assert word not in (settings.data_dir / "approvals.jsonl").read_text()
+
+
+def test_an_action_that_names_every_word_is_left_to_the_keys(bench):
+    result, question = ask(bench, f"echo $HOME {' '.join(words_in('en', 'approval_words'))}")
+    assert bench.seen(Approval)[0].word is None and "keyboard" in question.text
+    bench.toolbox.announced(question)
+    assert bench.answer_aloud("Yes.") and bench.toolbox.awaiting_approval
+    bench.toolbox.decide(True, None)
+    assert result.result(30).ok
 
 
 def test_the_log_is_private_and_holds_outcomes_but_no_key(open_bench, settings):
