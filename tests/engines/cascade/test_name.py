@@ -190,9 +190,10 @@ def test_talk_that_runs_on_past_the_question_leaves_a_yes_in_need_of_her_name(st
     stage.session.submit(f"/run touch {tmp_path}/made")
     stage.until_spoken_for(1)
     while not stage.all(Assistant):
-        stage.say(TALK)
-    stage.say(TALK)
-    stage.wait(3)
+        stage.say("And in other news")
+        stage.wait(0.3)
+    stage.say("And in other news")
+    stage.wait(2.5)
     time.sleep(2)  # the approval's clock is the real one
     stage.say("Yes.")
     stage.wait(3)
