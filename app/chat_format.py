@@ -51,7 +51,7 @@ def usable(document: Any, sieve: Sieve) -> dict[str, Any]:
         return row
 
     rows, next_id = sieve.each(document["entries"], checked), 1
-    with suppress(TypeError, ValueError, OverflowError):
+    with suppress(TypeError):
         next_id = int(number_in(document.get("next_id")))
     return {"next_id": next_id, "entries": rows}
 

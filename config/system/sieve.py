@@ -55,10 +55,10 @@ def text_in(entry: Any) -> str:
 def number_in(entry: Any) -> Any:
     """A number may have been typed in quotes."""
     if isinstance(entry, str) and re.fullmatch(r"\s*\d{1,18}(\.\d+)?\s*", entry):
-        return float(entry) if "." in entry else int(entry)
-    if type(entry) not in (int, float):
+        entry = float(entry) if "." in entry else int(entry)
+    if type(entry) not in (int, float) or not -1e19 < entry < 1e19:
         raise TypeError
-    return entry
+    return int(entry) if entry == int(entry) else entry
 
 
 def texts_under(key: str, document: Any, sieve: Sieve) -> dict[str, list[str]]:

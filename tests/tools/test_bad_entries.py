@@ -50,7 +50,7 @@ def labels(bench):
         {"due_at": str(LATER), "seconds": "0", "since": "1.5"},
         {"rule": RULE | {"step": "1", "weekdays": ["0"]}},
         {"label": ...}, {"label": None}, {"language": ...}, {"kind": ...}, {"id": ...},
-        {"id": "al3"},
+        {"id": "al3"}, {"language": "EN", "kind": " Alarm", "rule": RULE | {"step": 1.0}},
     ],
 )  # fmt: skip
 def test_what_a_person_may_write_is_read(open_bench, write, changes):

@@ -15,6 +15,7 @@ from sonia_tui.tools._schedule.rules import moment_from, rule_from
 Records = dict[str, Mapping[str, Any]]  # by id
 
 FILES = ("timers", "alarms")
+_NAMES = ("id", "kind", "language")
 _NUMBERS = ("seconds", "due_at", "paused_with", "since")
 
 
@@ -65,6 +66,7 @@ def _completed(file: str, written: Any) -> dict[str, Any]:
     given = {name: value for name, value in written.items() if value is not None}
     record: dict[str, Any] = {"id": "new0", "label": "", "language": current_locale()} | given
     record |= {name: number_in(record[name]) for name in _NUMBERS if name in given}
+    record |= {name: record[name].strip().lower() for name in _NAMES if name in given}
     record["label"] = text_in(record["label"])
     if file == "alarms":
         is_reminder = record["id"].startswith(PREFIXES["reminder"])
