@@ -13,6 +13,7 @@ from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.storage import StoredFile
 from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.system.sieve import Sieve, text_in, texts_under
 from sonia_tui.tools._house import house_of
 from sonia_tui.tools._skill_files import skill_files
 from sonia_tui.tools.builtin.defining import listed
@@ -90,7 +91,7 @@ class Skills(ToolProvider):
         return tr_in(language, "skills.summary", names=listed(names, language)) if names else ""
 
     def load(self) -> None:
-        stored = self._file.load(_choice_in)
+        stored = self._file.load(_choice_in, _usable)
         # A damaged choice must not bring back the skills that it switched off.
         is_damaged = any(self._file.path.parent.glob("skills.json*"))
         self._choice = stored or (Choice(off=None) if is_damaged else Choice())
@@ -159,7 +160,7 @@ class Skills(ToolProvider):
 
     def _latest(self) -> Choice:
         """The user may have edited the file."""
-        return (self._persists and self._file.load(_choice_in)) or self._choice
+        return (self._persists and self._file.load(_choice_in, _usable)) or self._choice
 
     def _keep(self, choice: Choice) -> None:
         self._choice = choice
@@ -214,16 +215,20 @@ class Skills(ToolProvider):
         self._emit(Notice("warning", text))
 
 
-def _choice_in(document: Any) -> Choice:
-    """The original Sonia saved the bare list."""
-    fields = document if isinstance(document, dict) else {"active": document}
-    return Choice(_names(fields["active"]), _names(fields["off"]) if "off" in fields else None)
+def _choice_in(fields: Any) -> Choice:
+    off = frozenset(fields["off"]) if "off" in fields else None
+    return Choice(frozenset(fields["active"]), off)
 
 
-def _names(names: Any) -> frozenset[str]:
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise TypeError
-    return frozenset(names)
+def _usable(document: Any, sieve: Sieve) -> dict[str, list[str]]:
+    """A bad entry may have named a skill that is off, and then only the active are offered."""
+    fields = texts_under("active", document, sieve)
+    if isinstance(document, dict) and "off" in document:
+        if not isinstance(document["off"], list):
+            sieve.leave_out("off", document["off"])
+        elif (off := sieve.each(document["off"], text_in, within="off")) == document["off"]:
+            fields["off"] = off
+    return fields
 
 
 def _text_of(file: Path) -> str:

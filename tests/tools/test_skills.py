@@ -109,6 +109,16 @@ def test_the_original_list_opens_and_a_new_choice_is_saved_privately(settings):
     assert loaded(settings)[0].states() == {"send-mail": False, "weather": True}
 
 
+@pytest.mark.parametrize(
+    "text", ['{"active": [null, "weather"]}', '{"active": ["weather"], "off": [send-mail]}']
+)
+def test_a_bad_entry_keeps_the_others_and_switches_nothing_on(settings, text):
+    (settings.data_dir / "skills.json").write_text(text)
+    skills, (notice,) = loaded(settings)
+    assert "entry 1" in notice
+    assert skills.states() == loaded(settings)[0].states() == {"send-mail": False, "weather": True}
+
+
 def test_a_damaged_choice_switches_nothing_on(settings):
     (settings.data_dir / "skills.json").write_text('"weather"')
     skills, (notice,) = loaded(settings)
