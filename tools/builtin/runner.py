@@ -12,7 +12,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.tools._process import Errors, Process
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.secrets import command_environment, without_secrets
+from sonia_tui.tools.secrets import blotted, command_environment
 from sonia_tui.tools.shell.confinement import confined
 from sonia_tui.tools.shell.repository import ONLY_READING
 from sonia_tui.tools.shell.walls import Walls
@@ -53,7 +53,7 @@ def run_shell(
                 ending = _collect(process, output, time.monotonic() + seconds, most)
         finally:
             shell.signal_group()
-    text = without_secrets(output.decode(errors="replace"), settings)
+    text = blotted(output.decode(errors="replace"), settings)
     return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
 
 

@@ -3,6 +3,7 @@
 Neither needs a user namespace or a mount, so `df`, `ps` and `ls -l` see the real machine.
 """
 
+import ctypes
 import errno
 import os
 import termios
@@ -30,6 +31,8 @@ _SCRATCH = (
 )  # fmt: skip
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")  # the only readable ones
 _HARMLESS_IOCTLS = "TCGETS TIOCGWINSZ TIOCGPGRP FIONREAD FIONBIO FIOCLEX FIONCLEX".split()
+_CAPABILITIES_VERSION = 0x20080522
+_READ_ANY_FILE = 0b110  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH
 _SOCKET_TYPE = 0xF  # the other bits are flags
 
 
@@ -48,6 +51,7 @@ def start(
                 with suppress(OSError):  # it has gone, or is not the user's to see
                     rules.allow_path(path, _READ)
             rules.restrict()
+        _give_up_roots_powers()
         _system_calls().load()
         return Process(command, environment, errors=errors)
 
@@ -64,6 +68,17 @@ def _all_but(hidden: frozenset[Path]) -> Iterator[str]:
         with suppress(OSError), os.scandir(folder) as entries:
             # A rule on a link would be one on its target.
             yield from (e.path for e in entries if e.path not in left_out and not e.is_symlink())
+
+
+def _give_up_roots_powers() -> None:
+    """With them, Landlock does not keep a program from the environment of other processes."""
+    if os.geteuid() == 0:
+        libc = ctypes.CDLL(None, use_errno=True)
+        header, sets = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION), (ctypes.c_uint32 * 6)()
+        failed = libc.capget(header, sets)
+        sets[:] = [each & _READ_ANY_FILE for each in sets[:3]] + [0, 0, 0]
+        if failed or libc.capset(header, sets):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _system_calls() -> Filter:

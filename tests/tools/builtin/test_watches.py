@@ -65,3 +65,9 @@ def test_one_is_stopped_by_name_and_their_number_is_limited(bench, monkeypatch):
     assert bench.call("stop_watch").spoken == "Which one? I am watching disk space and the battery."
     assert bench.call("stop_watch", label="Battery").ok
     assert (bench.states("w1")[-1], bench.states("w2")[-1]) == ("running", "cancelled")
+
+
+def test_a_report_holds_no_secret(bench, tmp_path):
+    (tmp_path / "status").write_text("password: tr0ub4dor-and-3")
+    bench.call("start_watch", command="cat status", every=600, label="status")
+    assert bench.announcement().text == "status: password: [secret]"

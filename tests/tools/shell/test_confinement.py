@@ -84,9 +84,12 @@ def test_no_listener_can_be_reached(bench, uptime_does, kind):
 
 
 @needs_confinement
-def test_no_other_process_can_be_signalled(bench, uptime_does):
+@pytest.mark.parametrize("code", ["os.kill({}, 15)", "open('/proc/{}/environ').read()"])
+def test_no_other_process_can_be_signalled_or_looked_into(bench, uptime_does, code):
+    if "/proc" in code and sys.platform != "linux":
+        pytest.skip("Only Linux has it")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
-        uptime_does(f"os.kill({other.pid}, 15)")
+        uptime_does(code.format(other.pid))
         assert is_walled(bench)
 
 
