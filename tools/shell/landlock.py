@@ -76,7 +76,7 @@ def _give_up_roots_powers() -> None:
         libc = ctypes.CDLL(None, use_errno=True)
         header, sets = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION), (ctypes.c_uint32 * 6)()
         failed = libc.capget(header, sets)
-        sets[:] = [each & _READ_ANY_FILE for each in sets[:3]] + [0, 0, 0]
+        sets = type(sets)(*(each & _READ_ANY_FILE for each in sets[:3]))
         if failed or libc.capset(header, sets):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
