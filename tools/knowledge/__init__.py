@@ -1,0 +1,1 @@
+"""Where her answers about the world come from."""
