@@ -72,6 +72,8 @@ def _stored(entry: Entry) -> dict[str, object]:
         row["ok"] = False
     if entry.aside:
         row["aside"] = True
+    if entry.free:
+        row["free"] = True
     if entry.at:
         row["at"] = entry.at
     return row
@@ -90,7 +92,8 @@ def _entry(row: Any) -> Entry:
     language = row.get("language") if row.get("language") in LANGUAGES else None
     interrupted, aside = row.get("interrupted") is True, row.get("aside") is True
     at = row["at"] if type(row.get("at")) in (int, float) and 0 < row["at"] < _LATEST else None
-    return Entry(id, message, language, interrupted, row.get("ok") is not False, aside, at)
+    ok, free = row.get("ok") is not False, row.get("free") is True
+    return Entry(id, message, language, interrupted, ok, aside, at, free)
 
 
 def _text(content: Any) -> str:

@@ -147,7 +147,7 @@ class Aide:
 
     def _watch_claims(self) -> ClaimWatch:
         request = self._chat.request if self._chat else None
-        words, wary = (request.words, request.kind != "chat") if request else ("", False)
+        words, wary = (request.words, not request.asks_for_no_deed) if request else ("", False)
         return ClaimWatch(self._context, words, self._is_chat_a_line, wary)
 
     def _correct_claim(self, health_topic: str) -> None:

@@ -22,6 +22,7 @@ class Entry:
     ok: bool = True
     aside: bool = False  # in the transcript, but not for the model: approvals and watch reports
     at: float | None = field(default=None, compare=False)  # Unix time
+    free: bool = False  # small talk or fiction, which is all that a restricted model sees again
 
 
 # A turn looks at between this many entries and twice as many, so it costs the same at any length.
@@ -63,9 +64,13 @@ class Conversation:
         self._append(Entry(self.next_id, message, language, aside=aside, at=now))
         return User(text, language, self._recent[-1].id, now)
 
-    def add_assistant(self, text: str, interrupted: bool = False, aside: bool = False) -> Assistant:
+    def add_assistant(
+        self, text: str, interrupted: bool = False, aside: bool = False, free: bool = False
+    ) -> Assistant:
         message, now = {"role": "assistant", "content": text}, int(time.time())
-        self._append(Entry(self.next_id, message, interrupted=interrupted, aside=aside, at=now))
+        self._append(
+            Entry(self.next_id, message, None, interrupted, aside=aside, at=now, free=free)
+        )
         return Assistant(text, self._recent[-1].id, interrupted, now)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:

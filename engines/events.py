@@ -14,6 +14,7 @@ from sonia_tui.tools.events import Servers as Servers
 from sonia_tui.tools.events import ServerState as ServerState
 from sonia_tui.tools.events import Task as Task
 from sonia_tui.tools.events import Timeline as Timeline
+from sonia_tui.tools.knowledge.source import Source as Source
 
 Activity = Literal["loading", "listening", "thinking", "speaking", "paused", "failed"]
 Feature = Literal["typed_text", "tools", "italian", "rewind"]

@@ -9,6 +9,11 @@ from sonia_tui.config.strings import Language
 from sonia_tui.tools.cancellation import Cancellation
 
 Arguments = Mapping[str, Any]
+# What words are that no ability takes. docs/talk.md says what becomes of each.
+Talk = Literal[
+    "remark", "fiction", "herself", "world", "advice", "more", "translation", "task", "personal",
+    "recall", "unclear",
+]  # fmt: skip
 
 
 def new_call_id() -> str:
@@ -116,6 +121,11 @@ class Request:
     skill: str = ""  # or the skill that it is to follow
     rest: str = ""  # a second request in the same words, which is for the model
     health_topic: str = ""  # `reply` then says where to turn
+    talk: Talk | None = None  # of the words, or the `rest`, that are left to a model
+
+    @property
+    def asks_for_no_deed(self) -> bool:
+        return self.kind in ("chat", "fact")
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class StrayTalk:
             self._turn, self._was_spoken = event if self._was_spoken else None, False
         elif isinstance(event, Requested) and (turn := self._turn) and not self._has_told:
             is_stray = (
-                event.kind in ("chat", "unavailable")
+                event.kind in ("chat", "fact", "unclear", "unavailable")
                 and len(turn.text.split()) >= _SHORTEST_STRAY
                 and not (
                     holds_name(turn.text, name) or opens_like_a_question(turn.text, turn.language)

@@ -2,37 +2,89 @@
 
 from collections.abc import Sequence
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.prompts import system_prompt
+from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
 from sonia_tui.engines._host import without_old_fetched_text
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
-from sonia_tui.engines.llm.contract import LanguageModel, Prompt
+from sonia_tui.engines.llm.client import ChatModel
+from sonia_tui.engines.llm.contract import FEW_WORDS, LanguageModel, Prompt
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools.health.topics import is_referral
 
 
 def prompt_for(
-    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language = "",
+    context: EngineContext, model: LanguageModel, entries: Sequence[Entry], language: Language,
     words: str = "",
 ) -> Prompt:  # fmt: skip
-    """With no `language`, in that of the user's last turn. `words` choose the servers' tools."""
+    """`words` choose the servers' tools."""
+    system = system_prompt(context.settings, language)
+    shown = _only_talk(entries) if is_restricted(model) else _all_answered(entries)
+    if not model.calls_tools:
+        return Prompt(system, shown)
+    toolbox = context.toolbox
+    shown = without_old_fetched_text(shown, toolbox.fetching_tools())
+    system = f"{system}\n\n{toolbox.prompt(language)}"
+    return Prompt(system, shown, toolbox.specs(words, language), toolbox.spare_tools())
+
+
+def talk_prompt(
+    settings: Settings, entries: Sequence[Entry], language: Language, most_words: int = FEW_WORDS
+) -> Prompt:
+    """For a restricted model's small talk and fiction. The user's own prompt is used as it is."""
+    system, data = system_prompt(settings, language), language_data(language, "prompts")
+    if settings.system_prompt_text:
+        return Prompt(system, _only_talk(entries), most_words=most_words)
+    examples = [(remark, reply) for remark, reply in data["small_talk"]["examples"]]
+    system = f"{system} {data['small_talk']['system']}"
+    return Prompt(system, _only_talk(entries), examples=examples, most_words=most_words)
+
+
+def next_prompts(
+    context: EngineContext, model: LanguageModel, entries: Sequence[Entry]
+) -> list[Prompt]:
+    """Those that the user's next turn may extend, the likeliest first."""
     spoken = (entry.language for entry in reversed(entries) if entry.language and not entry.aside)
-    language = language or next(spoken, usual_language(context.settings))
-    system, for_model = system_prompt(context.settings, language), list[Entry]()
+    language = next(spoken, usual_language(context.settings))
+    if not is_restricted(model):
+        return [prompt_for(context, model, entries, language)]
+    with_tools = [prompt_for(context, model, entries, language)] if model.calls_tools else []
+    return [talk_prompt(context.settings, entries, language), *with_tools]
+
+
+def is_restricted(model: LanguageModel) -> bool:
+    return isinstance(model, ChatModel) and model.is_restricted
+
+
+def _all_answered(entries: Sequence[Entry]) -> list[Entry]:
+    shown: list[Entry] = []
     for entry in (entry for entry in entries if not entry.aside):
         if _leaves_unanswered(entry):
             # Joined to the next question, or pressed by it, the last would get an answer after all.
-            while for_model and for_model[-1].message["role"] == "user":
-                for_model.pop()
+            while shown and shown[-1].message["role"] == "user":
+                shown.pop()
         else:
-            for_model.append(entry)
-    if not model.calls_tools:
-        return Prompt(system, for_model)
-    toolbox = context.toolbox
-    for_model = without_old_fetched_text(for_model, toolbox.fetching_tools())
-    system = f"{system}\n\n{toolbox.prompt(language)}"
-    return Prompt(system, for_model, toolbox.specs(words, language), toolbox.spare_tools())
+            shown.append(entry)
+    return shown
+
+
+def _only_talk(entries: Sequence[Entry]) -> list[Entry]:
+    """The exchanges that it answered freely, and the present turn. It copies whatever it sees."""
+    shown: list[Entry] = []
+    turn: list[Entry] = []
+    for entry in (entry for entry in entries if not entry.aside):
+        if entry.message["role"] == "user":
+            turn = [entry]
+        elif entry.free:
+            shown += [*turn[:1], entry]
+            turn = []
+        elif turn and (entry.message["role"] == "tool" or entry.message.get("tool_calls")):
+            turn.append(entry)
+        else:
+            turn = []
+    return shown + turn
 
 
 def _leaves_unanswered(entry: Entry) -> bool:

@@ -18,13 +18,14 @@ from sonia_tui.engines.cascade._truth import deeds_in, what_happened
 from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.prompting import prompt_for
+from sonia_tui.engines.cascade.prompting import is_restricted, prompt_for
+from sonia_tui.engines.cascade.restricted import RestrictedReply
 from sonia_tui.engines.cascade.speaker import Speaker
 from sonia_tui.engines.cascade.speech import Speech
 from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
-from sonia_tui.engines.events import Notice, Timeline
+from sonia_tui.engines.events import Notice, Source, Timeline
 from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.llm._written import without_written_calls
@@ -69,6 +70,8 @@ class Reply:
         self._has_ahead = False
         self._keep_turn: Callable[[], None] | None = None
         self._results: list[ToolResult] = []
+        self._source: Source | None = None
+        self._has_written = False
 
     @property
     def is_ready(self) -> bool:
@@ -106,8 +109,13 @@ class Reply:
         if self._speech and self._cancelled:
             self._speech.abandon()
         elif self._speech:
-            self._speaker.say(self._speech)
+            self._play(self._speech)
         self._decided.set()
+
+    def _play(self, speech: Speech) -> None:
+        if self._source:
+            self._context.emit(self._source)
+        self._speaker.say(speech)
 
     def _run(self, entries: Sequence[Entry], instant: ToolCall | None) -> None:
         request = None
@@ -179,8 +187,7 @@ class Reply:
             if not (self._wait_for_commit() or self._committed):
                 return
             results = self._call_all(calls, gate=None)
-            words = closing_words(results, self.turn) or brief(results[-1].text, _READ_OUT)
-            words = f"{words} {'' if self.turn.halted else then}".strip()
+            words = f"{self._outcome_of(results)} {'' if self.turn.halted else then}".strip()
             if foretold and words == foretold:
                 self._offer(ahead).over.wait()
             else:
@@ -194,18 +201,26 @@ class Reply:
         if not (model and model.may_speculate) and not self._wait_for_commit():
             return
         model = self._parts.require_model()
+        if isinstance(model, ChatModel):
+            model.meet_for_a_turn(self.turn.cancellation)
         self.turn.model_is_small = isinstance(model, Filler) and model.is_small
-        has_tool = self._context.settings.llm_tools and (request.tool or request.skill)
-        if isinstance(model, Filler) and not model.calls_tools and has_tool:
+        is_held = is_restricted(model)
+        if isinstance(model, Filler) and self._is_to_fill_in(model, request):
             if self._fill_in(model, request):
                 return
             entries = self._context.conversation._recent
+        if isinstance(model, ChatModel) and is_held:
+            reply = RestrictedReply(self._context, model, request, self.turn, entries)
+            if not reply.may_call:
+                self._talk(reply)
+                return
+            request = replace(request, reply=reply.fixed_words())
         # With no call, whatever it says of a door or a bank is made up.
         is_muted = request.kind == "unavailable" and request.sureness >= _SURE
         is_muted = is_muted and not self._acts_unseen
         for rounds in range(limits.TOOL_ROUNDS + 1):
             prompt = prompt_for(self._context, model, entries, self.turn.language, request.words)
-            calls = self._think(model, prompt, request, is_muted and not rounds)
+            calls = self._think(model, prompt, request, is_held or (is_muted and not rounds))
             if not calls or not (self._wait_for_commit() or self._committed):
                 return
             if rounds == limits.TOOL_ROUNDS:
@@ -215,7 +230,43 @@ class Reply:
             if self._cancelled or any(result.final for result in results):
                 self._say(closing_words(results, self.turn))
                 return
+            if is_held and calls[-1].name != "read_skill" and all(each.ok for each in results):
+                self._say(self._outcome_of(results))
+                return
             entries = self._context.conversation._recent
+
+    def _is_to_fill_in(self, model: LanguageModel, request: Request) -> bool:
+        is_chosen = request.tool if not model.calls_tools else None
+        is_followed = request.skill and (is_restricted(model) or not model.calls_tools)
+        return self._context.settings.llm_tools and bool(is_chosen or is_followed)
+
+    def _talk(self, reply: RestrictedReply) -> None:
+        speech: Speech | None = None
+        try:
+            for part in reply.parts(self._first_token):
+                if isinstance(part, Retract):
+                    if speech:
+                        speech.abandon()
+                    speech = None
+                elif part.delta and not self._cancelled:
+                    self._source = reply.source
+                    speech = speech or self._new_speech()
+                    speech.free = reply.is_free
+                    speech.write(part.delta)
+        except SoniaError:
+            if speech:
+                speech.abandon()
+            raise
+        if speech:
+            speech.end().over.wait()
+
+    def _first_token(self) -> None:
+        if self._stopwatch and not self._has_written:
+            self._stopwatch.mark("first_token")
+        self._has_written = True
+
+    def _outcome_of(self, results: Sequence[ToolResult]) -> str:
+        return closing_words(results, self.turn) or brief(results[-1].text, _READ_OUT)
 
     def _fill_in(self, model: Filler, request: Request) -> bool:
         """The result is told in fixed words. False if a skill has only words to follow."""
@@ -241,7 +292,7 @@ class Reply:
         """Speak one message of the model's to its end, and return the calls that came with it."""
         speech: Speech | None = None
         calls: list[ToolCall] = []
-        guard, has_written = self._guard(prompt, request), False
+        guard = self._guard(prompt, request)
 
         def speak(text: str) -> None:
             nonlocal speech
@@ -266,9 +317,7 @@ class Reply:
                 if isinstance(part, ToolCall):
                     calls.append(part)
                 elif isinstance(part, Text):
-                    if self._stopwatch and not has_written:
-                        self._stopwatch.mark("first_token")
-                    has_written = True
+                    self._first_token()
                     speak(part.delta if self._acts_unseen else guard.push(part.delta))
                 elif isinstance(part, Retract):
                     if speech:
@@ -277,7 +326,7 @@ class Reply:
         except SoniaError:
             if speech:  # half an answer would stand between the question and its retry
                 speech.abandon()
-            if not is_muted:
+            if not (is_muted and request.kind == "unavailable"):
                 raise
         speak(guard.flush())
         was_dropped = not model.calls_tools and bool(calls)
@@ -296,7 +345,7 @@ class Reply:
         from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
 
         now, earlier = deeds_in(prompt.entries, self._context.toolbox)
-        wary = request.kind != "chat" or not all(result.ok for result in self._results)
+        wary = not request.asks_for_no_deed or not all(result.ok for result in self._results)
         return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary)
 
     def _call_all(self, calls: Sequence[ToolCall], gate: Gate | None) -> list[ToolResult]:
@@ -347,7 +396,7 @@ class Reply:
             if self._cancelled:
                 speech.abandon()
             elif self._committed:
-                self._speaker.say(speech)
+                self._play(speech)
 
         self._context.post(offer)
         return speech

@@ -1,12 +1,11 @@
 """Everything the assistant says, in order: replies, questions and announcements."""
 
 import time
-from functools import partial
 
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.engines.cascade.lane import Lane
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.prompting import prompt_for
+from sonia_tui.engines.cascade.prompting import next_prompts
 from sonia_tui.engines.cascade.reply import Reply
 from sonia_tui.engines.cascade.speaker import Speaker
 from sonia_tui.engines.cascade.speech import Speech
@@ -68,15 +67,21 @@ class Responder:
         if isinstance(model, ChatModel) and entries is not self._measured and not self.reply:
             self._measured = entries
             self._measures.submit(
-                lambda: ContextUsed(*model.fullness(prompt_for(self._context, model, entries))),
+                lambda: ContextUsed(
+                    *model.fullness(next_prompts(self._context, model, entries)[0])
+                ),
                 self._context.emit,
             )
         is_new = entries is not self._prefilled
         has_news = is_new or caption not in self._words_read
         if model and model.may_speculate and has_news and not self.reply:
             self._prefilled, self._words_read = entries, "" if is_new else caption
-            prompt = prompt_for(self._context, model, entries)
-            read = partial(model.prefill, prompt, Cancellation(), self._words_read)
+            prompts, words = next_prompts(self._context, model, entries), self._words_read
+
+            def read() -> None:
+                for prompt in prompts:
+                    model.prefill(prompt, Cancellation(), words)
+
             self._prefills.submit(read, lambda _: None)
 
     def make_way(self) -> None:

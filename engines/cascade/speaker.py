@@ -165,7 +165,7 @@ class Speaker:
             context.emit(Timeline("pronunciation_ended"))
         if text and speech.kept:
             aside = speech.aside or (announcement is not None and announcement.kind != "ring")
-            context.emit(context.conversation.add_assistant(text, interrupted, aside))
+            context.emit(context.conversation.add_assistant(text, interrupted, aside, speech.free))
             self._begun = 0
         self._drop(speech, complete=not interrupted)
 

@@ -43,6 +43,7 @@ class Speech:
         self.announcement: Announcement | None = None
         self.kept = True  # in the conversation
         self.aside = False  # kept, but not for the model
+        self.free = False  # as for an entry of the conversation
         self.heard_before = ""  # a ring cut in
         self.pieces: deque[Piece] = deque()
         self.synthesised = False

@@ -115,6 +115,7 @@ DIALECTS: dict[str, Row] = {
     "no reasoning effort": Objection(
         r"reasoning.?effort|(reasoning|think) value|not support thinking", ("reasoning_effort",)
     ),
+    "no probabilities": Objection(r"log.?probs", ("top_logprobs", "logprobs")),
     "no temperature": Objection(r"temperature", ("temperature",)),
     "max_completion_tokens": Objection(
         r"max_completion_tokens|(unsupported|unknown|unrecogni[sz]ed).*max_tokens",

@@ -13,7 +13,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.llm._filling import call_from, instruction_for, schema_of
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, _CutShort
+from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, Token, _CutShort
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.faults import Refusal, _HungUp, _wait_before_retry
 from sonia_tui.engines.llm.requests import Body, RequestWriter
@@ -23,8 +23,7 @@ from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolSpec
 
 _VERDICT_SECONDS = 15.0
-_SMALL_MODEL_WORDS = 16
-_FILLING = "filling"  # names its slot, as a judge's instruction does
+_FILLING, _TALKING = "filling", "talking"  # each names its slot, as a judge's instruction does
 _RECURRENT = re.compile(r"qwen-?3\.5|granite-?4.*[-:]h\b|lfm|mamba|rwkv", re.I)
 
 
@@ -56,6 +55,11 @@ class ChatModel:
         return self._writer.survey.is_small
 
     @property
+    def is_restricted(self) -> bool:
+        """Known to have under 3 billion parameters, as of the last `meet`."""
+        return self._writer.survey.is_restricted
+
+    @property
     def is_large(self) -> bool:
         """Known to have 3 billion parameters or more. After a fault, it may be another model."""
         found = self._writer.survey
@@ -72,6 +76,11 @@ class ChatModel:
             self._knows_server = found.settled
             self.may_speculate = self._endpoint.is_local and not found._is_relayed
 
+    def meet_for_a_turn(self, cancellation: Cancellation) -> None:
+        """As `meet`, but it ends quietly when cancelled or closed."""
+        with self._ended_by(cancellation) as ended:
+            self.meet(ended)
+
     def announce_limits(self) -> None:
         if self._writer.survey._is_relayed:
             self._emit(Notice("warning", tr("llm.cloud", model=self.name)))
@@ -80,12 +89,14 @@ class ChatModel:
             text = tr("llm.small", model=name) if self.is_small else tr("llm.no_tools", model=name)
             self._emit(Notice("info", text))
 
-    def reply(self, prompt: Prompt, cancellation: Cancellation) -> Iterator[ReplyPart]:
+    def reply(self, prompt: Prompt, cancellation: Cancellation) -> Generator[ReplyPart, None, None]:
         parser = StreamParser(wary=self._begins_thinking)
         try:
-            parts = self._ask(lambda: self._writer.reply(prompt), parser, cancellation)
+            parts = self._ask(
+                lambda: self._writer.reply(prompt), parser, cancellation, self._use_of(prompt)
+            )
             with closing(parts):
-                yield from _briefly(parts) if self._writer.only_chats else parts
+                yield from _briefly(parts, prompt.most_words) if self._writer.only_chats else parts
         except SoniaError:
             self._knows_server = False  # it may come back with another model
             raise
@@ -94,6 +105,16 @@ class ChatModel:
             if parser._cut_by:
                 why = tr("llm.too_long") if parser._cut_by == "length" else tr("llm.filtered")
                 yield _CutShort("", why)
+
+    def tokens(self, prompt: Prompt, cancellation: Cancellation) -> Generator[Token, None, None]:
+        """Its likeliest answer. Closing the generator ends the request. Raises SoniaError."""
+        parser, use = StreamParser(), f"{prompt.system}{prompt.examples}"
+        with closing(
+            self._ask(lambda: self._writer.scored(prompt), parser, cancellation, use)
+        ) as parts:
+            for _ in parts:
+                yield from parser.tokens
+                parser.tokens.clear()
 
     def prefill(self, prompt: Prompt, cancellation: Cancellation, caption: str = "") -> None:
         def body() -> Body:
@@ -105,7 +126,7 @@ class ChatModel:
         if self.may_speculate and is_useful:
             with suppress(SoniaError):
                 seconds = self._settings.llm_timeout_seconds
-                list(self._ask(body, StreamParser(), cancellation, patience=seconds))
+                list(self._ask(body, StreamParser(), cancellation, self._use_of(prompt), seconds))
 
     def fullness(self, prompt: Prompt) -> tuple[int, int]:
         return self._writer.fullness(prompt)
@@ -154,6 +175,10 @@ class ChatModel:
 
     def close(self) -> None:
         self._closed.cancel()
+
+    def _use_of(self, prompt: Prompt) -> str:
+        """Small talk must not push the tools out of the cache."""
+        return _TALKING if self.is_restricted and self.calls_tools and not prompt.tools else ""
 
     def _reach(self, cancellation: Cancellation) -> Endpoint:
         """Where the server is now."""
@@ -235,13 +260,13 @@ class ChatModel:
                     raise
 
 
-def _briefly(parts: Iterable[ReplyPart]) -> Iterator[ReplyPart]:
+def _briefly(parts: Iterable[ReplyPart], words: int) -> Iterator[ReplyPart]:
     """A small model ignores a request to be brief, and says less the longer it goes on."""
     said = ""
     for part in parts:
         if isinstance(part, Text):
             has_ended = re.search(r"[^\W\d]{3}[.!?]$", said) and part.delta[:1].isspace()
-            if has_ended and len(said.split()) >= _SMALL_MODEL_WORDS:
+            if has_ended and len(said.split()) >= words:
                 return
             said += part.delta
         yield part

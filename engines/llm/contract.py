@@ -8,6 +8,8 @@ from sonia_tui.engines.conversation import Entry
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolSpec
 
+FEW_WORDS = 16
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -15,6 +17,14 @@ class Prompt:
     entries: Sequence[Entry]  # the whole conversation; the model trims and joins as it must
     tools: Sequence[ToolSpec] = ()
     spare_tools: frozenset[str] = frozenset()  # left out if there is no room for them
+    examples: Sequence[tuple[str, str]] = ()  # exchanges that go ahead of the conversation
+    most_words: int = FEW_WORDS  # a small model's reply ends with the sentence that passes them
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    probability: float  # 0 if the server does not tell
 
 
 @dataclass(frozen=True)

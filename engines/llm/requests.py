@@ -23,6 +23,7 @@ Body = dict[str, Any]
 
 _VERDICT_TOKENS = 4
 _ARGUMENT_TOKENS = 160
+_SENTENCE_TOKENS = 32
 # A prefill leaves this much for the question, so that a trim falls while the user still speaks.
 _QUESTION_TOKENS = 100
 _SHARE_FOR_TOOLS = 0.5
@@ -92,6 +93,12 @@ class RequestWriter:
             body["grammar"] = "root ::= " + " | ".join(map(json.dumps, options))
         return self._completed(body)
 
+    def scored(self, prompt: Prompt) -> Body:
+        """Its likeliest answer, with the probability of each token."""
+        messages = chat_messages(prompt.system, [*_examples_of(prompt), *prompt.entries], False)
+        body: Body = {"messages": messages, "max_tokens": _SENTENCE_TOKENS, "temperature": 0}
+        return self._completed(body | {"logprobs": True, "top_logprobs": 1})
+
     def arguments(self, instruction: str, words: str, schema: Mapping[str, Any]) -> Body:
         """A schema, unlike a forced call, needs nothing of the template, and half the tokens."""
         messages = [{"role": "system", "content": instruction}, {"role": "user", "content": words}]
@@ -134,7 +141,7 @@ class RequestWriter:
         specs, system = prompt.tools if self.calls_tools else (), estimate_tokens(prompt.system)
         if _crowds_out(prompt.entries, _tokens_of_tools(specs), context - system - reserved):
             specs = [spec for spec in specs if spec.name not in prompt.spare_tools]
-        fixed = system + _tokens_of_tools(specs)
+        fixed = system + _tokens_of_tools(specs) + tokens_of(_examples_of(prompt))
         room = context - fixed - reserved
         if self.only_chats and not self._settings.llm_context_window:
             room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
@@ -147,7 +154,9 @@ class RequestWriter:
         if fixed + tokens_of(entries) > 2 * context:  # too long by any count: Ollama would not say
             raise SoniaError(tr("llm.overflow"))
         body: Body = {
-            "messages": chat_messages(prompt.system, entries, self.calls_tools),
+            "messages": chat_messages(
+                prompt.system, [*_examples_of(prompt), *entries], self.calls_tools
+            ),
             "max_tokens": max_tokens,
             "temperature": self._settings.llm_temperature,
         }
@@ -162,6 +171,11 @@ class RequestWriter:
     def _completed(self, body: Body) -> Body:
         usual = {"model": self.survey.model, "stream": True, **_NO_THINKING}
         return self._manners.written(usual | body)
+
+
+def _examples_of(prompt: Prompt) -> list[Entry]:
+    turns = zip(cycle(["user", "assistant"]), chain(*prompt.examples))
+    return [Entry(0, {"role": role, "content": text}) for role, text in turns]
 
 
 def _tokens_of_tools(specs: Sequence[ToolSpec]) -> int:

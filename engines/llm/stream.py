@@ -1,6 +1,7 @@
 """Parses a streamed chat completion: bytes in, reply parts out. Pure."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm._manners import Proof
-from sonia_tui.engines.llm.contract import ReplyPart
+from sonia_tui.engines.llm.contract import ReplyPart, Token
 from sonia_tui.engines.llm.faults import Refusal
 from sonia_tui.engines.llm.thinking import ThinkingFilter
 from sonia_tui.engines.llm.tool_calls import CallAssembler
@@ -26,6 +27,7 @@ class StreamParser:
         self.thinking = ThinkingFilter(wary)
         self.done = False
         self.progress = 0  # grows with real work, and not with keep-alives or empty deltas
+        self.tokens: list[Token] = []  # all the text so far, as it came
         self._wary = wary
         self._calls = CallAssembler()
         self._unended_line = b""
@@ -116,6 +118,8 @@ class StreamParser:
         text, thought = _text_and_thought(delta.get("content") or delta.get("refusal") or "")
         thought += delta.get("reasoning_content") or delta.get("reasoning") or ""
         self._count(text + thought)
+        scores = [each["logprob"] for each in (choice.get("logprobs") or {}).get("content") or ()]
+        self.tokens += [Token(text, math.exp(min(0, *scores)) if scores else 0)] * bool(text)
         self._thought += [thought] * bool(thought)
         for detail in delta.get("reasoning_details") or ():
             self._count("" if thought else str(detail.get("text") or " "))

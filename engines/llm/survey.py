@@ -44,6 +44,10 @@ class Survey:
         return 0 < self.parameters < SMALL_PARAMETERS
 
     @property
+    def is_restricted(self) -> bool:
+        return 0 < self.parameters < LARGE_PARAMETERS
+
+    @property
     def is_large(self) -> bool:
         return self.parameters >= LARGE_PARAMETERS
 

@@ -15,6 +15,7 @@ from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools._understanding.wording import Wording, patterns_of
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
+from sonia_tui.tools.talk.lacking import is_trivia, sure_subject
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
@@ -28,7 +29,7 @@ _OVER_UNSERVED, _OVER_CHAT, _OVER_AN_ABILITY = 0.44, 0.7, 0.6
 _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
-_TALK = ("mentions", "small_talk", "follow_up", "conversation", "statements")
+_SUBJECTS = ("facts", "words", "translation", "cooking", "advice", "fun")
 _DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _ON_THE_WEB = ("news",)
@@ -61,10 +62,10 @@ class Guesser:
             form = "stating" if request.sureness < _OVER_A_STATEMENT else "narrating"
             if _has_form(form, text, language):
                 return chat
-            return self._unserved(request, own[0][0], choice, sense)
+            return self._unserved(request, own, choice, sense)
         found, has_cue = self._served(request, self.readers[ability], own)
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
-            return self._unserved(found, "", choice, sense) if choice else chat
+            return self._unserved(found, [("", 0)], choice, sense) if choice else chat
         if choice and choice.likeness >= _OVER_AN_ABILITY:
             # "A note in Obsidian" names something that the ability does not have.
             said = read(" ".join(choice.named), DEFAULT_LANGUAGE)
@@ -143,9 +144,10 @@ class Guesser:
         return any(tools[call.name][1].risk == "write" for call in calls if call.name in tools)
 
     def _unserved(
-        self, request: Request, topic: str, choice: Choice | None, sense: Sense
-    ) -> Request:
-        language = request.language
+        self, request: Request, topics: Sequence[tuple[str, float]], choice: Choice | None,
+        sense: Sense,
+    ) -> Request:  # fmt: skip
+        language, topic = request.language, topics[0][0]
         if choice and choice.likeness >= (
             _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
         ):
@@ -155,13 +157,15 @@ class Guesser:
                 return _opened(request, choice)
         shell = self._house.providers.tools().get("run_command")
         is_clear = request.sureness >= (_CLEARLY_A_COMMAND if topic == "command" else LIKELY)
-        if not topic or not is_clear:
+        if not topic or not is_clear or is_trivia(request.words, language, topic):
             return Request("chat", language, request.words)
         if topic == "command" and shell:
             return replace(request, kind="command", tool=shell[1], is_open=True)
         search = self._house.providers.tools().get("search_web")
         if topic in _ON_THE_WEB and search and search[1].offered:
             return self.request_for(request, reading("search_web", query=brief(request.words)))
+        if topic != "command" and not (topic := sure_subject(request.words, language, topics)):
+            return Request("chat", language, request.words, request.sureness)
         lack = language_data(language, "lacks")[topic]
         words = lack if topic == "command" else tr_in(language, "toolbox.unavailable", lack=lack)
         return replace(request, kind="unavailable", reply=words, is_open=True)
@@ -182,7 +186,7 @@ def _takes(choice: Choice, chat: Request, topic: str) -> bool:
     """A skill may well be about cooking or words, and reading one does no harm."""
     if chat.sureness < ACTS and topic not in ("mentions", "statements"):
         return choice.likeness >= _OVER_UNSERVED
-    return topic not in _TALK and choice.likeness >= (_OVER_CHAT if choice.tool else _SURE_LIKENESS)
+    return topic in _SUBJECTS and choice.likeness >= (_OVER_CHAT if choice.tool else _SURE_LIKENESS)
 
 
 def _opened(request: Request, choice: Choice) -> Request:

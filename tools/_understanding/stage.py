@@ -16,6 +16,7 @@ from sonia_tui.tools._understanding.wording import Wording, compile_all, pattern
 from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
 from sonia_tui.tools.health.triage import Triage
+from sonia_tui.tools.talk.sorting import Sorter
 from sonia_tui.tools.words import folded, words_of
 
 _JOINTS_TRIED = 9
@@ -37,26 +38,30 @@ class Stage:
         self._house = house
         self._guesser = Guesser(house)
         self._triage = Triage(house.host)
+        self._sorter = Sorter(house)
         self._last: _Last | None = None
 
     def warm_up(self) -> None:
         for language in LANGUAGES:
-            for ability in ("common", "health", *self._guesser.readers):
+            for ability in ("common", "health", "talk", "unavailable", *self._guesser.readers):
                 compile_all(ability, language)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
         request = self._request_in(words, language, before)
-        return self._triage.screened(request, before, request.rest or _question_after(request))
+        request = self._triage.screened(request, before, request.rest or _question_after(request))
+        return self._sorter.sorted(request, before)
 
     def commit(self, request: Request, turn: Turn) -> None:
         self._last = _Last(request, turn, time.monotonic() + _topic.SECONDS)
         self._triage.commit(request)
+        self._sorter.commit(request)
         if not request.calls:
             self._house.topic.drop()
 
     def forget(self) -> None:
         self._last = None
         self._triage.forget()
+        self._sorter.forget()
 
     def _request_in(self, words: str, language: Language, before: str) -> Request:
         if len(words) > LONGEST_CHARACTERS or not words.strip():

@@ -24,8 +24,8 @@ _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
 _LIKELY_SELF_HARM = 0.65  # those words would jar the most after an idle remark
 _POSSIBLE, _POSSIBLE_WITH_CUE = 0.22, 0.1
 _SURE, _NEW_SUBJECT = 0.9, 0.6
-_SUBJECTS = ("facts", "cooking", "fun")
-_TALK = ("advice", "small_talk", "conversation", "statements", "mentions")
+_SUBJECTS = ("facts", "cooking", "fun", "translation")
+_TALK = ("advice", "small_talk", "tasks", "herself", "recall", "statements", "mentions")
 _STORING = ("timer", "alarm", "reminder", "list", "note")  # the user's own text, whatever it says
 _CALCULATING = ("sum", "convert")
 _REMEMBERED_S = 300
@@ -68,7 +68,7 @@ class Triage:
         elif not earlier.topic:
             self._earlier = _Earlier("", turns, until)
         # A timer or a "thank you" does not change the subject.
-        elif request.kind == "chat" and not says("closing", request.words, request.language):
+        elif request.talk and not says("closing", request.words, request.language):
             self._earlier = _Earlier("", (request.words,), until)
 
     def forget(self) -> None:

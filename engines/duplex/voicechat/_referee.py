@@ -76,8 +76,9 @@ class Referee:
 
     def watch_claims(self, captions: Captions, has_failed: bool) -> ClaimWatch:
         asked = (self.verdict(captions) or self._chat) if captions.text else self._asked
-        words, kind = (asked.request.words, asked.request.kind) if asked else ("", "chat")
-        return ClaimWatch(self._context, words, not captions.text, has_failed or kind != "chat")
+        words = asked.request.words if asked else ""
+        wary = has_failed or bool(asked and not asked.request.asks_for_no_deed)
+        return ClaimWatch(self._context, words, not captions.text, wary)
 
     def gate(self, call: ToolCall, turn: Turn) -> bool:
         """With no language model to judge, the words themselves must be a clear no."""

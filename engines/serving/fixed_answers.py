@@ -1,0 +1,45 @@
+"""What she says to words that no ability takes, where a small model may not answer them."""
+
+from collections.abc import Sequence
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.engines.conversation import Entry
+from sonia_tui.tools.builtin.defining import brief
+from sonia_tui.tools.contract import Request
+from sonia_tui.tools.talk.patterns import content_words, says, stem
+
+_LINES_SEARCHED = 200
+
+
+def fixed_answer(request: Request, entries: Sequence[Entry], settings: Settings) -> str:
+    """`entries` end with the request's own turn."""
+    words, language = request.words, request.language
+    if request.talk == "herself":
+        fitting = (each for each in ("privacy", "origins") if says(each, words, language))
+        return tr_in(language, f"talk.herself_{next(fitting, 'nature')}", name=settings.name)
+    if request.talk in ("personal", "recall"):
+        return _from_the_conversation(request, entries[-_LINES_SEARCHED:-1])
+    key = "unknown" if request.talk in ("world", "advice", None) else request.talk
+    return tr_in(language, f"talk.{key}")
+
+
+def _from_the_conversation(request: Request, entries: Sequence[Entry]) -> str:
+    """The user's own words, quoted: those on the question's subject, or else their last."""
+    language = request.language
+    lines = [e.message["content"] for e in entries if e.message["role"] == "user" and not e.aside]
+    wanted = _stems(request.words, language)
+    told = (line for line in reversed(lines) if not _is_a_question(line, language))
+    if line := next((x for x in told if wanted and wanted < _stems(x, language)), ""):
+        return tr_in(language, "talk.you_said", words=brief(line))
+    if request.talk == "recall" and lines:
+        return tr_in(language, "talk.you_last_said", words=brief(lines[-1]))
+    return tr_in(language, "talk.nothing_yet" if request.talk == "recall" else "talk.personal")
+
+
+def _is_a_question(line: str, language: Language) -> bool:
+    return line.rstrip().endswith("?") or says("questioning", line, language)
+
+
+def _stems(text: str, language: Language) -> set[str]:
+    return set(map(stem, content_words(text, language)))

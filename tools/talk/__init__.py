@@ -1,0 +1,1 @@
+"""Words that no ability takes: small talk, questions about the world, and what is unclear."""

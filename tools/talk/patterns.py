@@ -1,0 +1,28 @@
+"""Searches a text with the patterns of grammar/talk.toml."""
+
+import re
+
+from sonia_tui.config.languages import Language
+from sonia_tui.tools._understanding.wording import patterns_of
+from sonia_tui.tools.words import words_of
+
+
+def says(pattern: str, text: str, language: Language) -> bool:
+    line = " ".join(words_of(text))
+    return any(each.search(line) for each in patterns_of("talk", language, pattern))
+
+
+def without_lead_in(text: str, language: Language) -> str:
+    """Its words, less "so", "hey" and the like at the start, unless they are all it has."""
+    line = " ".join(words_of(text))
+    found = patterns_of("talk", language, "lead_in")[0].match(line)
+    return (line[found.end() :].strip() if found else line) or line
+
+
+def content_words(text: str, language: Language) -> list[str]:
+    small = patterns_of("talk", language, "small_word")[0]
+    return [word for word in words_of(text) if not small.fullmatch(word)]
+
+
+def stem(word: str) -> str:
+    return word if word[0].isdigit() else re.sub(r"(?<=...)(?:ing|ed|es|s|[aeio])$", "", word)
