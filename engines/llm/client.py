@@ -74,7 +74,7 @@ class ChatModel:
             if found != self._writer.survey:
                 self._writer = RequestWriter(self._settings, found)
             self._knows_server = found.settled
-            self.may_speculate = self._endpoint.is_local and not found._is_relayed
+            self.may_speculate = self._endpoint.is_local and not found.is_relayed
 
     def meet_for_a_turn(self, cancellation: Cancellation) -> None:
         """As `meet`, but it ends quietly when cancelled or closed."""
@@ -82,7 +82,7 @@ class ChatModel:
             self.meet(ended)
 
     def announce_limits(self) -> None:
-        if self._writer.survey._is_relayed:
+        if self._writer.survey.is_relayed:
             self._emit(Notice("warning", tr("llm.cloud", model=self.name)))
         if not self.calls_tools and self._settings.llm_tools:
             name = self.name

@@ -12,6 +12,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.shell.elsewhere import is_relayed
 
 # Ollama's and LM Studio's smallest default.
 ASSUMED_CONTEXT = 4096
@@ -24,7 +25,6 @@ LARGE_PARAMETERS = 3_000_000_000
 _SIZE = re.compile(r"(?<![a-z\d.])(0_\d|\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z\d])", re.I)
 _FEWEST_PARAMETERS = 50_000_000  # "1M" in a name is the length of its context
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|\btts\b|dall-e|moderation", re.I)
-_CLOUD = re.compile(r":([^/]*-)?cloud$", re.I)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Survey:
     is_llama_cpp: bool = False
     settled: bool = True  # False until a server that loads models on demand has loaded ours
     caches_prompts: bool = True  # False for an unknown one, which may be a proxy to a paid service
-    _is_relayed: bool = False  # by Ollama to its cloud
+    is_relayed: bool = False  # by Ollama to its cloud
     _first_listed: str = ""  # for a server that turns out to have no default model
 
     @property
@@ -73,10 +73,10 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
     if _has_rows(loaded := page(f"{endpoint.root}/api/ps"), "models"):  # Ollama
         tags = _row(_rows(page(f"{endpoint.root}/api/tags"), "models"), "name", name)
         parameters = _size_in(_at(tags, "details", "parameter_size")) or named
-        if _is_relayed(name, tags):
+        if is_relayed(name, tags):
             return Survey(
                 name, _ASSUMED_HOSTED_CONTEXT, True, parameters, caches_prompts=False,
-                _is_relayed=True,
+                is_relayed=True,
             )  # fmt: skip
         context = _number(_row(_rows(loaded, "models"), "name", name), "context_length")
         return Survey(name, context or ASSUMED_CONTEXT, True, parameters, settled=bool(context))
@@ -114,14 +114,10 @@ def _first_for_chat(names: list[str], ollamas_tags: Callable[[], object]) -> str
     rows = _rows(ollamas_tags(), "models") if chatty else []
     tags = {name: _row(rows, "name", name) for name in chatty}
     chatty = [name for name in chatty if "bert" not in str(_at(tags[name], "details", "family"))]
-    local = [name for name in chatty if not _is_relayed(name, tags[name])]
+    local = [name for name in chatty if not is_relayed(name, tags[name])]
     if chatty and not local:
         raise SoniaError(tr("llm.only_cloud", model=quoted(chatty[0])))
     return next(iter(local), "")
-
-
-def _is_relayed(name: str, tags: dict[str, Any]) -> bool:
-    return bool(tags.get("remote_host") or tags.get("remote_model") or _CLOUD.search(name))
 
 
 def _is_of_mlx_lm(row: dict[str, Any]) -> bool:

@@ -46,9 +46,8 @@ def currencies(code: str, language: Language) -> list[str]:
 def languages(code: str, language: Language) -> list[str]:
     """Those that have a standing there, the most spoken first."""
     known = Locale(language).languages
-    spoken = sorted(
-        get_territory_language_info(code).items(), key=lambda row: -row[1]["population_percent"]
-    )
+    rows: dict[str, dict[str, Any]] = get_territory_language_info(code)
+    spoken = sorted(rows.items(), key=lambda row: -row[1]["population_percent"])
     main = (
         tag.partition("_")[0]
         for tag, row in spoken

@@ -145,7 +145,7 @@ def test_the_app_itself_stays_free_and_auto_mode_still_writes(open_bench):
     "command",
     [
         "ls -lan home", "ls -l home/.gitconfig", "id", "df -P . | cut -c 1-12", "uname -a",
-        "df -P | wc -l", f"ps -p {os.getpid()} | wc -l", "seq 3 | tac", "cat /dev/stdin",
+        "df -P | wc -l", "ps -p 1 | wc -l", "seq 3 | tac", "cat /dev/stdin",
         "seq 400000 | sort -r | tail -n 1", "find home -type f", "hostname", "bash --version",
     ],
 )  # fmt: skip
