@@ -11,7 +11,8 @@ _STAND_IN = re.compile(
 )
 _NAME = r"[A-Za-z_]++(?:\d{1,5}(?:_[A-Za-z_]++|(?=\.[A-Za-z]\w*+[.(])))?"
 _EXPRESSION = re.compile(
-    rf"(?:await |new |not |[!&*(\[{{]+ ?)?{_NAME}(?:\??\.\w++)*+(?:[(\[<](?!\d+[)>])(?:$|.*[)\]>,(\[])| [|+] | (?:if|or|and) .*[_.(])"
+    rf"(?:await |new |not |[!&*(\[{{]+ ?)?{_NAME}(?:\??\.\w++)*+"
+    r"(?:[(\[<](?!\d+[)>])(?:$|.*[)\]>,(\[])| [|+] | (?:if|or|and) .*[_.(])"
     r"|(?:self|this|cls|args|os|process|config|settings|options|request)\.[A-Za-z_]|[(\[{](?:\W*$|[\"'])|lambda\b"
 )
 _VARIABLE = re.compile(rf"{_NAME}(?:\.\w++)*+")

@@ -302,11 +302,11 @@ def test_no_process_outlives_an_app_that_is_killed(rig, ending):
         ({"content": "not a list"}, False),
     ],
 )
-def test_a_write_is_announced_as_done_only_if_the_server_says_so(rig, reply, done):
+def test_a_write_is_never_called_done_and_a_reported_failure_is_told(rig, reply, done):
     rig.start(rig.stand_in(env={"REPLY": json.dumps(reply)}, enabledTools=["reply"]))
     result = rig.call("reply")
     assert result.ok is done and result.final
-    assert result.spoken.startswith("Done" if done else "I could not confirm")
+    assert result.spoken.startswith("I tried reply." if done else "I could not confirm")
 
 
 @pytest.mark.parametrize("tool", ["hang", "crash"])
