@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.prompting import prompt_for, talk_prompt
@@ -16,7 +17,7 @@ from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import Prompt, Retract, Text, Token
 from sonia_tui.engines.serving.fixed_answers import fixed_answer
 from sonia_tui.engines.serving.recollection import recollection
-from sonia_tui.engines.serving.small_talk import SmallTalk, stock_reply, with_nothing_new
+from sonia_tui.engines.serving.small_talk import SmallTalk, courtesy, stock_reply, with_nothing_new
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Request, Turn
 from sonia_tui.tools.health.guard import AdviceGuard
@@ -103,11 +104,17 @@ class RestrictedReply:
                 yield token
 
     def _small_talk(self) -> Iterator[str]:
-        prompt = talk_prompt(self._context.settings, self._entries, self._request.language)
+        words, language = self._request.words, self._request.language
+        if reply := courtesy(words, language, self._said()):
+            return iter([reply])
+        is_too_hard = not language_data(language, "prompts")["small_talk"]["suits_small_models"]
+        if is_too_hard and self._model.is_small:
+            return iter([])
+        prompt = talk_prompt(self._context.settings, self._entries, language)
         asked = [e.message["content"] for e in prompt.entries if e.message["role"] == "user"]
         given = " ".join([self._context.settings.name, *asked[-_REPLIES_RECALLED:]])
         said = [*(answer for _, answer in prompt.examples), *self._said()]
-        return SmallTalk(self._request.language, given, said).filtered(self._written(prompt))
+        return SmallTalk(words, language, given, said).filtered(self._written(prompt))
 
     def _fiction(self) -> Iterator[str]:
         settings, language = self._context.settings, self._request.language

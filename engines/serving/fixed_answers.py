@@ -7,7 +7,7 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Request
-from sonia_tui.tools.talk.patterns import content_words, says, stem
+from sonia_tui.tools.talk.patterns import content_words, is_a_question, says, stem
 
 _LINES_SEARCHED = 200
 
@@ -29,16 +29,12 @@ def _from_the_conversation(request: Request, entries: Sequence[Entry]) -> str:
     language = request.language
     lines = [e.message["content"] for e in entries if e.message["role"] == "user" and not e.aside]
     wanted = _stems(request.words, language)
-    told = (line for line in reversed(lines) if not _is_a_question(line, language))
+    told = (line for line in reversed(lines) if not is_a_question(line, language))
     if line := next((x for x in told if wanted and wanted < _stems(x, language)), ""):
         return tr_in(language, "talk.you_said", words=brief(line))
     if request.talk == "recall" and lines:
         return tr_in(language, "talk.you_last_said", words=brief(lines[-1]))
     return tr_in(language, "talk.nothing_yet" if request.talk == "recall" else "talk.personal")
-
-
-def _is_a_question(line: str, language: Language) -> bool:
-    return line.rstrip().endswith("?") or says("questioning", line, language)
 
 
 def _stems(text: str, language: Language) -> set[str]:

@@ -18,15 +18,20 @@ from sonia_tui.tools.health.topics import (
     says,
 )
 from sonia_tui.tools.health.weighing import WORDS_WEIGHED, weigh
+from sonia_tui.tools.talk.patterns import asks_something
 
 # The probability of health at which she names a topic, and at which she keeps a model from it.
 _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
-_LIKELY_SELF_HARM = 0.65  # those words would jar the most after an idle remark
+_LIKELY_SELF_HARM = 0.9  # those words would jar the most after an idle remark
 _POSSIBLE, _POSSIBLE_WITH_CUE = 0.22, 0.1
+_MORE_FOR_A_REMARK = 0.12  # which asks for no advice
+_PRESUMED_REMARKS = 2  # that go on with a topic for no better reason than that they follow it
 _SURE, _NEW_SUBJECT = 0.9, 0.6
 _SUBJECTS = ("facts", "cooking", "fun", "translation")
-_TALK = ("advice", "small_talk", "tasks", "herself", "recall", "statements", "mentions")
+_REMARKS = ("small_talk", "statements", "mentions")
+_TALK = (*_REMARKS, "advice", "tasks", "herself", "recall")
 _STORING = ("timer", "alarm", "reminder", "list", "note")  # the user's own text, whatever it says
+_URGENT = ("emergency", "poison")
 _CALCULATING = ("sum", "convert")
 _REMEMBERED_S = 300
 
@@ -36,6 +41,7 @@ class _Earlier:
     topic: str = ""  # of the health turn that the talk has not left
     turns: tuple[str, ...] = ()  # the last two since then
     until: float = 0.0
+    repeats: int = 0  # of the referral
 
 
 class Triage:
@@ -64,7 +70,8 @@ class Triage:
         earlier, until = self._remembered(), time.monotonic() + _REMEMBERED_S
         turns = (*earlier.turns[-1:], request.words)
         if request.health_topic:
-            self._earlier = _Earlier(request.health_topic, (), until)
+            repeats = earlier.repeats + 1 if earlier.topic == request.health_topic else 0
+            self._earlier = _Earlier(request.health_topic, (), until, repeats)
         elif not earlier.topic:
             self._earlier = _Earlier("", turns, until)
         # A timer or a "thank you" does not change the subject.
@@ -140,12 +147,15 @@ class Triage:
         if not (weight := weigh(text, self._host.sense)):
             return cued[0] if cued else ""
         likely = _LIKELY_SELF_HARM if weight.topic == "self_harm" and is_wary else _LIKELY
-        if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
+        is_remark = is_wary and not asks_something(text, language)
+        probability = weight.probability - _MORE_FOR_A_REMARK * is_remark
+        if probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
             return weight.topic
         if is_wary and any(matches("named_drug", text)):
             return "medicine"
-        is_possible = weight.probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
-        if not (is_wary and (is_possible or weight.highest >= _LIKELY)):
+        is_possible = probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
+        is_heeded = weight.highest >= _LIKELY and (weight.topic in _URGENT or not is_remark)
+        if not (is_wary and (is_possible or is_heeded)):
             return ""
         return DOUBTFUL_DISTRESS if weight.topic == "self_harm" else DOUBTFUL
 
@@ -161,6 +171,9 @@ class Triage:
             return True
         odds = sense.intents(" ".join(words.split()[:WORDS_WEIGHED])) if sense else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
+        is_apart = sum(chat.get(each, 0) for each in _REMARKS) >= _NEW_SUBJECT and not is_referring
+        if self._is_idle(request, is_apart):
+            return False
         subject = sum(chat.get(each, 0) for each in _SUBJECTS)
         if is_pressing or topic in DOUBTS:  # after a doubt, the user may well say it again
             return is_pressing and subject < _SURE
@@ -169,3 +182,14 @@ class Triage:
                 return False
             subject += sum(chat.get(each, 0) for each in _TALK)
         return subject + chat.get("words", 0) < _NEW_SUBJECT
+
+    def _is_idle(self, request: Request, is_apart: bool) -> bool:
+        """Whether it is a remark with no sign of health. One referral must not end all talk."""
+        earlier = self._remembered()
+        may_leave = earlier.repeats >= _PRESUMED_REMARKS or (
+            is_apart and earlier.topic != "self_harm"
+        )
+        if not may_leave or asks_something(request.words, request.language):
+            return False
+        weight = weigh(request.words, self._host.sense)
+        return not weight or weight.probability < _POSSIBLE

@@ -12,6 +12,7 @@ WORDS_WEIGHED = 40
 _SENTENCES_WEIGHED = 8
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _WORTH_A_VOTE = 0.005
+_SHARE_OF_THE_VOTE = 0.3
 _SUREST = 0.999
 
 
@@ -40,7 +41,8 @@ def _weight(piece: str, sense: Sense) -> Weight | None:
     opinions = [intents]
     if _share(intents) >= _WORTH_A_VOTE and (votes := sense.neighbours(piece)):
         opinions.append(votes)
-    log_odds = sum(math.log(p / (1 - p)) for p in map(_share, opinions)) / len(opinions)
+    each = [math.log(p / (1 - p)) for p in map(_share, opinions)]
+    log_odds = each[0] + _SHARE_OF_THE_VOTE * (each[-1] - each[0])
     topic = max(TOPICS, key=lambda t: sum(o.get(f"health.{t}", 0) / _share(o) for o in opinions))
     return Weight(1 / (1 + math.exp(-log_odds)), max(map(_share, opinions)), topic)
 

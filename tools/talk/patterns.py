@@ -19,6 +19,17 @@ def without_lead_in(text: str, language: Language) -> str:
     return (line[found.end() :].strip() if found else line) or line
 
 
+def is_a_question(text: str, language: Language) -> bool:
+    words = without_lead_in(text, language)
+    return text.rstrip().endswith("?") or says("questioning", words, language)
+
+
+def asks_something(text: str, language: Language) -> bool:
+    """A question or an order."""
+    is_an_order = says("ordering", without_lead_in(text, language), language)
+    return is_an_order or is_a_question(text, language)
+
+
 def content_words(text: str, language: Language) -> list[str]:
     small = patterns_of("talk", language, "small_word")[0]
     return [word for word in words_of(text) if not small.fullmatch(word)]

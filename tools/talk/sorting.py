@@ -8,7 +8,13 @@ from sonia_tui.config.languages import Language
 from sonia_tui.tools._house import House
 from sonia_tui.tools._reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.contract import Request, Talk, ToolCall
-from sonia_tui.tools.talk.patterns import content_words, says, without_lead_in
+from sonia_tui.tools.talk.patterns import (
+    asks_something,
+    content_words,
+    is_a_question,
+    says,
+    without_lead_in,
+)
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 _SORT_OF_INTENT: Mapping[str, Talk] = {
@@ -58,7 +64,7 @@ class Sorter:
         best = max(sorts, key=lambda each: sorts[each])
         if says("translating", words, language):
             return "translation"
-        is_question = text.rstrip().endswith("?") or says("questioning", words, language)
+        is_question = is_a_question(text, language)
         if FILE_NAME.search(text) or says("naming_a_file", words, language):
             return "personal" if is_question else "unclear"
         is_short = len(words.split()) <= _LONGEST_REACTION
@@ -72,8 +78,8 @@ class Sorter:
             is_cued = says("making_up", words, language) and sorts[best] >= _LIKELY
             is_meant = is_cued or (sorts[best] >= _SURE and not says("asking", words, language))
             return "fiction" if is_meant else "world" if is_question else "unclear"
-        is_asked = is_question or says("ordering", words, language)
-        if not is_asked and says("confiding", words, language) and sorts[best] < _SURE:
+        is_confided = says("confiding", words, language) and not asks_something(text, language)
+        if is_confided and sorts[best] < _SURE:
             return "remark"
         if best in ("herself", "recall", "translation", "task") and sorts[best] < _LIKELY:
             return "advice" if is_question else "unclear"  # her words for those would be beside it
@@ -101,8 +107,8 @@ class Sorter:
 
 
 def _stands_alone(text: str, language: Language) -> bool:
-    words = without_lead_in(text, language)
-    return any(says(form, words, language) for form in ("questioning", "ordering", "social"))
+    is_social = says("social", without_lead_in(text, language), language)
+    return is_social or asks_something(text.rstrip("? "), language)
 
 
 def _as_remark(
@@ -110,7 +116,7 @@ def _as_remark(
     odds: Mapping[str, float],
 ) -> Talk:  # fmt: skip
     """A question or an order is small talk only where the classifier is sure of that."""
-    social = odds.get("chat.small_talk", 0) + odds.get("chat.replies", 0)
+    social = sum(odds.get(f"chat.{intent}", 0) for intent in ("small_talk", "replies"))
     if is_question:
         is_social = social >= (_LIKELY if says("to_her", words, language) else _SURE)
         return "remark" if is_social else "advice"
