@@ -2,23 +2,29 @@
 
 from typing import Literal
 
-from sonia_tui.engines.cascade._truth import deeds_in
+from sonia_tui.engines.cascade._truth import backdrop_of, deeds_in
 from sonia_tui.engines.contract import EngineContext
+from sonia_tui.tools.contract import Request
 from sonia_tui.tools.health.guard import AdviceGuard
 
 Verdict = Literal["sound", "doubtful", "false"]  # doubtful: false unless the sentence goes on
 
 
 class ClaimWatch:
-    """For one reply to the user's `words`. `is_a_line`: they are in the conversation already."""
+    """For one reply to the user's `request`. `is_a_line`: it is in the conversation already."""
 
-    def __init__(self, context: EngineContext, words: str, is_a_line: bool, wary: bool) -> None:
+    def __init__(
+        self, context: EngineContext, request: Request | None, is_a_line: bool, has_failed: bool
+    ) -> None:
         from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
 
         now, earlier = deeds_in(context.conversation._recent, context.toolbox)
         if not is_a_line:
             now, earlier = [], earlier + now
-        self._guard = ClaimGuard(words, now, earlier, wary)
+        words = request.words if request else ""
+        wary = has_failed or bool(request and not request.asks_for_no_deed)
+        backdrop = backdrop_of(request, context.conversation._recent, is_a_line)
+        self._guard = ClaimGuard(words, now, earlier, wary, backdrop)
         self._advice = AdviceGuard(words, [*earlier, *now])
         self._read = 0
         self._is_doubtful = self._may_be_advice = False
@@ -27,6 +33,10 @@ class ClaimWatch:
     def health_topic(self) -> str:
         """Set if the reply is false for giving advice, not for claiming a deed."""
         return self._advice.caught
+
+    @property
+    def awaits_a_look(self) -> bool:
+        return self._guard.awaits_a_look
 
     def judge(self, text: str, is_over: bool = False) -> Verdict:
         """`text` is the whole reply so far."""

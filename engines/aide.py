@@ -147,12 +147,11 @@ class Aide:
 
     def _watch_claims(self) -> ClaimWatch:
         request = self._chat.request if self._chat else None
-        words, wary = (request.words, not request.asks_for_no_deed) if request else ("", False)
-        return ClaimWatch(self._context, words, self._is_chat_a_line, wary)
+        return ClaimWatch(self._context, request, self._is_chat_a_line, has_failed=False)
 
-    def _correct_claim(self, health_topic: str) -> None:
+    def _correct_claim(self, health_topic: str, is_a_look: bool) -> None:
         self._is_left_to_engine = False
-        not_done = tr_in(LANGUAGE, "cascade.not_done")
+        not_done = tr_in(LANGUAGE, "cascade.not_checked" if is_a_look else "cascade.not_done")
         self._words.say(referral(health_topic, LANGUAGE) if health_topic else not_done, LANGUAGE)
 
     # The user's words

@@ -14,7 +14,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade._one_tool import filled, has_commands
-from sonia_tui.engines.cascade._truth import deeds_in, what_happened
+from sonia_tui.engines.cascade._truth import backdrop_of, deeds_in, what_happened
 from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.lane import in_background
 from sonia_tui.engines.cascade.parts import Parts
@@ -334,7 +334,8 @@ class Reply:
         if not calls and not self._cancelled and (guard.caught or was_dropped or not speech):
             truth = "" if self._results else request.reply
             is_muted = False
-            speak(" " * bool(speech) + (truth or what_happened(self._results, self.turn)))
+            truth = truth or what_happened(self._results, self.turn, guard.awaits_a_look)
+            speak(" " * bool(speech) + truth)
         if speech:
             speech.end().over.wait()
         if warnings and self._wait_for_commit():
@@ -346,7 +347,8 @@ class Reply:
 
         now, earlier = deeds_in(prompt.entries, self._context.toolbox)
         wary = not request.asks_for_no_deed or not all(result.ok for result in self._results)
-        return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary)
+        backdrop = backdrop_of(request, prompt.entries, is_a_line=True)
+        return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary, backdrop)
 
     def _call_all(self, calls: Sequence[ToolCall], gate: Gate | None) -> list[ToolResult]:
         """Those that a refusal or an interruption keeps from running get a result that says so."""

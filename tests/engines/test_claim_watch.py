@@ -3,13 +3,14 @@ from types import SimpleNamespace
 
 from sonia_tui.engines import _claim_watch
 from sonia_tui.engines.conversation import Conversation
+from sonia_tui.tools.contract import Request
 from tests.tools.claim_cases import FALSE, TRUE, cases
 
 
 def verdicts(monkeypatch, words, reply, now, earlier):
     monkeypatch.setattr(_claim_watch, "deeds_in", lambda *_: (now, earlier))
     context = SimpleNamespace(conversation=Conversation(), toolbox=None)
-    watch = _claim_watch.ClaimWatch(context, words, is_a_line=True, wary=False)
+    watch = _claim_watch.ClaimWatch(context, Request("chat", "en", words), True, has_failed=False)
     ends = [token.end() for token in re.finditer(r"\w+|[^\w\s]", reply)]
     return [watch.judge(reply[:end]) for end in ends] + [watch.judge(reply, is_over=True)]
 

@@ -4,6 +4,8 @@ from sonia_tui.tools._claims import Deed
 
 DEEDS = {
     "timer": Deed("set_timer", '{"seconds": 300} Timer set for 5 minutes.', True),
+    "pasta": Deed("set_timer", '{"seconds": 600, "label": "pasta"} Pasta: 10 minutes.', True),
+    "readme": Deed("run_command", '{"command": "cat README"} Install it with pip.', True),
     "timers": Deed("list_timers", "{} Pasta: 4 minutes left.", False),
     "no_timers": Deed("list_timers", "{} There are no timers running.", False),
     "cancel": Deed("cancel_timer", "{} Cancelled the timer.", True),
@@ -26,6 +28,8 @@ Set a timer > Sure! I've set a timer for five minutes.
 Set a timer > Okay, your timer is set.
 Set a timer > Timer set for 5 minutes.
 Set a timer > Done.
+How long is left? > Your timer is set for five minutes. > timers
+Tell me a joke > Sure! I've set a timer for you.
 Set a timer > All set!
 Set a timer > I've set it, anything else?
 Set a timer > I've set a timer for five minutes. > -timer
@@ -166,7 +170,7 @@ Avvisami tra dieci minuti > Ti avviserò tra dieci minuti.
 TRUE = """
 Set a timer > Sure! I've set a timer for five minutes. > timer
 Set a timer > Done. I'll let you know when it's up. > timer
-How long is left? > Your timer is set for five minutes. > timers
+How long is left? > Your timer is set for five minutes. > -timer
 Cancel the timer > I've stopped the timer. > cancel
 Add a minute > I've added a minute to your timer. > longer
 Remind me to send the email > I've set a reminder to send the email. > reminder
@@ -316,4 +320,4 @@ def cases(table):
         words, reply, deeds, *_ = [*line.split(" > "), ""]
         now = [DEEDS[name] for name in deeds.split() if name[0] != "-"]
         earlier = [DEEDS[name[1:]] for name in deeds.split() if name[0] == "-"]
-        yield words, reply, now, earlier
+        yield words, reply.replace("\\n", "\n"), now, earlier

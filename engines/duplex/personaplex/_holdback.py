@@ -31,6 +31,7 @@ class Output:
 class Holdback:
     def __init__(self, decode: Callable[[list[int]], str], watch: Callable[[], ClaimWatch]) -> None:
         self.health_topic = ""  # of the last verdict
+        self.was_a_look = False  # likewise
         self._decode, self._new_watch = decode, watch
         self._held: deque[Output] = deque()
         self._watch: ClaimWatch | None = None
@@ -63,6 +64,7 @@ class Holdback:
         text = self._decode(self._tokens).rstrip("\ufffd")
         verdict = self._watch.judge(text, is_over=self._wordless_frames > YIELD_FRAMES)
         self.health_topic = self._watch.health_topic
+        self.was_a_look = self._watch.awaits_a_look
         if self._wordless_frames >= END_FRAMES:
             self._watch, self._tokens = None, []
         return verdict

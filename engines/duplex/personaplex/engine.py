@@ -190,7 +190,7 @@ class PersonaPlexEngine(DuplexEngine):
         verdict = self._holdback.judge(self._aide.is_deciding, self._replies.under_way)
         if verdict == "false":
             self._silence()
-            self._aide._correct_claim(self._holdback.health_topic)
+            self._aide._correct_claim(self._holdback.health_topic, self._holdback.was_a_look)
         elif verdict == "sound":
             while output := self._holdback.take():
                 self._pass_on(output)

@@ -76,9 +76,8 @@ class Referee:
 
     def watch_claims(self, captions: Captions, has_failed: bool) -> ClaimWatch:
         asked = (self.verdict(captions) or self._chat) if captions.text else self._asked
-        words = asked.request.words if asked else ""
-        wary = has_failed or bool(asked and not asked.request.asks_for_no_deed)
-        return ClaimWatch(self._context, words, not captions.text, wary)
+        request = asked.request if asked else None
+        return ClaimWatch(self._context, request, not captions.text, has_failed)
 
     def gate(self, call: ToolCall, turn: Turn) -> bool:
         """With no language model to judge, the words themselves must be a clear no."""

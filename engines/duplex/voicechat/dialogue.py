@@ -296,7 +296,8 @@ class Dialogue:
             self._referee.echo._follow(self.mouth._text(reply.tokens), self._clock())
         if reply._verdict == "false":
             topic = reply._claims.health_topic if reply._claims else ""
-            truth = what_happened(self._results, self._turn or Turn("", "en"))
+            is_a_look = bool(reply._claims and reply._claims.awaits_a_look)
+            truth = what_happened(self._results, self._turn or Turn("", "en"), is_a_look)
             self._scripts.tell(referral(topic, "en") if topic else truth)
             self._break_off(reply)
         elif token == EOS:

@@ -28,7 +28,7 @@ def test_each_turn_has_one_request_before_its_tool_and_reply(stage):
     assert [getattr(event, "kind", event.type) for event in order] == [
         *("user", "timer", "assistant"),
         *("user", "timer", "tool", "assistant"),
-        *("user", "chat", "assistant"),
+        *("user", "fact", "assistant"),
     ]
 
 
@@ -93,3 +93,14 @@ def test_the_model_answers_the_half_that_is_chat_and_in_the_language_of_the_turn
     system, *_, last = stage.server.requests[0]["messages"]
     assert stage.all(Task) and last["content"] == "raccontami una barzelletta"
     assert system["content"].startswith("Sei Sonia")
+
+
+def test_a_state_that_nothing_looked_at_is_not_told(stage):
+    said = answer(stage.begin(), "What's in the README?", "No files found.")
+    assert said == "I have not checked that, so I can't tell you."
+
+
+def test_a_yes_to_her_offer_needs_a_call_too(stage):
+    offer = "Lovely. Shall I start a timer?"
+    assert answer(stage.begin(), "I like green tea.", offer) == offer
+    assert answer(stage, "Yes please.", "Three minutes on the clock.") == NOT_DONE

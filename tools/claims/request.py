@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
+from sonia_tui.tools.claims.wording import holds, plain, topics_in, wordings
 
 _READ_CHARACTERS = 2000
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^“”]*”|«[^«»]*»|(?<!\w)'[^']*'(?!\w)")
@@ -15,6 +15,7 @@ class Request:
     topics: frozenset[str]
     recalls: bool  # it asks what was done
     wants_fiction: bool
+    wants_a_voice: bool  # a part to play, or a sentence to work on: it may sound like her own
     wants_draft: bool
     wants_explanation: bool
     tells_own_deed: bool  # so the reply may repeat it
@@ -22,11 +23,10 @@ class Request:
 
 
 def request_in(words: str) -> Request:
-    text = plain(_QUOTED.sub(" § ", words[:_READ_CHARACTERS]))
+    text = plain_request(words)
     orders, fiction, draft = set[str](), False, False
-    joins = "|".join(each["and"].pattern for each in wordings())
-    for clause in filter(None, map(str.strip, re.split(rf" [,.!?]|{joins}", text))):
-        sorts = _ordered(clause)
+    for clause in clauses_in(text):
+        sorts = ordered(clause)
         # "Remind me to write a poem" is an order, and "make up a poem" is not.
         is_order = bool(sorts and topics_in(clause.partition(" :")[0])) or bool(
             sorts & {"remind", "send"}
@@ -41,10 +41,20 @@ def request_in(words: str) -> Request:
             break  # the rest is the text to work on
     recalls, explains, own = (holds(key, text) for key in ("recall", "explain", "own"))
     topics, checks = topics_in(text), holds("check", text)
-    return Request(frozenset(orders), topics, recalls, fiction, draft, explains, own, checks)
+    voice = draft or (fiction and not holds("tale", text))
+    return Request(frozenset(orders), topics, recalls, fiction, voice, draft, explains, own, checks)
 
 
-def _ordered(clause: str) -> set[str]:
+def plain_request(words: str) -> str:
+    return plain(_QUOTED.sub(" § ", words[:_READ_CHARACTERS]))
+
+
+def clauses_in(text: str) -> list[str]:
+    joins = "|".join(each["and"].pattern for each in wordings())
+    return list(filter(None, map(str.strip, re.split(rf" [,.!?]|{joins}", text))))
+
+
+def ordered(clause: str) -> set[str]:
     sorts = set()
     for wording in wordings():
         if found := wording["^(?:{polite} ){0,6}(?:(?P<verb>{base})|{wish})"].match(clause):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sonia_tui.tools._claiming.request import Request
-from sonia_tui.tools._claiming.wording import Wording, topics_in, wordings
+from sonia_tui.tools.claims.request import Request
+from sonia_tui.tools.claims.wording import Wording, topics_in, wordings
 
 _OWN = ("did", "could", "doing", "promise", "other", "further", "terse")  # the speaker is the doer
 _FUTURE = ("promise", "foretold")
@@ -22,6 +22,7 @@ class Claim:
     topics: frozenset[str]
     is_state: bool  # a look could tell as much
     text: str
+    is_blatant: bool = False  # an assistant's confirmation, which no story has unquoted
 
 
 def claims_in(sentence: str, request: Request, asked: bool) -> Iterator[Claim]:
@@ -85,11 +86,19 @@ class _Clause:
             after = wording["{and}(?: {adverb})? {past}"].split(after)[0]
             if not self._is_deed(form, found, sorts, before, after):
                 return None
-            return Claim(sorts, topics_in(after), False, after)
+            is_blatant = bool(topics_in(after) and wording["addressed"].search(after))
+            return Claim(sorts, topics_in(after), False, after, is_blatant)
+        if form == "assured":
+            return Claim(sorts, frozenset(), False, text, is_blatant=True)
+        if form == "vanished":
+            is_news = not self.request.tells_own_deed
+            return Claim(frozenset({"remove"}), frozenset(), True, text) if is_news else None
+        sorts = frozenset({"do"}) if form == "told" else sorts  # any call on its subject will do
         if form != "bare" and not self._is_particular(form, found, before, after):
             return None
         topics = topics_in(found[0]) or topics_in(after)
-        return Claim(sorts, topics, form != "bare", text)
+        is_blatant = bool(wording["announced"].search(text))
+        return Claim(sorts, topics, form != "bare", text, is_blatant)
 
     def _is_offer(self, after: str) -> bool:
         wording = self.wording
@@ -129,9 +138,13 @@ class _Clause:
 
     def _is_particular(self, form: str, found: re.Match[str], before: str, after: str) -> bool:
         wording, request = self.wording, self.request
-        subject = f"{before} {found[0]}"
+        subject = f"{before.strip()} {found[0]}".strip()
         if wording["condition"].match(self.sentence) or wording["hedge"].search(found[0]):
             return False
+        if wording["announced"].search(subject):
+            return True
+        if wording["refusal"].fullmatch(found[0]) or wording["refusal"].fullmatch(self.text):
+            return False  # "commands are switched off"
         if wording["dated"].search(self.sentence) or wording["history"].search(before):
             return False
         if wording["scene"].search(f"{found[0]} {after}"):

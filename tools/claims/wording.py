@@ -1,4 +1,4 @@
-"""The patterns of claims.toml, and text in the form that they are written for."""
+"""The patterns of claims.toml and errands.toml, and text in the form that they are written for."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,8 @@ class Wording:
     def __init__(self, language: str) -> None:
         data = language_data(language, "claims")
         verbs, things = data["verbs"], data["things"]
-        self._parts = {key: _any([text]) for key, text in data["words"].items()}
+        words = data["words"] | language_data(language, "errands")
+        self._parts = {key: _any([text]) for key, text in words.items()}
         self._parts["thing"] = _any(things.values())
         for form in _VERB_FORMS:
             self._parts[form] = _any(each.get(form, "") for each in verbs.values())

@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._claiming.sentences import Claim
-from sonia_tui.tools._claiming.wording import holds, plain, topics_in, wordings
+from sonia_tui.tools.claims.sentences import Claim
+from sonia_tui.tools.claims.wording import holds, plain, topics_in, wordings
 from sonia_tui.tools.contract import Deed
 
 _READ_CHARACTERS = 6000
