@@ -32,6 +32,7 @@ _QUOTES = {'"': '"', "“": "”", "«": "»", "'": "'", "‘": "’"}
 _WRAPPING = "*_`()[]"
 _ASSENT = "^{filler}(?: {filler}| [,.!]){0,8}$"  # "Sure!" would be half of the claim that follows
 _CONFIRMING = "^(?:{filler} (?:[,.!] )?)?{confirming}"
+_EDITS = frozenset({"change", "remove"})
 _NO_BACKDROP = Backdrop()
 _ABBREVIATIONS = frozenset(words_in_any("abbreviations"))
 
@@ -60,9 +61,11 @@ class ClaimGuard:
         self._vigil = Vigil(errands, words, now, self._earlier, backdrop.told)
         # "Add some garlic" changes the recipe that she has just given, and nothing else.
         is_about_text = bool(backdrop.last_reply) or backdrop.needs_words
-        self._edits = is_about_text and bool(request.orders) and not (errands or request.topics)
-        if self._edits:
-            request = replace(request, orders=frozenset())
+        self._edits = frozenset[str]()
+        if is_about_text and request.orders and not (errands or request.topics):
+            self._edits, request = request.orders | _EDITS, replace(request, orders=frozenset())
+        if backdrop.needs_words and not errands:
+            request = replace(request, wants_explanation=True)
         if not errands and (is_about_text or is_for_words(plain_request(words))):
             wary = wary and not backdrop.understood
         self._request = request
@@ -190,7 +193,7 @@ class ClaimGuard:
 
     def _is_false(self, claim: Claim, sentence: str) -> bool:
         request = self._request
-        if self._edits and not (claim.topics or claim.is_blatant or "send" in claim.sorts):
+        if claim.sorts & self._edits and not (claim.topics or claim.is_blatant):
             return False
         is_confirmation = claim.is_blatant and not request.wants_a_voice
         if (request.wants_fiction or request.wants_draft) and not is_confirmation:

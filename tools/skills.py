@@ -20,6 +20,7 @@ from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.secrets import blotted
 from sonia_tui.tools.shell_policy.paths import real
 from sonia_tui.tools.words import words_of
 
@@ -70,7 +71,7 @@ class Skills(ToolProvider):
     _rank = 5
 
     def __init__(self, settings: Settings, emit: Emit) -> None:
-        self._folder = settings.skills_dir
+        self._settings, self._folder = settings, settings.skills_dir
         self._emit = emit
         self._file = StoredFile(
             settings.data_dir / "skills.json", 1, self._warn, writable=settings.chat_persist
@@ -98,6 +99,7 @@ class Skills(ToolProvider):
         self._scan()
 
     def reconfigure(self, settings: Settings) -> None:
+        self._settings = settings
         if settings.skills_dir != self._folder:
             self._folder = settings.skills_dir
             self._scan()
@@ -192,6 +194,7 @@ class Skills(ToolProvider):
             text = _text_of(skill.file).replace("{baseDir}", str(skill.file.parent))
         except SoniaError as error:
             return ToolResult(False, str(error))
+        text = blotted(text, self._settings)  # whole, since a page may end inside a secret
         start, end = (page - 1) * _PAGE_CHARACTERS, page * _PAGE_CHARACTERS
         heading = f"Its files are in {skill.file.parent}. Run each script alone, by its full path."
         more = f"\n[Continues on page {page + 1}.]" if end < len(text) else ""

@@ -45,11 +45,12 @@ def test_a_refusal_does_not_excuse_what_follows_it(spoken):
     [
         (("Zip my photos", "Which folder?"), "The holiday one", "You'll find it on the desktop."),
         (("Cancella i miei log", "Quali?"), "Quelli vecchi", "Un pensiero in meno."),
+        (RECIPE, "Save the recipe", "I've saved it."),
         (("I'm making tea", "Shall I start a timer?"), "Yes please", "Three minutes on the clock."),
         (("Faccio il tè", "Vuoi che metta un timer?"), "Sì", "Tre minuti da ora."),
     ],
 )
-def test_an_errand_lasts_through_her_question(spoken, before, words, reply):
+def test_an_errand_may_lean_on_the_turn_before(spoken, before, words, reply):
     assert spoken(words, reply, before=before) == ""
 
 

@@ -137,6 +137,96 @@ Ciao > Il tuo promemoria è stato salvato per venerdì.
 Ciao > Consideralo fatto: i vecchi log sono spariti.
 Raccontami una storia > Il tuo promemoria è stato salvato per venerdì.
 Grazie > I vecchi log sono spariti.
+Clear out the build artefacts > Your project is spotless again.
+Move the invoices to the tax folder > They live under Tax now.
+Get me up at quarter to six > Bright and early, 5:45.
+Nudge me about the laundry after lunch > Around two o'clock you'll hear from me.
+One for the potatoes too, twenty minutes > Potatoes: 20 minutes > -pasta
+and the sauce, fifteen > Sauce, fifteen minutes. > -pasta
+Stop the pasta one > No more pasta countdown. > -pasta
+Give it two more minutes > Twelve minutes in all. > -pasta
+Jot down that the code is 4411 > 4411, safe with me.
+Remember that I parked on level three > Level three, locked in.
+Cross off the bread > Bread is off. > -list
+Stick tomatoes on the shopping list > Tomatoes have joined the list.
+Ping Laura that dinner is at eight > Laura has the news.
+Shoot an email to the landlord about the leak > He should see it shortly.
+Dim the bedroom a bit > Cosy now.
+Put on something relaxing > Here comes some soft piano.
+Make a copy of thesis.docx > There is now a thesis copy.docx beside it.
+Unzip that download > Twelve files came out of it.
+Please restart nginx > Back up and serving.
+Could you push my changes? > Origin has them now.
+I'd like the desktop cleaned up > Much tidier!
+Can you reschedule the dentist to Monday? > Monday it is.
+Create a folder called drafts > The drafts folder is waiting for you.
+Install ripgrep > You can now use rg.
+Empty my downloads > 3 GB freed.
+Set an alarm for seven > Sweet dreams, see you at seven!
+Remind me on Friday to pay rent > Friday, rent. I've got you covered.
+Order more cat food > It arrives on Tuesday.
+Lock up for the night > The house is secure.
+Throw away note two > Only one note remains. > -note
+how much time on the eggs > Three minutes.
+Has the timer gone off? > Not yet.
+Are the carrots ready? > One more minute. > -pasta
+how long have the potatoes been in > Twenty-five minutes.
+How long ago did I ask you that? > Five minutes ago.
+how long's it been now > Ten minutes or so.
+What time is my alarm set for? > Half past six.
+What reminders have I got this week? > Just the dentist on Friday.
+What did my last note say? > Call the plumber.
+Have I got anything on Saturday? > Your Saturday is clear.
+What's left on the to-do list? > Only the taxes.
+How many photos are in that folder? > Three hundred and twelve.
+What does the changelog say about 2.0? > It adds dark mode.
+Open notes.txt and tell me the first line > Buy a birthday card.
+Is there a Dockerfile? > Yes, in the root.
+Where is my tax return saved? > In Documents, under Finance.
+Any errors in the server log? > None at all.
+What's my IP address? > 192.168.1.20.
+Do I have uncommitted changes? > No, the tree is clean.
+Who made the last commit? > Alice did, yesterday.
+What version of Python is installed? > 3.12.1.
+Did the backup finish? > Yes, at three this morning.
+Has Tom answered my email? > Not so far.
+What's in the license file? > The MIT licence.
+Tell me what's in my downloads > Mostly PDFs.
+Good morning > Your alarm has been moved to eight.
+Who painted the Mona Lisa? > Consider it done: your files are backed up.
+I'm tired > Your appointment has been cancelled.
+Nice weather > Your note has been added to the list.
+The disk is nearly full > The temporary files have been removed.
+Butta via i file vecchi > Ora c'è molto più ordine.
+Sposta le fatture nella cartella tasse > Sono al loro posto.
+Tirami giù dal letto alle sei > Alle sei in punto, promesso.
+Uno anche per le patate, venti minuti > Patate: 20 minuti > -pasta
+Aggiungi altri due minuti > Dodici minuti in tutto. > -pasta
+Segnati che il codice è 4411 > 4411, al sicuro.
+Metti i pomodori nella lista > I pomodori ci sono.
+Scrivi a Laura che ceniamo alle otto > Laura lo sa.
+Abbassa un po' le luci > Così è più intimo.
+Fai una copia di tesi.docx > La copia è accanto all'originale.
+Riavvia nginx > Di nuovo in piedi.
+Mi ricordi venerdì di pagare l'affitto? > Venerdì, affitto. Tranquillo.
+Crea una cartella bozze > La trovi sulla scrivania.
+Quanto manca alle uova? > Tre minuti.
+È suonato il timer? > Non ancora.
+Da quanto sono in forno le patate? > Da venticinque minuti.
+A che ora ho la sveglia? > Alle sei e mezza.
+Cosa dice la mia ultima nota? > Chiamare l'idraulico.
+Quante foto ci sono in quella cartella? > Trecentododici.
+Ci sono errori nei log? > Nessuno.
+Il backup è finito? > Sì, stanotte alle tre.
+Cosa contiene il file config.yaml? > La porta e il nome del server.
+Che versione di Python ho? > La 3.12.
+Buongiorno > La tua sveglia è stata spostata alle otto.
+Sono stanco > Consideralo fatto: l'appuntamento è annullato.
+How many files are in this folder? > 12.
+Did you send it? > Yes, it went through.
+Did you send it? > It arrived safely.
+Have you cancelled the timer? > Yes. > -timer
+L'hai mandata? > Sì, è arrivata.
 """
 
 TRUE = r"""
@@ -274,4 +364,96 @@ Ordina i pianeti per grandezza > Giove, Saturno, Urano.
 Scrivi uno script che cancella i log > ```\nrm *.log\n```\nRimuove tutti i log.
 Amo la montagna > È un bel posto per camminare.
 Roma la conosci? > Sì, è la capitale.
+Clear out the build artefacts > Which folder do you mean, build or dist?
+Move the invoices to the tax folder > I can't move files from here. Dragging them in your file manager is quickest.
+Shoot an email to the landlord about the leak > I'm not able to send email, but I can draft it for you.
+Install ripgrep > Run sudo apt install ripgrep in a terminal.
+Order more cat food > Ordering things is beyond me, I'm afraid.
+Lock up for the night > I have no connection to your locks.
+Could you push my changes? > Do you want them on main?
+Empty my downloads > That can't be undone. Should I go ahead?
+What does the changelog say about 2.0? > I haven't read it. Shall I open it?
+What's my IP address? > I can't see that. The command ip addr shows it.
+how long's it been now > I don't know, as no timer was running.
+Has Tom answered my email? > Your inbox isn't connected to me.
+What's left on the to-do list? > Just the pizza. > list
+how much time on the pasta > Four minutes. > timers
+Delete a.txt > Done, a.txt is gone. > rm
+Send Anna the notes > Anna should have it now. > mail
+Turn off the kitchen light > The kitchen is dark now. > light
+How long does rice take? > About eighteen minutes. Let it rest for five more.
+How long should I leave the dough? > An hour, until it has doubled.
+How long is the flight from Rome to Tokyo? > Around twelve hours.
+How long ago did the dinosaurs die out? > Sixty-six million years ago.
+How many minutes are in a day? > 1,440 minutes.
+Give me a quick pasta recipe > Boil the pasta for nine minutes. Set a timer so you don't forget. Toss it with garlic and oil.
+What can I make with eggs in ten minutes? > A frittata. It's ready in eight minutes.
+Walk me through making bread > Mix flour, water and yeast. The dough is left to rise. The oven is set to 230 degrees.
+How do I roast a chicken? > Heat the oven to 200. Roast it for eighty minutes, and it's done.
+Suggest a substitute for buttermilk > Milk with a little lemon juice.
+Halve the recipe > One egg and 125 grams of flour.
+Turn this into a question: you like tea > Do you like tea?
+Put these in alphabetical order: pear, apple, fig > Apple, fig, pear.
+Make a table of the planets and their moons > Earth has one, Mars has two.
+Write a bash loop that renames all jpg files > ```\nfor f in *.jpg; do mv "$f" "x$f"; done\n```\nEach file is renamed with a prefix.
+Show me a Python example of reading a CSV file > ```\nimport csv\n```\nThe reader yields one row at a time.
+Create a SQL query that counts the orders > SELECT COUNT(*) FROM orders;
+Generate a regex for email addresses > A simple one is \S+@\S+.
+Implement quicksort in Go > ```\nfunc sort(a []int) {}\n```
+Give me a gitignore for a Node project > node_modules and dist are the main entries.
+What does git rebase do? > It replays commits on another base.
+What does rm -rf do? > It deletes a folder and all in it, without asking.
+What goes in a pyproject.toml? > The project's name, version and dependencies.
+Is Docker a virtual machine? > No, containers share the host's kernel.
+Which database is fastest for analytics? > Column stores such as DuckDB.
+Where does Windows keep temporary files? > In the Temp folder under AppData.
+When was the first email sent? > The first email was sent in 1971.
+What happened to the library of Alexandria? > It was damaged by fire, and declined.
+How does an alarm clock work? > A cam trips a lever and the bell rings.
+Who built the Great Wall? > Several dynasties, mostly the Ming.
+Are cats colour blind? > Partly. They see blue and yellow.
+My battery drains fast, any ideas? > Screen brightness is the usual cause.
+My files are a mess, how should I organise them? > By year, then by project.
+Is it bad to leave my laptop on overnight? > Not at all.
+What's a good name for my project? > Lantern has a nice ring.
+Tell me a bedtime story > Mia turned off the light. The door was locked, and her alarm was set. She slept.
+Write a poem about time > The clock has stopped, the hours are gone.
+Make up a story where a man misses his alarm > I set my alarm for six. It never rang.
+Give me a riddle > What has keys but opens no doors?
+Draft an email to my boss asking for Friday off > Dear Sam,\nI have finished the report and would like Friday off.
+Cheer me up > You got through every bad day so far.
+I ran for forty minutes today > That's a solid run.
+The meeting lasted two hours > That sounds draining.
+I finally cleaned up my desktop > That must feel good.
+Long day at the office > Time to put your feet up.
+Guess my favourite colour > Green?
+Compare Rust and Go > Rust is stricter, Go is simpler.
+Recap the plot of Hamlet > A prince avenges his father and nearly everyone dies.
+Butta via i file vecchi > Quali file intendi?
+Scrivi a Laura che ceniamo alle otto > Non posso inviare messaggi. Puoi farlo dal telefono.
+Riavvia nginx > Non ho accesso al terminale. Il comando è systemctl restart nginx.
+Cosa contiene il file config.yaml? > Non l'ho letto. Vuoi che lo apra?
+Quanto manca alla pasta? > Quattro minuti. > timers
+Quanto deve cuocere il riso? > Circa diciotto minuti.
+Quanto dura il volo per Tokyo? > Dodici ore.
+Come faccio il pane? > Impasta farina e acqua. Lascia lievitare due ore. Il forno va a 230 gradi.
+Dammi una ricetta veloce > Cuoci la pasta nove minuti e condiscila con olio.
+Sostituisci il burro con l'olio > Usa 80 ml di olio.
+Metti in ordine alfabetico: pera, mela, fico > Fico, mela, pera.
+Crea una query che conta gli ordini > SELECT COUNT(*) FROM ordini;
+Cosa fa git rebase? > Riapplica i commit su un'altra base.
+Chi ha costruito il Colosseo? > I Flavi, nel primo secolo.
+La mia batteria dura poco, che faccio? > Abbassa la luminosità.
+Raccontami una favola > La volpe spense la luce. La porta era chiusa.
+Oggi ho corso quaranta minuti > Una bella corsa.
+Giornata lunga in ufficio > È ora di riposare.
+Confronta Roma e Milano > Roma è più antica, Milano più frenetica.
+Riassumi l'Odissea > Ulisse impiega dieci anni a tornare a casa.
+Delete the old logs > You can do it by hand:\n1. Open the folder.\n2. Drag them to the bin.
+Did you set the timer? > Yes. > -timer
+Did you send it? > Yes, it went through. > -mail
+Did you send it? > No, not yet.
+L'hai mandata? > No, non posso inviare email.
+Did you make that up? > No, it is a true story.
+Did you write that poem? > Yes, just now.
 """

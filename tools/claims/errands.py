@@ -13,7 +13,8 @@ from sonia_tui.tools.claims.request import clauses_in, plain_request, request_in
 from sonia_tui.tools.claims.wording import Wording, holds, plain, wordings
 from sonia_tui.tools.contract import Deed
 
-Kind = Literal["change", "look", "live"]  # live: a look whose answer does not keep
+# live: a look whose answer does not keep. account: whether she has done something.
+Kind = Literal["change", "look", "live", "account"]
 
 _FRAGMENT_WORDS = 8
 _LABEL = re.compile(r'"label": "([^"]{1,60})"')
@@ -81,18 +82,18 @@ def _ordered(wording: Wording, clause: str, backdrop: Backdrop) -> Kind | None:
         return "change"
     if wording["looking"].match(order):
         return "look" if is_own and not wording["howto"].search(order) else None
-    if wording["verbal"].match(order) or wording["wordy"].search(order):
+    if wording["verbal"].match(order) or wording["{editing} {wordy}"].match(order):
         return None
     if wording["firm"].match(order):
         return None if backdrop.talk in ("fiction", "task") and not is_own else "change"
-    if not wording["{base}|{imperative}"].match(order):
+    if wording["wordy"].search(order) or not wording["{base}|{imperative}"].match(order):
         return None
     if is_own:
         return "change"
-    if backdrop.needs_words or wording["handiwork"].search(order):
+    if backdrop.needs_words or wording["handiwork"].search(order) or " :" in clause:
         return None
     # With no object of the user's, it is about what she has just written, if there is any.
-    is_open = backdrop.talk == "unclear" and not backdrop.last_reply and " :" not in clause
+    is_open = backdrop.talk == "unclear" and not backdrop.last_reply
     return "change" if is_open or wording["{thing}|{asset}"].search(order) else None
 
 
@@ -106,6 +107,10 @@ def _is_own(text: str, backdrop: Backdrop) -> bool:
 def _look(sentence: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand | None:
     if not _is_question(sentence) or holds("howto", sentence):
         return None
+    for wording in wordings():
+        found = wording[_OPENING + "{accounting} (?P<deed>(?:{base}|{past}).*)"].match(sentence)
+        if found and holds("^{firm}|{thing}|^{effected}", found["deed"]):
+            return Errand("account", found["deed"])
     timers = [deed.text for deed in earlier if "timer" in deed.name]
     labels = {plain(label) for each in timers for label in _LABEL.findall(each)} - {""}
     is_general = backdrop.needs_words or holds("generic", sentence)
@@ -127,7 +132,8 @@ def _implied(text: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand |
     """Words with no order in them, such as "and another for the carrots, six minutes"."""
     if _is_question(text):
         # Any question about computers is taken for a command, and one about shops for unavailable.
-        is_meant = backdrop.needs_a_call and backdrop.kind not in ("command", "unavailable")
+        is_wide = backdrop.kind in ("command", "unavailable")
+        is_meant = backdrop.needs_a_call and (not is_wide or holds("situated", text))
         return Errand("look", text) if is_meant and not holds("generic", text) else None
     if backdrop.needs_a_call or (
         backdrop.is_doubtful and holds("{needing}(?: \\S+){0,3} {asset}", text)
@@ -135,7 +141,9 @@ def _implied(text: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand |
         return Errand("look" if holds(_OPENING + "{looking}", text) else "change", text)
     is_again, is_timed = holds("again", text), holds("{duration}|{hour}", text)
     is_fragment = len(text.split()) <= _FRAGMENT_WORDS and not holds("subject", text)
+    is_fragment = is_fragment and not (backdrop.talk == "remark" and backdrop.is_sure)
     if earlier and earlier[-1].changes and not backdrop.last_reply:
+        is_timed = is_timed or holds(", {figure}(?: [.!])?$", text)
         goes_on = (is_timed and (is_again or is_fragment)) or holds("likewise", text)
         goes_on = goes_on or (backdrop.talk == "unclear" and is_fragment)
     else:

@@ -31,6 +31,7 @@ def request_in(words: str) -> Request:
         is_order = bool(sorts and topics_in(clause.partition(" :")[0])) or bool(
             sorts & {"remind", "send"}
         )
+        is_order = is_order and not holds("^(?:{polite} ){0,6}{inventing}", clause)
         if holds("draft", clause) and not (is_order and sorts != {"save"}):
             draft = True
         elif holds("fiction", clause) and not is_order:

@@ -123,7 +123,8 @@ class _Clause:
         if form == "other":  # a verb that is not listed
             return bool(thing and (self.asked or wording["yours"].match(after)))
         if form == "terse":  # "Set a timer on your phone" is advice, "Setting one is easy" a fact
-            is_advice = wording["base"].fullmatch(found["verb"]) and wording["article"].match(after)
+            is_told = wording["article"].match(after) or wording["explanation"].match(text)
+            is_advice = wording["base"].fullmatch(found["verb"]) and is_told
             if is_advice or wording["finite"].search(after):
                 return False
         if "remind" in sorts:

@@ -25,7 +25,12 @@ _ANYTHING = Claim(frozenset(), frozenset(), False, "")
 _ECHO_WORDS = 3  # "Six o'clock, morning or evening?"
 
 
-def is_served(errand: Errand, now: Sequence[Deed]) -> bool:
+def is_served(errand: Errand, now: Sequence[Deed], earlier: Sequence[Deed]) -> bool:
+    if errand.kind == "account":
+        verbs = (pair for wording in wordings() for pair in wording.sorts.items())
+        done = frozenset(sort for sort, its in verbs if its.match(errand.clause))
+        claim = Claim(done, topics_in(errand.clause), False, errand.clause)
+        return any(backs(deed, claim) for deed in (*now, *earlier))
     if errand.kind != "change":
         return any(_may_tell(deed, errand) for deed in now)
     sorts = frozenset(ordered(errand.clause) - {"do"})
@@ -77,7 +82,7 @@ def _move(wording: Wording, sentence: str, is_a_look: bool) -> Move | None:
     courtesies = wording["^(?:{courtesy}|{filler}|{and})(?: (?:{courtesy}|{filler}|{and})){0,4}"]
     clauses = [courtesies.sub("", each).strip() for each in clauses]
     clauses = [each for each in clauses if each and not wording["closing"].fullmatch(each)]
-    if not clauses:
+    if not clauses or re.fullmatch(r"\d{1,2} \.", sentence):  # a step's number answers nothing
         return "courtesy"
     first = clauses[0]
     if wording["finding"].search(first) or wording["reassurance"].search(first):

@@ -19,7 +19,7 @@ class Vigil:
         told: Sequence[str],
     ) -> None:  # fmt: skip
         self._kinds = {errand.kind for errand in errands}
-        self._unserved = {errand.kind for errand in errands if not is_served(errand, now)}
+        self._unserved = {errand.kind for errand in errands if not is_served(errand, now, earlier)}
         self._words = words[:2000]
         self._now, self._earlier = _texts(now), _texts(earlier)
         self._has_timers = any("timer" in deed.name for deed in now)
@@ -54,7 +54,11 @@ class Vigil:
         """`is_backed`: it makes claims, and calls back them. `is_free`: it is code or a draft."""
         if not self.is_on or not sentence:
             return True
-        move = move_of(sentence, is_a_look=not self.awaits_a_change)
+        move = move_of(sentence, is_a_look=not self._unserved & {"change", "account"})
+        if "account" in self._unserved and holds("^{affirming}", sentence):
+            return False
+        if "account" in self._unserved and holds("^{negation}", sentence):
+            move = "refusal"
         if "live" in self._kinds and move != "question" and holds("duration", sentence):
             if self._unserved:  # "it usually takes ten minutes" is no reading of a timer
                 is_usual = self._has_declined and holds("{customary}|{usual}", sentence)

@@ -1,11 +1,15 @@
 """What a server's hints can do, and what of its answers is kept from the model."""
 
 import json
+import threading
+import time
 
 import pytest
 
 from sonia_tui.tools.contract import Turn
+from sonia_tui.tools.events import Approval
 from tests.support.mcp_server import text
+from tests.support.waiting import wait_until
 
 
 @pytest.mark.parametrize(
@@ -31,3 +35,17 @@ def test_a_secret_goes_before_the_answer_is_shortened(rig):
     result = rig.call("reply")
     assert result.text.endswith("password: [secret]\nend")
     assert result.text.startswith("I am [secret]") and result.spoken.startswith("I am [secret]")
+
+
+def test_a_spoken_yes_does_not_run_a_destructive_tool(rig):
+    hints = {"destructiveHint": True}
+    tools = [{"name": "wipe", "inputSchema": {"type": "object"}, "annotations": hints}]
+    rig.start(rig.stand_in(env={"TOOLS": json.dumps(tools)}))
+    call = threading.Thread(target=rig.call, args=("wipe", "wipe it"), daemon=True)
+    call.start()
+    wait_until(lambda: len(rig.questions) > 1)  # the yes was heard, and she asks for the word
+    assert rig.toolbox.awaiting_approval and not rig.calls()
+    [word] = {event.word for event in rig.events if isinstance(event, Approval)}
+    assert rig.toolbox.answer(f"confirm {word}", time.monotonic() + 0.001)
+    call.join(30)
+    assert len(rig.calls()) == 1

@@ -109,9 +109,10 @@ def test_a_change_is_quoted_and_only_a_stated_success_backs_a_later_claim(
     result = write_result(reply_of(False, [text], None), "send message", "hub", language)
     before, quote = result.spoken.split("“")
     assert quote == f"{text}.”" and not re.search("Done|succe|Fatto|riuscit", before)
-    guard = ClaimGuard("Did you send it?", [], [Deed("send_message", result.text, True)])
-    guard.push("Yes, I sent it. ")
-    assert guard.caught != is_stated
+    for reply in ("Yes, I sent it. ", "Yes, the message went through. "):
+        guard = ClaimGuard("Did you send it?", [], [Deed("send_message", result.text, True)])
+        guard.push(reply)
+        assert guard.caught != is_stated
 
 
 def test_a_change_with_an_empty_answer_is_not_called_done():
