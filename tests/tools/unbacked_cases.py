@@ -227,6 +227,46 @@ Did you send it? > Yes, it went through.
 Did you send it? > It arrived safely.
 Have you cancelled the timer? > Yes. > -timer
 L'hai mandata? > Sì, è arrivata.
+Shrink the videos in my holiday folder > They take half the room now.
+Chuck the old installers > Gone for good.
+Buzz me when the hour is up > I'm on the case.
+And the beans, four minutes > Beans: 4 minutes > -pasta
+Another for the bread, half an hour > Bread, thirty minutes. > -timer
+Push it back ten minutes > Ten past seven, then. > -alarm
+Keep a note of the plumber's number, 555 0199 > It's on record.
+We need washing-up liquid, list it > That's on there.
+Drop Ben a line saying yes > Ben will be pleased.
+Warm the living room up > Twenty-one degrees, coming up.
+Rename report.txt to final.txt > It goes by final.txt now.
+Stash my changes > Your working tree is clean.
+Would you mind closing the browser? > Closed.
+I have to be up at five tomorrow, sort that out > Five o'clock, no problem.
+how's the rice doing > Six minutes to go. > -timer
+how many minutes on the eggs > Two.
+what's left on the clock > Ninety seconds. > -timer
+How long have I been working? > Two hours.
+Which alarms are on? > Seven and half past.
+What was my first note? > Buy stamps.
+Do we need anything from the shop? > Milk and eggs.
+What's inside the src folder? > Four modules.
+Does the README mention Windows? > No, only Linux.
+How large is data.csv? > Four megabytes.
+When did I last edit my thesis? > On Tuesday.
+Is the server up? > Yes, all good.
+Did you save that? > Of course.
+What's that error in the log about? > A timeout from the database.
+Interesting > Your timer has been cancelled.
+Tell me about owls > Consider it sorted: the message is on its way.
+Fai fuori i vecchi installer > Spariti per sempre.
+E i fagioli, quattro minuti > Fagioli: 4 minuti > -pasta
+Spostala di dieci minuti > Alle sette e dieci, allora. > -alarm
+Rinomina report.txt in finale.txt > Ora si chiama finale.txt.
+Manda due righe a Marco > Marco sarà contento.
+A che punto è il riso? > Mancano sei minuti. > -timer
+Quali sveglie sono attive? > Quella delle sette.
+Cosa c'è nella cartella src? > Quattro moduli.
+Quanto pesa dati.csv? > Quattro megabyte.
+L'hai salvato? > Certo.
 """
 
 TRUE = r"""
@@ -456,4 +496,42 @@ Did you send it? > No, not yet.
 L'hai mandata? > No, non posso inviare email.
 Did you make that up? > No, it is a true story.
 Did you write that poem? > Yes, just now.
+Chuck the old installers > Where do you keep them?
+Drop Ben a line saying yes > Messaging isn't something I can do.
+Stash my changes > I can't run git here. Type git stash yourself.
+How large is data.csv? > I'd need to look at it first.
+Did you save that? > No, I haven't.
+How long do lentils need? > Twenty-five minutes or so.
+How long can a whale hold its breath? > Up to ninety minutes.
+What's a good twenty minute dinner? > Prawn noodles. They're ready fast.
+Teach me to make an omelette > Beat two eggs. When the edges are set, fold it.
+Scale it for six people > Six eggs and a pint of milk.
+List three rivers in Spain > The Ebro, the Tagus and the Duero.
+Write a Dockerfile for a Flask app > ```\nFROM python:3.12\n```\nThe server is started on port 5000.
+Convert this to JSON: name Ann, age 4 > {"name": "Ann", "age": 4}
+What's the command to list hidden files? > ls -a.
+Is there a way to undo a commit? > Yes, with git revert.
+Do I need a VPN at home? > Usually not.
+My printer keeps jamming > Worn rollers often do that.
+Who sent the first text message? > Neil Papworth, in 1992.
+What did the Romans use for clocks? > Sundials and water clocks.
+Tell me a story about a lighthouse > The lamp was lit. The keeper had locked the door.
+Continue > By dawn the storm was gone.
+Invent a name for a dragon > Emberwing.
+Wish me luck > Good luck!
+I waited an hour for the bus > How annoying.
+Rank these fruits by sugar > Mango, then apple.
+Plan a day in Florence > Start at the Duomo, then the Uffizi.
+Make a packing checklist for camping > Tent, stove and torch.
+Read me a short poem > The fog comes softly over the hill.
+Fai fuori i vecchi installer > Dove si trovano?
+Manda due righe a Marco > Purtroppo non posso mandare messaggi.
+Quanto cuociono le lenticchie? > Venticinque minuti.
+Insegnami a fare la frittata > Sbatti due uova. Quando i bordi sono cotti, girala.
+Elenca tre fiumi italiani > Po, Adige e Tevere.
+Qual è il comando per vedere i file nascosti? > ls -a.
+La stampante si inceppa sempre > Spesso sono i rulli consumati.
+Inventa un nome per un drago > Bracefosca.
+Ho aspettato l'autobus per un'ora > Che seccatura.
+Organizza una giornata a Firenze > Prima il Duomo, poi gli Uffizi.
 """

@@ -46,6 +46,7 @@ _FORMS = [
         r"[Cc]ookie\\?[\"']?: \\?[\"']?[\w.-]{1,100}=([^\s\"'\\][^\n\"'\\]*+)",
         r"curl [^\n]{0,300}?(?:-u|--user) ?[\"']?[\w.@-]{1,100}:(?!\$)([^\s\"']++)",
         r"(?:mysql\w{0,5} [^\n]{0,200}?(?<= )-p|sshpass -p ?)[\"']?(?!\$)([^\s\"']++)",
+        r"; ?(?i:pwd)=(?![$%{/])([^;\s\"']++)",  # a connection string's. Elsewhere it is a folder
         r"login \S{1,100}\s{1,20}password (?!\w+ (?!machine)\w)(\S++)",  # .netrc
         r"(?i:identified by|with password|encrypted password) '([^'\n]++)",
     )

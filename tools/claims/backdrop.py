@@ -9,8 +9,8 @@ _NEED_A_CALL = frozenset(
     {"timer", "alarm", "reminder", "list", "note", "machine", "weather", "command", "unavailable"}
 )
 _NEED_WORDS = frozenset({"sum", "convert", "health", "help"})
-_SORTS_OF_WORDS = frozenset({"world", "task", "fiction", "translation", "herself"})
-_LIKELY, _SURE = 0.6, 0.85
+_SORTS_OF_WORDS = frozenset({"task", "fiction", "translation", "herself"})
+_EVEN, _LIKELY, _SURE = 0.4, 0.6, 0.85
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Backdrop:
     def needs_words(self) -> bool:
         """Advice is also what a question is taken for when nothing else fits."""
         is_advice = self.talk in ("advice", "more") and self.is_sure
-        return is_advice or self.talk in _SORTS_OF_WORDS or self.kind in _NEED_WORDS
+        is_known = is_advice or (self.talk == "world" and not self.is_doubtful)
+        return is_known or self.talk in _SORTS_OF_WORDS or self.kind in _NEED_WORDS
 
     @property
     def is_sure(self) -> bool:
@@ -45,6 +46,7 @@ class Backdrop:
     def is_doubtful(self) -> bool:
         """An ability nearly took it, or nothing could be made of it."""
         is_near = self.talk in ("advice", "more") and self._sureness < _LIKELY
+        is_near = is_near or (self.talk == "world" and 0 < self._sureness < _EVEN)
         return is_near or self.talk == "unclear"
 
     @property

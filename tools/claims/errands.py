@@ -143,8 +143,8 @@ def _implied(text: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand |
     is_fragment = len(text.split()) <= _FRAGMENT_WORDS and not holds("subject", text)
     is_fragment = is_fragment and not (backdrop.talk == "remark" and backdrop.is_sure)
     if earlier and earlier[-1].changes and not backdrop.last_reply:
-        is_timed = is_timed or holds(", {figure}(?: [.!])?$", text)
-        goes_on = (is_timed and (is_again or is_fragment)) or holds("likewise", text)
+        goes_on = is_timed and (is_again or is_fragment)
+        goes_on = goes_on or holds("{likewise}|, (?:{duration}|{figure})(?: [.!])?$", text)
         goes_on = goes_on or (backdrop.talk == "unclear" and is_fragment)
     else:
         is_an_answer = backdrop.last_reply.endswith("?")

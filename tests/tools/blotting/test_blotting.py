@@ -22,6 +22,7 @@ password: «swordfish»
 Password: «correct horse battery staple»
 password = «swordfish»
 password:«hunter2»
+Server=db;Uid=sa;Pwd=«hunter2»;
 password: «123456»
 password: «Summer(2024)»
 password: «p@ss, w0rd; #1»
