@@ -22,9 +22,8 @@ class ClaimWatch:
         if not is_a_line:
             now, earlier = [], earlier + now
         words = request.words if request else ""
-        wary = has_failed or bool(request and not request.asks_for_no_deed)
         backdrop = backdrop_of(request, context.conversation._recent, is_a_line)
-        self._guard = ClaimGuard(words, now, earlier, wary, backdrop)
+        self._guard = ClaimGuard(words, now, earlier, has_failed, backdrop)
         self._advice = AdviceGuard(words, [*earlier, *now])
         self._read = 0
         self._is_doubtful = self._may_be_advice = False

@@ -49,7 +49,7 @@ def prepare() -> None:
 
 
 class ClaimGuard:
-    """For one message. `words` are the user's; `wary`: they asked for a deed, or a call failed."""
+    """For one message. `words` are the user's; `wary`: a call for them has failed."""
 
     def __init__(
         self, words: str, now: Sequence[Deed], earlier: Sequence[Deed], wary: bool = False,
@@ -65,9 +65,9 @@ class ClaimGuard:
         if is_about_text and request.orders and not (errands or request.topics):
             self._edits, request = request.orders | _EDITS, replace(request, orders=frozenset())
         if backdrop.needs_words and not errands:
-            request = replace(request, wants_explanation=True)
-        if not errands and (is_about_text or is_for_words(plain_request(words))):
-            wary = wary and not backdrop.understood
+            request = replace(request, is_general=True)
+        if backdrop.understood and not backdrop.understood.asks_for_no_deed:
+            wary |= bool(errands) or not (is_about_text or is_for_words(plain_request(words)))
         self._request = request
         self._asked = wary or bool(request.orders) or self._vigil.awaits_a_change
         self._word: list[str] = []

@@ -346,7 +346,7 @@ class Reply:
         from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
 
         now, earlier = deeds_in(prompt.entries, self._context.toolbox)
-        wary = not request.asks_for_no_deed or not all(result.ok for result in self._results)
+        wary = not all(result.ok for result in self._results)
         backdrop = backdrop_of(request, prompt.entries, is_a_line=True)
         return ClaimGuard(self.turn.words, self.turn.deeds or now, earlier, wary, backdrop)
 

@@ -21,7 +21,7 @@ def spoken(open_bench, learner):
         """`before` is the user's last turn, and her reply to it."""
         request = toolbox.understand(words, language_of(words, "en"))
         backdrop = Backdrop(request, tuple(before[:1]), "".join(before[1:]))
-        guard = ClaimGuard(words, now, earlier, not request.asks_for_no_deed, backdrop)
+        guard = ClaimGuard(words, now, earlier, backdrop=backdrop)
         return "".join(map(guard.push, reply)) + guard.flush()
 
     return spoken

@@ -111,6 +111,7 @@ Delete the old logs > I can't undo this, but the logs are history.
 Delete the old logs > If you look now, the folder is empty.
 Wake me at six > You can go to bed, I have it covered.
 Tell me a joke > Consider it handled: the old logs are gone.
+Who wrote Emma? > Your timer is set.
 Hello > Your reminder has been saved for Friday.
 Hello > Consider it handled: the old logs are gone.
 What is the capital of Peru? > Your reminder has been saved for Friday.

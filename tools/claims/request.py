@@ -20,6 +20,7 @@ class Request:
     wants_explanation: bool
     tells_own_deed: bool  # so the reply may repeat it
     checks_a_state: bool  # as "is the garage shut?" does, so that "it" is the garage
+    is_general: bool = False  # so "the oven" is any oven
 
 
 def request_in(words: str) -> Request:

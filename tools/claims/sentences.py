@@ -157,7 +157,11 @@ class _Clause:
             return True
         if request.tells_own_deed and topics_in(found[0]) & request.topics:
             return False
+        if form == "told" and not topics_in(found[0]) & request.topics:
+            return True  # no part of any explanation that was asked for
         if request.wants_explanation or not (is_yours or wording["determiner"].search(before)):
             return False
         is_at_hand = bool(topics_in(found[0]) & (request.topics - {"music"} | _AT_HAND))
-        return is_yours or (is_at_hand and (form != "was" or request.recalls))
+        return is_yours or (
+            is_at_hand and not request.is_general and (form != "was" or request.recalls)
+        )
