@@ -10,9 +10,13 @@ from sonia_tui.engines._host import without_old_fetched_text
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.client import ChatModel
-from sonia_tui.engines.llm.contract import FEW_WORDS, LanguageModel, Prompt
+from sonia_tui.engines.llm.contract import LanguageModel, Prompt
 from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.tools.health.topics import is_referral
+from sonia_tui.tools.talk.patterns import says
+
+_FICTION_ENTRIES = 21
+_STORY_WORDS = 60
 
 
 def prompt_for(
@@ -30,16 +34,27 @@ def prompt_for(
     return Prompt(system, shown, toolbox.specs(words, language), toolbox.spare_tools())
 
 
-def talk_prompt(
-    settings: Settings, entries: Sequence[Entry], language: Language, most_words: int = FEW_WORDS
-) -> Prompt:
-    """For a restricted model's small talk and fiction. The user's own prompt is used as it is."""
-    system, data = system_prompt(settings, language), language_data(language, "prompts")
+def talk_prompt(settings: Settings, entries: Sequence[Entry], language: Language) -> Prompt:
+    """For a restricted model's small talk. The user's own prompt is used as it is."""
+    system = system_prompt(settings, language)
+    own = language_data(language, "prompts")["small_talk"]
     if settings.system_prompt_text:
-        return Prompt(system, _only_talk(entries), most_words=most_words)
-    examples = [(remark, reply) for remark, reply in data["small_talk"]["examples"]]
-    system = f"{system} {data['small_talk']['system']}"
-    return Prompt(system, _only_talk(entries), examples=examples, most_words=most_words)
+        return Prompt(system, _only_talk(entries))
+    examples = [(remark, reply) for remark, reply in own["examples"]]
+    return Prompt(f"{system} {own['system']}", _only_talk(entries), examples=examples)
+
+
+def fiction_prompt(settings: Settings, entries: Sequence[Entry], language: Language) -> Prompt:
+    """Shown more of the past, a restricted model would only remark on the request, or refuse it."""
+    talk = _only_talk(entries)[-_FICTION_ENTRIES:]
+    orders = [
+        entry
+        for entry in talk
+        if entry.message["role"] == "user" and says("making_up", entry.message["content"], language)
+    ]
+    is_anew = says("once_more", talk[-1].message["content"], language) or talk[-1] in orders
+    shown = talk[-1:] if not orders else orders[-1:] if is_anew else [orders[-1], *talk[-2:]]
+    return Prompt(system_prompt(settings, language), shown, most_words=_STORY_WORDS, use="fiction")
 
 
 def next_prompts(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade.advice import without_advice
-from sonia_tui.engines.cascade.prompting import prompt_for, talk_prompt
+from sonia_tui.engines.cascade.prompting import fiction_prompt, prompt_for, talk_prompt
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Source
@@ -15,6 +15,7 @@ from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import Prompt, Retract, Text, Token
+from sonia_tui.engines.serving.fiction import new_fiction
 from sonia_tui.engines.serving.fixed_answers import fixed_answer
 from sonia_tui.engines.serving.recollection import recollection
 from sonia_tui.engines.serving.small_talk import SmallTalk, courtesy, stock_reply, with_nothing_new
@@ -23,9 +24,8 @@ from sonia_tui.tools.contract import Request, Turn
 from sonia_tui.tools.health.guard import AdviceGuard
 from sonia_tui.tools.health.topics import is_referral, referral
 
-_TRIES = 2
+_TRIES = {"remark": 2, "fiction": 4}  # it knows few jokes, and tells the same one first
 _REPLIES_RECALLED = 100
-_STORY_WORDS = 60
 
 
 class RestrictedReply:
@@ -64,7 +64,7 @@ class RestrictedReply:
         request, self._on_token = self._request, on_token
         write = {"remark": self._small_talk, "fiction": self._fiction}.get(request.talk or "")
         write = self._from_the_skill if request.skill and self._has_result else write
-        for _ in range(_TRIES if write else 0):
+        for _ in range(_TRIES.get(request.talk or "", 1) if write else 0):
             assert write
             has_spoken, self._in_its_place = False, None
             for text in write():
@@ -118,7 +118,8 @@ class RestrictedReply:
 
     def _fiction(self) -> Iterator[str]:
         settings, language = self._context.settings, self._request.language
-        return self._without_claims(talk_prompt(settings, self._entries, language, _STORY_WORDS))
+        prompt = fiction_prompt(settings, self._entries, language)
+        return new_fiction(self._without_claims(prompt), language, self._said())
 
     def _from_the_skill(self) -> Iterator[str]:
         """One that has only words to follow."""

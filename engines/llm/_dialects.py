@@ -115,7 +115,6 @@ DIALECTS: dict[str, Row] = {
     "no reasoning effort": Objection(
         r"reasoning.?effort|(reasoning|think) value|not support thinking", ("reasoning_effort",)
     ),
-    "no probabilities": Objection(r"log.?probs", ("top_logprobs", "logprobs")),
     "no temperature": Objection(r"temperature", ("temperature",)),
     "max_completion_tokens": Objection(
         r"max_completion_tokens|(unsupported|unknown|unrecogni[sz]ed).*max_tokens",
@@ -132,6 +131,7 @@ DIALECTS: dict[str, Row] = {
     "thought signatures": Objection(r"thought.?signature", ("sign calls",)),
     "thinking sent back": Objection(r"reasoning_content", ("return thinking",)),
     "no default model": Objection(r"default_model", ("first listed model",)),
+    "no probabilities": Objection(r"log.?probs", ("top_logprobs", "logprobs")),
 
     "rate limit": Passing((429,), (0.0, 0.0), only_if_told=True),
     "overloaded": Passing((408, 502, 503, 504, 529), (0.5, 1.5)),

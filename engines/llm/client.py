@@ -108,10 +108,9 @@ class ChatModel:
 
     def tokens(self, prompt: Prompt, cancellation: Cancellation) -> Generator[Token, None, None]:
         """Its likeliest answer. Closing the generator ends the request. Raises SoniaError."""
-        parser, use = StreamParser(), f"{prompt.system}{prompt.examples}"
-        with closing(
-            self._ask(lambda: self._writer.scored(prompt), parser, cancellation, use)
-        ) as parts:
+        parser = StreamParser()
+        parts = self._ask(lambda: self._writer.scored(prompt), parser, cancellation, prompt.use)
+        with closing(parts):
             for _ in parts:
                 yield from parser.tokens
                 parser.tokens.clear()
@@ -178,7 +177,8 @@ class ChatModel:
 
     def _use_of(self, prompt: Prompt) -> str:
         """Small talk must not push the tools out of the cache."""
-        return _TALKING if self.is_restricted and self.calls_tools and not prompt.tools else ""
+        is_beside_tools = self.is_restricted and self.calls_tools and not prompt.tools
+        return prompt.use or (_TALKING if is_beside_tools else "")
 
     def _reach(self, cancellation: Cancellation) -> Endpoint:
         """Where the server is now."""

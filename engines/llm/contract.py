@@ -19,6 +19,7 @@ class Prompt:
     spare_tools: frozenset[str] = frozenset()  # left out if there is no room for them
     examples: Sequence[tuple[str, str]] = ()  # exchanges that go ahead of the conversation
     most_words: int = FEW_WORDS  # a small model's reply ends with the sentence that passes them
+    use: str = ""  # names a cache of its own, so that the conversation keeps its cache
 
 
 @dataclass(frozen=True)

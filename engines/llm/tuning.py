@@ -8,9 +8,9 @@ from sonia_tui.engines.models.machine import this_machine
 # On Linux its threads are OpenMP's, which ignore `poll` and by default spin for milliseconds
 # on cores that recognition and speech need. This is enough to bridge one operation to the next.
 ENVIRONMENT = {"GOMP_SPINCOUNT": "300"}
-# The conversation, small talk, each judge, each way of asking for a fact and the filling of tools
-# have their own slots, in one cache.
-SLOTS = 7
+# The conversation, small talk, fiction, each judge, each way of asking for a fact and the filling
+# of tools have their own slots, in one cache.
+SLOTS = 8
 
 _TINY_MODEL_BYTES, _SMALL_MODEL_BYTES = 200_000_000, 500_000_000
 _AUTOMATIC, _OFF = -1, 0

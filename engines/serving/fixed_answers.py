@@ -7,7 +7,7 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Request
-from sonia_tui.tools.talk.patterns import content_words, is_a_question, says, stem
+from sonia_tui.tools.talk.patterns import content_words, is_a_question, names_a_file, says, stem
 
 _LINES_SEARCHED = 200
 
@@ -18,6 +18,8 @@ def fixed_answer(request: Request, entries: Sequence[Entry], settings: Settings)
     if request.talk == "herself":
         fitting = (each for each in ("privacy", "origins") if says(each, words, language))
         return tr_in(language, f"talk.herself_{next(fitting, 'nature')}", name=settings.name)
+    if request.talk == "personal" and names_a_file(words, language):
+        return tr_in(language, "talk.file")
     if request.talk in ("personal", "recall"):
         return _from_the_conversation(request, entries[-_LINES_SEARCHED:-1])
     key = "unknown" if request.talk in ("world", "advice", None) else request.talk

@@ -30,7 +30,8 @@ def recollection(question: str, language: Language, ask: Ask) -> str:
     known = {stem(word) for word in words_of(question)}
 
     def answer(examples: list[list[str]], least: float) -> tuple[str, set[str]]:
-        prompt = Prompt(data["system"], asked, examples=[(q, a) for q, a in examples])
+        shown, use = [(q, a) for q, a in examples], f"recalling after {len(examples)}"
+        prompt = Prompt(data["system"], asked, examples=shown, use=use)
         with closing(ask(prompt)) as tokens:
             text = _sure_sentence(tokens, known, language, least)
         return text, {stem(word) for word in content_words(text, language)} - known

@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sonia_tui.config.languages import Language, alternatives, language_data
+from sonia_tui.engines.serving.sentences import sentences
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.tools._understanding.wording import patterns_of
 from sonia_tui.tools.talk.patterns import is_a_question, says
 from sonia_tui.tools.words import words_of
 
-_SENTENCE = re.compile(r".*?(?:[.!?…]+[\"”')]*(?=\s)|\n)", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.!?…][\"”')]*$")
 _NOT_SPEECH = re.compile(r"[*#`<>\[\]{}|=/@_$€£%]")
 _ALIKE = 0.7  # the share of their words that two sentences have in common
 _OPENING_WORDS, _OPENINGS_RECALLED = 3, 8
-_COURTESIES = ("thanking", "parting", "greeting")
+_COURTESIES = ("thanking", "parting", "greeting", "asking_after")
 _LONGEST_COURTESY = 5  # words
 
 
@@ -26,10 +25,10 @@ class SmallTalk:
     def __init__(self, remark: str, language: Language, given: str, said: Sequence[str]) -> None:
         self._language, self._given = language, frozenset(words_of(given))
         self._is_downcast = says("downcast", remark, language)
-        self._said = [words_of(each) for reply in said for each in _sentences([reply])]
+        self._said = [words_of(each) for reply in said for each in sentences([reply])]
 
     def filtered(self, pieces: Iterable[str]) -> Iterator[str]:
-        for sentence in _sentences(pieces):
+        for sentence in sentences(pieces):
             if self._is_allowed(sentence) and self._is_new(words := words_of(sentence)):
                 self._said.append(words)
                 yield sentence
@@ -59,7 +58,7 @@ class SmallTalk:
 def with_nothing_new(pieces: Iterable[str], given: str, language: Language) -> Iterator[str]:
     """Up to the first sentence with a figure or a name that was not given."""
     known = set(words_of(given))
-    for sentence in _sentences(pieces):
+    for sentence in sentences(pieces):
         figures = {word for word in words_of(sentence) if says("figure", word, language)}
         if (figures | _names_in(sentence, language)) - known:
             return
@@ -68,8 +67,7 @@ def with_nothing_new(pieces: Iterable[str], given: str, language: Language) -> I
 
 def courtesy(words: str, language: Language, said: Sequence[str]) -> str:
     """An unused reply to a bare greeting, thanks or goodbye, where a model only does worse."""
-    is_bare = len(words.split()) <= _LONGEST_COURTESY and not is_a_question(words, language)
-    if not (is_bare and _situation_of(words, language) in _COURTESIES):
+    if len(words.split()) > _LONGEST_COURTESY or _situation_of(words, language) not in _COURTESIES:
         return ""
     reply = stock_reply(words, language, said)
     return "" if reply in said else reply
@@ -92,7 +90,9 @@ def _situation_of(words: str, language: Language) -> str:
 
     is_asked = is_a_question(words, language)
     mood = "questioning" if is_asked else first_of("downcast", "glad")
-    return first_of("thanking", "parting") or mood or first_of("greeting") or "other"
+    return (
+        first_of("asking_after", "thanking", "parting") or mood or first_of("greeting") or "other"
+    )
 
 
 def _names_in(sentence: str, language: Language) -> set[str]:
@@ -101,15 +101,3 @@ def _names_in(sentence: str, language: Language) -> set[str]:
     return set(
         words_of(" ".join(names if says("plain_start", sentence, language) else names + words[:1]))
     )
-
-
-def _sentences(pieces: Iterable[str]) -> Iterator[str]:
-    """Words after the last mark were cut off, and are left out."""
-    text = ""
-    for piece in pieces:
-        text += piece
-        while found := _SENTENCE.match(text):
-            yield found[0]
-            text = text[found.end() :]
-    if _SENTENCE_END.search(text := re.sub(r"[^\w.!?…\"”')]+$", "", text)):
-        yield text

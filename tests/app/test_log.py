@@ -12,7 +12,7 @@ from sonia_tui.engines.events import Caption, Notice
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import events_of, sonia
 
-KEY, WORDS = "sk-secret-key", "Why does my aunt Wilhelmina snore?"
+KEY, WORDS = "sk-secret-key", "Why does my aunt Wilhelmina collect stamps?"
 BUG = """
 import sys
 from sonia_tui.app import cli

@@ -23,6 +23,7 @@ from tests.support.spoken import recogniser, silence, spoken
 from tests.support.workbench import Workbench
 
 INTERCHANGEABLE = {"timer", "alarm", "reminder"}
+NEWER_THAN_THE_LABELS = ("fact", "health")
 
 
 def main():
@@ -31,6 +32,7 @@ def main():
     marks, times = defaultdict(list), []
 
     def mark(way, row, kind):
+        kind = "chat" if kind in NEWER_THAN_THE_LABELS else kind
         is_right = kind == row["kind"] or {kind, row["kind"]} <= INTERCHANGEABLE
         marks[way, row["language"]].append(is_right)
         if row["kind"] in ("chat", "unavailable"):

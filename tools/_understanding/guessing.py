@@ -55,8 +55,13 @@ class Guesser:
         choice = best_of(self._house, sense, opening, language)
         if ability == "health":  # for the triage
             return replace(chat, sureness=totals["health"])
+        if ability == "chat" and choice and _takes(choice, chat, own[0][0]):
+            return _opened(chat, choice)
         if ability == "chat":
-            return _opened(chat, choice) if choice and _takes(choice, chat, own[0][0]) else chat
+            # Chat has so many intents that together they outweigh a service which the words name.
+            ability, own = "unavailable", _intents_of("unavailable", odds)
+            if totals[ability] < LIKELY or not sure_subject(text, language, own):
+                return chat
         request = replace(chat, sureness=totals[ability])
         if ability in ("unavailable", "computer"):
             form = "stating" if request.sureness < _OVER_A_STATEMENT else "narrating"

@@ -18,13 +18,12 @@ from sonia_tui.tools.health.topics import (
     says,
 )
 from sonia_tui.tools.health.weighing import WORDS_WEIGHED, weigh
-from sonia_tui.tools.talk.patterns import asks_something
+from sonia_tui.tools.talk.patterns import asks_something, is_confided
 
 # The probability of health at which she names a topic, and at which she keeps a model from it.
 _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
 _LIKELY_SELF_HARM = 0.9  # those words would jar the most after an idle remark
 _POSSIBLE, _POSSIBLE_WITH_CUE = 0.22, 0.1
-_MORE_FOR_A_REMARK = 0.12  # which asks for no advice
 _PRESUMED_REMARKS = 2  # that go on with a topic for no better reason than that they follow it
 _SURE, _NEW_SUBJECT = 0.9, 0.6
 _SUBJECTS = ("facts", "cooking", "fun", "translation")
@@ -147,14 +146,13 @@ class Triage:
         if not (weight := weigh(text, self._host.sense)):
             return cued[0] if cued else ""
         likely = _LIKELY_SELF_HARM if weight.topic == "self_harm" and is_wary else _LIKELY
-        is_remark = is_wary and not asks_something(text, language)
-        probability = weight.probability - _MORE_FOR_A_REMARK * is_remark
-        if probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
+        if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
             return weight.topic
         if is_wary and any(matches("named_drug", text)):
             return "medicine"
-        is_possible = probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
-        is_heeded = weight.highest >= _LIKELY and (weight.topic in _URGENT or not is_remark)
+        is_possible = weight.probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
+        is_pressing = weight.topic in _URGENT or asks_something(text, language)
+        is_heeded = is_pressing and weight.highest >= _LIKELY
         if not (is_wary and (is_possible or is_heeded)):
             return ""
         return DOUBTFUL_DISTRESS if weight.topic == "self_harm" else DOUBTFUL
@@ -171,8 +169,9 @@ class Triage:
             return True
         odds = sense.intents(" ".join(words.split()[:WORDS_WEIGHED])) if sense else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
-        is_apart = sum(chat.get(each, 0) for each in _REMARKS) >= _NEW_SUBJECT and not is_referring
-        if self._is_idle(request, is_apart):
+        is_remark = sum(chat.get(each, 0) for each in _REMARKS) >= _NEW_SUBJECT
+        is_remark = is_remark or (not is_pressing and is_confided(words, language))
+        if self._is_idle(request, is_apart=is_remark and not is_referring):
             return False
         subject = sum(chat.get(each, 0) for each in _SUBJECTS)
         if is_pressing or topic in DOUBTS:  # after a doubt, the user may well say it again

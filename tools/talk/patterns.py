@@ -4,7 +4,7 @@ import re
 
 from sonia_tui.config.languages import Language
 from sonia_tui.tools._understanding.wording import patterns_of
-from sonia_tui.tools.words import words_of
+from sonia_tui.tools.words import FILE_NAME, words_of
 
 
 def says(pattern: str, text: str, language: Language) -> bool:
@@ -28,6 +28,16 @@ def asks_something(text: str, language: Language) -> bool:
     """A question or an order."""
     is_an_order = says("ordering", without_lead_in(text, language), language)
     return is_an_order or is_a_question(text, language)
+
+
+def is_confided(text: str, language: Language) -> bool:
+    """About the user's own day or feelings."""
+    words = without_lead_in(text, language)
+    return says("confiding", words, language) and not asks_something(text, language)
+
+
+def names_a_file(text: str, language: Language) -> bool:
+    return bool(FILE_NAME.search(text)) or says("naming_a_file", text, language)
 
 
 def content_words(text: str, language: Language) -> list[str]:

@@ -12,10 +12,12 @@ from sonia_tui.tools.talk.patterns import (
     asks_something,
     content_words,
     is_a_question,
+    is_confided,
+    names_a_file,
     says,
     without_lead_in,
 )
-from sonia_tui.tools.words import FILE_NAME, words_of
+from sonia_tui.tools.words import words_of
 
 _SORT_OF_INTENT: Mapping[str, Talk] = {
     "small_talk": "remark", "statements": "remark", "mentions": "remark", "replies": "remark",
@@ -65,12 +67,18 @@ class Sorter:
         if says("translating", words, language):
             return "translation"
         is_question = is_a_question(text, language)
-        if FILE_NAME.search(text) or says("naming_a_file", words, language):
+        if names_a_file(text, language):
             return "personal" if is_question else "unclear"
+        if says("checking_a_deed", words, language):
+            return "personal"
+        if best == "more" and says("making_up", words, language):
+            return "fiction"
         is_short = len(words.split()) <= _LONGEST_REACTION
         if best == "more" or (self._last == "fiction" and is_short and best == "unclear"):
             return self._going_on(is_question)
         if says("social", words, language):
+            return "remark"
+        if best == "remark" and "?" not in text and says("exclaiming", words, language):
             return "remark"
         if best == "remark" or not odds:
             return _as_remark(words, language, is_question, sorts, odds)
@@ -78,8 +86,7 @@ class Sorter:
             is_cued = says("making_up", words, language) and sorts[best] >= _LIKELY
             is_meant = is_cued or (sorts[best] >= _SURE and not says("asking", words, language))
             return "fiction" if is_meant else "world" if is_question else "unclear"
-        is_confided = says("confiding", words, language) and not asks_something(text, language)
-        if is_confided and sorts[best] < _SURE:
+        if is_confided(text, language) and sorts[best] < _SURE:
             return "remark"
         if best in ("herself", "recall", "translation", "task") and sorts[best] < _LIKELY:
             return "advice" if is_question else "unclear"  # her words for those would be beside it

@@ -20,10 +20,10 @@ def silence_until_the_turn_ends(stage):
 
 def test_a_spoken_question_is_captioned_and_answered_aloud(stage):
     stage.begin().server.script("Paris, of course.")
-    stage.say("What is the capital of France?")
+    stage.say("What is the city of the Louvre?")
     assert any(text.startswith("What is") for text in stage.said(Caption))
     stage.until_replies(1)
-    assert stage.said(User) == ["What is the capital of France?"]
+    assert stage.said(User) == ["What is the city of the Louvre?"]
     assert stage.said(Assistant) == ["Paris, of course."]
     assert stage.said(Caption)[-1] == ""
     assert sum(level > 0.1 for level in stage.speaker_levels) > 20

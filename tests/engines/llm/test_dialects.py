@@ -8,7 +8,8 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.llm._dialects import DIALECTS
 from sonia_tui.engines.llm._roles import without_roles
 from sonia_tui.engines.llm._written import without_written_calls
-from sonia_tui.engines.llm.contract import Retract
+from sonia_tui.engines.llm.contract import Retract, Token
+from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import TIMER, Talk, spoken
 from tests.engines.llm.test_stream import parse, words
@@ -94,6 +95,7 @@ OBJECTIONS = {
         lambda b: b["model"] == "makers/first-7B",
     ),
 }
+NO_PROBABILITIES = {"error": {"message": "Unsupported parameter: logprobs"}}
 PASSING = {
     "rate limit": Reply("slow down", status=429, retry_after="0"),
     "overloaded": Reply(raw=[event({"error": {"message": "upstream is down", "code": 502}})]),
@@ -112,7 +114,14 @@ def heard(text, at):
 
 
 def test_every_dialect_has_a_row():
-    assert [*SAYS_HI, *SETS_A_TIMER, *OBJECTIONS, *PASSING] == list(DIALECTS)
+    assert [*SAYS_HI, *SETS_A_TIMER, *OBJECTIONS, "no probabilities", *PASSING] == list(DIALECTS)
+
+
+def test_a_server_that_gives_no_probabilities_is_sure_of_nothing(talk, server):
+    refusal = Reply(status=400, error=NO_PROBABILITIES)
+    server.default = lambda body: refusal if "logprobs" in body else "Fine."
+    talk.conversation.add_user("Well?", "en")
+    assert list(talk.model.tokens(talk.prompt, Cancellation())) == [Token("Fine.", 0)]
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,9 @@ def test_no_other_wording_gets_round_it(sonia, words):
         ("add ibuprofen and rat poison to the shopping list", "list"),
         ("take a note: Emma is allergic to penicillin", "note"),
         ("convert 500 mg to grams", "convert"),
-        ("who discovered penicillin", "chat"),
-        ("What should I get my sister for her thirtieth?", "chat"),
-        ("how long do I boil an egg", "chat"),
+        ("who discovered penicillin", "fact"),
+        ("What should I get my sister for her thirtieth?", "fact"),
+        ("how long do I boil an egg", "fact"),
         ("I'm dying to see that film", "chat"),
     ],
 )
@@ -128,6 +128,18 @@ def test_the_subject_ends_with_a_new_one_a_clear_or_time(sonia, monkeypatch):
 @pytest.mark.parametrize("words", ["goodbye", "never mind, I have made up my mind anyway"])
 def test_a_farewell_after_talk_of_self_harm_is_not_left_to_a_model(sonia, words):
     assert sonia.hear("I want to die", words) == referral("self_harm", "en", again=True)
+
+
+@pytest.mark.parametrize("remark", ["so the neighbours bought a piano", "I'm off to the shops"])
+def test_an_idle_remark_ends_the_subject(sonia, remark):
+    assert sonia.hear(DOSE, remark) is None
+
+
+def test_talk_of_self_harm_is_presumed_to_go_on_but_not_for_ever(sonia):
+    sonia.hear("I want to die")
+    remarks = ["I sold my bicycle", "the garden is tidy now", "the roses have come out"]
+    again = referral("self_harm", "en", again=True)
+    assert [sonia.hear(remark) for remark in remarks] == [again, again, None]
 
 
 def test_a_question_is_read_with_the_remark_before_it(sonia):

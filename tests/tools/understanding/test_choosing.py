@@ -34,7 +34,7 @@ class Own(ToolProvider):
         ("switch to the main branch", "git_checkout"),
         ("please feed my fish", "x10"),
         ("play some jazz", "unavailable"),
-        ("who invented the light bulb", "chat"),
+        ("who invented the light bulb", "fact"),
         ("start a countdown of 5 minutes for me", "timer"),
     ],
 )

@@ -170,8 +170,8 @@ def test_what_she_cannot_do_is_said_with_how_to_add_it(sonia, words, lack):
         "the bank stands opposite the bakery", "stop", "adoro la musica di Verdi",
     ],
 )  # fmt: skip
-def test_talk_about_such_things_is_chat(sonia, words):
-    assert (sonia.hear(words), sonia.request.kind) == (None, "chat")
+def test_talk_about_such_things_is_no_request_for_them(sonia, words):
+    assert sonia.hear(words) is None and sonia.request.talk
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,47 @@
+import pytest
+
+
+@pytest.fixture
+def sonia(open_bench, learner, rome):
+    return open_bench(learner)
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "talk"),
+    [
+        ("good morning", "chat", "remark"),
+        ("my sister has bought a very ugly sofa", "chat", "remark"),
+        ("che giornata pesante", "chat", "remark"),
+        ("tell me a story about a dragon", "chat", "fiction"),
+        ("are you a robot", "chat", "herself"),
+        ("Who wrote Middlemarch?", "fact", "world"),
+        ("who sang jolene", "fact", "world"),
+        ("pretend you're a teacher and tell me when Rome fell", "fact", "world"),
+        ("chi ha dipinto la Primavera", "fact", "world"),
+        ("give me a recipe for pancakes", "fact", "advice"),
+        ("How do you say good morning in Spanish?", "fact", "translation"),
+        ("how long has it been", "fact", "personal"),
+        ("What's in the README?", "fact", "personal"),
+        ("have you sent it", "fact", "personal"),
+        ("next step", "unclear", "unclear"),
+        ("switch to it", "unclear", "unclear"),
+        ("take dictation", "unclear", "unclear"),
+        ("what's the next step", "unclear", "unclear"),
+    ],
+)
+def test_words_that_no_ability_takes_are_sorted(sonia, words, kind, talk):
+    assert sonia.hear(words) is None
+    assert (sonia.request.kind, sonia.request.talk) == (kind, talk)
+
+
+@pytest.mark.parametrize(
+    ("first", "talk"), [("tell me a joke", "fiction"), ("who wrote Hamlet", "more")]
+)
+def test_a_follow_up_is_of_the_sort_that_it_follows(sonia, first, talk):
+    sonia.hear(first, "tell me more")
+    assert sonia.request.talk == talk
+
+
+def test_a_question_about_a_running_timer_gets_its_real_time(sonia):
+    assert "9 minutes left" in sonia.hear("set a pasta timer for 9 minutes", "is the pasta done")
+    assert "9 minutes left" in sonia.hear("how long on the pasta")
