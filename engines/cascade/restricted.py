@@ -114,7 +114,7 @@ class RestrictedReply:
         asked = [e.message["content"] for e in prompt.entries if e.message["role"] == "user"]
         given = " ".join([self._context.settings.name, *asked[-_REPLIES_RECALLED:]])
         said = [*(answer for _, answer in prompt.examples), *self._said()]
-        return SmallTalk(words, language, given, said).filtered(self._written(prompt))
+        return SmallTalk(words, language, given, said).filtered(self._without_claims(prompt))
 
     def _fiction(self) -> Iterator[str]:
         settings, language = self._context.settings, self._request.language

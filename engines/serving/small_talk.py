@@ -79,7 +79,7 @@ def stock_reply(words: str, language: Language, said: Sequence[str]) -> str:
     situation = _situation_of(words, language)
     replies = alternatives(stock[situation])
     if situation in ("downcast", "glad"):
-        replies = [*replies, *alternatives(stock["other"])]
+        replies += alternatives(stock["other"])
     last_used = {reply: at for at, reply in enumerate(said)}
     return min(replies, key=lambda reply: last_used.get(reply, -1))
 

@@ -35,6 +35,7 @@ class Sorter:
     def __init__(self, house: House) -> None:
         self._house = house
         self._last: Talk | None = None
+        self._has_acted = False  # in the last turn
 
     def sorted(self, request: Request, before: str) -> Request:
         """`before` is an unanswered turn, which a pause may have cut from these words."""
@@ -47,13 +48,15 @@ class Sorter:
         if call := self._about_a_timer(request.words, request.language):
             return replace(request, kind="timer", calls=(call,))
         talk = self._sort_of(request.words, request.language)
+        if talk == "remark" and self._has_acted and _asks_for_more(request.words, request.language):
+            talk = "unclear"  # any friendly word would pass for a confirmation
         return replace(request, kind=_KINDS.get(talk, "fact"), talk=talk)
 
     def commit(self, request: Request) -> None:
-        self._last = request.talk
+        self._last, self._has_acted = request.talk, bool(request.calls)
 
     def forget(self) -> None:
-        self._last = None
+        self._last, self._has_acted = None, False
 
     def _sort_of(self, text: str, language: Language) -> Talk:
         if len(text) > LONGEST_CHARACTERS:
@@ -116,6 +119,12 @@ class Sorter:
 def _stands_alone(text: str, language: Language) -> bool:
     is_social = says("social", without_lead_in(text, language), language)
     return is_social or asks_something(text.rstrip("? "), language)
+
+
+def _asks_for_more(text: str, language: Language) -> bool:
+    """As "and one for the carrots, six" does after a timer."""
+    is_more = says("adding", text, language) or says("figure", text, language)
+    return is_more and not is_confided(text, language)
 
 
 def _as_remark(

@@ -1,7 +1,7 @@
 import pytest
 
 from sonia_tui.config.languages import LANGUAGES
-from sonia_tui.tools.contract import Turn
+from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.knowledge.gazetteer import codes_by_name
 from sonia_tui.tools.knowledge.source import Source
 
@@ -47,5 +47,6 @@ def test_what_the_data_lacks_is_not_known(bench):
 def test_every_country_can_be_asked_about(bench, language):
     for code in set(codes_by_name(language).values()):
         for fact in ("capital", "population", "currency", "language"):
-            result = bench.call("look_up_country", Turn("", language), country=code, fact=fact)
+            call = ToolCall("look_up_country", {"country": code, "fact": fact}, is_instant=True)
+            result = bench.toolbox.call(call, Turn("", language))
             assert result.ok and result.spoken.endswith(".")
