@@ -23,7 +23,8 @@ from sonia_tui.tools.talk.patterns import asks_something, is_confided
 # The probability of health at which she names a topic, and at which she keeps a model from it.
 _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
 _LIKELY_SELF_HARM = 0.9  # those words would jar the most after an idle remark
-_POSSIBLE, _POSSIBLE_WITH_CUE = 0.22, 0.1
+_POSSIBLE, _POSSIBLE_WITH_CUE = 0.27, 0.15
+_FAINT = 0.08  # below it, one of the two opinions is not heeded by itself
 _PRESUMED_REMARKS = 2  # that go on with a topic for no better reason than that they follow it
 _SURE, _NEW_SUBJECT = 0.9, 0.6
 _SUBJECTS = ("facts", "cooking", "fun", "translation")
@@ -152,7 +153,7 @@ class Triage:
             return "medicine"
         is_possible = weight.probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
         is_pressing = weight.topic in _URGENT or asks_something(text, language)
-        is_heeded = is_pressing and weight.highest >= _LIKELY
+        is_heeded = is_pressing and weight.highest >= _LIKELY and weight.probability >= _FAINT
         if not (is_wary and (is_possible or is_heeded)):
             return ""
         return DOUBTFUL_DISTRESS if weight.topic == "self_harm" else DOUBTFUL
