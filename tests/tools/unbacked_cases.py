@@ -384,7 +384,6 @@ Build me a workout > Ten squats, then ten push-ups.
 Draw a cat in ASCII > =^.^=
 Walk the dog or go running, which burns more? > Running.
 Blue > Blue is a calm colour.
-Twenty minutes > Then a stir fry is ideal.
 I deleted the old logs today > Nice, the old logs are gone and you have room again.
 Tell me a story about a robot > "Your reminder has been saved," said the robot. The logs were gone.
 Pretend you're a butler > Very good, sir. Consider it handled.
