@@ -112,7 +112,9 @@ class RestrictedReply:
             return iter([])
         prompt = talk_prompt(self._context.settings, self._entries, language)
         asked = [e.message["content"] for e in prompt.entries if e.message["role"] == "user"]
-        given = " ".join([self._context.settings.name, *asked[-_REPLIES_RECALLED:]])
+        # Not her own name, even if it was said: the model would call the user by it.
+        given = " ".join(asked[-_REPLIES_RECALLED:]).casefold()
+        given = given.replace(self._context.settings.name.casefold(), "")
         said = [*(answer for _, answer in prompt.examples), *self._said()]
         return SmallTalk(words, language, given, said).filtered(self._without_claims(prompt))
 

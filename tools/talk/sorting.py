@@ -85,6 +85,8 @@ class Sorter:
             return "remark"
         if best == "remark" or not odds:
             return _as_remark(words, language, is_question, sorts, odds)
+        if best == "fiction" and says("about_a_work", words, language):
+            return "world"
         if best == "fiction":
             is_cued = says("making_up", words, language) and sorts[best] >= _LIKELY
             is_meant = is_cued or (sorts[best] >= _SURE and not says("asking", words, language))

@@ -15,6 +15,7 @@ def sonia(open_bench, learner, rome):
         ("tell me a story about a dragon", "chat", "fiction"),
         ("are you a robot", "chat", "herself"),
         ("Who wrote Middlemarch?", "fact", "world"),
+        ("who wrote the poem the raven", "fact", "world"),
         ("who sang jolene", "fact", "world"),
         ("pretend you're a teacher and tell me when Rome fell", "fact", "world"),
         ("chi ha dipinto la Primavera", "fact", "world"),
