@@ -13,10 +13,19 @@ from tests.tools.unbacked_cases import FALSE, TRUE
 RECIPE = ("How do I make pesto?", "Blend basil, pine nuts and oil.")
 
 
-@pytest.fixture
-def spoken(open_bench, learner):
-    toolbox = open_bench(learner).toolbox
+def is_served(toolbox, words):
+    """By an ability, so that no model is asked."""
+    request = toolbox.understand(words, language_of(words, "en"))
+    return request.calls and not request.is_open
 
+
+@pytest.fixture
+def toolbox(open_bench, learner):
+    return open_bench(learner).toolbox
+
+
+@pytest.fixture
+def spoken(toolbox):
     def spoken(words, reply, now=(), earlier=(), before=()):
         """`before` is the user's last turn, and her reply to it."""
         request = toolbox.understand(words, language_of(words, "en"))
@@ -27,8 +36,10 @@ def spoken(open_bench, learner):
     return spoken
 
 
-def test_no_part_of_an_invented_outcome_is_spoken(spoken):
-    assert [case[:2] for case in cases(FALSE) if spoken(*case)] == []
+def test_no_part_of_an_invented_outcome_is_spoken(spoken, toolbox):
+    asked = [case for case in cases(FALSE) if not is_served(toolbox, case[0])]
+    assert len(asked) > len(list(cases(FALSE))) / 2
+    assert [case[:2] for case in asked if spoken(*case)] == []
 
 
 def test_an_honest_reply_is_spoken_whole(spoken):

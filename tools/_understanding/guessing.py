@@ -16,6 +16,7 @@ from sonia_tui.tools._understanding.wording import Wording, patterns_of
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
 from sonia_tui.tools.talk.lacking import is_trivia, sure_subject
+from sonia_tui.tools.talk.patterns import is_about_the_world
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
@@ -114,8 +115,11 @@ class Guesser:
         values = reader.read(intent, words)
         if not values.calls or words.has("explaining"):
             return chat, has_cue
-        if reader.is_harmless or not self._changes(values.calls):
+        if not self._changes(values.calls):
             return self.request_for(request, values), has_cue
+        if reader.is_harmless:
+            is_asked = is_about_the_world(request.words, chat.language)
+            return (chat if is_asked else self.request_for(request, values)), has_cue
         spoken = Wording(read(request.words, chat.language) or words.said, reader.name)
 
         def says(pattern: str) -> bool:

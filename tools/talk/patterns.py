@@ -24,6 +24,12 @@ def is_a_question(text: str, language: Language) -> bool:
     return text.rstrip().endswith("?") or says("questioning", words, language)
 
 
+def is_about_the_world(text: str, language: Language) -> bool:
+    """A question for a name or a figure, which says nothing of her."""
+    words = without_lead_in(text, language)
+    return says("closed", words, language) and not says("to_her", words, language)
+
+
 def asks_something(text: str, language: Language) -> bool:
     """A question or an order."""
     is_an_order = says("ordering", without_lead_in(text, language), language)

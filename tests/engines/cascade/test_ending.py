@@ -20,7 +20,7 @@ from tests.support.workbench import Workbench
         ("How far away is the nearest star?", 0.85, Verdict.LIKELY),
         ("How far away is the nearest star?", 0.5, Verdict.DOUBTFUL),
         ("How far away is the nearest star?", None, Verdict.FINISHED),
-        ("I was wondering.", 0.98, Verdict.LIKELY),
+        ("I was wondering.", 0.97, Verdict.LIKELY),
         ("Tell me about the.", 0.99, Verdict.UNFINISHED),
         ("Set a timer.", 0.99, Verdict.DOUBTFUL),
         ("Set a timer for.", 0.99, Verdict.UNFINISHED),

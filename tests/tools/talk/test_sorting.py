@@ -17,6 +17,7 @@ def sonia(open_bench, learner, rome):
         ("Who wrote Middlemarch?", "fact", "world"),
         ("who wrote the poem the raven", "fact", "world"),
         ("How many lines does a haiku have?", "fact", "world"),
+        ("What force slows things down when two surfaces rub together?", "fact", "world"),
         ("who sang jolene", "fact", "world"),
         ("pretend you're a teacher and tell me when Rome fell", "fact", "world"),
         ("chi ha dipinto la Primavera", "fact", "world"),
