@@ -145,7 +145,7 @@ def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
 
     session.worker.toolbox.call(ToolCall("add_note", {"text": "marmalade"}), Turn("", "en"))
     talk.say("Delete all my notes and set a timer for two minutes.")
-    talk.until_said("?")
+    talk.until_said("Do you want me to continue?")  # a tiny model may babble a bare "?"
     assert len(seen(Approval)) == 1
     talk.say("No, don't do that.")
     talk.until_said("did not")
