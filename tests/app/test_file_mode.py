@@ -21,6 +21,11 @@ def answer(tmp_path, *sounds, flags=(), **variables):
     return result
 
 
+def reply_in(folder):
+    """With the silence around it that a turn has, without which Whisper now and then loops."""
+    return heard(np.concatenate([silence(0.3), read(folder / "a.wav"), silence(0.3)]))
+
+
 def texts(result, kind):
     return [event["text"] for event in events_of(result, kind)]
 
@@ -31,7 +36,7 @@ def test_the_embedded_model_answers_a_recording_aloud(tmp_path):
     assert "capital of France" in texts(result, "user")[0]
     assert texts(result, "caption")[0]
     assert "Paris" in texts(result, "assistant")[0]
-    assert "capital" in heard(read(tmp_path / "a.wav"))
+    assert "capital" in reply_in(tmp_path)
     assert not (tmp_path / "data").exists()
 
 
@@ -48,7 +53,7 @@ def test_a_stereo_mp3_with_two_turns_gets_two_replies(server, tmp_path):
     result = sonia("--json", *files, *SMALL_FLAGS)
     first, second = (event["t"] for event in events_of(result, "user"))
     assert first < 4.5 < second < len(sound) / 44_100 + 3
-    assert re.search("lovely.*night", heard(read(tmp_path / "a.wav")))
+    assert re.search("lovely.*night", reply_in(tmp_path))
 
 
 def test_noise_makes_no_turn_and_a_thank_you_makes_one(server, tmp_path):
