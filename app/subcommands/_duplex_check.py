@@ -30,7 +30,8 @@ from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.tools.secrets import without_secrets
 from sonia_tui.tools.words import words_of
 
-_QUESTION, _ANSWER = "What is the capital of France?", "paris"
+# One that no ability answers, since her fixed words would pass for the model's.
+_QUESTION, _ANSWER = "Which city has the Eiffel Tower?", "paris"
 _PACKAGES = ("sonia-tui", "mlx", "mlx-audio")
 _SHOWN_CHARACTERS = 200
 _SHARED_WORDS = 0.5

@@ -114,7 +114,7 @@ def test_an_opaque_command_runs_after_the_word_on_the_screen_and_not_after_a_yes
         clip(f"Confirm {shown[1]}.").rename(tmp_path / "word.wav")
 
     server.script(Reply(calls=[("run_command", {"command": "echo $HOME"})]), "That is your home.")
-    said = [clip("Surprise me, please."), clip("Yes, please."), tmp_path / "word.wav"]
+    said = [clip("Where is my home folder?"), clip("Yes, please."), tmp_path / "word.wav"]
     with ThreadPoolExecutor() as pool:
         pool.submit(read_the_screen)
         report = talk(said, "--echo", -10)

@@ -19,7 +19,7 @@ from tests.support.spoken import SMALL, heard, spoken
 
 need_mlx()
 
-ANSWER = "The capital of France is Paris."
+ANSWER = "The tower stands in Paris."
 
 
 def marks(report):
