@@ -70,6 +70,9 @@ def _sure_sentence(
     for token in tokens:
         if re.search(r"\w{3}[.!][\"”]?$", text) and token.text[:1].isspace():
             break
+        if text.endswith(",") and says("aside", token.text, language):
+            text = f"{text[:-1]}."  # what it adds unasked is where it errs
+            break
         text, odds = text + token.text, odds + [token.probability] * len(token.text)
         if has_doubt(re.sub(r"[^\W_]+$", "", text)):
             return ""

@@ -24,6 +24,11 @@ def test_an_answer_that_is_sure_and_given_twice_is_believed():
     assert recollection(HAMLET, "en", Model(f"{BARD} He was Dutch.", "~Shakespeare.")) == BARD
 
 
+def test_an_aside_after_the_answer_is_left_out():
+    model = Model("Hamlet was written by Shakespeare, ~which ~took ~years.", BARD)
+    assert recollection(HAMLET, "en", model) == "Hamlet was written by Shakespeare."
+
+
 def test_doubt_about_words_that_add_nothing_is_no_matter():
     assert recollection(HAMLET, "en", Model("~Hamlet ~was written ~by Shakespeare.", BARD)) == BARD
 
