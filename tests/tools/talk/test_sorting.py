@@ -18,6 +18,7 @@ def sonia(open_bench, learner, rome):
         ("who wrote the poem the raven", "fact", "world"),
         ("How many lines does a haiku have?", "fact", "world"),
         ("What force slows things down when two surfaces rub together?", "fact", "world"),
+        ("remind me what the formula for water is", "fact", "world"),
         ("who sang jolene", "fact", "world"),
         ("pretend you're a teacher and tell me when Rome fell", "fact", "world"),
         ("chi ha dipinto la Primavera", "fact", "world"),
@@ -35,6 +36,11 @@ def sonia(open_bench, learner, rome):
 def test_words_that_no_ability_takes_are_sorted(sonia, words, kind, talk):
     assert sonia.hear(words) is None
     assert (sonia.request.kind, sonia.request.talk) == (kind, talk)
+
+
+def test_a_question_about_lists_in_general_reads_none_of_the_user_s(sonia):
+    assert sonia.hear("Which punctuation mark usually introduces a list?") is None
+    assert sonia.hear("do I have a list") == "You have no lists."
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,11 @@ class Lists(Reader):
     name = "lists"
 
     def read(self, intent: str, words: Wording) -> Reading:
+        where, name = _list_in(words)
+        if words.has("any_list_at_all") and words.has("question") and not name:
+            return Reading(())
         if intent == "name_lists":
             return reading("read_list", all=True)
-        where, name = _list_in(words)
         if intent == "read_list" and words.has("lacking") and not words.has("question"):
             intent = "add_to_list"
         if intent == "read_list":
