@@ -26,6 +26,7 @@ from sonia_tui.tools._understanding.shortlist import Shortlist
 from sonia_tui.tools.approval.desk import ApprovalDesk
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.builtin.defining import failed
+from sonia_tui.tools.builtin.notes import Notes
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Announcement,
@@ -273,6 +274,10 @@ class Toolbox:
     def lists(self, language: Language) -> Mapping[str, Sequence[str]]:
         """The items of each of the user's lists, by its name. Reads the disk."""
         return next(each for each in self._providers if isinstance(each, Lists)).shown(language)
+
+    def notes(self) -> Sequence[str]:
+        """Reads the disk."""
+        return next(each for each in self._providers if isinstance(each, Notes)).saved
 
     def erase_list_undo(self) -> None:
         """From the disk, with --no-persist too. Raises SoniaError."""

@@ -32,6 +32,8 @@ class StillClocks:
 
 
 class Workbench:
+    language = "en"  # of words that do not tell
+
     def __init__(self, settings, sense=None):
         """With no `sense`, only the grammars understand."""
         self.events, self.announcements, host = [], [], Host()
@@ -52,11 +54,12 @@ class Workbench:
             if self.toolbox.answer(words, None):
                 said = ""
                 continue
-            request = self.request = self.toolbox.understand(words, language_of(words, "en"))
+            language = language_of(words, self.language)
+            request = self.request = self.toolbox.understand(words, language)
             turn = Turn(words, request.language)
             self.toolbox.commit(request, turn)
-            results = [self.toolbox.call(call, turn).spoken for call in request.calls]
-            said = " ".join([*results, request.reply]).strip() or None
+            self.results = [self.toolbox.call(call, turn) for call in request.calls]
+            said = " ".join([*(each.spoken for each in self.results), request.reply]).strip() or None
         return said
 
     def due(self):

@@ -81,15 +81,15 @@ class Notes(ToolProvider):
     def _add(self, arguments: Arguments, language: Language) -> ToolResult:
         text = arguments["text"].strip()
         with self._lock:
-            if len(self._notes) >= limits.NOTES:
+            if len(self.saved) >= limits.NOTES:
                 return failed(tr_in(language, "notes.too_many", count=limits.NOTES), final=True)
-            self._keep([*self._notes, text])
+            self._keep([*self.saved, text])
         if self._persist:
             return done(tr_in(language, "notes.added", note=_sentence(brief(text))))
         return done(tr_in(language, "notes.added_unsaved", note=_sentence(brief(text))))
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
-        numbered = list(enumerate(self._notes, 1))
+        numbered = list(enumerate(self.saved, 1))
         if not numbered:
             return done(tr_in(language, "notes.none"))
         if len(numbered) == 1:
@@ -104,7 +104,7 @@ class Notes(ToolProvider):
 
     def _remove(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._lock:
-            found = list(enumerate(self._notes, 1))
+            found = list(enumerate(self.saved, 1))
             if not found:
                 return failed(tr_in(language, "notes.none"))
             if (index := arguments.get("index")) is not None:
@@ -118,7 +118,7 @@ class Notes(ToolProvider):
                 choices = _read_out(found[:SPOKEN_NOTES], language)
                 return failed(tr_in(language, "notes.which", notes=choices))
             [(number, note)] = found
-            self._keep(self._notes[: number - 1] + self._notes[number:])
+            self._keep(self.saved[: number - 1] + self.saved[number:])
             self._removed.append((number - 1, note))
         return done(tr_in(language, "notes.removed", note=_sentence(brief(note))))
 
@@ -127,12 +127,12 @@ class Notes(ToolProvider):
             if not self._removed:
                 return failed(tr_in(language, "notes.nothing_to_restore"))
             place, note = self._removed[-1]
-            self._keep([*self._notes[:place], note, *self._notes[place:]])
+            self._keep([*self.saved[:place], note, *self.saved[place:]])
             self._removed.pop()
         return done(tr_in(language, "notes.restored", note=_sentence(brief(note))))
 
     def _prepare_clear(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
-        count, language = len(self._notes), turn.language
+        count, language = len(self.saved), turn.language
         if not count:
             return done(tr_in(language, "notes.none"))
         if count == 1:
@@ -148,7 +148,7 @@ class Notes(ToolProvider):
         return done(tr_in(language, "notes.cleared"))
 
     @property
-    def _notes(self) -> list[str]:
+    def saved(self) -> list[str]:
         return self._store.read() or []
 
     def _keep(self, notes: list[str]) -> None:
