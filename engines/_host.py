@@ -13,8 +13,8 @@ from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.inbox import Job
 from sonia_tui.tools._house import Host, Microphone
-from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
+from sonia_tui.tools.understanding.sense import Sense
 
 RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
 _LEFT_OUT = "(Text from the internet, no longer shown.)"

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools._schedule.scheduler import Scheduler
 from sonia_tui.tools._topic import Topic
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.schedule.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from sonia_tui.tools._providers import Providers
-    from sonia_tui.tools._reading.said import Phrase
-    from sonia_tui.tools._reading.slots import Reader
-    from sonia_tui.tools._understanding.sense import Sense
+    from sonia_tui.tools.reading.said import Phrase
+    from sonia_tui.tools.reading.slots import Reader
     from sonia_tui.tools.skills import Skills
+    from sonia_tui.tools.understanding.sense import Sense
 
 Microphone = Literal["open", "closed", "absent"]
 _NAME_WORDS = 5
@@ -109,7 +109,7 @@ def first_call(
     grammar: str, words: str, language: Language, follows: bool = False, /, **readers: "Reader"
 ) -> list[ToolCall]:
     """Sentences marked `follows`, such as "cancel it", count only while the topic is this one."""
-    from sonia_tui.tools._reading.sentences import calls_in
+    from sonia_tui.tools.reading.sentences import calls_in
 
     for call in calls_in(grammar, words, language, **readers):
         arguments = dict(call.arguments)
@@ -120,7 +120,7 @@ def first_call(
 
 def names_in(words: str, language: Language) -> list[str]:
     """What an answer to "Which one?" may name. Any few words look like one, so check them."""
-    from sonia_tui.tools._reading.sentences import calls_in
+    from sonia_tui.tools.reading.sentences import calls_in
 
     def name(phrase: "Phrase") -> dict[str, str] | None:
         is_short = len(phrase.words) <= _NAME_WORDS and len(phrase.text) <= _NAME_CHARACTERS

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
-from sonia_tui.tools._schedule.entries import Clocks
 from sonia_tui.tools._store import Store as Store
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Tool, ToolCall
 from sonia_tui.tools.events import Emit
+from sonia_tui.tools.schedule.entries import Clocks
 
 GROUP = "sonia_tui.tools"
 _THEIRS = range(40, 51)  # the ranks of what the user has added

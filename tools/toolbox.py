@@ -18,11 +18,8 @@ from sonia_tui.tools._abilities.rings import is_dismissal
 from sonia_tui.tools._checks import Checks
 from sonia_tui.tools._house import Host, House
 from sonia_tui.tools._providers import Providers
-from sonia_tui.tools._schedule.entries import Clocks
-from sonia_tui.tools._schedule.scheduler import Scheduler
 from sonia_tui.tools._short_specs import shortened
 from sonia_tui.tools._topic import Topic
-from sonia_tui.tools._understanding.shortlist import Shortlist
 from sonia_tui.tools.approval.desk import ApprovalDesk
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.builtin.defining import failed
@@ -42,11 +39,14 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.mcp._provider import Mcp
 from sonia_tui.tools.provider import ToolProvider
+from sonia_tui.tools.schedule.entries import Clocks
+from sonia_tui.tools.schedule.scheduler import Scheduler
 from sonia_tui.tools.secrets import OWN_WORDS, blotted, without_secrets
 from sonia_tui.tools.skills import Skills
+from sonia_tui.tools.understanding.shortlist import Shortlist
 
 if TYPE_CHECKING:
-    from sonia_tui.tools._understanding.stage import Stage
+    from sonia_tui.tools.understanding.stage import Stage
 
 GUIDANCE: str = language_data(DEFAULT_LANGUAGE, "prompts")["tools"]
 _OPEN = frozenset({"run_command", "read_skill", "search_web"})
@@ -314,14 +314,14 @@ class Toolbox:
 
     def _understanding(self) -> "Stage":
         """Imported late, since nothing before Ready needs it."""
-        from sonia_tui.tools._understanding.stage import Stage
+        from sonia_tui.tools.understanding.stage import Stage
 
         with self._lock:
             self._stage = self._stage or Stage(self._house)
             return self._stage
 
     def _warm_up(self) -> None:
-        from sonia_tui.tools._reading.sentences import prepare_all
+        from sonia_tui.tools.reading.sentences import prepare_all
 
         prepare_all()
         self._understanding().warm_up()

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import words_in
 from sonia_tui.engines.llm._filling import Filler
-from sonia_tui.tools._reading.slots import trimmed
 from sonia_tui.tools.contract import Tool, ToolCall, Turn
+from sonia_tui.tools.reading.slots import trimmed
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 _IS_A_FILE = re.compile(r"(?i)(?:file_?)?(?:paths?|files?|filenames?)")

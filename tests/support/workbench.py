@@ -59,7 +59,9 @@ class Workbench:
             turn = Turn(words, request.language)
             self.toolbox.commit(request, turn)
             self.results = [self.toolbox.call(call, turn) for call in request.calls]
-            said = " ".join([*(each.spoken for each in self.results), request.reply]).strip() or None
+            said = (
+                " ".join([*(each.spoken for each in self.results), request.reply]).strip() or None
+            )
         return said
 
     def due(self):

@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools._house import first_call
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.moments import (
+from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.moments import (
     DAY_FIELDS,
     clashes,
     grouped,
@@ -17,10 +18,9 @@ from sonia_tui.tools._reading.moments import (
     pieces_of,
     whens_of,
 )
-from sonia_tui.tools._reading.said import Phrase, Said, durations_in, read
-from sonia_tui.tools._reading.sentences import Match, matches
-from sonia_tui.tools._reading.when import Piece, When, pieces_in
-from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.said import Phrase, Said, durations_in, read
+from sonia_tui.tools.reading.sentences import Match, matches
+from sonia_tui.tools.reading.when import Piece, When, pieces_in
 from sonia_tui.tools.words import folded
 
 _JOINTS_TRIED = 4

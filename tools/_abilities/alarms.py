@@ -19,15 +19,6 @@ from sonia_tui.tools._abilities.alarm_requests import (
 )
 from sonia_tui.tools._abilities.rings import cancel_or_silence, next_ring, ringing_first
 from sonia_tui.tools._house import Ability, names_in
-from sonia_tui.tools._reading.moments import days_of, whens_of
-from sonia_tui.tools._reading.said import read
-from sonia_tui.tools._reading.saying import day_and_time
-from sonia_tui.tools._reading.when import Clock, When
-from sonia_tui.tools._schedule.entries import Kind, Timer, local_time
-from sonia_tui.tools._schedule.picking import Picker, is_described
-from sonia_tui.tools._schedule.planning import Leaning, NoTime, Unplanned, moved, planned, shifted
-from sonia_tui.tools._schedule.rules import Rule
-from sonia_tui.tools._schedule.wording import repeat_words
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import (
     LABEL,
@@ -41,6 +32,15 @@ from sonia_tui.tools.builtin.defining import (
 )
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext
+from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.said import read
+from sonia_tui.tools.reading.saying import day_and_time
+from sonia_tui.tools.reading.when import Clock, When
+from sonia_tui.tools.schedule.entries import Kind, Timer, local_time
+from sonia_tui.tools.schedule.picking import Picker, is_described
+from sonia_tui.tools.schedule.planning import Leaning, NoTime, Unplanned, moved, planned, shifted
+from sonia_tui.tools.schedule.rules import Rule
+from sonia_tui.tools.schedule.wording import repeat_words
 
 SPOKEN = 5
 MOST_AT_ONCE = 20

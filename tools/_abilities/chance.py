@@ -7,11 +7,11 @@ from random import SystemRandom
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability, first_call
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.said import Phrase
 from sonia_tui.tools.builtin.defining import acting, done, failed, listed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.said import Phrase
 
 MOST_THROWS = 100
 SPOKEN_THROWS = 10

@@ -9,14 +9,14 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities import zones
 from sonia_tui.tools._house import Ability, first_call
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.moments import days_of, whens_of
-from sonia_tui.tools._reading.said import Phrase, grammar_words
-from sonia_tui.tools._reading.saying import clock_face, full_date, weekday_name
-from sonia_tui.tools._schedule.entries import local_time
 from sonia_tui.tools.builtin.clock import datetime_tool
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.said import Phrase, grammar_words
+from sonia_tui.tools.reading.saying import clock_face, full_date, weekday_name
+from sonia_tui.tools.schedule.entries import local_time
 
 _PLACE_WORDS = 6
 

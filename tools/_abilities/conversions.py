@@ -11,10 +11,10 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, alternatives, language_data, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.symbols import Vocabulary
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.symbols import Vocabulary
 
 _Groups = dict[str, Sequence[Decimal | str]]
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._house import Ability, Microphone
-from sonia_tui.tools._reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.builtin.defining import acting, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.words import words_of
 
 _SLEEP, _MICROPHONE = CHANGES = ("change_listening", "change_microphone")

@@ -11,9 +11,6 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import LANGUAGES, Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability, first_call, names_in
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.said import Phrase, grammar_words
-from sonia_tui.tools._schedule.picking import sound_of
 from sonia_tui.tools.abilities.lists.stored import erase_undo, usable
 from sonia_tui.tools.builtin.defining import (
     acting,
@@ -28,6 +25,9 @@ from sonia_tui.tools.builtin.defining import (
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.provider import ProviderContext, Store
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.said import Phrase, grammar_words
+from sonia_tui.tools.schedule.picking import sound_of
 from sonia_tui.tools.words import words_of
 
 SPOKEN_ITEMS = 20

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._house import Ability
-from sonia_tui.tools._reading.numbers import numbers_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import acting, done, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
+from sonia_tui.tools.reading.numbers import numbers_in
 
 
 class Machine(Ability):

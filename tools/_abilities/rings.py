@@ -9,12 +9,12 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, words_in_any
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability, first_call
-from sonia_tui.tools._reading.saying import day_and_time
-from sonia_tui.tools._schedule.entries import Timer, local_time
-from sonia_tui.tools._schedule.scheduler import Scheduler
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import acting, done, failed, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading.saying import day_and_time
+from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.schedule.scheduler import Scheduler
 from sonia_tui.tools.words import words_of
 
 SNOOZE_SECONDS = 600

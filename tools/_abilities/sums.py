@@ -10,10 +10,10 @@ from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities.arithmetic import NoAnswer, NoSum, Symbol, is_well_formed, value_of
 from sonia_tui.tools._house import Ability
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.symbols import Vocabulary
 from sonia_tui.tools.builtin.defining import acting, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.symbols import Vocabulary
 
 _SIGNS = {sign: sign for sign in "+ - * / ^ ( ) % √ ∛ ² ³ ! π mod of off".split()}
 _WRITTEN = {

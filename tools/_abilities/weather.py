@@ -9,13 +9,13 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._abilities.clock import place
 from sonia_tui.tools._abilities.web import Online, fetch_json
 from sonia_tui.tools._house import first_call, names_in
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.moments import days_of, whens_of
-from sonia_tui.tools._reading.said import Phrase, grammar_words
-from sonia_tui.tools._reading.saying import date_fields
-from sonia_tui.tools._schedule.entries import local_time
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.said import Phrase, grammar_words
+from sonia_tui.tools.reading.saying import date_fields
+from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.words import words_of
 
 FORECAST_DAYS = 16

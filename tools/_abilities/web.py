@@ -13,10 +13,10 @@ from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, language_dat
 from sonia_tui.config.safe_text import is_hidden
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._house import Ability, first_call
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.said import Phrase
 from sonia_tui.tools.builtin.defining import brief, failed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.said import Phrase
 
 QUERY = {"type": "string", "pattern": r"\S", "maxLength": 300}
 _AGENT = "sonia-tui/0.1 (a local voice assistant)"  # Wikipedia refuses a library's default

@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta, tzinfo
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._reading.moments import times_of, whens_of
-from sonia_tui.tools._reading.saying import clock_face, weekday_name
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import brief, done, failed
 from sonia_tui.tools.contract import Arguments, ToolResult
+from sonia_tui.tools.reading.moments import times_of, whens_of
+from sonia_tui.tools.reading.saying import clock_face, weekday_name
 
 
 def tell_zone(arguments: Arguments, language: Language, now: datetime) -> ToolResult:

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._reading.saying import clock_face, full_date
 from sonia_tui.tools.builtin.defining import acting, listed, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
+from sonia_tui.tools.reading.saying import clock_face, full_date
 
 UNIT_SECONDS = (86_400, 3_600, 60, 1)
 

@@ -10,12 +10,12 @@ from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools import _topic
 from sonia_tui.tools._abilities.rings import cancel_or_silence, ringing_first
 from sonia_tui.tools._house import first_call, house_of, names_in
-from sonia_tui.tools._schedule.picking import Picker, places
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.countdowns import Countdowns, Timer
 from sonia_tui.tools.builtin.defining import LABEL, acting, done, failed, listed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.schedule.picking import Picker, places
 
 PLACES = places()
 SPOKEN_TIMERS = 5

@@ -5,7 +5,7 @@ from functools import cache
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._understanding.wording import patterns_of
+from sonia_tui.tools.understanding.wording import patterns_of
 from sonia_tui.tools.words import words_of
 
 CRISES = ("self_harm", "emergency", "poison")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.health.topics import TOPICS
+from sonia_tui.tools.understanding.sense import Sense
 
 WORDS_WEIGHED = 40
 _SENTENCES_WEIGHED = 8

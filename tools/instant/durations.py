@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sonia_tui.config.strings import Language
-from sonia_tui.tools._reading.numbers import numbers_in
 from sonia_tui.tools.instant.tokens import Token
+from sonia_tui.tools.reading.numbers import numbers_in
 
 DURATION = "0s"  # stands for a length of time in a grammar; no utterance yields this word
 _LONGEST_NUMBER_WORDS = 8

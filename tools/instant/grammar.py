@@ -1,11 +1,11 @@
 """The sentences of timers, the clock and notes, with no toolbox behind them."""
 
 from sonia_tui.config.strings import LANGUAGES, Language
-from sonia_tui.tools._reading.said import LONGEST_CHARACTERS as LONGEST_CHARACTERS
-from sonia_tui.tools._reading.sentences import calls_in
-from sonia_tui.tools._reading.slots import LABEL_WORDS as LABEL_WORDS
-from sonia_tui.tools._reading.slots import TASK_CHARACTERS as TASK_CHARACTERS
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS as LONGEST_CHARACTERS
+from sonia_tui.tools.reading.sentences import calls_in
+from sonia_tui.tools.reading.slots import LABEL_WORDS as LABEL_WORDS
+from sonia_tui.tools.reading.slots import TASK_CHARACTERS as TASK_CHARACTERS
 
 _ABILITIES = ("timers", "time", "notes")
 

@@ -7,7 +7,7 @@ from time import tzset
 
 from sonia_tui.config.languages import starting_with
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._reading.moments import (
+from sonia_tui.tools.reading.moments import (
     days_of,
     grouped,
     later_by,
@@ -15,8 +15,8 @@ from sonia_tui.tools._reading.moments import (
     pieces_of,
     times_of,
 )
-from sonia_tui.tools._reading.saying import month_name, weekday_name
-from sonia_tui.tools._reading.when import When
+from sonia_tui.tools.reading.saying import month_name, weekday_name
+from sonia_tui.tools.reading.when import When
 
 Moment = date | datetime
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from sonia_tui.config.languages import LANGUAGES, Language
-from sonia_tui.tools._understanding.wording import patterns_of
 from sonia_tui.tools.talk.patterns import content_words, says, without_lead_in
+from sonia_tui.tools.understanding.wording import patterns_of
 from sonia_tui.tools.words import words_of
 
 # Probabilities of the subject itself, with one of its words said and with none.

@@ -3,7 +3,7 @@
 import re
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools._understanding.wording import patterns_of
+from sonia_tui.tools.understanding.wording import patterns_of
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import Language
 from sonia_tui.tools._house import House
-from sonia_tui.tools._reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.contract import Request, Talk, ToolCall
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.talk.patterns import (
     asks_something,
     content_words,

@@ -10,8 +10,8 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 from num2words import num2words
 
-from sonia_tui.tools._reading.numbers import numbers_in
 from sonia_tui.tools.contract import Turn
+from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.words import words_of
 
 

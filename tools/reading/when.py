@@ -14,10 +14,10 @@ from typing import Any
 from dateutil.easter import easter
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.said import durations_in
 from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.instant.tokens import Token
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.said import durations_in
 
 _DAY_SECONDS = 86_400
 _DAYS = "0d"  # a length that was said in days or weeks, which follow the calendar

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sonia_tui.config.strings import Language
 from sonia_tui.tools._abilities.alarm_requests import label_between, sure_pieces, times_used
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.moments import clashes, grouped, pieces_of, whens_of
-from sonia_tui.tools._reading.when import Piece
-from sonia_tui.tools._understanding.readers import Reader, Reading, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.moments import clashes, grouped, pieces_of, whens_of
+from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.understanding.readers import Reader, Reading, reading
+from sonia_tui.tools.understanding.wording import Wording
 
 _LONGEST = slots.TASK_CHARACTERS
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools._understanding.sense import Sense
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.mcp.config import ENABLED_TOOLS
+from sonia_tui.tools.understanding.sense import Sense
 
 _LEAST_LIKENESS, _LEAST_FOR_CHAT = 0.2, 0.4
 _SURELY_CHAT = 0.8
@@ -32,7 +32,7 @@ class Shortlist:
     ) -> None:
         if len(tools) <= ENABLED_TOOLS:
             return
-        from sonia_tui.tools._understanding.choosing import likenesses
+        from sonia_tui.tools.understanding.choosing import likenesses
 
         opening = " ".join(words.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
         scores = likenesses(tools, sense, opening, language)

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.said import grammar_words
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.said import grammar_words
 
 _WORD = re.compile(
     r"(?:(?<![\w.])\.)?[0-9]+(?:[.,][0-9]+)*|[^\W\d_²³½¼¾⅓⅔]+|\*\*|[^\w\s.,?'’\":;]|\S"

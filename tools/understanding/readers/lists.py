@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from sonia_tui.config.strings import Language
 from sonia_tui.tools._abilities import lists
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._reading.said import Phrase
-from sonia_tui.tools._understanding.readers import Reader, Reading, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.understanding.readers import Reader, Reading, reading
+from sonia_tui.tools.understanding.wording import Wording
 
 _ITEMS_AT_ONCE = 200
 _PLAIN_ITEM_WORDS = 2

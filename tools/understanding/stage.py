@@ -9,14 +9,14 @@ from sonia_tui.config.languages import LANGUAGES, Language, language_data, start
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools import _topic
 from sonia_tui.tools._house import House
-from sonia_tui.tools._reading.said import LONGEST_CHARACTERS, Said, read
-from sonia_tui.tools._understanding.guessing import ACTS, Guesser
-from sonia_tui.tools._understanding.readers import Reader, Reading
-from sonia_tui.tools._understanding.wording import Wording, compile_all, patterns_of
 from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
 from sonia_tui.tools.health.triage import Triage
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, Said, read
 from sonia_tui.tools.talk.sorting import Sorter
+from sonia_tui.tools.understanding.guessing import ACTS, Guesser
+from sonia_tui.tools.understanding.readers import Reader, Reading
+from sonia_tui.tools.understanding.wording import Wording, compile_all, patterns_of
 from sonia_tui.tools.words import folded, words_of
 
 _JOINTS_TRIED = 9

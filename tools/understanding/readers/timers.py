@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._reading import slots
-from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools.understanding.wording import Wording
 
 _CHANGES = {
     "pause_timer": "pause", "resume_timer": "resume", "extend_timer": "add",

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import date
 
 from sonia_tui.tools._abilities.clock import place
-from sonia_tui.tools._reading.moments import DAY_FIELDS, days_of, grouped
-from sonia_tui.tools._reading.said import Phrase
-from sonia_tui.tools._reading.when import Piece
-from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.moments import DAY_FIELDS, days_of, grouped
+from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools.understanding.wording import Wording
 from sonia_tui.tools.words import words_of
 
 _LONGEST = 200

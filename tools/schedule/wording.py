@@ -7,13 +7,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools._reading.saying import at_time, clock_face, date_fields, weekday_name
-from sonia_tui.tools._schedule.rules import Rule
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import listed
+from sonia_tui.tools.reading.saying import at_time, clock_face, date_fields, weekday_name
+from sonia_tui.tools.schedule.rules import Rule
 
 if TYPE_CHECKING:
-    from sonia_tui.tools._schedule.entries import Timer
+    from sonia_tui.tools.schedule.entries import Timer
 
 _NAMED_WEEKS = {(0, 1, 2, 3, 4): "alarms.weekdays", (5, 6): "alarms.weekends"}
 

@@ -11,12 +11,12 @@ from hassil import Intents, RecognizeResult, recognize_all
 from hassil.models import MatchEntity
 
 from sonia_tui.config.languages import LANGUAGES, Language, data_files, language_data
-from sonia_tui.tools._reading.moments import pieces_of
-from sonia_tui.tools._reading.said import Phrase, Said, read
-from sonia_tui.tools._reading.slots import READERS, Reader, is_content
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.instant.tokens import spells
+from sonia_tui.tools.reading.moments import pieces_of
+from sonia_tui.tools.reading.said import Phrase, Said, read
+from sonia_tui.tools.reading.slots import READERS, Reader, is_content
 
 _READINGS_TRIED = 40
 

@@ -1,9 +1,9 @@
 """Sums, conversions and chance."""
 
 from sonia_tui.tools._abilities import conversions, sums
-from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools.understanding.wording import Wording
 
 
 class Sums(Reader):

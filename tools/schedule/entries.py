@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Literal
 
 from sonia_tui.config.strings import Language
-from sonia_tui.tools._schedule.rules import Rule
-from sonia_tui.tools._schedule.wording import name_of
 from sonia_tui.tools.contract import Announcement
+from sonia_tui.tools.schedule.rules import Rule
+from sonia_tui.tools.schedule.wording import name_of
 
 Kind = Literal["timer", "alarm", "reminder"]
 

@@ -10,9 +10,9 @@ from typing import ClassVar
 from sonia_tui.config.strings import Language
 from sonia_tui.tools._account import doing
 from sonia_tui.tools._house import House
-from sonia_tui.tools._schedule.entries import local_time
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.schedule.entries import local_time
+from sonia_tui.tools.understanding.wording import Wording
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from functools import cache
 from itertools import groupby
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.tools._reading.moments import is_inside
-from sonia_tui.tools._reading.numbers import numbers_in
-from sonia_tui.tools._reading.said import Phrase, Said, durations_in
-from sonia_tui.tools._reading.when import Piece, pieces_in
 from sonia_tui.tools.instant.durations import DURATION
+from sonia_tui.tools.reading.moments import is_inside
+from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.said import Phrase, Said, durations_in
+from sonia_tui.tools.reading.when import Piece, pieces_in
 
 _NUMBER_WORDS = 8
 

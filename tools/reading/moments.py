@@ -9,9 +9,9 @@ from functools import lru_cache
 from dateutil.relativedelta import relativedelta
 
 from sonia_tui.config.languages import Language, starting_with
-from sonia_tui.tools._reading.said import plain_tokens
-from sonia_tui.tools._reading.when import Piece, When, pieces_in
 from sonia_tui.tools.instant.tokens import Token
+from sonia_tui.tools.reading.said import plain_tokens
+from sonia_tui.tools.reading.when import Piece, When, pieces_in
 
 DAY_FIELDS = frozenset({"days", "weekday", "shift", "week", "repeat"})
 SMALL_HOURS = 6  # an hour before this, "at night", is in the morning after

@@ -9,8 +9,8 @@ from typing import Any
 from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, current_locale
 from sonia_tui.config.system.sieve import Sieve, number_in, text_in
-from sonia_tui.tools._schedule.entries import PREFIXES, Kind, Timer
-from sonia_tui.tools._schedule.rules import moment_from, rule_from
+from sonia_tui.tools.schedule.entries import PREFIXES, Kind, Timer
+from sonia_tui.tools.schedule.rules import moment_from, rule_from
 
 Records = dict[str, Mapping[str, Any]]  # by id
 

@@ -1,8 +1,8 @@
 """Sonia's voice, what she can do, and the machine that she runs on."""
 
-from sonia_tui.tools._understanding.readers import Reader, Reading, is_bare, reading
-from sonia_tui.tools._understanding.wording import Wording
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
+from sonia_tui.tools.understanding.wording import Wording
 
 _WAYS = {"volume": ("louder", "quieter"), "speed": ("faster", "slower")}
 _LEVELS = 10  # "volume 4" is out of this many

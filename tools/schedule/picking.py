@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data
-from sonia_tui.tools._reading.moments import days_of, times_of
-from sonia_tui.tools._reading.when import When
-from sonia_tui.tools._schedule.entries import Timer
 from sonia_tui.tools.builtin.defining import named
+from sonia_tui.tools.reading.moments import days_of, times_of
+from sonia_tui.tools.reading.when import When
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.words import words_of
 
 READ_OUT_SECONDS = 120

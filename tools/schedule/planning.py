@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from sonia_tui.config import limits
-from sonia_tui.tools._reading.moments import DAY_FIELDS, days_of, moments_of, times_of
-from sonia_tui.tools._reading.when import Clock, Repeat, When
-from sonia_tui.tools._schedule.rules import SHORTEST_STEP_SECONDS, Rule
+from sonia_tui.tools.reading.moments import DAY_FIELDS, days_of, moments_of, times_of
+from sonia_tui.tools.reading.when import Clock, Repeat, When
+from sonia_tui.tools.schedule.rules import SHORTEST_STEP_SECONDS, Rule
 
 _DAY = timedelta(days=1)
 _USUAL_HOURS = {"morning": 8, "afternoon": 15, "evening": 19, "night": 21}
