@@ -47,3 +47,6 @@ class SessionPort(Protocol):
 
     def lists(self) -> Mapping[str, Sequence[str]]:
         """The items of each of the user's lists. Blocks; raises SoniaError."""
+
+    def notes(self) -> Sequence[str]:
+        """Blocks; raises SoniaError."""

@@ -118,6 +118,9 @@ class Session:
     def lists(self) -> Mapping[str, Sequence[str]]:
         return self.worker.toolbox.lists(self.settings.locale) if self.worker else {}
 
+    def notes(self) -> Sequence[str]:
+        return self.worker.toolbox.notes() if self.worker else ()
+
     def _alert(self, event: Event, _time: float) -> None:
         if isinstance(event, Task) and calls_for_alert(event, self.settings):
             notify_desktop(event, self.settings)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._account import doing, halt
 from sonia_tui.tools._house import House
+from sonia_tui.tools.abilities.undo.history import Change
 from sonia_tui.tools.approval.desk import ApprovalDesk
 from sonia_tui.tools.approval.log import ApprovalLog
 from sonia_tui.tools.builtin.defining import brief, failed
@@ -99,6 +100,8 @@ class Checks:
         self._house.emit(Timeline("tool_started", call.name))
         try:
             result = action.run()
+            if action.writes and result.ok:
+                self._house.history.record(turn, Change(call, result.undo))
             if action.writes and (result.ok or not result.final):
                 is_over = result.ok and not result.final  # a command may still be running
                 turn.account.append((is_over and action.done) or result.spoken)

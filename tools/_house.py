@@ -1,12 +1,15 @@
 """What the built-in providers share beyond a third party's context."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
 from sonia_tui.tools._topic import Topic
+from sonia_tui.tools.abilities.undo.history import History
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.schedule.scheduler import Scheduler
@@ -80,6 +83,7 @@ class House(ProviderContext):
     scheduler: Scheduler
     skills: "Skills"
     providers: "Providers"
+    history: History = field(default_factory=History)
 
 
 def house_of(context: ProviderContext) -> House:
@@ -118,6 +122,15 @@ def first_call(
     return []
 
 
+def follow_up_in(
+    grammar: str, words: str, language: Language, /, **readers: "Reader"
+) -> list[ToolCall]:
+    """By the sentences that count only within a few turns of that ability's use."""
+    from sonia_tui.tools.reading.sentences import FOLLOW_UPS, calls_in
+
+    return list(islice(calls_in(grammar, words, language, FOLLOW_UPS, **readers), 1))
+
+
 def names_in(words: str, language: Language) -> list[str]:
     """What an answer to "Which one?" may name. Any few words look like one, so check them."""
     from sonia_tui.tools.reading.sentences import calls_in
@@ -127,3 +140,13 @@ def names_in(words: str, language: Language) -> list[str]:
         return {"name": phrase.without("articles").text} if is_short else None
 
     return [call.arguments["name"] for call in calls_in("names", words, language, name=name)]
+
+
+def kept(phrase: "Phrase") -> dict[str, list[str]] | None:
+    """The wildcard after "except": one name or several."""
+    from sonia_tui.tools.reading.said import grammar_words
+
+    joints = "|".join(grammar_words(phrase.language, "joints"))
+    parts = filter(None, re.split(rf"(?i)\s*(?:,|\b(?:{joints})\b)\s*", phrase.text))
+    names = [names_in(part, phrase.language)[:1] for part in parts]
+    return {"keep": [name for [name] in names]} if names and all(names) else None

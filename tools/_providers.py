@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import entry_points
+from operator import methodcaller
 from typing import TypeVar
 
 from sonia_tui.config import _log
@@ -54,19 +55,31 @@ class Providers:
     def understand(self, words: str, usual: Language) -> tuple[Sequence[ToolCall], Language] | None:
         for language in starting_with(usual):
             for provider in reversed(self._all):
-                if calls := self._calls(provider, words, language):
-                    return [
-                        replace(call, id=new_call_id(), is_instant=True) for call in calls
-                    ], language
+                if calls := self._calls(provider, methodcaller("understand", words, language)):
+                    return calls, language
         return None
 
-    def _calls(self, provider: ToolProvider, words: str, language: Language) -> list[ToolCall]:
+    def follow_up(
+        self, words: str, usual: Language, earlier: ToolCall
+    ) -> tuple[Sequence[ToolCall], Language] | None:
+        owner, _ = self.tools().get(earlier.name, (None, None))
+        for language in starting_with(usual):
+            ask = methodcaller("follow_up", words, language, earlier)
+            if owner and (calls := self._calls(owner, ask)):
+                return calls, language
+        return None
+
+    def _calls(
+        self, provider: ToolProvider, ask: Callable[[ToolProvider], Sequence[ToolCall]]
+    ) -> list[ToolCall]:
         """None if another's tool has taken the name, since it wants other arguments."""
-        found = self._guarded(provider, lambda each: list(each.understand(words, language)))
+        found = self._guarded(provider, lambda each: list(ask(each)))
         if not found or not found[0]:
             return []
         owners = {name: owner for name, (owner, _) in self.tools().items()}
-        return found[0] if all(owners.get(call.name) is provider for call in found[0]) else []
+        if not all(owners.get(call.name) is provider for call in found[0]):
+            return []
+        return [replace(call, id=new_call_id(), is_instant=True) for call in found[0]]
 
     def _guarded(
         self, provider: ToolProvider, use: Callable[[ToolProvider], Result]

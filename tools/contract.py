@@ -43,6 +43,8 @@ class ToolResult:
     text: str  # for the model and the transcript
     spoken: str = ""  # the outcome in our fixed words
     final: bool = False  # say `spoken` and end the turn: the model must not reword this
+    # Takes the change back, and says so. It says nothing if that was done in another way.
+    undo: Callable[[Language], str] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class Request:
     reply: str = ""  # fixed words to say after them: a question, or that it cannot be done
     waiting: Sequence[ToolCall] = ()  # for the answer to that question
     missing: str = ""  # what they lack. Empty if the question is whether to make them
+    left_over: Sequence[str] = ()  # words that were not read, which is why she asks
     is_open: bool = False  # a model that has tools may try it in place of `reply`
     tool: Tool | None = None  # the one that a small model is to fill in
     skill: str = ""  # or the skill that it is to follow

@@ -58,10 +58,11 @@ class Task(Event):
 
     type = "task"
     id: str
-    kind: Literal["timer", "watch", "command", "alarm", "reminder"]
+    kind: Literal["timer", "watch", "command", "alarm", "reminder", "stopwatch"]
     label: str
     state: Literal["running", "ringing", "done", "missed", "cancelled", "failed"]
     due_at: float | None = None
+    started_at: float | None = None  # when a stopwatch that runs would have shown zero
 
 
 @dataclass(frozen=True)

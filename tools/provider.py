@@ -60,6 +60,10 @@ class ToolProvider:
         """The calls that the whole of `words` asks for. Run on captions: quick, with no effects."""
         return ()
 
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        """As `understand`, for words that go on from a call of its own in the last few turns."""
+        return ()
+
     def kind(self, call: ToolCall) -> str:
         """The `kind` of the request that this call of its own serves."""
         return self._kind

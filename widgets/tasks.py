@@ -11,7 +11,14 @@ from sonia_tui.engines.events import Task
 from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, joined, phrase, spread
 
-_MARKS = {"timer": "●", "watch": "◊", "command": "$", "alarm": "▲", "reminder": "≡"}
+_MARKS = {
+    "timer": "●",
+    "watch": "◊",
+    "command": "$",
+    "alarm": "▲",
+    "reminder": "≡",
+    "stopwatch": "○",
+}
 _BY_THE_CLOCK = ("alarm", "reminder")
 _WEEK_S = 6 * 86_400
 _CHIP_WIDTH = 36
@@ -87,6 +94,8 @@ class TaskList(Rows, can_focus=True):
         return [*rows[:-1], spread(rows[-1], more, width)] if rows else []
 
     def _due(self, task: Task) -> str:
+        if task.started_at is not None:
+            return countdown(int(self._clock() - task.started_at))
         if task.due_at is None:
             return ""
         if task.kind not in _BY_THE_CLOCK:

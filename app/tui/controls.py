@@ -159,9 +159,14 @@ class Controls:
         self._screen.app.push_screen(ModelsScreen(self._screen.report))
 
     def do_lists(self) -> None:
-        from sonia_tui.app.tui._lists_screen import ListsScreen
+        from sonia_tui.app.tui.kept_screens import ListsScreen
 
         self._screen.app.push_screen(ListsScreen(self._session))
+
+    def do_notes(self) -> None:
+        from sonia_tui.app.tui.kept_screens import NotesScreen
+
+        self._screen.app.push_screen(NotesScreen(self._session))
 
     def do_mcp(self) -> None:
         from sonia_tui.app.tui._servers_screen import ServersScreen

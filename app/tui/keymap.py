@@ -52,6 +52,7 @@ INTERFACE_COMMANDS = (
     "help",
     "quit",
     "lists",
+    "notes",
     "mcp",
     "times",
 )

@@ -20,7 +20,7 @@ def palette(keys: Keymap, tasks: Sequence[Task], run: Callable[..., None]) -> Pi
         for id, action in ACTIONS.items()
         if action.place == "anywhere" and id not in _LEFT_OUT
     ]
-    for id in ("lists", "mcp", "times"):
+    for id in ("lists", "notes", "mcp", "times"):
         entries.append(Entry(tr(f"keys.{id}_help"), partial(run, id), keyword=id))
     for task in tasks:
         name = f"{tr('keys.cancel')}: {task.id} {task.label}"

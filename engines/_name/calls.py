@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools.schedule.picking import sound_of
+from sonia_tui.tools.reading.names import sound_of
 from sonia_tui.tools.words import words_of
 
 PAUSE = "\n"  # between phrases that were recognised one by one

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any
 
@@ -12,18 +12,22 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities.alarm_requests import (
+    follow_ups,
     late_label,
     mentions,
+    one_more,
     other_requests,
     requests_to_set,
 )
-from sonia_tui.tools._abilities.rings import cancel_or_silence, next_ring, ringing_first
+from sonia_tui.tools._abilities.rings import cancel_or_silence, ringing_first
 from sonia_tui.tools._house import Ability, names_in
-from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.tools.abilities.alarms.wording import described, due_of, due_words, set_words
 from sonia_tui.tools.builtin.defining import (
     LABEL,
+    NAMES,
     acting,
     both_ends,
+    brief,
     done,
     failed,
     listed,
@@ -32,21 +36,24 @@ from sonia_tui.tools.builtin.defining import (
 )
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext
-from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.moments import days_of, period_of
+from sonia_tui.tools.reading.pieces import pieces_of, whens_of
 from sonia_tui.tools.reading.said import read
-from sonia_tui.tools.reading.saying import day_and_time
+from sonia_tui.tools.reading.saying import near_date
 from sonia_tui.tools.reading.when import Clock, When
+from sonia_tui.tools.schedule.changing import changing, next_ring
 from sonia_tui.tools.schedule.entries import Kind, Timer, local_time
 from sonia_tui.tools.schedule.picking import Picker, is_described
-from sonia_tui.tools.schedule.planning import Leaning, NoTime, Unplanned, moved, planned, shifted
+from sonia_tui.tools.schedule.planning import Leaning, NoTime, moved, planned, shifted
+from sonia_tui.tools.schedule.repeating import Unplanned
 from sonia_tui.tools.schedule.rules import Rule
-from sonia_tui.tools.schedule.wording import repeat_words
 
 SPOKEN = 5
 MOST_AT_ONCE = 20
 LONGEST_WORDS = 45  # the time of matching grows with the square of this
 _LONGEST_SECONDS = limits.ALARM_YEARS * 365 * 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
+_TICK = timedelta(seconds=1)
 _THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
 
 
@@ -72,7 +79,7 @@ class Alarms(Ability):
         remind = tool(
             "set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL
         )
-        change, cancel = acting(self._change, writes=True), acting(self._cancel, writes=True)
+        change, cancel = (changing(self._scheduler, run) for run in (self._change, self._cancel))
         return [
             tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL),
             replace(remind, offered=not self._has_their_server()),
@@ -88,9 +95,10 @@ class Alarms(Ability):
             ),
             tool(
                 "cancel_alarm",
-                "Cancel an alarm or reminder.",
+                "Cancel an alarm or reminder, or all but those to keep.",
                 cancel,
                 all={"type": "boolean"},
+                keep=NAMES,
                 **about,
             ),
         ]
@@ -105,6 +113,13 @@ class Alarms(Ability):
             return []
         calls = other_requests(words, language, self._today(), follows)
         calls = calls or requests_to_set(words, language, self._today())
+        return [] if calls and self._is_for_their_server(calls[0], language) else calls
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        if len(words.split()) > LONGEST_WORDS:
+            return []
+        today = self._today()
+        calls = follow_ups(words, language, today) or one_more(words, language, today, earlier)
         return [] if calls and self._is_for_their_server(calls[0], language) else calls
 
     def kind(self, call: ToolCall) -> str:
@@ -151,41 +166,40 @@ class Alarms(Ability):
         words = " ".join([turn.words, *turn.earlier_words[-1:]])
         wakes = kind == "alarm" and mentions(words, turn.language, "waking")
         leaning = Leaning(wakes, is_errand=kind == "reminder")
-        return Action(lambda: self._set(kind, arguments, leaning, turn.language), writes=True)
+        return changing(self._scheduler, partial(self._set, kind, leaning))(arguments, turn)
 
     def _set(
-        self, kind: Kind, arguments: Arguments, leaning: Leaning, language: Language
+        self, kind: Kind, leaning: Leaning, arguments: Arguments, language: Language
     ) -> ToolResult:
         scheduler, call = self._scheduler, ToolCall(f"set_{kind}", arguments)
         label, now = " ".join(arguments.get("label", "").split()), scheduler.clocks.wall()
         if not (whens := self._whens(arguments.get("when", ""), language)):
             return self._ask_when(call, language)
         try:
-            plans = list(dict.fromkeys(_length(w) or planned(w, now, leaning) for w in whens))
+            plans = list(dict.fromkeys(self._length(w) or planned(w, now, leaning) for w in whens))
         except NoTime:
             return self._ask(call, "when", tr_in(language, "alarms.what_time"))
         except Unplanned as reason:
-            return failed(tr_in(language, reason.args[0], years=limits.ALARM_YEARS))
-        with scheduler.lock:
-            if len(plans) > MOST_AT_ONCE or len(self._entries({})) + len(plans) > limits.ALARMS:
-                words = tr_in(language, "alarms.too_many", count=limits.ALARMS, once=MOST_AT_ONCE)
-                return failed(words, final=True)
-            added = [
-                scheduler.add_rule(plan, label, language, kind)
-                if isinstance(plan, Rule)
-                else scheduler.add(plan, label, language, kind)
-                for plan in plans
-            ]
-            self._picker.read_out(added)
-            self._picker.touched(added)
-            words = self._set_words(added, language)
+            return self._refuse(call, reason, language)
+        if len(plans) > MOST_AT_ONCE or len(self._entries({})) + len(plans) > limits.ALARMS:
+            words = tr_in(language, "alarms.too_many", count=limits.ALARMS, once=MOST_AT_ONCE)
+            return failed(words, final=True)
+        added = [
+            scheduler.add_rule(plan, label, language, kind)
+            if isinstance(plan, Rule)
+            else scheduler.add(plan, label, language, kind)
+            for plan in plans
+        ]
+        self._picker.read_out(added)
+        self._picker.touched(added)
+        words = set_words(scheduler, added, language)
         if kind == "reminder" and not label and len(added) == 1:
             self.house.topic.turn_to(
                 self, ToolCall("change_alarm", {"label": added[0].id, "wanted": "label"})
             )
         if not self.context.settings.chat_persist:
             words += f" {tr_in(language, 'toolbox.until_you_quit')}"
-        return done(scheduler.saved(words, language))
+        return done(words)
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         kind, label = arguments.get("kind", "entry"), arguments.get("label", "")
@@ -196,7 +210,7 @@ class Alarms(Ability):
                 return done(tr_in(language, key))
             found.sort(key=self._scheduler.left)
             self._picker.read_out(found[:SPOKEN])
-            lines = [self._described(timer, language) for timer in found]
+            lines = [described(self._scheduler, timer, language) for timer in found]
         amount = "one" if len(found) == 1 else "many"
         count = tr_in(language, f"alarms.{amount}_{kind}", count=len(found))
         if len(found) > SPOKEN:
@@ -206,24 +220,30 @@ class Alarms(Ability):
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, label = self._scheduler, arguments.get("label", "")
-        with scheduler.lock:
-            found, is_group = self._picker.pick(label, self._entries(arguments))
-            if not (is_group := is_group or bool(arguments.get("all"))):
-                if isinstance(
-                    meant := ringing_first(scheduler, found, label, language), ToolResult
-                ):
-                    return meant
-                found = meant
-            if not found or (len(found) > 1 and not is_group):
-                return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
-            self._picker.touched(found)
-            whens = [when for when in self._whens(label, language) if not when.repeat]
-            days = {day for when in whens for day in days_of(when, self._today())}
-            repeating = [timer for timer in found if timer.repeats and days]
-            words = [self._skip(timer, days, language) for timer in repeating][:SPOKEN]
-            if ending := [timer for timer in found if timer not in repeating]:
-                words.insert(0, self._end(ending, is_group, language))
-        return done(scheduler.saved(" ".join(words), language))
+        found, is_group = self._picker.pick(label, self._entries(arguments))
+        if keep := arguments.get("keep"):
+            found, unknown = self._picker.all_but(keep, found)
+            if unknown or not found:
+                key = "asking.none_to_keep" if unknown else "asking.no_other"
+                return failed(tr_in(language, key, name=unknown))
+        if not (is_group := is_group or bool(arguments.get("all") or keep)):
+            if isinstance(meant := ringing_first(scheduler, found, label, language), ToolResult):
+                return meant
+            found = meant
+        if not found or (len(found) > 1 and not is_group):
+            return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
+        self._picker.touched(found)
+        if any(self._picker.only_resembles(label, timer) for timer in found):
+            again = {**arguments, "label": "it", "all": len(found) > 1}
+            self.house.topic.propose(self, ToolCall("cancel_alarm", again))
+            names = listed([timer.name(language) for timer in found[:SPOKEN]], language)
+            return failed(tr_in(language, "asking.resembles", said=label, name=names))
+        days = self._days_named(label, language)
+        repeating = [timer for timer in found if timer.repeats and days]
+        words = [self._skip(timer, days, language) for timer in repeating][:SPOKEN]
+        if ending := [timer for timer in found if timer not in repeating]:
+            words.insert(0, self._end(ending, is_group, language))
+        return done(" ".join(words))
 
     def _end(self, timers: Sequence[Timer], is_group: bool, language: Language) -> str:
         if not is_group:
@@ -235,54 +255,109 @@ class Alarms(Ability):
             return tr_in(language, "alarms.cancelled_many", count=len(timers))
         return tr_in(language, "timers.cancelled", timer=listed(names, language))
 
-    def _skip(self, timer: Timer, days: set[date], language: Language) -> str:
+    def _days_named(self, label: str, language: Language) -> list[date]:
+        days, today = list[date](), self._today()
+        for when in self._whens(label, language):
+            if period := period_of(when, today):
+                span = (period[0] + timedelta(at) for at in range((period[1] - period[0]).days + 1))
+                days += [d for d in span if not when.repeat or d.weekday() in when.repeat.weekdays]
+            elif not when.repeat:
+                days += days_of(when, today)
+        return days
+
+    def _skip(self, timer: Timer, days: Sequence[date], language: Language) -> str:
         """Cancelling "tomorrow's alarm" must not cost every other day's."""
-        name = timer.name(language)
-        if self._due(timer).date() not in days:
-            return tr_in(language, "alarms.only_the_next", name=name)
-        self._scheduler.advance(timer)
-        following = next_ring(self._scheduler, timer, language)
-        return f"{tr_in(language, 'alarms.skipped', name=name)} {following}"
+        name, today = timer.name(language), self._today()
+        if timer.rule and timer.rule.unit == "second":
+            return tr_in(language, "alarms.cannot_skip", name=name)
+        skipped = self._leave_out(timer, days)
+        dates = listed([near_date(day, today, language) for day in skipped or days], language)
+        words = tr_in(language, "alarms.skipped", name=name, days=dates)
+        is_over = timer.id not in self._scheduler.timers
+        return words if is_over else f"{words} {next_ring(self._scheduler, timer, language)}"
+
+    def _leave_out(self, timer: Timer, days: Sequence[date]) -> list[date]:
+        """Returns those on which it would have rung. Of "Monday" said on a Monday, only one."""
+        assert timer.rule
+        rule, now = timer.rule, local_time(self._scheduler.clocks)
+        dues = (rule.after(max(datetime.combine(day, time()) - _TICK, now)) for day in days)
+        hit = [day for day, due in zip(days, dues, strict=True) if due and due.date() == day]
+        hit = hit[:1] if len(hit) == 2 and (hit[1] - hit[0]).days == 7 else hit
+        skips = tuple(sorted(day for day in {*rule.skips, *hit} if day >= now.date()))
+        if (rule := replace(rule, skips=skips)).after(now):
+            self._scheduler.move(timer, rule)
+        else:
+            self._scheduler.cancel(timer)
+        return hit
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, call = self._scheduler, ToolCall("change_alarm", arguments)
-        whens = self._whens(arguments.get("when", ""), language)
-        with scheduler.lock:
-            found, _ = self._picker.pick(arguments.get("label", ""), self._entries(arguments))
-            found = [timer for timer in found if timer.kind != "timer"]
-            if len(found) != 1:
-                return self._not_one(found, call, language)
-            to = whens[0] if len(whens) == 1 else int(arguments.get("seconds", 0))
-            label = " ".join(arguments.get("new_label", "").split())
-            if not to and (not label or arguments.get("when")):
-                return self._ask_when(call, language)
-            try:
-                if to:
-                    self._move(found[0], to)
-            except NoTime:
-                return self._ask(call, "when", tr_in(language, "alarms.what_time"))
-            except Unplanned as reason:
-                return failed(tr_in(language, reason.args[0], years=limits.ALARM_YEARS))
-            self._picker.touched(found)
-            words = tr_in(language, "alarms.moved", when=self._due_words(found[0], language))
-            if label:
-                scheduler.rename(found[0], label)
-                words = self._set_words(found, language)
-        return done(scheduler.saved(words, language))
+        whens, label = self._whens(arguments.get("when", ""), language), arguments.get("label", "")
+        found = [
+            t for t in self._picker.pick(label, self._entries(arguments))[0] if t.kind != "timer"
+        ]
+        if len(found) != 1:
+            return self._not_one(found, call, language)
+        [timer], to = found, whens[0] if len(whens) == 1 else int(arguments.get("seconds", 0))
+        new_label = " ".join(arguments.get("new_label", "").split())
+        if not to and (not new_label or arguments.get("when")):
+            return self._ask_when(call, language)
+        # "Monday's alarm" is one ring of a weekday alarm, and all of one that is for Mondays.
+        rings_more = (
+            timer.rule and timer.rule.unit in ("day", "week") and len(timer.rule.weekdays) != 1
+        )
+        days = self._days_named(label, language) if to and rings_more else []
+        try:
+            if days:
+                timer = self._move_once(timer, days, to)
+            elif to:
+                rule = timer.rule or Rule(datetime.min)
+                due = timer.next or rule.local(round(scheduler.due_at(timer)))
+                scheduler.move(timer, self._moved(rule, due, to))
+        except NoTime:
+            return self._ask(call, "when", tr_in(language, "alarms.what_time"))
+        except Unplanned as reason:
+            return self._refuse(call, reason, language)
+        self._picker.touched([timer])
+        if new_label:
+            scheduler.rename(timer, new_label)
+            return done(set_words(scheduler, [timer], language))
+        key = "alarms.moved_once" if days else "alarms.moved"
+        return done(tr_in(language, key, when=due_words(scheduler, timer, language)))
 
-    def _move(self, timer: Timer, to: When | int) -> None:
-        scheduler, now = self._scheduler, self._scheduler.clocks.wall()
-        rule = timer.rule or Rule(datetime.min)
-        due = timer.next or rule.local(round(scheduler.due_at(timer)))
-        if isinstance(to, int):
-            rule = shifted(rule, due, timedelta(seconds=to))
-            if not rule.unit and rule.timestamp(rule.first, now) <= now:
-                raise Unplanned("alarms.past")
-        elif length := _length(to):
-            rule = Rule(Rule(datetime.min).local(round(now + length)))
-        else:
-            rule = moved(to, rule, due, now)
-        scheduler.move(timer, rule)
+    def _move_once(self, timer: Timer, days: Sequence[date], to: When | int) -> Timer:
+        assert timer.rule
+        now = local_time(self._scheduler.clocks)
+        dues = [datetime.combine(day, timer.rule.first.time()) for day in days]
+        dues = [due for due in dues if due > now]
+        if not dues or len(days) > 2:
+            raise Unplanned("alarms.which_day")
+        once = self._moved(Rule(dues[0], zone=timer.rule.zone), dues[0], to)
+        self._leave_out(timer, [dues[0].date()])
+        return self._scheduler.add_rule(once, timer.label, timer.language, timer.kind)
+
+    def _moved(self, rule: Rule, due: datetime, to: When | int) -> Rule:
+        now = self._scheduler.clocks.wall()
+        if not isinstance(to, int):
+            length = self._length(to)
+            return (
+                Rule(Rule(datetime.min).local(round(now + length)))
+                if length
+                else moved(to, rule, due, now)
+            )
+        rule = shifted(rule, due, timedelta(seconds=to))
+        if not rule.after(rule.local(now)):
+            raise Unplanned("alarms.past")
+        return rule
+
+    def _length(self, when: When) -> int | None:
+        if when.seconds is None or when.repeat:
+            return None
+        if not 1 <= when.seconds <= _LONGEST_SECONDS:
+            raise Unplanned("alarms.too_far" if when.seconds > 0 else "alarms.past")
+        if when.days not in (None, (self._today(),)):
+            raise NoTime
+        return when.seconds
 
     def _entries(self, arguments: Arguments) -> list[Timer]:
         """People say "alarm" for a timer too, when it rings or is all that they have."""
@@ -306,25 +381,35 @@ class Alarms(Ability):
         return [
             timer
             for timer in timers
-            if any(is_described(timer, when, self._due(timer), self._today()) for when in whens)
+            if any(
+                is_described(timer, when, due_of(self._scheduler, timer), self._today())
+                for when in whens
+            )
         ]
-
-    def _due(self, timer: Timer) -> datetime:
-        return datetime.fromtimestamp(round(self._scheduler.due_at(timer)))
 
     def _not_one(self, found: list[Timer], call: ToolCall, language: Language) -> ToolResult:
         timers = sorted(found or self._entries(call.arguments), key=self._scheduler.left)[:SPOKEN]
         if not timers:
             return failed(tr_in(language, f"alarms.no_{call.arguments.get('kind', 'entry')}"))
         self._picker.read_out(timers)
-        names = "; ".join(self._described(timer, language).rstrip(".") for timer in timers)
+        names = "; ".join(
+            described(self._scheduler, timer, language).rstrip(".") for timer in timers
+        )
         key = "timers.which" if found else "timers.unknown"
         return self._ask(call, "which", tr_in(language, key, timers=names))
 
     def _ask_when(self, call: ToolCall, language: Language) -> ToolResult:
-        key = "alarms.unread_time" if call.arguments.get("when") else "alarms.when"
-        known = {name: value for name, value in call.arguments.items() if name != "when"}
-        return self._ask(replace(call, arguments=known), "when", tr_in(language, key))
+        text, key = call.arguments.get("when", ""), "alarms.when"
+        pieces, unread = pieces_of(text, language, self._today())
+        if text:
+            key = "alarms.unread_words" if pieces and unread else "alarms.unread_time"
+        question = tr_in(language, key, words=brief(" ".join(unread), 60))
+        return self._ask(_without_time(call), "when", question)
+
+    def _refuse(self, call: ToolCall, reason: Unplanned, language: Language) -> ToolResult:
+        """Another time may still be given."""
+        words = tr_in(language, reason.args[0], years=limits.ALARM_YEARS)
+        return self._ask(_without_time(call), "when", words)
 
     def _ask(self, call: ToolCall, wanted: str, question: str) -> ToolResult:
         self.house.topic.turn_to(
@@ -332,35 +417,9 @@ class Alarms(Ability):
         )
         return failed(question)
 
-    def _set_words(self, timers: Sequence[Timer], language: Language) -> str:
-        times = listed([self._due_words(timer, language) for timer in timers], language)
-        words = tr_in(language, f"alarms.{timers[0].kind}_set", when=times)
-        return f"{words}: {timers[0].label}." if timers[0].label else f"{words}."
-
-    def _described(self, timer: Timer, language: Language) -> str:
-        what = timer.label or tr_in(language, f"plain.{timer.kind}")
-        return f"{what[0].upper()}{what[1:]}, {self._due_words(timer, language)}."
-
-    def _due_words(self, timer: Timer, language: Language) -> str:
-        scheduler, rule = self._scheduler, timer.rule
-        moment = day_and_time(self._due(timer), local_time(scheduler.clocks), language)
-        if rule and rule.unit and not timer.snoozed:
-            is_plain = rule.step == 1 and rule.unit in ("day", "week") and not rule.zone
-            first = "" if is_plain else tr_in(language, "alarms.starting", when=moment)
-            return repeat_words(rule, language) + first
-        if rule or timer.paused_with is not None:
-            return moment
-        left = max(round(scheduler.left(timer)), 0)
-        words = tr_in(language, "alarms.after", length=spoken_duration(left, language))
-        return words if left < 3600 else f"{words}, {moment}"
-
     def _today(self) -> date:
         return local_time(self._scheduler.clocks).date()
 
 
-def _length(when: When) -> int | None:
-    if when.seconds is None or when.repeat:
-        return None
-    if not 1 <= when.seconds <= _LONGEST_SECONDS:
-        raise Unplanned("alarms.too_far" if when.seconds else "alarms.past")
-    return when.seconds
+def _without_time(call: ToolCall) -> ToolCall:
+    return replace(call, arguments={k: v for k, v in call.arguments.items() if k != "when"})

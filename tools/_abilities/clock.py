@@ -5,15 +5,17 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
-from sonia_tui.config.languages import Language
+from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities import zones
 from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools.abilities.dates import spans
 from sonia_tui.tools.builtin.clock import datetime_tool
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.moments import days_of
+from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.reading.saying import clock_face, full_date, weekday_name
 from sonia_tui.tools.schedule.entries import local_time
@@ -48,6 +50,14 @@ class Dates(Ability):
         compare = tool(
             "compare_times", "Two places' clocks.", self._at_present(zones.compare), **ends
         )
+        span = tool(
+            "measure_span", "The time between two days or times.", self._at_present(spans.measure),
+            unit={"enum": list(spans.UNITS)}, **{end: ends[end] for end in ("from", "to")},
+        )  # fmt: skip
+        shifted = tool(
+            "get_time_at", "The time some while ago or ahead.", acting(self._time_at), ["when"],
+            when=LABEL, place=LABEL,
+        )  # fmt: skip
         return [
             reading(
                 tool(
@@ -65,11 +75,11 @@ class Dates(Ability):
                     describe,
                     ["date"],
                     date=day,
+                    past={"type": "boolean"},
                 )
             ),
             # A model can work these out from get_time_in, and each tool costs it tokens.
-            replace(reading(zone), offered=False),
-            replace(reading(compare), offered=False),
+            *(replace(reading(each), offered=False) for each in (zone, compare, span, shifted)),
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -77,10 +87,42 @@ class Dates(Ability):
             text = phrase.text
             return {"date": text} if len(text) <= 200 and self._day(text, language) else None
 
+        def end(argument: str) -> slots.Reader:
+            def moment(phrase: Phrase) -> slots.Filled:
+                if " ".join(phrase.words) in grammar_words(language, "present"):
+                    return {}
+                return (
+                    {argument: phrase.text}
+                    if spans.moment_in(phrase.text, language, today)
+                    else None
+                )
+
+            return moment
+
+        def counted(phrase: Phrase) -> slots.Filled:
+            return day(phrase) if phrase.tokens[0].seconds and len(phrase.span) > 1 else None
+
+        def unit(phrase: Phrase) -> slots.Filled:
+            units = language_data(language, "grammar/dates")["units"]
+            found = [
+                name for name, said in units.items() if " ".join(phrase.words) in alternatives(said)
+            ]
+            return {"unit": found[0]} if found else None
+
+        def shift(phrase: Phrase) -> slots.Filled:
+            whens = whens_of(phrase.text, language, today)
+            is_a_sum = len(phrase.span) > 1 and any(token.seconds for token in phrase.tokens)
+            fits = is_a_sum and len(whens) == 1 and whens[0].given in ({"seconds"}, {"clock"})
+            return {"when": phrase.text} if fits else None
+
+        today = local_time(self.context.clock).date()
         if first_call(Clock.name, words, language):  # "what day is today"
             return []
         follows = self.house.topic.is_about(self)
-        return first_call(self.name, words, language, follows, place=place, date=day)
+        readers = {"start": end("from"), "end": end("to"), "unit": unit, "shift": shift}
+        return first_call(
+            self.name, words, language, follows, place=place, date=day, counted=counted, **readers
+        )
 
     def _at_present(
         self, tell: Callable[[Arguments, Language, datetime], ToolResult]
@@ -101,19 +143,34 @@ class Dates(Ability):
             words += f" {tr_in(language, 'dates.other_zones', area=found.stands_for)}"
         return ToolResult(True, f"{words} ({there.isoformat(timespec='minutes')})", words)
 
+    def _time_at(self, arguments: Arguments, language: Language) -> ToolResult:
+        from sonia_tui.tools._abilities.places import find_place
+
+        now, text = local_time(self.context.clock), arguments["when"]
+        whens = whens_of(text, language, now.date())
+        if len(whens) != 1 or whens[0].given not in ({"seconds"}, {"clock"}):
+            return failed(tr_in(language, "dates.unread", words=brief(text, 60)))
+        if not (name := arguments.get("place")):
+            return done(
+                tr_in(language, "dates.time_at", time=spans.time_at(whens[0], now, language))
+            )
+        if not (found := find_place(name, language)):
+            return failed(tr_in(language, "dates.no_place", place=brief(name, 60)))
+        time = spans.time_at(whens[0], now.astimezone(found.zone), language)
+        return done(tr_in(language, "dates.time_at_place", time=time, place=found.name))
+
     def _describe(self, arguments: Arguments, language: Language) -> ToolResult:
-        if not (day := self._day(arguments["date"], language)):
+        if not (day := self._day(arguments["date"], language, arguments.get("past", False))):
             return failed(tr_in(language, "alarms.no_such_day"))
         ahead = (day - local_time(self.context.clock).date()).days
         near = {0: "dates.today", 1: "dates.tomorrow", -1: "dates.yesterday"}
         key = near.get(ahead) or ("dates.ahead" if ahead > 0 else "dates.ago")
         return done(tr_in(language, key, date=full_date(day, language), count=abs(ahead)))
 
-    def _day(self, text: str, language: Language) -> date | None:
+    def _day(self, text: str, language: Language, looks_back: bool = False) -> date | None:
         today = local_time(self.context.clock).date()
-        whens = whens_of(text, language, today)
-        is_a_day = len(whens) == 1 and not whens[0].clock and not whens[0].repeat
-        return next(iter(days_of(whens[0], today)), None) if is_a_day else None
+        when = spans.moment_in(text, language, today, looks_back)
+        return days_of(when, today)[0] if when and not when.clock else None
 
 
 def place(phrase: Phrase) -> slots.Filled:

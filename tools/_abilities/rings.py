@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from functools import cache
 
 from sonia_tui.config import limits
@@ -10,10 +9,10 @@ from sonia_tui.config.languages import Language, words_in_any
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability, first_call
 from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.builtin.defining import acting, done, failed, tool
+from sonia_tui.tools.builtin.defining import done, failed, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.reading.saying import day_and_time
-from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.schedule.changing import changing, next_ring
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.scheduler import Scheduler
 from sonia_tui.tools.words import words_of
 
@@ -28,9 +27,9 @@ class Rings(Ability):
 
     def tools(self) -> list[Tool]:
         seconds = {"type": "integer", "minimum": 1, "maximum": limits.TIMER_SECONDS}
-        snooze = acting(self._snooze, writes=True)
+        stop, snooze = (changing(self.house.scheduler, run) for run in (self._stop, self._snooze))
         return [
-            tool("stop_ring", "Silence what is ringing.", acting(self._stop, writes=True)),
+            tool("stop_ring", "Silence what is ringing.", stop),
             tool("snooze_ring", "Have what is ringing ring later.", snooze, seconds=seconds),
         ]
 
@@ -42,21 +41,17 @@ class Rings(Ability):
 
     def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler = self.house.scheduler
-        with scheduler.lock:
-            if not (ringing := scheduler.ringing()):
-                return failed(tr_in(language, "rings.none"))
-            words = [silence(scheduler, timer, language) for timer in ringing]
-        return done(scheduler.saved(" ".join(words), language))
+        if not (ringing := scheduler.ringing()):
+            return failed(tr_in(language, "rings.none"))
+        return done(" ".join(silence(scheduler, timer, language) for timer in ringing))
 
     def _snooze(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, seconds = self.house.scheduler, int(arguments.get("seconds", SNOOZE_SECONDS))
-        with scheduler.lock:
-            if not (ringing := scheduler.ringing()):
-                return failed(tr_in(language, "rings.none"))
-            for timer in ringing:
-                scheduler.wind(timer, seconds, paused=False)
-        words = tr_in(language, "rings.snoozed", length=spoken_duration(seconds, language))
-        return done(scheduler.saved(words, language))
+        if not (ringing := scheduler.ringing()):
+            return failed(tr_in(language, "rings.none"))
+        for timer in ringing:
+            scheduler.wind(timer, seconds, paused=False)
+        return done(tr_in(language, "rings.snoozed", length=spoken_duration(seconds, language)))
 
 
 def silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
@@ -68,11 +63,6 @@ def silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
         if timer.id in scheduler.timers
         else words
     )
-
-
-def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
-    due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
-    return tr_in(language, "rings.next", when=day_and_time(due, now, language))
 
 
 def ringing_first(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
@@ -20,7 +21,6 @@ _WRITTEN = {
     "*": "×|·|x",
     "/": "÷",
     "^": "**",
-    "-": "−|–",
     "√": "sqrt",
     "∛": "cbrt",
     "π": "pi",
@@ -30,8 +30,10 @@ _GOES_ON = ("+", "-", "*", "/", "^", "mod", "²", "³")
 _VERBS = frozenset(
     "add sum mean subtract multiply divide * / difference increase decrease tip split".split()
 )
+_NOT_IN_A_BILL = frozenset("- ^ off less_than more_than subtract decrease double triple".split())
 _SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum"})
-_X = r"((?:- )?#\d+(?: / #\d+)?(?: [%²³])?)"
+_TIGHT_FRACTION = re.compile(r"([^\W\d] +)(\d+/\d+)(?![\d/.,]\d|\d)")
+_X = r"((?:- )?(?:\( #\d+ / #\d+ \)|#\d+(?: / #\d+)?)(?: [%²³])?)"
 # Sums in which the verb comes first, on a line where #0 is the first number.
 _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^(?:and )+", ""),
@@ -47,14 +49,18 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^increase (?=#\d+ (?:\^|to #\d+ \^|[²³]))", ""),
     (rf"^remainder (?:of )?(?:divide )?{_X} (?:/|by) {_X}$", r"\1 mod \2"),
     (r"^(#\d+) (#\d+ %) off$", r"\2 off \1"),
-    (rf"^difference (?:of |by )?{_X} and {_X}", r"\1 - \2"),
+    (rf"^difference (?:of |by )?{_X} and {_X}$", r"\1 apart \2"),
+    (rf"^{_X} less_than {_X}$", r"\2 - \1"),
+    (rf"^{_X} more_than {_X}$", r"\2 + \1"),
+    (r"^(?:divide (#\d+)|(#\d+) /) into (#\d+)$", r"\1\2 parts \3"),
+    (r"^(#\d+) into (#\d+)$", r"\2 / \1"),
     (rf"^(?:multiply|\*) (?:of )?{_X} (?:by|and|\*|to) {_X}", r"\1 * \2"),
-    (rf"^divide {_X} (?:by|to|and|\*|/) {_X}", r"\1 / \2"),
+    (rf"^divide {_X} (?:by|to|into|and|\*|/) {_X}", r"\1 / \2"),
     (r"^(?:add|sum) (?:of |by )?(?=\S+ .*#)", ""),
     (r"^(?:add) (?:to )?", "+ "),
     (r"^subtract ", "- "),
     (r"^multiply (?:it )?(?:by |\* )?", "* "),
-    (r"^divide (?:it )?(?:by |to |\* )?", "/ "),
+    (r"^divide (?:it )?(?:by |to |into |\* )?", "/ "),
     (r"\b(?:and )?multiply (?:it )?(?:by|\*)", "*"),
     (r"\b(?:and )?divide (?:it )?(?:by|to|\*)", "/"),
     (r"\b(?:and )?(?:add|and)\b", "+"),
@@ -107,7 +113,7 @@ class Sums(Ability):
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         if len(words) > limits.SUM_CHARACTERS:
             return []
-        symbols = _vocabulary(language).read(words)
+        symbols = _symbols_in(words, language)
         if not symbols or any(map(_is_unknown, symbols)):
             return []
         if re.fullmatch(r"\W*\d+([-/])\d+\1\d+\W*", words):  # a date, or a telephone number
@@ -116,11 +122,13 @@ class Sums(Ability):
 
     def among(self, words: str, language: Language) -> list[ToolCall]:
         """For words that are known to hold a sum. All their numbers must be part of it."""
-        symbols = _vocabulary(language).read(words[: limits.SUM_CHARACTERS + 1])
+        symbols = _symbols_in(words[: limits.SUM_CHARACTERS + 1], language)
         places = [at for at, each in enumerate(symbols) if isinstance(each, Decimal)]
         if not places or len(words) > limits.SUM_CHARACTERS:
             return []
         inner = symbols[places[0] : places[-1] + 1]
+        if any(_is_unknown(each) and not str(each)[1:].isalpha() for each in symbols):
+            return []  # a sign such as "&" is no word that could be asked about
         before, middle, after = (
             [each for each in part if not _is_unknown(each)]
             for part in (symbols[: places[0]][-12:], inner, symbols[places[-1] + 1 :][:12])
@@ -145,6 +153,8 @@ class Sums(Ability):
         has_work = any(isinstance(each, str) and each not in "()%π" for each in row[1:] or ())
         if not row or not (has_work or row[0] in ("√", "∛")) or not is_well_formed(row):
             return []
+        if any(a == "(" and b == ")" for a, b in zip(row, row[2:], strict=False)):
+            return []  # "45 (forty-five)" is no product
         if row[1:2] == ["of"] and isinstance(row[0], Decimal) and row[0] >= 1:  # "one of two"
             return []
         expression = " ".join(f"{each:f}" if isinstance(each, Decimal) else each for each in row)
@@ -165,7 +175,7 @@ class Sums(Ability):
         line = " ".join(word for word in line.split() if word != "is")
         for pattern, replacement in _REWRITES:
             line = re.sub(pattern, replacement, line)
-        words = line.split()
+        words = _larger_first(line.split(), numbers)
         is_negative = words[:1] == ["-"] and len(numbers) > 1
         if goes_on and words and words[0] in _GOES_ON and not is_negative:
             words.insert(0, "it")
@@ -183,7 +193,7 @@ class Sums(Ability):
         text = re.sub(r"(?<=\d)\s*%\s*(?=[\d(])", " mod ", arguments["expression"])
         text = re.sub(r"(?<=\d)[eE]\+?(-?\d+)", r" * 10^\1", text)
         for reader in (DEFAULT_LANGUAGE, language):  # a written sum has a decimal point
-            row = self._row(_vocabulary(reader).read(text), goes_on=False)
+            row = self._row(vocabulary(reader).read(text), goes_on=False)
             try:
                 value = value_of(row)
             except NoSum:
@@ -223,15 +233,40 @@ class Sums(Ability):
 
 
 @cache
-def _vocabulary(language: Language) -> Vocabulary:
+def vocabulary(language: Language) -> Vocabulary:
     spoken = language_data(language, "grammar/sums")["symbols"]
     names = {*spoken, *_SIGNS, *_WRITTEN}
     tables = (_SIGNS, _WRITTEN, spoken)
-    return Vocabulary(language, {name: "|".join(t.get(name, "") for t in tables) for name in names})
+    symbols = {name: "|".join(table.get(name, "") for table in tables) for name in names}
+    return Vocabulary(language, symbols, language_data(language, "grammar/sums")["multipliers"])
+
+
+def _symbols_in(words: str, language: Language) -> list[Symbol]:
+    """After a word, "1/2" is one number: "6 divided by 1/2" is 12."""
+    plain = vocabulary(language).read(words)
+    has_one_sign = (
+        sum(each in _VERBS or each in _GOES_ON or each in ("√", "∛") for each in plain) < 2
+    )
+    return (
+        plain if has_one_sign else vocabulary(language).read(_TIGHT_FRACTION.sub(r"\1(\2)", words))
+    )
 
 
 def _is_unknown(symbol: Symbol) -> bool:
     return str(symbol).startswith("?")
+
+
+def _larger_first(words: list[str], numbers: Sequence[Decimal]) -> list[str]:
+    """A difference is never negative, and "divide 4 into 20" is 5 whichever comes first."""
+    for word, sign in (("apart", "-"), ("parts", "/")):
+        if word in words:
+            sides = words[: words.index(word)], words[words.index(word) + 1 :]
+            rows = ([numbers[int(w[1:])] if w[0] == "#" else w for w in side] for side in sides)
+            with suppress(NoSum, NoAnswer):
+                first, second = map(value_of, rows)
+                larger, smaller = sides if first >= second else sides[::-1]
+                return [*larger, sign, *smaller]
+    return words
 
 
 def _totalled(line: str) -> str:
@@ -254,6 +289,8 @@ def _bill_call(symbols: Sequence[Symbol]) -> list[ToolCall]:
     if len(plain) == 2 and "split" in symbols and "people" not in arguments:
         arguments["people"] = plain.pop()
     people = arguments.get("people", 1)
+    if not _NOT_IN_A_BILL.isdisjoint(symbols):
+        return []
     is_whole = len(plain) == 1 and ("people" in arguments or "split" not in symbols)
     if (
         not is_whole

@@ -56,9 +56,10 @@ class Voice(Ability):
 
     def _set(self, setting: str, value: float, language: Language) -> ToolResult:
         words = tr_in(language, f"voice.{setting}", percent=round(value * 100))
+        was = getattr(self.context.settings, setting)
         try:
             self.house.host.change_settings({setting: value})
         except SoniaError as error:
             unsaved = tr_in(language, "voice.not_kept")
             return replace(failed(unsaved), text=f"{unsaved} {error}")
-        return done(words)
+        return done(words, lambda language: self._set(setting, was, language).spoken)

@@ -12,9 +12,11 @@ from sonia_tui.tools._house import first_call, names_in
 from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.moments import days_of, whens_of
+from sonia_tui.tools.reading.moments import days_of, period_of
+from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.reading.saying import date_fields
+from sonia_tui.tools.reading.when import BOUNDS, ONE_DAY_FIELDS
 from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.words import words_of
 
@@ -113,12 +115,17 @@ def _days(text: str, language: Language, today: date) -> list[date]:
         return [today]
     days = []
     for when in whens_of(text, language, today):
-        first = next(iter(days_of(when, today)), today)
+        period = period_of(when, today)
+        first = max(period[0], today) if period else next(iter(days_of(when, today)), today)
         week = [first + timedelta(days=ahead) for ahead in range(7)]
         if when.repeat:  # "at the weekend"
             days += [day for day in week if day.weekday() in when.repeat.weekdays]
-        elif when.week is not None and not when.weekday:
-            days += [day - timedelta(days=first.weekday()) for day in week]
+        elif when.lasts:
+            days += [day for day in week if day < first + when.lasts]
+        elif period:
+            days += [day for day in week if day <= period[1]]
+        elif when.given & BOUNDS or (when.given & ONE_DAY_FIELDS and not days_of(when, today)):
+            return []
         else:
             days.append(first)
     return days[:7]

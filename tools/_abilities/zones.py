@@ -3,10 +3,11 @@
 from datetime import datetime, timedelta, tzinfo
 
 from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.abilities.dates.spans import moment_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import brief, done, failed
 from sonia_tui.tools.contract import Arguments, ToolResult
-from sonia_tui.tools.reading.moments import times_of, whens_of
+from sonia_tui.tools.reading.moments import days_of, times_of
 from sonia_tui.tools.reading.saying import clock_face, weekday_name
 
 
@@ -31,9 +32,14 @@ def compare(arguments: Arguments, language: Language, now: datetime) -> ToolResu
     if isinstance(target, ToolResult):
         return target
     start = now.astimezone(source[1])
-    whens = whens_of(arguments.get("time", ""), language, now.date())
-    if since := next(iter(times_of(whens[0]) if whens else ()), None):
-        start = start.replace(hour=0, minute=0, second=0) + since
+    if text := arguments.get("time"):
+        if not (when := moment_in(text, language, start.date())):
+            return failed(tr_in(language, "dates.unread", words=brief(text, 60)))
+        day = next(iter(days_of(when, start.date())), start.date())
+        since = next(iter(times_of(when)), timedelta(hours=start.hour, minutes=start.minute))
+        start = (datetime.combine(day, datetime.min.time(), source[1]) + since).astimezone(
+            source[1]
+        )
     end = start.astimezone(target[1])
     time = clock_face(end, language)
     if end.date() != start.date():
@@ -50,11 +56,11 @@ def compare(arguments: Arguments, language: Language, now: datetime) -> ToolResu
 def _located(
     place: str | None, language: Language, now: datetime
 ) -> tuple[str, tzinfo | None, str] | ToolResult:
-    """Its name, its zone, and any remark on it. With no place, here."""
+    """Its name, its zone, and any remark on it. With no place, here, whose zone is None."""
     from sonia_tui.tools._abilities.places import find_place
 
     if not place:
-        return tr_in(language, "dates.here"), now.astimezone().tzinfo, ""
+        return tr_in(language, "dates.here"), None, ""
     if not (found := find_place(place, language)):
         return failed(tr_in(language, "dates.no_place", place=brief(place, 60)))
     remark = found.stands_for and f" {tr_in(language, 'dates.other_zones', area=found.stands_for)}"

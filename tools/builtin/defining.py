@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 
 SPOKEN_CHARACTERS = 200
 LABEL = {"type": "string", "maxLength": 200}
+NAMES = {"type": "array", "items": LABEL, "maxItems": 200}
 
 
 def tool(
@@ -40,8 +41,8 @@ def acting(
     return lambda arguments, turn: Action(lambda: run(arguments, turn.language), writes)
 
 
-def done(words: str) -> ToolResult:
-    return ToolResult(True, words, words)
+def done(words: str, undo: Callable[[Language], str] | None = None) -> ToolResult:
+    return ToolResult(True, words, words, undo=undo)
 
 
 def failed(words: str, final: bool = False) -> ToolResult:

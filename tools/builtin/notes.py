@@ -1,17 +1,21 @@
 """The user's notes. A mishearing loses none: a removal can be undone, and clearing asks first."""
 
+import re
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from typing import Self
+from typing import Any, Self
 
 from sonia_tui.config import limits
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.config.system.sieve import texts_under
-from sonia_tui.tools._house import first_call
+from sonia_tui.tools._house import first_call, follow_up_in, house_of, kept
+from sonia_tui.tools._topic import Topic
 from sonia_tui.tools.builtin.defining import (
+    NAMES,
     acting,
     both_ends,
     brief,
@@ -24,8 +28,13 @@ from sonia_tui.tools.builtin.defining import (
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.events import Emit
 from sonia_tui.tools.provider import ProviderContext, Store, ToolProvider
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
+from sonia_tui.tools.reading.said import Phrase, read
+from sonia_tui.tools.reading.sentences import dictation_in
 
 SPOKEN_NOTES = 10
+_TOUCHED = 0  # the index of the note that was last added or changed
 
 
 class Notes(ToolProvider):
@@ -38,11 +47,15 @@ class Notes(ToolProvider):
             settings, emit, "notes", itemgetter("notes"), sift=partial(texts_under, "notes")
         )
         self._lock = threading.Lock()
+        self._topic = Topic()
         self._removed: list[tuple[int, str]] = []  # each with the place it had
+        self._touched = ""  # the note that "that note" means
 
     @classmethod
     def open(cls, context: ProviderContext) -> Self:
-        return cls(context.settings, context.emit)
+        notes = cls(context.settings, context.emit)
+        notes._topic = house_of(context).topic
+        return notes
 
     def start(self) -> None:
         self.load()
@@ -51,14 +64,30 @@ class Notes(ToolProvider):
         self._store.read()
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        return first_call("notes", words, language)
+        if found := dictation_in("notes", words, language, **self._wildcards()):
+            call, argument, text = found
+            if argument in ("text", "new_text", "more") and (text := slots.trimmed(text)):
+                return [ToolCall(call.name, {**call.arguments, argument: text})]
+        return first_call("notes", words, language, **self._wildcards())
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        return follow_up_in("notes", words, language, **self._wildcards())
+
+    def forget(self) -> None:
+        self._touched = ""
 
     def summary(self, language: Language) -> str:
         return tr_in(language, "notes.summary")
 
     def tools(self) -> list[Tool]:
         text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
+        which: dict[str, Any] = {"index": {"type": "integer"}, "text": {"type": "string"}}
+        change = tool(
+            "change_note", "Give a note new words, in all or in part, or add more.",
+            acting(self._change, writes=True), new_text=text, old_text=text, more=text, **which,
+        )  # fmt: skip
         return [
+            replace(change, offered=False),
             tool(
                 "add_note",
                 "Save a note, in the user's own words.",
@@ -71,12 +100,29 @@ class Notes(ToolProvider):
                 "remove_note",
                 "Remove one note, by its number (-1 is the last) or by words in it.",
                 acting(self._remove, writes=True),
-                index={"type": "integer"},
-                text={"type": "string"},
+                **which,
             ),
             tool("restore_note", "Bring back the last removed note.", acting(self._restore, True)),
-            tool("clear_notes", "Erase every note. The user is asked first.", self._prepare_clear),
+            tool(
+                "clear_notes",
+                "Erase every note, but for any to keep. The user is asked first.",
+                self._prepare_clear,
+                keep=NAMES,
+            ),
         ]
+
+    def _wildcards(self) -> dict[str, slots.Reader]:
+        def own_text(argument: str) -> slots.Reader:
+            return lambda phrase: (
+                (found := slots.READERS["text"](phrase)) and {argument: found["text"]}
+            )
+
+        def old_text(phrase: Phrase) -> slots.Filled:
+            is_there = _occurrence(phrase.text).search(self._touched)
+            return {"old_text": phrase.text} if is_there else None
+
+        texts = {argument: own_text(argument) for argument in ("new_text", "more")}
+        return {**texts, "old_text": old_text, "kept": kept}
 
     def _add(self, arguments: Arguments, language: Language) -> ToolResult:
         text = arguments["text"].strip()
@@ -84,9 +130,10 @@ class Notes(ToolProvider):
             if len(self.saved) >= limits.NOTES:
                 return failed(tr_in(language, "notes.too_many", count=limits.NOTES), final=True)
             self._keep([*self.saved, text])
-        if self._persist:
-            return done(tr_in(language, "notes.added", note=_sentence(brief(text))))
-        return done(tr_in(language, "notes.added_unsaved", note=_sentence(brief(text))))
+            self._touched = text
+        key = "notes.added" if self._persist else "notes.added_unsaved"
+        words = tr_in(language, key, note=_sentence(brief(text)))
+        return done(words, partial(self._undo_writing, text, None))
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         numbered = list(enumerate(self.saved, 1))
@@ -104,42 +151,119 @@ class Notes(ToolProvider):
 
     def _remove(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._lock:
-            found = list(enumerate(self.saved, 1))
-            if not found:
-                return failed(tr_in(language, "notes.none"))
-            if (index := arguments.get("index")) is not None:
-                wanted = len(found) if index == -1 else index
-                found = [(number, note) for number, note in found if number == wanted]
-            if words := arguments.get("text"):
-                found = named(words, found, lambda numbered: numbered[1])
-            if not found:
-                return failed(tr_in(language, "notes.unknown"))
-            if len(found) > 1:
-                choices = _read_out(found[:SPOKEN_NOTES], language)
-                return failed(tr_in(language, "notes.which", notes=choices))
-            [(number, note)] = found
+            if isinstance(found := self._one(arguments, language), ToolResult):
+                return found
+            number, note = found
             self._keep(self.saved[: number - 1] + self.saved[number:])
-            self._removed.append((number - 1, note))
-        return done(tr_in(language, "notes.removed", note=_sentence(brief(note))))
+            self._removed.append(removed := (number - 1, note))
+        words = tr_in(language, "notes.removed", note=_sentence(brief(note)))
+        return done(words, partial(self._bring_back, removed))
+
+    def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            if isinstance(found := self._one(arguments, language), ToolResult):
+                return found
+            number, was = found
+            if not (text := arguments.get("new_text") or arguments.get("more")):
+                self._topic.turn_to(self, ToolCall("change_note", {"index": number}))
+                return failed(tr_in(language, "asking.new_text"))
+            if "more" in arguments:
+                text = f"{_sentence(was)} {text}"
+            elif old := arguments.get("old_text"):
+                text = _occurrence(old).sub(lambda _: arguments["new_text"], was)
+            self._keep([*self.saved[: number - 1], text, *self.saved[number:]])
+            self._touched = text
+        words = tr_in(language, "notes.changed", note=_sentence(brief(text)))
+        return done(words, partial(self._undo_writing, text, was))
+
+    def _one(self, arguments: Arguments, language: Language) -> tuple[int, str] | ToolResult:
+        if not self.saved:
+            return failed(tr_in(language, "notes.none"))
+        found = self._fitting(arguments, language)
+        if len(found) > 1:
+            choices = _read_out(found[:SPOKEN_NOTES], language)
+            return failed(tr_in(language, "notes.which", notes=choices))
+        return found[0] if found else failed(tr_in(language, "notes.unknown"))
+
+    def _fitting(self, arguments: Arguments, language: Language) -> list[tuple[int, str]]:
+        found, index = list(enumerate(self.saved, 1)), arguments.get("index")
+        if index == _TOUCHED:
+            found = [each for each in found if each[1] == self._touched][-1:] or (
+                [] if self._touched else found
+            )
+        elif index is not None:
+            found = [each for each in found if each[0] == (len(found) if index == -1 else index)]
+        if words := arguments.get("text"):
+            partly = [each for each in found if is_part_of(words, each[1], language)]
+            found = named(words, found, itemgetter(1)) or partly
+        return found
 
     def _restore(self, arguments: Arguments, language: Language) -> ToolResult:
+        if not self._removed:
+            return failed(tr_in(language, "notes.nothing_to_restore"))
+        removed = self._removed[-1]
+        words = self._bring_back(removed, language)
+        return done(words, partial(self._undo_writing, removed[1], None))
+
+    def _bring_back(self, removed: tuple[int, str], language: Language) -> str:
         with self._lock:
-            if not self._removed:
-                return failed(tr_in(language, "notes.nothing_to_restore"))
-            place, note = self._removed[-1]
-            self._keep([*self.saved[:place], note, *self.saved[place:]])
-            self._removed.pop()
-        return done(tr_in(language, "notes.restored", note=_sentence(brief(note))))
+            if removed not in self._removed:
+                return ""
+            place, self._touched = removed
+            self._keep([*self.saved[:place], self._touched, *self.saved[place:]])
+            self._removed.remove(removed)
+        return tr_in(language, "notes.restored", note=_sentence(brief(removed[1])))
+
+    def _undo_writing(self, text: str, was: str | None, language: Language) -> str:
+        with self._lock:
+            notes = list(self.saved)
+            if text not in notes:
+                return tr_in(language, "notes.unknown")
+            place = max(at for at, note in enumerate(notes) if note == text)
+            notes[place : place + 1] = [was] if was else []
+            self._keep(notes)
+            self._touched = was or text
+            self._removed += [] if was else [(place, text)]
+        key = "notes.restored" if was else "notes.removed"
+        return tr_in(language, key, note=_sentence(brief(was or text)))
 
     def _prepare_clear(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
         count, language = len(self.saved), turn.language
         if not count:
             return done(tr_in(language, "notes.none"))
+        if keep := arguments.get("keep"):
+            return self._prepare_to_keep(keep, language)
         if count == 1:
             action = tr_in(language, "notes.confirm_clear_one")
         else:
             action = tr_in(language, "notes.confirm_clear", count=count)
         return Action(lambda: self._clear(language), writes=True, confirm=action)
+
+    def _prepare_to_keep(self, keep: Sequence[str], language: Language) -> Action | ToolResult:
+        """Unlike clearing, it can be undone and restored, so it does not ask."""
+        kept_notes = set[int]()
+        for name in keep:
+            said = read(name, language)
+            index = said and slots.READERS["index"](Phrase(said, range(len(said.tokens))))
+            if not (found := self._fitting(index or {"text": name}, language)):
+                return failed(tr_in(language, "asking.none_to_keep", name=name))
+            kept_notes.update(number - 1 for number, _ in found)
+        if len(kept_notes) == len(self.saved):
+            return failed(tr_in(language, "asking.no_other"))
+        return Action(partial(self._remove_all_but, kept_notes, language), writes=True)
+
+    def _remove_all_but(self, places: set[int], language: Language) -> ToolResult:
+        with self._lock:
+            removed = [each for each in enumerate(self.saved) if each[0] not in places]
+            self._keep([note for at, note in enumerate(self.saved) if at in places])
+            self._removed += reversed(removed)
+
+        def undo(language: Language) -> str:
+            count = sum(bool(self._bring_back(each, language)) for each in removed)
+            return tr_in(language, "notes.restored_many", count=count) if count else ""
+
+        left = _read_out(list(enumerate(self.saved, 1))[:SPOKEN_NOTES], language)
+        return done(tr_in(language, "notes.kept", count=len(removed), notes=left), undo)
 
     def _clear(self, language: Language) -> ToolResult:
         with self._lock:
@@ -164,3 +288,7 @@ def _read_out(numbered: list[tuple[int, str]], language: Language) -> str:
 
 def _sentence(text: str) -> str:
     return text if text.endswith((".", "!", "?", "…")) else f"{text}."
+
+
+def _occurrence(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(words)}(?!\w)", re.IGNORECASE)

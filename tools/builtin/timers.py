@@ -9,13 +9,28 @@ from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, tr_in
 from sonia_tui.tools import _topic
 from sonia_tui.tools._abilities.rings import cancel_or_silence, ringing_first
-from sonia_tui.tools._house import first_call, house_of, names_in
+from sonia_tui.tools._house import first_call, follow_up_in, house_of, kept, names_in
+from sonia_tui.tools.abilities.timers import lengths
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.countdowns import Countdowns, Timer
-from sonia_tui.tools.builtin.defining import LABEL, acting, done, failed, listed, reading, tool
+from sonia_tui.tools.builtin.defining import (
+    LABEL,
+    NAMES,
+    acting,
+    done,
+    failed,
+    listed,
+    reading,
+    tool,
+)
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
+from sonia_tui.tools.reading.said import Phrase, after_opening
+from sonia_tui.tools.schedule.changing import changing
 from sonia_tui.tools.schedule.picking import Picker, places
+from sonia_tui.tools.schedule.wording import step_words
 
 PLACES = places()
 SPOKEN_TIMERS = 5
@@ -40,17 +55,31 @@ class Timers(ToolProvider):
         return timers
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        calls = first_call("timers", words, language, self._topic.is_about(self))
+        follows = self._topic.is_about(self)
+        calls = first_call("timers", words, language, follows, **self._wildcards())
+        if calls and calls[0].name == "pomodoro":
+            return [lengths.pomodoro(calls[0].arguments.get("rounds", 1), language)]
         if calls and calls[0].name != "which_timer":
             return calls
         if calls:
             return list(filter(None, [self.resolved(calls[0].arguments["label"])]))
         if not self._topic.question_of(self):
-            return []
-        names = names_in(words, language)
-        with self._countdowns.lock:
-            known = [n for n in names if self._picker.pick(n, self._timers())[0]]
+            return lengths.several_in(words, language)
+        known = [name for name in names_in(words, language) if self._fits_one(name)]
         return list(filter(None, map(self.resolved, known[:1])))
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        for call in follow_up_in("timers", words, language, **self._wildcards()):
+            given = dict(call.arguments)
+            is_more = earlier.arguments and after_opening(words, language, "more") is not None
+            if given.pop("needs_and", False) and not is_more:
+                return []
+            if call.name == "set_timer" and "seconds" not in given:  # "the same again"
+                if earlier.name != "set_timer" or not earlier.arguments:
+                    return []
+                given["seconds"] = earlier.arguments["seconds"]
+            return [ToolCall(call.name, given)]
+        return []
 
     def summary(self, language: Language) -> str:
         return tr_in(language, "timers.summary")
@@ -59,38 +88,36 @@ class Timers(ToolProvider):
         self._picker.forget()
 
     def tools(self) -> list[Tool]:
-        seconds = {"type": "integer"}
+        seconds, scheduler = {"type": "integer"}, self._countdowns
         which = {**LABEL, "description": "label, length ('5 minutes'), 'first', 'last' or 'both'"}
         likely = {"set_timer": _words_for_set, "cancel_timer": self._words_for_cancel}
-        tools = [
-            tool(
-                "set_timer",
-                "Start a timer that rings after this many seconds.",
-                acting(self._set, writes=True),
-                ["seconds"],
-                seconds=seconds,
-                label=LABEL,
-            ),
-            reading(
-                tool("list_timers", "The time left on timers.", acting(self._list), label=which)
-            ),
-            tool(
-                "cancel_timer",
-                "Cancel one timer, or all.",
-                acting(self._cancel, writes=True),
-                label=which,
-                all={"type": "boolean"},
-            ),
-            tool(
-                "change_timer",
-                "Pause, resume or restart a timer, or add or subtract seconds.",
-                acting(self._change, writes=True),
-                ["change"],
-                change={"enum": ["pause", "resume", "add", "subtract", "restart"]},
-                seconds={**seconds, "minimum": 1},
-                label=which,
-            ),
-        ]
+        start = tool(
+            "set_timer", "Start a timer that rings after this many seconds.",
+            changing(scheduler, lambda step, language: self._set([step], language)), ["seconds"],
+            seconds=seconds, label=LABEL,
+        )  # fmt: skip
+        sequence = tool(
+            lengths.SEQUENCE, "Start timers that run one after another.",
+            changing(scheduler, lambda given, language: self._set(given["steps"], language)),
+            ["steps"], steps={"type": "array", "items": start.spec.parameters, "minItems": 1},
+        )  # fmt: skip
+        show = tool("list_timers", "The time left on timers.", acting(self._list), label=which)
+        cancel = tool(
+            "cancel_timer", "Cancel one timer, or all but those to keep.",
+            changing(scheduler, self._cancel), label=which, all={"type": "boolean"}, keep=NAMES,
+        )  # fmt: skip
+        change = tool(
+            "change_timer", "Pause, resume or restart a timer, or add or subtract seconds.",
+            changing(scheduler, self._change), ["change"],
+            change={"enum": ["pause", "resume", "add", "subtract", "restart"]},
+            seconds={**seconds, "minimum": 1}, label=which,
+        )  # fmt: skip
+        rename = tool(
+            "change_timer_label", "Rename a timer.", changing(scheduler, self._rename),
+            ["new_label"], label=which, new_label=LABEL,
+        )  # fmt: skip
+        tools = [start, reading(show), cancel, change]
+        tools += [replace(each, offered=False) for each in (sequence, rename)]
         return [replace(each, foretell=likely.get(each.spec.name)) for each in tools]
 
     def cancel(self, id: str) -> str | None:
@@ -105,16 +132,40 @@ class Timers(ToolProvider):
         call = self._topic.question_of(self)
         return ToolCall(call.name, {**call.arguments, "label": label}) if call else None
 
-    def _set(self, arguments: Arguments, language: Language) -> ToolResult:
-        seconds, label = int(arguments["seconds"]), " ".join(arguments.get("label", "").split())
-        if not 1 <= seconds <= limits.TIMER_SECONDS:
-            return _out_of_range(language)
+    def _wildcards(self) -> dict[str, slots.Reader]:
+        def running(phrase: Phrase) -> slots.Filled:
+            named = slots.label(phrase) or {}
+            with self._countdowns.lock:
+                labels = [timer.label for timer in self._timers() if timer.kind == "timer"]
+            fits = named and any(is_part_of(named["label"], x, phrase.language) for x in labels)
+            return named if fits else None
+
+        def new_label(phrase: Phrase) -> slots.Filled:
+            return {"new_label": named["label"]} if (named := slots.label(phrase)) else None
+
+        own = (lengths.minutes, lengths.named_length, lengths.rounds, kept, running, new_label)
+        return {reader.__name__: reader for reader in own}
+
+    def _fits_one(self, name: str) -> bool:
         with self._countdowns.lock:
-            if sum(timer.kind == "timer" for timer in self._timers()) >= limits.TIMERS:
-                return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
-            self._picker.touched([self._countdowns.add(seconds, label, language)])
+            return bool(self._picker.pick(name, self._timers())[0])
+
+    def _set(self, steps: Sequence[Arguments], language: Language) -> ToolResult:
+        (seconds, label), *later = chain = [
+            (int(step["seconds"]), " ".join(step.get("label", "").split())) for step in steps
+        ]
+        if not all(1 <= length <= limits.TIMER_SECONDS for length, _ in chain):
+            return _out_of_range(language)
+        if sum(timer.kind == "timer" for timer in self._timers()) >= limits.TIMERS:
+            return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
+        timer = self._countdowns.add(seconds, label, language)
+        timer.then = tuple(later)
+        self._picker.touched([timer])
         words = _words_for_set({"seconds": seconds, "label": label}, language)
-        return done(self._countdowns.saved(words, language))
+        if later:
+            following = listed([step_words(*step, language) for step in later], language)
+            words += f" {tr_in(language, 'timers.then', steps=following)}"
+        return done(words)
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._countdowns.lock:
@@ -136,20 +187,26 @@ class Timers(ToolProvider):
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
         label, scheduler = arguments.get("label", ""), self._countdowns
-        with scheduler.lock:
-            timers, is_group = self._meant(label)
-            if not (is_group := is_group or bool(arguments.get("all"))):
-                if isinstance(
-                    meant := ringing_first(scheduler, timers, label, language), ToolResult
-                ):
-                    return meant
-                timers = meant
-            if not timers or (len(timers) > 1 and not is_group):
-                return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
-            self._picker.touched(timers)
-            words = [cancel_or_silence(scheduler, timer, language) for timer in timers]
+        timers, is_group = self._meant(label)
+        if keep := arguments.get("keep"):
+            timers, unknown = self._picker.all_but(keep, timers)
+            if unknown or not timers:
+                key = "asking.none_to_keep" if unknown else "asking.no_other"
+                return failed(tr_in(language, key, name=unknown))
+        if not (is_group := is_group or bool(arguments.get("all") or keep)):
+            if isinstance(meant := ringing_first(scheduler, timers, label, language), ToolResult):
+                return meant
+            timers = meant
+        if not timers or (len(timers) > 1 and not is_group):
+            return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
+        self._picker.touched(timers)
+        if any(self._picker.only_resembles(label, timer) for timer in timers):
+            self._topic.propose(self, ToolCall("cancel_timer", {"label": "it", "all": True}))
+            names = listed([timer.name(language) for timer in timers], language)
+            return failed(tr_in(language, "asking.resembles", said=label, name=names))
+        words = [cancel_or_silence(scheduler, timer, language) for timer in timers]
         many = tr_in(language, "timers.cancelled_many", count=len(timers))
-        return done(scheduler.saved(many if len(timers) > 1 else words[0], language))
+        return done(many if len(timers) > 1 else words[0])
 
     def _words_for_cancel(self, _: Arguments, language: Language) -> str:
         with self._countdowns.lock:
@@ -161,29 +218,38 @@ class Timers(ToolProvider):
         sign = {"add": 1, "subtract": -1}.get(change, 0)
         if sign and "seconds" not in arguments:
             return failed(tr_in(language, "timers.by_how_much"))
-        with scheduler.lock:
-            timers, is_group = self._meant(label)
-            if sign > 0 and not is_group:
-                timers = [each for each in scheduler.ringing() if each in timers][:1] or timers
-            elif change in ("pause", "resume"):
-                fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
-                timers = fitting or timers
-            if not timers or (len(timers) > 1 and not is_group):
-                return self._not_one(timers, ToolCall("change_timer", arguments), language)
-            added = sign * int(arguments.get("seconds", 0))
-            lefts = [math.ceil(max(scheduler.left(timer), 0)) + added for timer in timers]
+        timers, is_group = self._meant(label)
+        if sign > 0 and not is_group:
+            timers = [each for each in scheduler.ringing() if each in timers][:1] or timers
+        elif change in ("pause", "resume"):
+            fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
+            timers = fitting or timers
+        if not timers or (len(timers) > 1 and not is_group):
+            return self._not_one(timers, ToolCall("change_timer", arguments), language)
+        added = sign * int(arguments.get("seconds", 0))
+        lefts = [math.ceil(max(scheduler.left(timer), 0)) + added for timer in timers]
+        if change == "restart":
+            lefts = [int(arguments.get("seconds", timer.seconds)) for timer in timers]
+        if not all(1 <= left <= limits.TIMER_SECONDS for left in lefts):
+            return _out_of_range(language)
+        for timer, left in zip(timers, lefts, strict=True):
+            paused = timer.paused_with is not None if sign else change == "pause"
             if change == "restart":
-                lefts = [int(arguments.get("seconds", timer.seconds)) for timer in timers]
-            if not all(1 <= left <= limits.TIMER_SECONDS for left in lefts):
-                return _out_of_range(language)
-            for timer, left in zip(timers, lefts, strict=True):
-                paused = timer.paused_with is not None if sign else change == "pause"
-                if change == "restart":
-                    timer.seconds = left
-                scheduler.wind(timer, left, paused)
-            self._picker.touched(timers)
-            status = " ".join(self._status(timer, language) for timer in timers[:SPOKEN_TIMERS])
-        return done(scheduler.saved(tr_in(language, "timers.changed", status=status), language))
+                timer.seconds = left
+            scheduler.wind(timer, left, paused)
+        return self._changed(timers, language)
+
+    def _rename(self, arguments: Arguments, language: Language) -> ToolResult:
+        timers, _ = self._meant(arguments.get("label", ""))
+        if len(timers) != 1:
+            return self._not_one(timers, ToolCall("change_timer_label", arguments), language)
+        self._countdowns.rename(timers[0], " ".join(arguments["new_label"].split()))
+        return self._changed(timers, language)
+
+    def _changed(self, timers: Sequence[Timer], language: Language) -> ToolResult:
+        self._picker.touched(timers)
+        status = " ".join(self._status(timer, language) for timer in timers[:SPOKEN_TIMERS])
+        return done(tr_in(language, "timers.changed", status=status))
 
     def _timers(self) -> list[Timer]:
         return [timer for timer in self._countdowns.timers.values() if timer.rule is None]

@@ -181,19 +181,20 @@ class Watches(ToolProvider):
         every, label, match, language = watch.every, watch.label, watch.match, watch.language
         if refusal := self._begin(watch, time.time() + every, lambda: self._repeat(watch)):
             return refusal
-        if match:
-            return done(tr_in(language, "watches.started_match", label=label, match=match))
-        if watch.only_changes:
-            return done(tr_in(language, "watches.started_changes", label=label))
-        interval = spoken_duration(every, language)
-        return done(tr_in(language, "watches.started", label=label, interval=interval))
+        key = "started_match" if match else "started_changes" if watch.only_changes else "started"
+        fields = {"label": label, "match": match, "interval": spoken_duration(every, language)}
+        return done(tr_in(language, f"watches.{key}", **fields), partial(self._undo, watch))
+
+    def _undo(self, watch: Watch, language: Language) -> str:
+        return self.cancel(watch.id) or tr_in(language, "undo.over", name=watch.label)
 
     def _start_waiting(self, arguments: Arguments, language: Language) -> ToolResult:
         wait = wait_for(arguments, language, self._runs_commands())
         if isinstance(wait, ToolResult):
             return wait
         watch = Watch("", "", _LOOK_SECONDS, wait.label, "", language)
-        return self._begin(watch, None, partial(self._await, watch, wait)) or done(wait.promise)
+        refusal = self._begin(watch, None, partial(self._await, watch, wait))
+        return refusal or done(wait.promise, partial(self._undo, watch))
 
     def _begin(
         self, watch: Watch, due_at: float | None, work: Callable[[], None]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sonia_tui.tools.words import folded
 
 # A number keeps its sign and its inner marks, so "-5" and "1:30" are never read as 5 and 30.
-_TOKEN = re.compile(r"(?:(?<![\w-])-)?(?:(?<!\w)\.)?[0-9]+(?:[.,:/][0-9]+)*|[^\W0-9_]+")
+_TOKEN = re.compile(r"(?:(?<![\w-])[-−])?(?:(?<!\w)\.)?[0-9]+(?:[.,:/][0-9]+)*|[^\W0-9_]+")
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,8 @@ class Token:
 
 
 def tokens_of(text: str) -> list[Token]:
-    return [Token(word[0], *word.span()) for word in _TOKEN.finditer(folded(text))]
+    found = _TOKEN.finditer(folded(text))
+    return [Token(word[0].replace("−", "-"), *word.span()) for word in found]
 
 
 def spells(tokens: Sequence[Token], phrase: Sequence[str]) -> bool:

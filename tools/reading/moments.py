@@ -1,95 +1,49 @@
 """From what was said about a time to the days and moments that a person means by it."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
-from sonia_tui.config.languages import Language, starting_with
-from sonia_tui.tools.instant.tokens import Token
-from sonia_tui.tools.reading.said import plain_tokens
-from sonia_tui.tools.reading.when import Piece, When, pieces_in
+from sonia_tui.tools.reading.when import When
 
-DAY_FIELDS = frozenset({"days", "weekday", "shift", "week", "repeat"})
 SMALL_HOURS = 6  # an hour before this, "at night", is in the morning after
-_LONGEST_CHARACTERS = 2_000
-
-
-def pieces_of(text: str, language: Language, today: date) -> tuple[list[Piece], bool]:
-    """The pieces of a text, and whether they are all of it."""
-    text = unicodedata.normalize("NFC", text[:_LONGEST_CHARACTERS])
-    tokens = plain_tokens(text, language)
-    pieces = pieces_in(tokens, text, language, today)
-    return pieces, all(is_inside(token, pieces) for token in tokens)
-
-
-@lru_cache(maxsize=256)
-def whens_of(text: str, language: Language, today: date) -> list[When]:
-    """For a text that is nothing but times. A model may have written it in another language."""
-    for each in starting_with(language):
-        pieces, is_whole = pieces_of(text, each, today)
-        if is_whole and (whens := grouped(pieces)):
-            return whens
-    return []
-
-
-def is_inside(token: Token, pieces: Iterable[Piece]) -> bool:
-    return any(piece.start <= token.start < piece.end for piece in pieces)
-
-
-def grouped(pieces: Sequence[Piece]) -> list[When]:
-    """One for each time that is named. "At 6 and 7 tomorrow" shares its day between two."""
-    groups = [When()]
-    for piece in pieces:
-        if not piece.when.given or clashes(groups[-1], piece.when):
-            groups.append(When())
-        groups[-1] |= piece.when
-    groups = [group for group in groups if group.given]
-    return [_completed(groups, at) for at in range(len(groups))]
-
-
-def clashes(first: When, second: When) -> bool:
-    shared = first.given & second.given
-    return bool(shared - {"part"} or (shared and first.part != second.part))
-
-
-def _completed(groups: Sequence[When], at: int) -> When:
-    when, before, after = groups[at], groups[:at][::-1], groups[at + 1 :]
-    if when.seconds is not None:
-        return when
-    if not when.given & DAY_FIELDS:
-        lender = next((each for each in (*before, *after) if each.given & DAY_FIELDS), When())
-        when |= When(**{name: getattr(lender, name) for name in DAY_FIELDS})
-    timed = [each for each in (*after, *before) if each.clock]
-    if not when.clock:
-        return When(timed[0].clock, timed[0].part) | when if timed else when
-    if not when.clock.half and not when.part:
-        for each in timed:
-            if each.clock and (each.clock.half or each.part):
-                return replace(
-                    when, clock=replace(when.clock, half=each.clock.half), part=each.part
-                )
-    return when
 
 
 def days_of(when: When, today: date) -> list[date]:
-    """Each reading of its day, the likeliest first. None was named if there are no DAY_FIELDS."""
+    """Each reading of its day, the likeliest first. Empty if it names none, or no real one."""
     if when.days is not None:
-        days = list(when.days)
+        days = [day for day in when.days if not when.weekday or day.weekday() == when.weekday[0]]
     elif when.weekday:
         days = [today + timedelta(days=ahead) for ahead in _days_ahead(when, today)]
-    elif when.week is not None or when.shift:
+    elif when.week is not None or when.shift or when.hop:
         days = [today + timedelta(weeks=when.week or 0)]
     else:
         return []
     months, count = when.shift or (0, 0)
     try:
-        return [day + relativedelta(months=months, days=count) for day in dict.fromkeys(days)]
+        days = [day + relativedelta(months=months, days=count) for day in dict.fromkeys(days)]
+        return [_hopped(day, *when.hop) if when.hop else day for day in days]
     except (ValueError, OverflowError):
         return []
+
+
+def period_of(when: When, today: date) -> tuple[date, date] | None:
+    """The first and last day of the week or month that it names as a whole."""
+    if when.month:
+        return when.month, when.month + relativedelta(day=31)
+    if when.week is None or when.weekday:
+        return None
+    monday = today + timedelta(weeks=when.week, days=-today.weekday())
+    return monday, monday + timedelta(days=6)
+
+
+def _hopped(day: date, count: int, weekdays: tuple[int, ...]) -> date:
+    step = timedelta(days=1 if count > 0 else -1)
+    for _ in range(abs(count)):
+        day += step
+        while day.weekday() not in weekdays:
+            day += step
+    return day
 
 
 def _days_ahead(when: When, today: date) -> list[int]:

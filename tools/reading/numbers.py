@@ -44,11 +44,11 @@ class Numbers:
         self.fractions: dict[str, int] = data["fractions"]  # by their denominator
         self.suffixes = alternatives(data["ordinal_suffixes"])
         self._values: dict[str, int] = data["values"]
-        self._scales: dict[str, int] = data["scales"]
+        self.scales: dict[str, int] = data["scales"]
         self._ones, self._joints, self._points, self._noughts = (
             alternatives(data[name]) for name in ("one", "joint", "point", "nought")
         )
-        self._parts = sorted([*self._values, *self._scales, *self._ones], key=len, reverse=True)
+        self._parts = sorted([*self._values, *self.scales, *self._ones], key=len, reverse=True)
         self._starts = tuple(self._parts)
         self._decimal_mark, self._thousands_mark = marks["decimal_mark"], marks["thousands_mark"]
         self._groups_digits = marks["groups_digits"]
@@ -71,14 +71,14 @@ class Numbers:
             following = words[at + 1] if at + 1 < len(words) else ""
             if at == 0 and (value := self.digits(word)) is not None:
                 count = _Count(group=value, room=0)
-            elif at == 0 and word in self._ones and following in self._scales:
+            elif at == 0 and word in self._ones and following in self.scales:
                 continue
             elif word in self._joints and found and count.room == 100:
                 before_joint = found
                 continue
             elif not (count := self._joined(count, word)):
                 # "Two hundred and three hundred" does not start with 203.
-                return before_joint if word in self._scales and before_joint else found
+                return before_joint if word in self.scales and before_joint else found
             found = count.total + count.group, at + 1
         return found
 
@@ -92,7 +92,7 @@ class Numbers:
                     places, end = f"{places}0", end + 1
                 elif rest[0].isdecimal():
                     places, end = places + rest[0], end + 1
-                elif rest[0] not in self._scales and (part := self.whole(rest[:1])):
+                elif rest[0] not in self.scales and (part := self.whole(rest[:1])):
                     value_of, length = (self.whole(rest[:2]) if part[0] >= 20 else None) or part
                     places, end = places + str(int(value_of)), end + length
                 else:
@@ -100,8 +100,8 @@ class Numbers:
         if not places:
             return (value, size) if size else None
         value += Decimal(f"0.{places}")
-        if end < len(words) and words[end] in self._scales:
-            return value * self._scales[words[end]], end + 1
+        if end < len(words) and words[end] in self.scales:
+            return value * self.scales[words[end]], end + 1
         return value, end
 
     def written(self, value: Decimal, places: int, least_digits: int) -> str:
@@ -118,15 +118,15 @@ class Numbers:
         parts = self._split(word) if len(word) < _LONGEST_WORD and word not in self._ones else None
         result: _Count | None = count if parts else None
         for part in parts or ():
-            if result and part in self._scales:
-                result = result.times(self._scales[part])
+            if result and part in self.scales:
+                result = result.times(self.scales[part])
             elif result:
                 result = result.plus(self._values.get(part, 1))
         return result
 
     def _split(self, word: str) -> list[str] | None:
         """Some languages write a number as one word: "duemilaventuno"."""
-        if word in self._values or word in self._scales:
+        if word in self._values or word in self.scales:
             return [word]
         for part in self._parts if word.startswith(self._starts) else ():
             if part == word and len(part) > 1:

@@ -10,8 +10,11 @@ from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.instant.durations import Durations
 from sonia_tui.tools.instant.tokens import Token, respelt, spells, tokens_of
 from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.words import folded
 
 LONGEST_CHARACTERS = 1_000
+
+Stretch = tuple[int, int]  # where some words start and end, in characters
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,12 @@ class Phrase:
         return [token.word for token in self.tokens]
 
     @property
+    def stretch(self) -> Stretch:
+        return (self.tokens[0].start, self.tokens[-1].end) if self.span else (0, 0)
+
+    @property
     def text(self) -> str:
-        return self.said.text[self.tokens[0].start : self.tokens[-1].end]
+        return self.said.text[slice(*self.stretch)]
 
     @property
     def with_marks(self) -> str:
@@ -114,3 +121,9 @@ def _end_of_request(text: str, request: list[Token], closing: list[Token]) -> in
         if token.word == "please" or re.search("[,.!?]", text[before.end : token.start]):
             return token.start
     return len(text)
+
+
+def after_opening(words: str, language: Language, kind: str) -> str | None:
+    """What follows that pattern of the grammar's `[cuts]`, if the words start with it."""
+    found = re.match(language_data(language, "grammar/common")["cuts"][kind], folded(words))
+    return words[found.end() :].strip() if found else None

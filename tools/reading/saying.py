@@ -25,6 +25,12 @@ def full_date(day: date, language: Language) -> str:
     return tr_in(language, "clock.full_date", **date_fields(day, language))
 
 
+def near_date(day: date, today: date, language: Language) -> str:
+    """With its year only where that is in doubt."""
+    key = "clock.near_date" if 0 <= (day - today).days < 180 else "clock.full_date"
+    return tr_in(language, key, **date_fields(day, language))
+
+
 def clock_face(moment: datetime, language: Language) -> str:
     saying, hour = language_data(language, "dates")["saying"], moment.hour
     form: str = saying["time" if moment.minute else "whole_hour"]
@@ -45,6 +51,5 @@ def day_and_time(moment: datetime, now: datetime, language: Language) -> str:
         return tr_in(language, "clock.today_at", at=at)
     if ahead == 1:
         return tr_in(language, "clock.tomorrow_at", weekday=weekday_name(moment, language), at=at)
-    key = "clock.near_date" if 0 < ahead < 180 else "clock.full_date"
-    day = tr_in(language, key, **date_fields(moment, language))
+    day = near_date(moment.date(), now.date(), language)
     return tr_in(language, "clock.date_at", date=day, at=at)

@@ -1,10 +1,12 @@
 """Matches a whole utterance against one ability's sentences. See en/grammar/common.toml."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
 
 from hassil import Intents, RecognizeResult, recognize_all
@@ -14,11 +16,14 @@ from sonia_tui.config.languages import LANGUAGES, Language, data_files, language
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.instant.tokens import spells
-from sonia_tui.tools.reading.moments import pieces_of
+from sonia_tui.tools.reading.pieces import pieces_of
 from sonia_tui.tools.reading.said import Phrase, Said, read
 from sonia_tui.tools.reading.slots import READERS, Reader, is_content
 
+TOOLS, FOLLOW_UPS = "tools", "follow_ups"  # the tables of a grammar that hold sentences
 _READINGS_TRIED = 40
+_STAND_IN = "xyzzy"
+_OPENING_WORDS = 14
 
 
 @dataclass(frozen=True)
@@ -42,31 +47,53 @@ class Match:
 
 
 def calls_in(
-    ability: str, words: str, language: Language, **readers: Callable[[Phrase], Any]
-) -> Iterator[ToolCall]:
+    ability: str, words: str, language: Language, table: str = TOOLS, /,
+    **readers: Callable[[Phrase], Any],
+) -> Iterator[ToolCall]:  # fmt: skip
     """Every call that the whole of `words` can mean, the one with least in its wildcards first."""
     said = read(words, language)
-    return filter(None, (match.call(readers) for match in (matches(ability, said) if said else ())))
+    found = matches(ability, said, table) if said else ()
+    return filter(None, (match.call(readers) for match in found))
+
+
+def dictation_in(
+    ability: str, words: str, language: Language, /, **readers: Callable[[Phrase], Any]
+) -> tuple[ToolCall, str, str] | None:
+    """For a request that opens the user's own text, which is then not read at all.
+
+    Gives the call, the argument that the text is for, and the text. It starts after a colon or
+    on a new line, or anywhere if the whole is too long to read or seems to take itself back.
+    """
+    words = unicodedata.normalize("NFC", words)
+    said, opening = read(words, language), list(islice(re.finditer(r"\S+", words), _OPENING_WORDS))
+    ends = [word.end() for word in opening]
+    marked = [end for end in ends if re.match(r":\s|.[ \t\r]*\n", words[end - 1 :])]
+    for end in [*marked[:1], *(() if said else reversed(ends))]:
+        for call in calls_in(ability, f"{words[:end]} {_STAND_IN}", language, **readers):
+            for name, value in call.arguments.items():
+                if value in (_STAND_IN, [_STAND_IN]):
+                    return call, name, (said.text if said else words)[end:]
+    return None
 
 
 @lru_cache(maxsize=128)  # a caption is asked about several times
-def matches(ability: str, said: Said) -> tuple[Match, ...]:
+def matches(ability: str, said: Said, table: str = TOOLS) -> tuple[Match, ...]:
     words = " ".join(token.word for token in said.tokens)
-    results = recognize_all(words, intents_of(ability, said.language)) if words else ()
+    results = recognize_all(words, intents_of(ability, said.language, table)) if words else ()
     tried = sorted(results, key=_wildness)[:_READINGS_TRIED]
     return tuple(filter(None, (_match(each, said) for each in tried)))
 
 
 @cache
-def intents_of(ability: str, language: Language) -> Intents:
+def intents_of(ability: str, language: Language, table: str) -> Intents:
     common = language_data(language, "grammar/common")
     data = language_data(language, f"grammar/{ability}")
     rules = {**common["rules"], **data.get("rules", {}), "duration": DURATION}
-    wildcards = re.findall(r"\{(\w+)\}", f"{rules}{data['tools']}")
+    wildcards = re.findall(r"\{(\w+)\}", f"{rules}{data[table]}")
     intents = Intents.from_dict(
         {
             "language": language,
-            "intents": {name: {"data": groups} for name, groups in data["tools"].items()},
+            "intents": {name: {"data": groups} for name, groups in data[table].items()},
             "expansion_rules": rules,
             "lists": {name: {"wildcard": True} for name in wildcards},
         }
@@ -83,8 +110,8 @@ def prepare_all() -> None:
     for language in LANGUAGES:
         pieces_of("", language, date.min)
         for name in data_files(language, "grammar"):
-            if "tools" in language_data(language, f"grammar/{name}"):
-                intents_of(name, language)
+            for table in language_data(language, f"grammar/{name}").keys() & {TOOLS, FOLLOW_UPS}:
+                intents_of(name, language, table)
 
 
 def _match(result: RecognizeResult, said: Said) -> Match | None:

@@ -23,6 +23,11 @@ def is_content(phrase: Phrase) -> bool:
     language, joined = phrase.language, f" {' '.join(phrase.words)} "
     if any(f" {each} " in joined for each in grammar_words(language, "second_requests")):
         return False
+    return says_something(phrase)
+
+
+def says_something(phrase: Phrase) -> bool:
+    language = phrase.language
     empty = {*grammar_words(language, "empty"), *grammar_words(language, "articles")}
     return not set(phrase.words) <= empty
 
@@ -91,7 +96,8 @@ def _task(phrase: Phrase) -> Filled:
 
 
 def _text(phrase: Phrase) -> Filled:
-    return {"text": trimmed(phrase.with_marks)} if is_content(phrase) else None
+    """Nothing inside a note is a second request."""
+    return {"text": trimmed(phrase.with_marks)} if says_something(phrase) else None
 
 
 def _dictated(phrase: Phrase) -> Filled:

@@ -12,6 +12,7 @@ from sonia_tui.tools.schedule.rules import Rule
 from sonia_tui.tools.schedule.wording import name_of
 
 Kind = Literal["timer", "alarm", "reminder"]
+Step = tuple[int, str]  # a length in seconds, and a label
 
 PREFIXES: dict[Kind, str] = {"timer": "t", "alarm": "al", "reminder": "r"}  # a1 is an approval
 _THROUGH_SLEEP = time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC
@@ -58,6 +59,7 @@ class Timer:
     next: datetime | None = None  # the rule's moment that has yet to be dismissed
     since: float = 0  # the Unix time at which `next` was worked out
     snoozed: bool = False
+    then: tuple[Step, ...] = ()  # the timers that follow it, each when the one before ends
 
     @property
     def repeats(self) -> bool:

@@ -1,14 +1,14 @@
 """Which timers or alarms the user means: by name, by sound, or by place in what was read out."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 
-from sonia_tui.config.languages import LANGUAGES, Language, language_data
+from sonia_tui.config.languages import LANGUAGES, language_data
 from sonia_tui.tools.builtin.defining import named
-from sonia_tui.tools.reading.moments import days_of, times_of
-from sonia_tui.tools.reading.when import When
+from sonia_tui.tools.reading.moments import days_of, period_of, times_of
+from sonia_tui.tools.reading.names import is_part_of, is_same_name, sound_of
+from sonia_tui.tools.reading.when import BOUNDS, DAY_FIELDS, When
 from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.words import words_of
 
@@ -27,13 +27,6 @@ def places() -> dict[str, int]:
 def pointers() -> dict[str, str]:
     tables = (language_data(each, "grammar/common")["pointers"] for each in LANGUAGES)
     return {word: pointer for table in tables for word, pointer in table.items()}
-
-
-def sound_of(text: str, language: Language) -> str:
-    sound = "".join(words_of(text))
-    for spelling, said in language_data(language, "language")["hearing"]["sounds"]:
-        sound = re.sub(spelling, said, sound)
-    return sound
 
 
 class Picker:
@@ -73,6 +66,24 @@ class Picker:
             return self._pointed(pointer, self._named(rest, timers), is_narrowed=True)
         return [], False
 
+    def all_but(self, keep: Sequence[str], timers: Sequence[Timer]) -> tuple[list[Timer], str]:
+        """Those that no name fits, and the first name that fits none."""
+        kept = {name: self.pick(name, timers)[0] for name in keep}
+        rest = [timer for timer in timers if not any(timer in each for each in kept.values())]
+        return rest, next((name for name, found in kept.items() if not found), "")
+
+    def only_resembles(self, label: str, timer: Timer) -> bool:
+        """A reminder's words are a sentence, so some of them are enough to name it."""
+        words, known = words_of(label), {**places(), **pointers()}
+        if not words or words == [timer.id] or " ".join(words) in known:
+            return False
+        names = [label, label.split(maxsplit=1)[-1]] if words[0] in known else [label]
+        fits = is_same_name if timer.kind == "timer" else is_part_of
+        return not any(
+            self._by_time(name, [timer]) or fits(name, timer.label, timer.language)
+            for name in names
+        )
+
     def _named(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
         found = self._by_time(label, timers) or named(label, timers, lambda timer: timer.label)
         return found or [timer for timer in timers if _sounds_like(label, timer)]
@@ -96,6 +107,8 @@ class Picker:
 
 
 def _sounds_like(label: str, timer: Timer) -> bool:
+    if timer.label and is_part_of(label, timer.label, timer.language):
+        return True
     names = [timer.label, *timer.label.split()] if timer.label else []
     return any(sound_of(label, timer.language) == sound_of(name, timer.language) for name in names)
 
@@ -112,11 +125,16 @@ def is_described(timer: Timer, when: When, due: datetime, today: date) -> bool:
         return False
     if when.part and not when.clock and (when.part == "morning") != (due.hour < 12):
         return False
-    if when.repeat:
+    if when.given & (BOUNDS - {"month", "starts"}):
+        return False
+    period, days = period_of(when, today), days_of(when, today)
+    if when.repeat and not period:
         return bool(rule and (rule.unit, rule.weekdays) == (when.repeat.unit, when.repeat.weekdays))
-    days = days_of(when, today)
-    if when.week is not None and not when.weekday:
-        days = [days[0] + timedelta(days=at - days[0].weekday()) for at in range(7)]
+    if period:
+        days = [period[0] + timedelta(days=at) for at in range((period[1] - period[0]).days + 1)]
+        days = [day for day in days if not when.repeat or day.weekday() in when.repeat.weekdays]
+    if not days and when.given & DAY_FIELDS:
+        return False
     starts = (datetime.combine(day, datetime.min.time()) - timedelta(seconds=1) for day in days)
     dues = [rule.after(start) for start in starts] if rule and rule.unit else [due]
     return not days or any(each and each.date() in days for each in dues)

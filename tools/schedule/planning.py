@@ -1,20 +1,16 @@
 """From what was said about a time to the rule that rings then. Pure."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 
 from sonia_tui.config import limits
-from sonia_tui.tools.reading.moments import DAY_FIELDS, days_of, moments_of, times_of
-from sonia_tui.tools.reading.when import Clock, Repeat, When
-from sonia_tui.tools.schedule.rules import SHORTEST_STEP_SECONDS, Rule
+from sonia_tui.tools.reading.moments import days_of, moments_of, period_of, times_of
+from sonia_tui.tools.reading.when import BOUNDS, DAY_FIELDS, ONE_DAY_FIELDS, Clock, Repeat, When
+from sonia_tui.tools.schedule.repeating import Unplanned, interval, repeating
+from sonia_tui.tools.schedule.rules import Rule
 
 _DAY = timedelta(days=1)
 _USUAL_HOURS = {"morning": 8, "afternoon": 15, "evening": 19, "night": 21}
-_LONGEST_STEP = 1_000
-
-
-class Unplanned(Exception):
-    """Its argument is the key of the words that say why."""
 
 
 class NoTime(Exception):
@@ -30,16 +26,20 @@ class Leaning:
 
 
 def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
-    zone, repeat = when.zone or "", when.repeat
+    zone = when.zone or ""
     now = Rule(datetime.min, zone=zone).local(timestamp)
-    if repeat and repeat.unit == "second":
-        return _interval(when, repeat, timestamp, leaning)
-    if when.given & DAY_FIELDS - {"repeat"} and not days_of(when, now.date()):
+    if when.given & ONE_DAY_FIELDS and not days_of(when, now.date()):
         raise Unplanned("alarms.no_such_day")
+    if when.repeat and when.repeat.unit == "second":
+        return interval(when, _interval_start(when, timestamp, leaning), timestamp)
+    if not when.repeat and period_of(when, now.date()) and not when.starts:
+        raise Unplanned("alarms.which_day")
+    if not when.repeat and when.given & BOUNDS:  # "at 7 until Friday"
+        when = replace(when, repeat=Repeat("day"))
     when = _with_clock(when, now, leaning)
     times = _likeliest_first(when, now, leaning)
-    if repeat:
-        return _repeating(when, repeat, times[0], now)
+    if when.repeat:
+        return repeating(when, times[0], now)
     for since in times:
         for moment in moments_of(when, since, now):
             if (rule := _within_reach(Rule(moment, zone=zone), now)).timestamp(
@@ -51,28 +51,38 @@ def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
 
 def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     """A new time keeps the old day and repeat, and a new day the old time."""
+    if when.end and not old.unit and not when.repeat:  # "put it off until Friday"
+        when = replace(when, end=None) | when.end
     clock = when.clock or (None if when.part else Clock(due.hour, due.minute, is_literal=True))
     when = replace(when, clock=clock, zone=when.zone or old.zone or None)
     if len(times := times_of(when)) > 1:
         was = due - datetime.combine(due, time())
         nearest = min(times, key=lambda since: abs(since - was)) % _DAY
         when = replace(when, clock=Clock(*divmod(nearest.seconds // 60, 60), is_literal=True))
+    errand = Leaning(is_errand=True)
+    if old.unit and when.given & BOUNDS and not when.repeat:  # "except on Fridays"
+        when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays, old.nth))
     if when.given & DAY_FIELDS:
-        return planned(when, timestamp, Leaning(is_errand=True))
+        return planned(when, timestamp, errand)
+    if old.unit == "second":
+        when = replace(when, repeat=Repeat(old.unit, old.step), zone=None)
+        return replace(planned(when, timestamp, errand), end=old.end)
     if old.unit:
-        start = (old.first.date(),) if old.step > 1 or old.unit in ("month", "year") else None
-        when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays), days=start)
-        return planned(when, timestamp, Leaning(is_errand=True))
+        since = times_of(_with_clock(when, due, errand))[0] % _DAY
+        return replace(old, first=datetime.combine(old.first, time()) + since, zone=when.zone or "")
     try:
-        return planned(replace(when, days=(due.date(),)), timestamp, Leaning(is_errand=True))
+        return planned(replace(when, days=(due.date(),)), timestamp, errand)
     except Unplanned:
-        return planned(when, timestamp, Leaning(is_errand=True))
+        return planned(when, timestamp, errand)
 
 
 def shifted(rule: Rule, due: datetime, by: timedelta) -> Rule:
-    days = ((due + by).date() - due.date()).days
-    weekdays = tuple(sorted((day + days) % 7 for day in rule.weekdays))
-    return replace(rule, first=due + by, weekdays=weekdays)
+    days = timedelta(days=((due + by).date() - due.date()).days)
+    if days and rule.nth:
+        raise Unplanned("alarms.which_day")
+    weekdays = tuple(sorted((day + days.days) % 7 for day in rule.weekdays))
+    skips, end = tuple(day + days for day in rule.skips), rule.end and rule.end + days
+    return replace(rule, first=due + by, weekdays=weekdays, skips=skips, end=end)
 
 
 def _with_clock(when: When, now: datetime, leaning: Leaning) -> When:
@@ -80,7 +90,7 @@ def _with_clock(when: When, now: datetime, leaning: Leaning) -> When:
         return when
     if when.part and leaning.is_errand:
         return replace(when, clock=Clock(_USUAL_HOURS[when.part], is_literal=True))
-    if when.given <= {"shift", "repeat"} and when.shift:  # "in three days"
+    if when.given <= {"shift", "repeat", "starts"} and when.shift:  # "in three days"
         return replace(when, clock=Clock(now.hour, now.minute, is_literal=True))
     raise NoTime
 
@@ -100,33 +110,15 @@ def _likeliest_first(when: When, now: datetime, leaning: Leaning) -> list[timede
     return times[::-1] if leaning.is_errand and is_asleep else soonest
 
 
-def _repeating(when: When, repeat: Repeat, since: timedelta, now: datetime) -> Rule:
-    if not 1 <= repeat.step <= _LONGEST_STEP:
-        raise Unplanned("alarms.too_far")
-    named = days_of(when, now.date())
-    start: date = named[0] if named else now.date()
-    if start.year > now.year + limits.ALARM_YEARS:
-        raise Unplanned("alarms.too_far")
-    days = repeat.weekdays or ((start.weekday(),) if repeat.unit == "week" else ())
-    # "Every Friday night at 1" rings on Saturdays.
-    weekdays = tuple(sorted((day + since.days) % 7 for day in days))
-    first = datetime.combine(start, time()) + (since if named else since % _DAY)
-    rule = Rule(first, repeat.unit, 1, weekdays, when.zone or "")
-    if repeat.step == 1:
-        return rule
-    return replace(rule, first=rule.after(now) or first, step=repeat.step)
-
-
-def _interval(when: When, repeat: Repeat, timestamp: float, leaning: Leaning) -> Rule:
-    """Kept in UTC, so that "every 2 hours" is 2 hours on the night when the clocks change."""
-    if not SHORTEST_STEP_SECONDS <= repeat.step <= limits.TIMER_SECONDS:
-        raise Unplanned("alarms.too_often")
-    start = timestamp + (when.seconds or repeat.step)
+def _interval_start(when: When, timestamp: float, leaning: Leaning) -> float:
+    assert when.repeat
+    today = Rule(datetime.min).local(timestamp).date()
     if when.clock:
-        once = planned(replace(when, repeat=None), timestamp, leaning)
-        start = once.timestamp(once.first, timestamp)
-    rule = Rule(datetime.min, "second", repeat.step, zone="UTC")
-    return replace(rule, first=rule.local(round(start)))
+        once = planned(when.only(ONE_DAY_FIELDS | {"clock", "part", "zone"}), timestamp, leaning)
+        return once.timestamp(once.first, timestamp)
+    if when.part or days_of(when, today) not in ([], [today]):
+        raise NoTime
+    return timestamp + (when.seconds or when.repeat.step)
 
 
 def _within_reach(rule: Rule, now: datetime) -> Rule:

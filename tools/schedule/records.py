@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,12 @@ from sonia_tui.config import limits
 from sonia_tui.config.strings import LANGUAGES, Language, current_locale
 from sonia_tui.config.system.sieve import Sieve, number_in, text_in
 from sonia_tui.tools.schedule.entries import PREFIXES, Kind, Timer
-from sonia_tui.tools.schedule.rules import moment_from, rule_from
+from sonia_tui.tools.schedule.rules import FIELDS_OF_FORMAT_2, moment_from, rule_from
 
 Records = dict[str, Mapping[str, Any]]  # by id
 
 FILES = ("timers", "alarms")
+NEWEST_FORMAT = 2
 _NAMES = ("id", "kind", "language")
 _NUMBERS = ("seconds", "due_at", "paused_with", "since")
 
@@ -28,10 +29,18 @@ def record_of(timer: Timer, due_at: float) -> dict[str, object]:
     record = {name: getattr(timer, name) for name in fields} | {"due_at": due_at}
     if timer.kind != "timer":
         record["kind"] = timer.kind
+    if timer.then:
+        record["then"] = timer.then
     if timer.rule and timer.next:
         record |= {"rule": timer.rule.record(), "next": timer.next.isoformat()}
         record |= {"since": timer.since, "snoozed": timer.snoozed}
     return record
+
+
+def format_of(records: Sequence[Mapping[str, Any]]) -> int:
+    """The oldest that can hold them, so that an earlier release still opens what it could."""
+    is_new = any("then" in r or FIELDS_OF_FORMAT_2 & r.get("rule", {}).keys() for r in records)
+    return NEWEST_FORMAT if is_new else 1
 
 
 def records_in(file: str, document: Any) -> Records:
@@ -84,7 +93,7 @@ def _completed(file: str, written: Any) -> dict[str, Any]:
 def timer_from(
     wall_ahead: float, /, id: str, label: str, seconds: int, language: Language, due_at: float,
     paused_with: float | None = None, kind: Kind = "timer", rule: Any = None, next: str = "",
-    since: float = 0, snoozed: bool = False,
+    since: float = 0, snoozed: bool = False, then: Sequence[Any] = (),
 ) -> Timer:  # fmt: skip
     """`wall_ahead` is the wall clock less the steady one. Raises as `Store` expects."""
     times = (1 if rule else seconds, due_at, paused_with or 1, since or 1)
@@ -95,6 +104,9 @@ def timer_from(
     timer = Timer(
         id, str(label), int(seconds), language, due_at - wall_ahead, paused_with, kind=kind
     )
+    timer.then = tuple((int(length), str(name)) for length, name in then)
+    if not all(0 < length <= limits.TIMER_SECONDS for length, _ in timer.then):
+        raise ValueError(id)
     if rule:
         timer.rule, timer.next = rule_from(rule), moment_from(next)
         timer.since, timer.snoozed = since, bool(snoozed)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -16,8 +17,10 @@ from sonia_tui.tools.events import Emit, Notice, Task
 from sonia_tui.tools.schedule.entries import PREFIXES, Clocks, Kind, Ringing, Timer, local_time
 from sonia_tui.tools.schedule.records import (
     FILES,
+    NEWEST_FORMAT,
     Records,
     file_of,
+    format_of,
     record_of,
     records_in,
     timer_from,
@@ -56,7 +59,7 @@ class Scheduler:
         self._ended_alone: tuple[Timer, float] | None = None
         self._numbers = Counter[Kind]()
         self._stores = {
-            n: Store(settings, emit, n, partial(records_in, n), sift=partial(usable, n))
+            n: Store(settings, emit, n, partial(records_in, n), NEWEST_FORMAT, partial(usable, n))
             for n in FILES
         }
         self._on_disk: dict[str, Records | None] = dict.fromkeys(FILES)
@@ -115,6 +118,13 @@ class Scheduler:
     def cancel(self, timer: Timer) -> None:
         self._show(timer, "cancelled")
         self._remove(timer)
+
+    def put_back(self, was: Timer) -> None:
+        """In the place of whatever has its id now."""
+        if now := self.timers.get(was.id):
+            self._silence(now)
+        self.timers[was.id] = was = replace(was, ring=None)
+        self._restart(was)
 
     def ringing(self) -> list[Timer]:
         """Those that the user has heard come first."""
@@ -231,6 +241,11 @@ class Scheduler:
         self._ringing[timer] = Ringing()
         self._show(timer, "missed" if timer.missed else "ringing")
         self._announce(timer.ring)
+        if timer.then:
+            (seconds, label), *later = timer.then
+            following = self._new("timer", label, seconds, timer.language)
+            timer.then, following.then = (), tuple(later)
+            self.wind(following, seconds - late, paused=False)
 
     def _catch_up(self, timer: Timer, rule: Rule) -> float:
         """Of several moments that have passed, only the latest counts. Returns how late it is."""
@@ -286,7 +301,7 @@ class Scheduler:
                 self._unsaved.remove(file)
                 own = (timer for timer in self.timers.values() if file_of(timer) == file)
                 records = [record_of(timer, self.due_at(timer)) for timer in own]
-            self._on_disk[file] = store.write({file: records})
+            self._on_disk[file] = store.write({"v": format_of(records), file: records})
         except SoniaError as error:
             with self.lock:
                 self._unsaved.add(file)

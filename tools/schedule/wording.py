@@ -6,16 +6,25 @@ import math
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.builtin.defining import listed
-from sonia_tui.tools.reading.saying import at_time, clock_face, date_fields, weekday_name
+from sonia_tui.tools.reading.saying import (
+    at_time,
+    clock_face,
+    date_fields,
+    day_and_time,
+    near_date,
+    weekday_name,
+)
 from sonia_tui.tools.schedule.rules import Rule
 
 if TYPE_CHECKING:
     from sonia_tui.tools.schedule.entries import Timer
 
 _NAMED_WEEKS = {(0, 1, 2, 3, 4): "alarms.weekdays", (5, 6): "alarms.weekends"}
+_DAY_KINDS = {(0, 1, 2, 3, 4): "alarms.working_day", (5, 6): "alarms.weekend_day"}
 
 
 def name_of(timer: Timer, language: Language) -> str:
@@ -45,9 +54,17 @@ def ring_words(timer: Timer, late: float, now: datetime) -> str:
     if timer.kind != "timer":
         what = timer.label or clock_face(now, language)
         return tr_in(language, f"alarms.{timer.kind}_ring", what=what)
+    words = tr_in(language, "timers.ring", timer=name)
     if timer.label:
-        return tr_in(language, "timers.ring_label", label=timer.label)
-    return tr_in(language, "timers.ring", timer=name)
+        words = tr_in(language, "timers.ring_label", label=timer.label)
+    for step in timer.then[:1]:
+        words += f" {tr_in(language, 'timers.next_step', step=step_words(*step, language))}"
+    return words
+
+
+def step_words(seconds: int, label: str, language: Language) -> str:
+    length = spoken_duration(seconds, language)
+    return f"{length} ({label})" if label else length
 
 
 def repeat_words(rule: Rule, language: Language) -> str:
@@ -59,14 +76,47 @@ def repeat_words(rule: Rule, language: Language) -> str:
     elif rule.unit == "day" or len(rule.weekdays) == 7:
         days = tr_in(language, "alarms.daily")
     elif rule.unit == "week":
-        names = listed([weekday_name(day, language) for day in rule.weekdays], language)
-        days = tr_in(language, _NAMED_WEEKS.get(rule.weekdays, "alarms.every"), period=names)
+        days = _days_of_the_week(rule.weekdays, language)
+    elif rule.nth:
+        days = _days_of_the_month(rule, language)
     else:
         days = tr_in(language, f"alarms.each_{rule.unit}", **date_fields(rule.first, language))
     if rule.unit != "day" and rule.step > 1:
         days = tr_in(language, f"alarms.apart_{rule.unit}", days=days, step=rule.step)
     zone = rule.zone.rpartition("/")[2].replace("_", " ")
     return f"{days} {at_time(rule.first, language)}" + f" ({zone})" * bool(zone)
+
+
+def bounds_words(rule: Rule, now: datetime, language: Language) -> str:
+    """As in ", until Friday, March 26th". Empty if it has no end and no exception."""
+    words = ""
+    if rule.end and rule.unit == "second":
+        end = datetime.fromtimestamp(rule.timestamp(rule.latest(rule.end) or rule.end, 0))
+        words = tr_in(language, "alarms.until", when=day_and_time(end, now, language))
+    elif rule.end:
+        last = (rule.latest(rule.end) or rule.end).date()
+        words = tr_in(language, "alarms.until", when=near_date(last, now.date(), language))
+    if skips := [near_date(day, now.date(), language) for day in rule.skips if day >= now.date()]:
+        words += tr_in(language, "alarms.except", days=listed(skips, language))
+    return words
+
+
+def _days_of_the_week(weekdays: tuple[int, ...], language: Language) -> str:
+    if len(weekdays) == 6:
+        [left_out] = set(range(7)).difference(weekdays)
+        return tr_in(language, "alarms.daily_but", day=weekday_name(left_out, language))
+    names = listed([weekday_name(day, language) for day in weekdays], language)
+    return tr_in(language, _NAMED_WEEKS.get(weekdays, "alarms.every"), period=names)
+
+
+def _days_of_the_month(rule: Rule, language: Language) -> str:
+    saying = language_data(language, "dates")["saying"]
+    names, day = saying["nth"], tr_in(language, _DAY_KINDS.get(rule.weekdays, "alarms.any_day"))
+    if len(rule.weekdays) == 1:
+        names = saying["nth_on"].get(str(rule.weekdays[0]), names)
+        day = weekday_name(rule.weekdays[0], language)
+    places = [names.get(str(nth)) or saying["day"].format(day=nth) for nth in rule.nth]
+    return tr_in(language, "alarms.each_nth", places=listed(places, language), day=day)
 
 
 def _time_of(timer: Timer, language: Language) -> str:

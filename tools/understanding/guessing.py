@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._abilities.web import Online
 from sonia_tui.tools._house import House
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
@@ -31,8 +32,9 @@ _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
 _SUBJECTS = ("facts", "words", "translation", "cooking", "advice", "fun")
-_DESTROYS = ("cancel_", "remove_", "clear_")
+DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
+_UNREAD_CHARACTERS = 80
 _ON_THE_WEB = ("news",)
 
 
@@ -95,6 +97,8 @@ class Guesser:
         request = replace(request, kind=owners[calls[0].name][0].kind(calls[0]))
         if found.unread:
             return replace(request, reply=tr_in(language, found.unread), is_open=True)
+        if found.left_over and not self._is_off(calls[0]):
+            return self._asking(request, calls, found)
         if not found.missing:
             return replace(request, calls=tuple(calls))
         question = tr_in(language, f"asking.{found.missing}")
@@ -102,6 +106,31 @@ class Guesser:
             request, calls=tuple(calls[:-1]), waiting=(calls[-1],), missing=found.missing,
             reply=question,
         )  # fmt: skip
+
+    def reader_of(self, call: ToolCall) -> Reader | None:
+        owner = self._house.providers.tools().get(call.name)
+        return self.readers.get(owner[0]._ability) if owner else None
+
+    def _asking(self, request: Request, calls: Sequence[ToolCall], found: Reading) -> Request:
+        """Says what she could not read, and asks for what is missing or whether to go ahead."""
+        language, reader = request.language, self.reader_of(calls[0])
+        assert reader
+        if found.missing:
+            question = tr_in(language, f"asking.{found.missing}")
+        else:
+            actions = listed([reader.described(call, language) for call in calls], language)
+            question = tr_in(language, "asking.whether", action=actions)
+        if found.left_over:
+            unread = brief(" … ".join(found.left_over), _UNREAD_CHARACTERS)
+            question = f"{tr_in(language, 'asking.left_over', words=unread)} {question}"
+        waiting = tuple(calls[-1:] if found.missing else calls)
+        request = replace(request, missing=found.missing, left_over=found.left_over)
+        return replace(request, calls=(), waiting=waiting, reply=question)
+
+    def _is_off(self, call: ToolCall) -> bool:
+        """Then it only says how to turn it on, whatever the words."""
+        owner, tool = self._house.providers.tools()[call.name]
+        return isinstance(owner, Online) and not tool.offered
 
     def _served(
         self, request: Request, reader: Reader, intents: Sequence[tuple[str, float]]
@@ -112,7 +141,7 @@ class Guesser:
         if request.sureness < (LIKELY if has_cue else LIKELY_WITHOUT_CUE):
             return chat, False
         request = replace(request, language=words.language)
-        values = reader.read(intent, words)
+        values = reader.accounted(reader.read(intent, words), intent, words)
         if not values.calls or words.has("explaining"):
             return chat, has_cue
         if not self._changes(values.calls):
@@ -125,15 +154,15 @@ class Guesser:
         def says(pattern: str) -> bool:
             return words.has(pattern) or spoken.has(pattern)
 
-        destroys = values.calls[0].name.startswith(_DESTROYS)
+        destroys = values.calls[0].name.startswith(DESTROYS)
         if says("how_to") or says("keeping" if destroys else "declining"):
             return chat, has_cue
         is_told = says("telling")
         if says("question") or (says("reporting") and request.words.rstrip().endswith("?")):
-            asked = reader.asked_about(intent)
-            return (
-                self.request_for(request, reader.read(asked, words)) if asked else chat
-            ), has_cue
+            if not (asked := reader.asked_about(intent)):
+                return chat, has_cue
+            # The words of the change are what is asked about, and all that there is gets read out.
+            return self.request_for(request, reader.read(asked, words)), has_cue
         is_remark = is_told or _has_form("stating", request.words, chat.language)
         if (is_remark and values.missing) or not (
             has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
@@ -144,9 +173,7 @@ class Guesser:
         is_sure = request.sureness >= bar and not values.is_doubtful and not is_told
         if is_sure or not found.calls or found.missing:
             return found, has_cue
-        actions = listed([reader.described(c, found.language) for c in found.calls], found.language)
-        question = tr_in(found.language, "asking.whether", action=actions)
-        return replace(found, calls=(), waiting=found.calls, reply=question), has_cue
+        return self._asking(found, found.calls, values), has_cue
 
     def _changes(self, calls: Sequence[ToolCall]) -> bool:
         tools = self._house.providers.tools()

@@ -13,12 +13,13 @@ from itertools import groupby
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.instant.durations import DURATION
-from sonia_tui.tools.reading.moments import is_inside
 from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.pieces import is_inside, pieces_in
 from sonia_tui.tools.reading.said import Phrase, Said, durations_in
-from sonia_tui.tools.reading.when import Piece, pieces_in
+from sonia_tui.tools.reading.when import Piece
 
 _NUMBER_WORDS = 8
+_LISTS = ("filler", "small_talk", "turning")  # of words, where the rest of [loose] is patterns
 
 
 class Wording:
@@ -82,9 +83,18 @@ class Wording:
         tokens = tuple(durations_in(self.language).marked(rest))
         return Wording(replace(self.said, plain=tuple(rest), tokens=tokens), self._ability)
 
+    def is_filler(self, word: str, intent: str) -> bool:
+        """A word that only tells the intent is one too, but never one that turns the meaning."""
+        if word in _listed("common", self.language, "turning"):
+            return False
+        cues = self._patterns(intent) if self.knows(intent) else ()
+        lists = (_listed(self._ability, self.language, kind) for kind in _LISTS)
+        return any(word in each for each in lists) or any(cue.fullmatch(word) for cue in cues)
+
     def runs(self, within: Phrase | None = None, skip: Sequence[int] = ()) -> list[Phrase]:
         """Each stretch of words that are neither filler nor the ability's own."""
-        filler = _filler(self._ability, self.language)
+        filler = _listed(self._ability, self.language, "filler")
+        filler |= _listed("common", self.language, "turning")
 
         def tells(at: int) -> bool:
             return self.words[at] not in filler and at not in skip
@@ -118,7 +128,7 @@ def patterns_of(ability: str, language: Language, name: str) -> Sequence[re.Patt
 
 
 def compile_all(ability: str, language: Language) -> None:
-    for name in language_data(language, f"grammar/{ability}")["loose"].keys() - {"filler"}:
+    for name in language_data(language, f"grammar/{ability}")["loose"].keys() - {*_LISTS}:
         patterns_of(ability, language, name)
 
 
@@ -129,6 +139,6 @@ def _table(ability: str, language: Language) -> dict[str, str | list[str]]:
 
 
 @cache
-def _filler(ability: str, language: Language) -> frozenset[str]:
+def _listed(ability: str, language: Language, kind: str) -> frozenset[str]:
     tables = (language_data(language, f"grammar/{each}")["loose"] for each in ("common", ability))
-    return frozenset(word for table in tables for word in alternatives(table.get("filler", "")))
+    return frozenset(word for table in tables for word in alternatives(table.get(kind, "")))

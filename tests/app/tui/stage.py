@@ -62,6 +62,9 @@ class FakeSession:
     def lists(self):
         return {"shopping list": ["[b]milk", "eggs"]}
 
+    def notes(self):
+        return ["buy [b]stamps", "two\nlines"]
+
     def choices(self):
         return self.offer
 

@@ -1,8 +1,8 @@
 """One reader for each ability that has examples: it finds a call's values in any wording."""
 
 import pkgutil
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib import import_module
 from typing import ClassVar
@@ -11,8 +11,12 @@ from sonia_tui.config.strings import Language
 from sonia_tui.tools._account import doing
 from sonia_tui.tools._house import House
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.said import Phrase, Stretch
 from sonia_tui.tools.schedule.entries import local_time
+from sonia_tui.tools.understanding.accounting import left_over
 from sonia_tui.tools.understanding.wording import Wording
+
+_DETAILS = "label text items item list expression time when date day place from to".split()
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,13 @@ class Reading:
     missing: str = ""  # an argument of the last call, asked for by strings/asking.toml
     unread: str = ""  # the key of what to say, if the values are there but cannot be made out
     is_doubtful: bool = False  # a value is a guess, so a change is asked about first
+    used: Sequence[
+        Stretch
+    ] = ()  # words that the calls stand for, but do not hold as they were said
+    left_over: Sequence[str] = ()  # words that nothing accounts for
+
+    def using(self, phrases: Iterable[Phrase]) -> "Reading":
+        return replace(self, used=[*self.used, *(phrase.stretch for phrase in phrases)])
 
 
 def reading(name: str, missing: str = "", /, **arguments: object) -> Reading:
@@ -45,6 +56,11 @@ class Reader:
     def read(self, intent: str, words: Wording) -> Reading:
         raise NotImplementedError
 
+    def accounted(self, found: Reading, intent: str, words: Wording) -> Reading:
+        return replace(
+            found, left_over=left_over(words, intent, found.calls, found.used, self.today)
+        )
+
     def asked_about(self, intent: str) -> str | None:
         """What a question with the words of this change is for."""
         return None
@@ -58,7 +74,12 @@ class Reader:
         return ()
 
     def described(self, call: ToolCall, language: Language) -> str:
-        return doing(call, language)
+        """For "Do you want me to ...?", with the values that were read."""
+        if call.arguments.get("all") is True:
+            call = replace(call, name=f"{call.name}_all")
+        values = (call.arguments.get(name) for name in _DETAILS)
+        details = [", ".join(each) if isinstance(each, list) else each for each in values if each]
+        return doing(replace(call, arguments={"text": ", ".join(details)}), language)
 
 
 def open_readers(house: House) -> dict[str, Reader]:

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sonia_tui.config.strings import Language
-from sonia_tui.tools._abilities.alarm_requests import label_between, sure_pieces, times_used
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools._abilities.alarm_requests import (
+    label_between,
+    own_words,
+    sure_pieces,
+    times_used,
+)
+from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.moments import clashes, grouped, pieces_of, whens_of
-from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.reading.pieces import grouped, pieces_of, whens_of
+from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
 from sonia_tui.tools.understanding.wording import Wording
 
@@ -32,6 +38,8 @@ class Alarms(Reader):
             return reading("list_alarms", kind=kind, label=label and label[:_LONGEST])
         # Any word that is left over may be a name, and then no other must be touched.
         name = subject or next((run.text for run in rest.runs()), None)
+        if verb == "cancel" and words.has("exception"):
+            return Reading(reading("cancel_alarm", kind=kind).calls, unread="asking.all_but")
         if verb == "cancel":
             label = (subject or _text(words, times) or name or "")[:_LONGEST]
             every = words.has("all") or None
@@ -61,9 +69,13 @@ class Alarms(Reader):
         return [ToolCall("change_alarm", {"label": "it", "when": amended.arguments["when"]})]
 
     def described(self, call: ToolCall, language: Language) -> str:
-        details = filter(None, (call.arguments.get(name) for name in ("label", "when")))
-        told = replace(call, arguments={"label": ", ".join(details)})
-        return super().described(told, language)
+        if call.arguments.get("kind") == "reminder":
+            call = replace(call, name=call.name.replace("_alarm", "_reminder"))
+        if seconds := call.arguments.get("seconds"):
+            length = spoken_duration(abs(seconds), language)
+            by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)
+            call = replace(call, arguments={**call.arguments, "when": by})
+        return super().described(call, language)
 
     def _set(self, name: str, words: Wording, pattern: str = "") -> Reading:
         pattern = pattern or ("task" if name == "set_reminder" else "label")
@@ -75,7 +87,8 @@ class Alarms(Reader):
         start, end = task.tokens[0].start, task.tokens[-1].end
         used = times_used(words.said, times, start) if name == "set_reminder" else times
         is_last = task.span.stop == len(rest.words)
-        label = label_between(words.said, start, None if is_last else end, used) or {}
+        start, stop = own_words(words.said, start, used)
+        label = label_between(words.said, start, stop if is_last else min(end, stop), used) or {}
         return self._timed(name, {"when": _when(name, words, used), **label})
 
     def _timed(self, name: str, arguments: dict[str, object]) -> Reading:
@@ -112,7 +125,9 @@ class Alarms(Reader):
         if new.seconds:
             return said
         old = pieces_of(earlier, words.language, self.today)[0]
-        kept = [p for p in old if not clashes(p.when, new) and not p.when.seconds]
+        kept = [p for p in old if not p.when.clashes(new) and not p.when.seconds]
+        if new.given & ONE_DAY_FIELDS:
+            kept = [p for p in kept if not p.when.given & ONE_DAY_FIELDS]
         half = next((p.when.clock.half for p in old if p.when.clock), "")
         if half and new.clock and not (new.clock.half or new.clock.is_literal or new.part):
             said = f"{said} {half}"

@@ -1,13 +1,15 @@
 """The time, the calendar and the weather, which share their places and days."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from sonia_tui.tools._abilities.clock import place
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.reading.moments import DAY_FIELDS, days_of, grouped
+from sonia_tui.tools.reading.moments import days_of
+from sonia_tui.tools.reading.pieces import grouped
 from sonia_tui.tools.reading.said import Phrase
-from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.reading.when import DAY_FIELDS, Piece
 from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
 from sonia_tui.tools.understanding.wording import Wording
 from sonia_tui.tools.words import words_of
@@ -24,11 +26,17 @@ class Time(Reader):
         """The time of somewhere else, or another day's date, must not be given as the present."""
         elsewhere = Wording(words.said, Dates.name)
         if intent == "date" and not words.has("checking") and (day := _day(elsewhere, self.today)):
-            return reading("describe_date", date=day)
+            return reading("describe_date", date=day, past=elsewhere.has("past") or None)
         rest = _without_days(elsewhere, self.today)
-        if named := _names(_known(rest, _marked(rest))):
+        named = _names(_known(rest, _marked(rest)))
+        if shifted := _shifted(elsewhere, self.today, named):
+            return shifted
+        if named:
             return reading("get_time_in", place=named[0])
-        return reading("get_datetime", part="both" if words.has("both") else intent)
+        found = reading("get_datetime", part="both" if words.has("both") else intent)
+        # "Is it Friday?" is answered by the date.
+        asked = [(each.start, each.end) for each in words.times(self.today)]
+        return replace(found, used=asked) if words.has("checking") else found
 
 
 class Dates(Reader):
@@ -37,17 +45,19 @@ class Dates(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         if intent == "describe_date":
             if day := _day(words, self.today):
-                return reading(intent, date=day)
+                return reading(intent, date=day, past=words.has("past") or None)
             if words.runs(skip=[at for p in words.phrases("today") for at in p.span]):
                 return Reading([ToolCall(intent, {})], unread="alarms.no_such_day")
             return reading("get_datetime", part="date")
         named = _places(words, self.today)
         if intent == "time_zone":
             return reading("get_time_zone", place=next(iter(named), None))
+        if intent == "time_in" and (shifted := _shifted(words, self.today, named)):
+            return shifted
         if intent == "time_in":
             return reading("get_time_in", "" if named else "place", place=next(iter(named), None))
-        clocks = [p for p in words.times(self.today) if p.when.clock and not p.is_weak]
-        time = words.said.text[clocks[0].start : clocks[0].end] if clocks else None
+        times = [p for p in words.times(self.today) if not p.is_weak and not p.when.zone]
+        time = _text(words, times) or None
         if not named:
             return reading("compare_times", "place", time=time)
         is_there = len(named) == 1 and time and words.has("time_there")
@@ -56,8 +66,11 @@ class Dates(Reader):
         return reading("compare_times", time=time, **{"from": source, "to": target})
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.name == "describe_date":
+            day = _day(words, self.today)
+            return reading(call.name, **{**call.arguments, "date": day}) if day else None
         named = _places(words, self.today) if is_bare(words, most=3) else ()
-        if not named or call.name == "describe_date":
+        if not named or call.name == "measure_span":
             return None
         argument = "to" if call.name == "compare_times" else "place"
         return reading(call.name, **{**call.arguments, argument: named[0]})
@@ -99,9 +112,15 @@ def _day(words: Wording, today: date) -> str | None:
         whens = grouped(pieces)
         day = next(iter(days_of(whens[0], today)), today) if len(whens) == 1 else today
         if day != today:
-            is_past = whens[0].shift and words.has("past")
-            return (today - (day - today)).isoformat() if is_past else _text(words, pieces)
+            return _text(words, pieces)
     return None
+
+
+def _shifted(words: Wording, today: date, named: Sequence[str]) -> Reading | None:
+    """As in "three hours ago"."""
+    shifts = [each for each in words.times(today) if each.when.seconds and not each.is_weak]
+    place = next(iter(named), None)
+    return reading("get_time_at", when=_text(words, shifts), place=place) if shifts else None
 
 
 def _places(words: Wording, today: date) -> list[str]:

@@ -1,9 +1,16 @@
 """Sums, conversions and chance."""
 
+import re
+from dataclasses import replace
+
+from sonia_tui.config.strings import Language
 from sonia_tui.tools._abilities import conversions, sums
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.said import Stretch
+from sonia_tui.tools.reading.symbols import Vocabulary
 from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
 from sonia_tui.tools.understanding.wording import Wording
+from sonia_tui.tools.words import words_of
 
 
 class Sums(Reader):
@@ -16,11 +23,19 @@ class Sums(Reader):
         calls = [] if words.has("beyond") else ability.among(words.said.text, words.language)
         if calls and calls[0].arguments.get("people", 0) > calls[0].arguments.get("amount", 0):
             calls = []  # the two were taken for one another
-        return Reading(calls) if calls else Reading([ToolCall(intent, {})], unread="sums.unread")
+        if not calls:
+            return Reading([ToolCall(intent, {})], unread="sums.unread")
+        return Reading(calls, used=_known(words, sums.vocabulary(words.language)))
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         found = self.read(call.name, words)
-        return None if call.arguments or found.missing or found.unread else found
+        share = re.fullmatch(r"(\S+ %) of \S+", call.arguments.get("expression", ""))
+        if share and len(numbers := words.numbers()) == 1 and found.unread:  # "and of 140?"
+            if words.has("percent"):
+                return None
+            expression = f"{share[1]} of {numbers[0][0]:.15g}"
+            return reading(call.name, expression=expression).using([numbers[0][1]])
+        return None if found.missing or found.unread else found
 
 
 class Conversions(Reader):
@@ -30,18 +45,25 @@ class Conversions(Reader):
         arguments = conversions.measures_among(words.said.text, words.language)
         if not arguments or ("to" not in arguments and words.has("asks_for_unit")):
             return Reading([ToolCall(intent, {})], unread="conversions.unread")
-        return reading(intent, "" if "to" in arguments else "unit", **arguments)
+        found = reading(intent, "" if "to" in arguments else "unit", **arguments)
+        return replace(found, used=_known(words, conversions.vocabulary(words.language)))
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         if not is_bare(words, most=2):
             return None
         said = conversions.measures_among(words.said.text, words.language)
-        if numbers := words.numbers():
-            given = said or {"amount": numbers[0][0]}
+        if words.numbers():
+            given = said or conversions.bare_amount(words.said.text, words.language)
         else:
-            given = {"to": said["from"]} if said else {}
+            given = {"to": said["from"]} if said and "to" not in said else {}
         arguments = {**call.arguments, **given}
-        return reading(call.name, **arguments) if given and "to" in arguments else None
+        if not given or "to" not in arguments:
+            return None
+        used = _known(words, conversions.vocabulary(words.language))
+        return replace(reading(call.name, **arguments), used=used)
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        return conversions.described(call.arguments, language)
 
 
 class Chance(Reader):
@@ -54,6 +76,12 @@ class Chance(Reader):
         count = _whole(words.number("count")) or (2 if words.has("pair") else None)
         sides = _whole(words.number("sides")) if intent == "roll_dice" else None
         return reading(intent, count=count, sides=sides)
+
+
+def _known(words: Wording, vocabulary: Vocabulary) -> list[Stretch]:
+    unknown = vocabulary.unknown_in(words.said.text)
+    plain = ((t, words_of(words.said.text[t.start : t.end])) for t in words.said.plain)
+    return [(token.start, token.end) for token, said in plain if unknown.isdisjoint(said)]
 
 
 def _whole(number: float | None) -> int | None:

@@ -1,5 +1,6 @@
 """Sonia's voice, what she can do, and the machine that she runs on."""
 
+from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
 from sonia_tui.tools.understanding.wording import Wording
@@ -28,8 +29,14 @@ class Voice(Reader):
         setting = call.arguments.get("change", "")
         if setting not in _WAYS or not is_bare(words, most=2):
             return None
-        level = _level(words.numbers()[0][0]) if words.numbers() and setting == "volume" else None
-        return level or _change(setting, words)
+        if words.numbers() and setting == "volume":
+            return _level(words.numbers()[0][0]).using([words.numbers()[0][1]])
+        return _change(setting, words)
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        if call.arguments.get("change") in (*_WAYS["volume"], *_WAYS["speed"]):
+            return tr_in(language, f"asking.{call.arguments['change']}")
+        return super().described(call, language)
 
 
 class Help(Reader):
@@ -49,9 +56,11 @@ class Machine(Reader):
 def _change(setting: str, words: Wording) -> Reading | None:
     """Opposites are close in an embedding, so the words themselves say which way."""
     if setting == "volume" and (number := words.number("level")) is not None:
-        return _level(number)
+        return _level(number).using(phrase for n, phrase in words.numbers() if n == number)
     if setting == "volume" and (words.has("most") or words.has("least")):
-        return reading("change_voice", change="volume", percent=200 if words.has("most") else 10)
+        end, percent = ("most", 200) if words.has("most") else ("least", 10)
+        found = reading("change_voice", change="volume", percent=percent)
+        return found.using(whole for whole, _ in words.finds(end))
     if words.has("normal"):
         return reading("change_voice", change=f"normal_{setting}")
     up, down = _WAYS[setting]
@@ -59,7 +68,8 @@ def _change(setting: str, words: Wording) -> Reading | None:
         (f"not_{down}", up), (f"not_{up}", down), (f"go_{up}", up), (f"go_{down}", down),
     ):  # fmt: skip
         if words.has(pattern):
-            return reading("change_voice", change=change)
+            found = reading("change_voice", change=change)
+            return found.using(whole for whole, _ in words.finds(pattern))
     return None
 
 

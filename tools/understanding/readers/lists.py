@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from sonia_tui.config.strings import Language
 from sonia_tui.tools._abilities import lists
+from sonia_tui.tools.abilities.lists.items import items_in
+from sonia_tui.tools.abilities.lists.naming import key_of, list_named, title_of
+from sonia_tui.tools.abilities.lists.requests import are_bare_items
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
 from sonia_tui.tools.understanding.wording import Wording
 
-_ITEMS_AT_ONCE = 200
 _PLAIN_ITEM_WORDS = 2
 
 
@@ -20,6 +22,11 @@ class Lists(Reader):
 
     def read(self, intent: str, words: Wording) -> Reading:
         where, name = _list_in(words)
+        if intent in ("clear_list", "remove_from_list") and words.has("exception"):
+            return Reading(reading("clear_list").calls, unread="asking.all_but")
+        return self._read(intent, words, where, name).using(_phrase_at(words, where))
+
+    def _read(self, intent: str, words: Wording, where: Sequence[int], name: str | None) -> Reading:
         if words.has("any_list_at_all") and words.has("question") and not name:
             return Reading(())
         if intent == "name_lists":
@@ -39,11 +46,14 @@ class Lists(Reader):
         pattern = "added" if intent == "add_to_list" else "removed"
         phrases = (p for p in words.phrases(pattern) if not set(p.span) & set(where))
         if items := next(filter(None, (_items(words, each) for each in phrases)), None):
-            is_about_lists = where or name or self._is_the_topic()
+            is_about_lists = where or name or self._is_the_topic() or len(items) > 1
             return Reading(
                 reading(intent, items=items, list=name).calls, is_doubtful=not is_about_lists
             )
         # With no verb to go by, the item is a guess.
+        if words.has("pointing"):
+            asking = reading(intent, "items" if pattern == "added" else "unwanted", list=name)
+            return asking.using(whole for whole, _ in words.finds("pointing"))
         cuts = (where[0], where[-1] + 1) if where else (0, 0)
         sides = (range(cuts[0]), range(cuts[1], len(words.words)))
         cores = [core for side in sides if (core := words.core(Phrase(words.said, side)))]
@@ -62,12 +72,17 @@ class Lists(Reader):
         where, name = _list_in(words)
         if call.arguments.get("items") == []:  # a new list, which lacks its name
             name = name or _name(words.core(words.whole))
-            return reading(call.name, items=[], list=name) if name else None
+            found = reading(call.name, items=[], list=name).using(_phrase_at(words, where))
+            return found if name else None
         if where and not words.runs(skip=where):
             has_items = "items" in call.arguments and name
-            return reading(call.name, **{**call.arguments, "list": name}) if has_items else None
+            found = reading(call.name, **{**call.arguments, "list": name})
+            return found.using(_phrase_at(words, where)) if has_items else None
         items = None if where else _items(words, words.whole)
-        return reading(call.name, **{**call.arguments, "items": items}) if items else None
+        if "items" in call.arguments and not are_bare_items(words, call):  # it would replace them
+            return None
+        found = reading(call.name, **{**call.arguments, "items": items}).using([words.whole])
+        return found if items else None
 
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         if done.name != "add_to_list" or not done.arguments["items"]:
@@ -77,8 +92,9 @@ class Lists(Reader):
         return [wrong, amended] if ability.just_added else [amended]
 
     def described(self, call: ToolCall, language: Language) -> str:
-        detail = ", ".join(call.arguments.get("items", ())) or call.arguments.get("list", "")
-        return super().described(replace(call, arguments={"text": detail}), language)
+        name = call.arguments.get("list")
+        title = {"list": title_of(key_of(name), language)} if name else {}
+        return super().described(replace(call, arguments={**call.arguments, **title}), language)
 
     @property
     def _ability(self) -> lists.Lists:
@@ -98,6 +114,8 @@ class Notes(Reader):
             found = (p for p in words.phrases("text") if words.runs(p))
             text = next((slots.trimmed(p.with_marks) for p in found), None)
             return reading(intent, "" if text else "text", text=text)
+        if words.has("exception"):
+            return Reading(reading("clear_notes").calls, unread="asking.all_but")
         if words.has("all") and not words.runs():
             return reading("clear_notes")
         return self._which(words) or reading(intent, "note")
@@ -108,14 +126,12 @@ class Notes(Reader):
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         if call.arguments or not is_dictation(words):
             return None
-        if call.name == "add_note":
-            return reading(call.name, text=slots.trimmed(words.said.text))
         return self._which(words) if call.name == "remove_note" else None
 
     def _which(self, words: Wording) -> Reading | None:
         for run in words.runs():
             named = slots.READERS["index"](run) or {"text": run.text}
-            return Reading([ToolCall("remove_note", named)], is_doubtful=len(words.runs()) > 1)
+            return Reading([ToolCall("remove_note", named)]).using([run])
         return None
 
 
@@ -136,10 +152,14 @@ def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
     return where, next((name for name in ("shopping", "todo") if words.has(f"{name}_hint")), None)
 
 
+def _phrase_at(words: Wording, places: Sequence[int]) -> list[Phrase]:
+    return [Phrase(words.said, range(places[0], places[-1] + 1))] if places else []
+
+
 def _name(phrase: Phrase | None) -> str | None:
-    return ((phrase and lists.list_named(phrase)) or {}).get("list")
+    return ((phrase and list_named(phrase)) or {}).get("list")
 
 
 def _items(words: Wording, phrase: Phrase) -> list[str]:
-    found = lists.items_in(phrase) if words.runs(phrase) else None
-    return found["items"][:_ITEMS_AT_ONCE] if found else []
+    found = items_in(phrase) if words.runs(phrase) else None
+    return found["items"] if found else []

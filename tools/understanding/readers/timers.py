@@ -1,6 +1,7 @@
 """Timers, and what is ringing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
@@ -21,12 +22,16 @@ class Timers(Reader):
     name = "timers"
 
     def read(self, intent: str, words: Wording) -> Reading:
+        if words.has("stopwatch") and not words.lengths:
+            return Reading(reading("get_stopwatch").calls, unread="stopwatch.how")
         if intent == "set_timer":
             return self._set(words)
         if not words.has("timer") and not self.house.scheduler.timers and intent != "list_timers":
             return Reading(())  # "hold on a second"
         if intent == "list_timers":
             return reading(intent, label=_label(words))
+        if intent == "cancel_timer" and words.has("exception"):
+            return Reading(reading(intent).calls, unread="asking.all_but")
         if intent == "cancel_timer":
             if words.has("all") and not words.runs():
                 return reading(intent, all=True)
@@ -44,6 +49,8 @@ class Timers(Reader):
         return "list_timers"
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.name not in ("set_timer", "change_timer"):
+            return None
         takes_length = call.name == "set_timer" or call.arguments.get("change") not in (
             None, "pause", "resume",
         )  # fmt: skip
@@ -52,7 +59,8 @@ class Timers(Reader):
             return None
         label = _label(words) if call.name == "set_timer" else None
         named = {"label": label} if label else {}
-        return reading(call.name, **{**call.arguments, **named, "seconds": seconds})
+        found = reading(call.name, **{**call.arguments, **named, "seconds": seconds})
+        return found if words.lengths else found.using([words.numbers()[-1][1]])
 
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         change, seconds = done.arguments.get("change", "restart"), amended.arguments["seconds"]
@@ -63,10 +71,12 @@ class Timers(Reader):
         return [ToolCall("change_timer", arguments)] if seconds else []
 
     def described(self, call: ToolCall, language: Language) -> str:
-        if call.name != "set_timer" or "seconds" not in call.arguments:
+        change, label = call.arguments.get("change"), call.arguments.get("label")
+        if not change and call.name != "set_timer":
             return super().described(call, language)
-        length = spoken_duration(call.arguments["seconds"], language)
-        return tr_in(language, "asking.set_timer", length=length)
+        length = spoken_duration(call.arguments.get("seconds", 0), language)
+        action = tr_in(language, f"asking.{change or 'set'}_timer", length=length)
+        return f"{action} ({label})" if label else action
 
     def _set(self, words: Wording) -> Reading:
         lengths = words.lengths
@@ -82,8 +92,14 @@ class Timers(Reader):
         if lengths:
             found = reading("set_timer", seconds=lengths[-1], label=_label(words))
             return Reading(found.calls, is_doubtful=len(set(lengths)) > 1)
-        if clocks := [p for p in words.times(self.today) if p.when.clock and not p.is_weak]:
-            return reading("set_alarm", when=words.said.text[clocks[0].start : clocks[0].end])
+        # "For 1:30" may be a length or a time of day, and "for 1:30 pm" only the latter.
+        times = [each for each in words.times(self.today) if not each.is_weak]
+        if any(p.when.clock for p in times) and (len(times) > 1 or words.has("time_of_day")):
+            when = " ".join(words.said.text[each.start : each.end] for each in times)
+            return reading("set_alarm", when=when[: slots.TASK_CHARACTERS])
+        if len(numbers := words.numbers()) == 1 and not times and numbers[0][0] > 1:
+            found = reading("set_timer", seconds=round(numbers[0][0] * 60), label=_label(words))
+            return replace(found.using([numbers[0][1]]), is_doubtful=True)
         return reading("set_timer", "seconds", label=_label(words))
 
 

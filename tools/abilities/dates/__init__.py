@@ -1,0 +1,1 @@
+"""Sums with days and times."""

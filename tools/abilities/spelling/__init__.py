@@ -1,0 +1,1 @@
+"""Spelling a word."""

@@ -1,0 +1,65 @@
+"""Spells a word, which a word list must vouch for: the user may have typed it wrongly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools.builtin.defining import acting, done, reading, tool
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.knowledge.source import Source
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.said import Phrase, grammar_words
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+_LONGEST = 45
+_WORD_LIST = "pyspellchecker"
+
+
+class Spelling(Ability):
+    name = "spelling"
+    _kind = "fact"
+
+    def tools(self) -> list[Tool]:
+        word = {"type": "string", "pattern": r"\S", "maxLength": _LONGEST}
+        spell = tool("spell_word", "Spell a word.", acting(self._spell), ["word"], word=word)
+        return [replace(reading(spell), offered=False)]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        return first_call(self.name, words, language, self.house.topic.is_about(self), word=_word)
+
+    def _spell(self, arguments: Arguments, language: Language) -> ToolResult:
+        word, known = arguments["word"], _word_list(language)
+        if known and word in known:
+            words = tr_in(language, "spelling.spelt", word=word, letters=_letters(word))
+        elif known and (nearest := known.correction(word.lower())) not in (None, word.lower()):
+            fields = {"word": word, "nearest": nearest, "letters": _letters(str(nearest))}
+            words = tr_in(language, "spelling.nearest", **fields)
+        else:
+            return done(tr_in(language, "spelling.unknown", word=word, letters=_letters(word)))
+        self.context.emit(Source("library", _WORD_LIST, words))
+        return done(words)
+
+
+def _word(phrase: Phrase) -> slots.Filled:
+    is_one = len(phrase.text.split()) == 1 and len(phrase.text) <= _LONGEST
+    is_a_pointer = phrase.text.lower() in grammar_words(phrase.language, "not_spelt")
+    return (
+        {"word": phrase.text} if is_one and phrase.text[0].isalpha() and not is_a_pointer else None
+    )
+
+
+def _letters(word: str) -> str:
+    return ", ".join(letter.upper() for letter in word if letter.isalnum())
+
+
+@cache
+def _word_list(language: Language) -> "SpellChecker | None":
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language, distance=1) if language in SpellChecker.languages() else None

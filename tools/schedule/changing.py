@@ -1,0 +1,65 @@
+"""Runs a tool that changes the schedule: locked, then saved, and with a way back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.contract import Action, Arguments, ToolResult, Turn
+from sonia_tui.tools.reading.saying import day_and_time
+from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.schedule.scheduler import Scheduler
+
+_NAMED = 5
+
+
+def changing(
+    scheduler: Scheduler, run: Callable[[Arguments, Language], ToolResult]
+) -> Callable[[Arguments, Turn], Action]:
+    """The `prepare` of such a tool."""
+
+    def change(arguments: Arguments, language: Language) -> ToolResult:
+        with scheduler.lock:
+            before = {id: replace(timer) for id, timer in scheduler.timers.items()}
+            result = run(arguments, language)
+            after = {id: replace(timer) for id, timer in scheduler.timers.items()}
+        changed = [id for id in before | after if _state(before.get(id)) != _state(after.get(id))]
+        if not changed:
+            return result
+        was = {id: before[id] for id in changed if id in before}
+        new = {id: after[id] for id in changed if id not in before}
+        words = scheduler.saved(result.spoken, language)
+        return replace(result, text=words, spoken=words, undo=partial(_undo, scheduler, was, new))
+
+    return lambda arguments, turn: Action(partial(change, arguments, turn.language), writes=True)
+
+
+def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
+    due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
+    return tr_in(language, "rings.next", when=day_and_time(due, now, language))
+
+
+def _state(timer: Timer | None) -> object:
+    return timer and vars(timer)
+
+
+def _undo(
+    scheduler: Scheduler, was: Mapping[str, Timer], new: Mapping[str, Timer], language: Language
+) -> str:
+    words = []
+    with scheduler.lock:
+        for id, timer in new.items():
+            if id in scheduler.timers:
+                scheduler.cancel(scheduler.timers[id])
+                words.append(tr_in(language, "timers.cancelled", timer=timer.name(language)))
+            else:
+                words.append(tr_in(language, "undo.over", name=timer.name(language)))
+        for timer in was.values():
+            scheduler.put_back(timer)
+            words.append(tr_in(language, "undo.restored", name=timer.name(language)))
+            if timer.rule and len(was) == 1 and scheduler.left(timer) > 0:
+                words.append(next_ring(scheduler, timer, language))
+    if len(was) > _NAMED:
+        words = [tr_in(language, "undo.restored_many", count=len(was))]
+    return scheduler.saved(" ".join(words), language)

@@ -1,0 +1,185 @@
+"""Words that go on from earlier turns: answers, corrections, and more of the same."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+
+from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools import _topic
+from sonia_tui.tools._house import House
+from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
+from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.said import Said, after_opening, read
+from sonia_tui.tools.understanding.cutting import says
+from sonia_tui.tools.understanding.guessing import Guesser
+from sonia_tui.tools.understanding.readers import Reading
+from sonia_tui.tools.understanding.wording import Wording
+from sonia_tui.tools.words import words_of
+
+TURNS_RECALLED = 5
+RECALL_SECONDS = 600
+_LONGEST_ANSWER_WORDS = 12
+_NOT_THE_GRAMMARS = 0.99
+
+
+@dataclass(frozen=True)
+class _Past:
+    request: Request
+    turn: Turn
+    at: float
+
+
+class Follower:
+    def __init__(self, house: House, guesser: Guesser) -> None:
+        self._house, self._guesser = house, guesser
+        self._past: deque[_Past] = deque(maxlen=TURNS_RECALLED)
+
+    def commit(self, request: Request, turn: Turn) -> None:
+        self._past.append(_Past(request, turn, time.monotonic()))
+
+    def forget(self) -> None:
+        self._past.clear()
+
+    def dictated(self, words: str, language: Language) -> Request | None:
+        """The text of a note that she has just asked for, in which nothing is a command."""
+        last, call = self._last, next(iter(self._waiting[-1:]), None)
+        if not last or not call or call.name not in ("add_note", "change_note"):
+            return None
+        is_no_text = read_answer(words) is not Answer.OTHER or any(
+            says(words, language, form) for form in ("dropping", "addressing")
+        )
+        is_a_question = says(words, language, "question") and len(words.split()) < 8
+        argument = "text" if call.name == "add_note" else "new_text"
+        if is_no_text or is_a_question or argument in call.arguments or not slots.trimmed(words):
+            return None
+        filled = ToolCall(call.name, {**call.arguments, argument: slots.trimmed(words)})
+        return self._guesser.request_for(_blank(last.request, words), Reading([filled]))
+
+    def follow(self, words: str, language: Language) -> Request | None:
+        """A correction that was not read whole yields to a sentence that is."""
+        answer = self._answer(words, language)
+        if answer and not answer.waiting:
+            return answer
+        return self._going_on(words, language) or answer
+
+    def amended(self, call: ToolCall, text: str, request: Request) -> Reading | None:
+        if not (reader := self._guesser.reader_of(call)):
+            return None
+        for language in starting_with(request.language):
+            said, before = read(text, language), read(request.words, language)
+            if said and said.tokens:
+                words = Wording(said, reader.name)
+                earlier = Wording(before or Said(language, "", (), ()), reader.name)
+                if found := reader.amend(call, words, earlier):
+                    return reader.accounted(found, call.name, words)
+        return None
+
+    @property
+    def _last(self) -> _Past | None:
+        past = list(self._past)[-1:]
+        return past[0] if past and time.monotonic() <= past[0].at + _topic.SECONDS else None
+
+    @property
+    def _waiting(self) -> tuple[ToolCall, ...]:
+        """Asked about by the last request, or by the tool that served it."""
+        topic, last = self._house.topic, self._last
+        asked = topic.offer or topic.question if topic.is_asking else None
+        return tuple(last.request.waiting or filter(None, [asked])) if last else ()
+
+    def _answer(self, words: str, language: Language) -> Request | None:
+        """An answer to what she asked, or a correction of what she was told."""
+        if not (last := self._last):
+            return None
+        request, waiting = _blank(last.request, words), self._waiting
+        is_whether = self._house.topic.offer or (last.request.waiting and not last.request.missing)
+        if waiting or last.turn.asked_for:
+            answer = read_answer(words)
+            if answer is Answer.NO or says(words, language, "dropping"):
+                reply = tr_in(language, "asking.dropped")
+                return Request(request.kind, language, words, 1.0, reply=reply)
+            if is_whether and _agrees(words, answer):
+                calls = (replace(call, id=new_call_id(), is_instant=True) for call in waiting)
+                return replace(request, calls=tuple(calls))
+        if last.turn.asked_for and last.request.tool:
+            is_answer = len(words.split()) <= _LONGEST_ANSWER_WORDS
+            is_answer = is_answer and not says(words, language, "question")
+            whole = f"{last.request.words.rstrip('.')}; {last.turn.asked_for}: {words}"
+            return replace(last.request, words=whole) if is_answer else None
+        value = corrected(words, language)
+        if says(value or words, language, "question") or says(words, language, "addressing"):
+            return None
+        if waiting:
+            text = words if value is None and not is_whether else value
+            amended = self.amended(waiting[-1], text, last.request) if text else None
+            return self._guesser.request_for(request, amended) if amended else None
+        is_more = after_opening(words, language, "more") is not None
+        return self._correction(last, request, value) if value and not is_more else None
+
+    def _correction(self, last: _Past, request: Request, value: str) -> Request | None:
+        if len(last.request.calls) != 1:
+            return None
+        call = last.request.calls[0]
+        if "items" in call.arguments and not after_opening(request.words, request.language, "firm"):
+            return None  # any word could be an item, so "oh, lovely" must not replace the last
+        if not (amended := self.amended(call, value, last.request)):
+            return None
+        if any(deed.name == call.name and deed.changes for deed in last.turn.deeds):
+            reader = self._guesser.reader_of(call)
+            if amended.left_over or not reader:
+                return None
+            amended = Reading(reader.redo(call, amended.calls[0]))
+        return self._guesser.request_for(request, amended) if amended.calls else None
+
+    def _going_on(self, words: str, language: Language) -> Request | None:
+        """Read against the last few requests, the latest first."""
+        recalled = (
+            each for each in list(self._past) if time.monotonic() < each.at + RECALL_SECONDS
+        )
+        served = [each.request for each in recalled if each.request.calls][::-1]
+        texts = dict.fromkeys([words, *filter(None, [after_opening(words, language, "regrets")])])
+        for at, earlier in enumerate(served):
+            call, providers = earlier.calls[-1], self._house.providers
+            for text in texts:
+                # A bare "and ..." is about the latest request alone.
+                found = providers.follow_up(text, language, call if not at else _bare(call))
+                if found:
+                    request = Request(earlier.kind, found[1], words, _NOT_THE_GRAMMARS)
+                    return self._guesser.request_for(request, Reading(found[0]))
+            if not at and (again := self._asked_again(words, language, earlier)):
+                return again
+        return None
+
+    def _asked_again(self, words: str, language: Language, earlier: Request) -> Request | None:
+        """As in "and 425?" or "what about Paris?", after a request that changed nothing."""
+        call, tools = earlier.calls[-1], self._house.providers.tools()
+        text = after_opening(words, language, "more")
+        if not text or call.name not in tools or tools[call.name][1].risk == "write":
+            return None
+        amended = self.amended(call, text, earlier)
+        if not amended or amended.left_over:
+            return None
+        return self._guesser.request_for(_blank(earlier, words), amended)
+
+
+def corrected(words: str, language: Language) -> str | None:
+    """What follows "no", "sorry, I meant" and the like."""
+    found = (after_opening(words, each, "opening") for each in starting_with(language))
+    return next((rest for rest in found if rest is not None), None)
+
+
+def _bare(call: ToolCall) -> ToolCall:
+    """It still tells whose turn it was, but there is nothing in it to repeat."""
+    return replace(call, arguments={})
+
+
+def _blank(request: Request, words: str) -> Request:
+    sureness = min(request.sureness, _NOT_THE_GRAMMARS)
+    return Request(request.kind, request.language, words, sureness)
+
+
+def _agrees(words: str, answer: Answer) -> bool:
+    """These changes need no approval, so "sure" will do."""
+    line = f" {' '.join(words_of(words))} "
+    return answer is not Answer.OTHER and any(f" {each} " in line for each in (*YES, *AGREEING))
