@@ -16,7 +16,16 @@ from sonia_tui.config.languages import (
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import Ability
 from sonia_tui.tools.abilities.conversions.units import converted, ingredients, kind_of, weighed
-from sonia_tui.tools.builtin.defining import LABEL, acting, brief, done, failed, reading, tool
+from sonia_tui.tools.builtin.defining import (
+    LABEL,
+    acting,
+    brief,
+    done,
+    failed,
+    listed,
+    reading,
+    tool,
+)
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.symbols import Vocabulary
@@ -31,12 +40,12 @@ _MASS, _VOLUME, _LENGTH = "[mass]", "[length] ** 3", "[length]"
 # other letters start the grammar's symbols.
 _AMOUNT = r"(?P<amount>-?N(?:/N)?)?"
 _OF = r"(?P<of>I|o[?I]{1,3})?"
-_FROM = rf"{_AMOUNT}o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?o?{_OF}"
-_MEASURE = r"(?P<amount>-?N(?:/N)?)o?(?P<from>U)(?:(?P<more>N)(?P<small>U)?)?"
+_FROM = rf"{_AMOUNT}o?(?P<from>U)(?:t?(?P<more>N)(?P<small>U)?)?o?{_OF}"
+_MEASURE = r"(?P<amount>-?N(?:/N)?)o?(?P<from>U)(?:t?(?P<more>N)(?P<small>U)?)?"
 _FORMS = (
     rf"t*h(?P<to>U)o?(?P<early>I)?[tpo]*(?:do?)?{_FROM}d?t?",  # how many cups in a gallon
     rf"t*(?P<to>U)o?(?P<early>I)?(?:t*p|t+(?=N)){_FROM}",  # cups in a gallon
-    rf"[hct]*(?:do?)?{_FROM}d?[thp]+(?P<to>U)o?I?",  # 2 gallons in cups
+    rf"[hct]*(?:do?)?{_FROM}d?[thp]+(?P<to>U)(?:t?(?P<rest>U))?o?I?",  # 2 gallons in cups
     r"[hct]*(?P<amount>-?N)[th]+(?P<to>U)",  # 70 in Celsius
 )
 
@@ -50,7 +59,7 @@ class Conversions(Ability):
         convert = tool(
             "convert_units", "Convert a measure. Not money.", acting(self._convert),
             ["amount", "from", "to"], **{"amount": amount, "from": LABEL, "to": LABEL, "of": LABEL},
-            difference={"type": "boolean"},
+            difference={"type": "boolean"}, in_two_units={"type": "boolean"},
         )  # fmt: skip
         return [reading(convert)]
 
@@ -98,7 +107,15 @@ class Conversions(Ability):
         else:
             result = converted(amount, source, target, arguments.get("difference", False))
             key = "conversions.difference" if arguments.get("difference") else key
-        return done(tr_in(language, key, target=_measure(result, target, language), **fields))
+        parts = [_measure(result, target, language)]
+        if arguments.get("in_two_units") and target in _SMALLER and result > 1:
+            whole, rest = divmod(round(result, 6), 1)
+            smaller = round(converted(rest, target, _SMALLER[target]), 2)
+            parts = [
+                _measure(whole, target, language),
+                _measure(smaller, _SMALLER[target], language),
+            ]
+        return done(tr_in(language, key, target=listed(parts, language), **fields))
 
 
 def described(arguments: Arguments, language: Language) -> str:
@@ -134,6 +151,8 @@ def measures_among(words: str, language: Language) -> Arguments | None:
     own = {str(symbols[at]) for at in units if source.start() <= at < source.end()}
     others = [str(symbols[at]) for at in units if symbols[at] not in own]
     groups = _groups(source, symbols)
+    if len(others) == 2 and _SMALLER.get(others[0]) == others[1]:
+        groups["rest"] = [others.pop()]
     if line.count("I") > 1 or len({*others}) > 1 or line.count("-") > source[0].count("-"):
         return None
     if "I" in line:
@@ -167,7 +186,9 @@ def _from_groups(groups: _Groups, target: str) -> Arguments | None:
         source = "fahrenheit" if target == "celsius" else "celsius"
     if "degree" in (source, target):
         return None
-    if "more" in groups:  # 5 feet 10
+    if "more" in groups and "small" not in groups and Decimal(groups["more"][0]) < 1:
+        amount += Decimal(groups["more"][0])  # a pound and a half
+    elif "more" in groups:  # 5 feet 10
         small = str(groups.get("small", [_SMALLER.get(source, "degree")])[0])
         if small == "degree" or kind_of(small) != kind_of(source):
             return None
@@ -183,6 +204,10 @@ def _from_groups(groups: _Groups, target: str) -> Arguments | None:
         if each != "of"
     ]
     more = {"of": " ".join(of)[:60], "difference": "difference" in groups}
+    if "rest" in groups:  # in feet and inches
+        if _SMALLER.get(target) != groups["rest"][0]:
+            return None
+        more["in_two_units"] = True
     given = {name: value for name, value in more.items() if value}
     return {"amount": float(amount), "from": source, "to": target, **given}
 

@@ -30,14 +30,14 @@ _GOES_ON = ("+", "-", "*", "/", "^", "mod", "²", "³")
 _VERBS = frozenset(
     "add sum mean subtract multiply divide * / difference increase decrease tip split".split()
 )
-_NOT_IN_A_BILL = frozenset("- ^ off less_than more_than subtract decrease double triple".split())
+_NOT_IN_A_BILL = frozenset("- off less_than more_than subtract decrease double triple".split())
 _SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum"})
 _TIGHT_FRACTION = re.compile(r"([^\W\d] +)(\d+/\d+)(?![\d/.,]\d|\d)")
 _X = r"((?:- )?(?:\( #\d+ / #\d+ \)|#\d+(?: / #\d+)?)(?: [%²³])?)"
 # Sums in which the verb comes first, on a line where #0 is the first number.
 _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^(?:and )+", ""),
-    (rf"^how_often {_X} into {_X}", r"\2 / \1"),
+    (rf"^how_often {_X} (?:goes_)?into {_X}", r"\2 / \1"),
     (r"^(?:mean|sum|add) (?:of |by )?#\d+(?: (?:and )?#\d+)+$", lambda found: _totalled(found[0])),
     (rf"^add {_X} to {_X}", r"\2 + \1"),
     (rf"^subtract {_X} from {_X}", r"\2 - \1"),
@@ -53,7 +53,7 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (rf"^{_X} less_than {_X}$", r"\2 - \1"),
     (rf"^{_X} more_than {_X}$", r"\2 + \1"),
     (r"^(?:divide (#\d+)|(#\d+) /) into (#\d+)$", r"\1\2 parts \3"),
-    (r"^(#\d+) into (#\d+)$", r"\2 / \1"),
+    (r"^(#\d+) goes_into (#\d+)$", r"\2 / \1"),
     (rf"^(?:multiply|\*) (?:of )?{_X} (?:by|and|\*|to) {_X}", r"\1 * \2"),
     (rf"^divide {_X} (?:by|to|into|and|\*|/) {_X}", r"\1 / \2"),
     (r"^(?:add|sum) (?:of |by )?(?=\S+ .*#)", ""),

@@ -34,6 +34,7 @@ class Vocabulary:
         self._numbers = numbers_in(language)
         data = language_data(language, "numbers")
         self._articles, self._joints = alternatives(data["one"]), alternatives(data["joint"])
+        self._elided = re.compile(rf"(?i)\b(?:{data['elided']})['’](?=\w)")
         self._of = tuple(data["durations"]["O"])
         courtesies = (*grammar_words(language, "openers"), *grammar_words(language, "closers"))
         self._meanings = dict.fromkeys(courtesies, "")
@@ -45,6 +46,7 @@ class Vocabulary:
 
     def read(self, text: str) -> list[Decimal | str]:
         """A word that it does not know comes out as "?" and the word."""
+        text = self._elided.sub("", text)
         text = _SPACED_DIGITS.sub(lambda found: "".join(found[0].split()), text)
         text = self._written.sub(lambda found: f" {self._as_written[found[0]]} ", text)
         words, found, at = _words(text), list[Decimal | str](), 0
@@ -75,8 +77,8 @@ class Vocabulary:
             return None
         value, size = found
         for at in range(size, min(size + 3, len(words)) if value % 1 else 0):
-            if words[at] in self._numbers.scales:
-                return value * self._numbers.scales[words[at]], at + 1
+            if words[at] in self._numbers.scales and (whole := self._numbers.whole(words[at:])):
+                return (value * whole[0]).normalize() + 0, at + whole[1]
             if words[at] not in (*self._articles, *self._of):
                 break
         return found

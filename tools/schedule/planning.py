@@ -34,7 +34,10 @@ def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
         return interval(when, _interval_start(when, timestamp, leaning), timestamp)
     if not when.repeat and period_of(when, now.date()) and not when.starts:
         raise Unplanned("alarms.which_day")
-    if not when.repeat and when.given & BOUNDS:  # "at 7 until Friday"
+    if not when.repeat and when.count is not None:
+        raise Unplanned("alarms.no_such_repeat")
+    is_one_day = when.given & BOUNDS == {"skips"} and when.given & ONE_DAY_FIELDS  # "not Sunday"
+    if not when.repeat and when.given & BOUNDS and not is_one_day:  # "at 7 until Friday"
         when = replace(when, repeat=Repeat("day"))
     when = _with_clock(when, now, leaning)
     times = _likeliest_first(when, now, leaning)

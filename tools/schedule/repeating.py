@@ -28,6 +28,10 @@ def repeating(when: When, since: timedelta, now: datetime) -> Rule:
     start = max(period[0], today) if period else named[0] if named else today
     if start.year > now.year + limits.ALARM_YEARS:
         raise Unplanned("alarms.too_far")
+    if len(repeat.nth) == 1 and 0 < repeat.nth[0] <= 31 and not repeat.weekdays:
+        while start.day != repeat.nth[0]:  # a day of the month, which a shorter one has too
+            start += _DAY
+        repeat = replace(repeat, nth=())
     days = repeat.weekdays or ((start.weekday(),) if repeat.unit == "week" else ())
     unit, days, skips = _less_skips(when, days, today)
     # "Every Friday night at 1" rings on Saturdays.

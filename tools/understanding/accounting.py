@@ -38,7 +38,7 @@ def left_over(
     for pattern in ("set_phrases", "own_phrases", f"{intent}_phrases"):
         for whole, _ in words.finds(pattern) if words.knows(pattern) else ():
             strike(*whole.stretch)
-    for stretch in _reasons(words, today):
+    for stretch in list(_reasons(words, free, today)):
         strike(*stretch)
     amounts = _amounts(words)
     unread = {t for t in free if _is_in(t, amounts) or not words.is_filler(t.word, intent)}
@@ -78,14 +78,14 @@ def _amounts(words: Wording) -> list[Stretch]:
     return lengths + [p.stretch for n, p in words.numbers() if n != 1 or p.text[0].isdecimal()]
 
 
-def _reasons(words: Wording, today: date) -> Iterator[Stretch]:
-    """As in "I'm cooking, so...". One with a time, an amount or a condition may be a value."""
+def _reasons(words: Wording, free: Sequence[Token], today: date) -> Iterator[Stretch]:
+    """As in "I'm cooking, so...". One with a condition, or an unread time or amount, is more."""
     cuts = language_data(words.language, "grammar/common")["cuts"]
     text = folded(words.said.text).replace("’", "'")
     for found in re.finditer(cuts["reason"], text):
         times = [(each.start, each.end) for each in words.times(today) if each.when.given]
         values = [*_amounts(words), *times]
-        has_a_value = any(found.start() <= start < found.end() for start, _ in values)
+        has_a_value = any(_is_in(each, [found.span()]) and _is_in(each, values) for each in free)
         if not has_a_value and not re.search(cuts["condition"], found[0]):
             yield found.span()
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities.web import Online
+from sonia_tui.tools._account import doing
 from sonia_tui.tools._house import House
 from sonia_tui.tools.builtin.defining import brief, listed
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
@@ -114,11 +115,11 @@ class Guesser:
     def _asking(self, request: Request, calls: Sequence[ToolCall], found: Reading) -> Request:
         """Says what she could not read, and asks for what is missing or whether to go ahead."""
         language, reader = request.language, self.reader_of(calls[0])
-        assert reader
+        described = reader.described if reader else doing
         if found.missing:
             question = tr_in(language, f"asking.{found.missing}")
         else:
-            actions = listed([reader.described(call, language) for call in calls], language)
+            actions = listed([described(call, language) for call in calls], language)
             question = tr_in(language, "asking.whether", action=actions)
         if found.left_over:
             unread = brief(" … ".join(found.left_over), _UNREAD_CHARACTERS)

@@ -154,7 +154,9 @@ class Stage:
         """As in "a timer for ten, no, fifteen minutes"."""
         for head, tail in list(cuts(words, language, "correction"))[:1]:
             first = self._one(head, language)
-            calls = first.calls or (first.waiting if first.missing or first.left_over else ())
+            calls = first.calls or (
+                first.waiting if first.missing or first.sureness >= ACTS else ()
+            )
             value = corrected(tail, language) or tail
             if len(calls) == 1 and (amended := self._follower.amended(calls[0], value, first)):
                 blank = Request(first.kind, first.language, words, min(first.sureness, 0.99))

@@ -17,8 +17,11 @@ from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.pieces import is_inside, pieces_in
 from sonia_tui.tools.reading.said import Phrase, Said, durations_in
 from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.words import words_of
 
 _NUMBER_WORDS = 8
+# No request of theirs holds a name, so any word of their examples only tells the intent.
+_WITHOUT_NAMES = ("chance", "help", "machine", "rings", "voice")
 _LISTS = ("filler", "small_talk", "turning")  # of words, where the rest of [loose] is patterns
 
 
@@ -88,7 +91,8 @@ class Wording:
         if word in _listed("common", self.language, "turning"):
             return False
         cues = self._patterns(intent) if self.knows(intent) else ()
-        lists = (_listed(self._ability, self.language, kind) for kind in _LISTS)
+        lists = [_listed(self._ability, self.language, kind) for kind in _LISTS]
+        lists.append(_example_words(self._ability, self.language))
         return any(word in each for each in lists) or any(cue.fullmatch(word) for cue in cues)
 
     def runs(self, within: Phrase | None = None, skip: Sequence[int] = ()) -> list[Phrase]:
@@ -142,3 +146,9 @@ def _table(ability: str, language: Language) -> dict[str, str | list[str]]:
 def _listed(ability: str, language: Language, kind: str) -> frozenset[str]:
     tables = (language_data(language, f"grammar/{each}")["loose"] for each in ("common", ability))
     return frozenset(word for table in tables for word in alternatives(table.get(kind, "")))
+
+
+@cache
+def _example_words(ability: str, language: Language) -> frozenset[str]:
+    examples = language_data(language, f"examples/{ability}") if ability in _WITHOUT_NAMES else {}
+    return frozenset(words_of(" ".join(examples.values())))

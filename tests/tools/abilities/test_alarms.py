@@ -281,6 +281,7 @@ def test_words_that_follow_a_pause_name_the_reminder(bench):
 
 def test_naming_a_day_skips_a_repeating_alarm_and_does_not_end_it(bench):
     bench.hear("wake me every weekday at 7")
-    assert "only its next ring" in bench.hear("cancel my alarm for Monday")
-    assert bench.hear("don't wake me tomorrow").endswith("next Friday, March 26th, at 7 AM.")
+    assert "on Monday, March 29th" in bench.hear("cancel my alarm for Monday")
+    assert bench.hear("don't wake me tomorrow").endswith("is Friday, March 26th, at 7 AM.")
     assert bench.due() == [("03-26 07:00", "7 AM")]
+    assert bench.hear("skip Friday's alarm").endswith("is Tuesday, March 30th, at 7 AM.")

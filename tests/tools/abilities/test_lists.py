@@ -61,7 +61,7 @@ def test_every_change_can_be_undone_after_a_restart_too(open_bench):
     first.hear("clear my shopping list")
     assert items(first) == []
     bench = open_bench()
-    assert bench.hear("undo") is None
+    assert bench.hear("undo") == "There is no recent change to undo."
     undone = []
     for words in ("undo the last change to my list", "undo", "undo that"):
         bench.hear(words)

@@ -92,7 +92,7 @@ def test_a_daily_alarm_outlives_a_snooze_and_a_cancel_while_it_rings(rome, open_
     rome.passed += 600
     bench = open_bench()
     assert bench.announcement().text == "This is your alarm: 7:10 AM."
-    assert bench.hear("cancel the alarm").endswith("It rings next tomorrow, Friday, at 7 AM.")
+    assert bench.hear("cancel the alarm").endswith("Its next ring is tomorrow, Friday, at 7 AM.")
     assert bench.due() == [("03-26 07:00", "7 AM")]
 
 
@@ -125,7 +125,9 @@ def teas(bench):
         (["cancel the first tea timer"], "03 tea, 09 pasta"),
         (["cancel both tea timers"], "09 pasta"),
         (["cancel both timers"], "03 tea, 05 tea, 09 pasta"),
-        (["cancel the pastor timer"], "03 tea, 05 tea"),
+        (["cancel the pastor timer"], "03 tea, 05 tea, 09 pasta"),
+        (["cancel the pastor timer", "yes"], "03 tea, 05 tea"),
+        (["cancel the pastor timer", "no"], "03 tea, 05 tea, 09 pasta"),
         (["cancel the pizza timer"], "03 tea, 05 tea, 09 pasta"),
         (["cancel the toe timer"], "03 tea, 05 tea, 09 pasta"),
         (["timer status", "tell me a joke", "cancel it"], "03 tea, 05 tea, 09 pasta"),

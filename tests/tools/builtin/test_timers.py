@@ -56,7 +56,8 @@ def test_timers_are_told_apart_and_never_guessed(clocks, bench):
     assert bench.say("cancel the timer").spoken.endswith("Which one?")
     assert bench.say("cancel the pasta timer").spoken.startswith("I can't find that one.")
     assert bench.say("cancel the 10 minute timer").spoken.startswith("I can't find that one.")
-    assert "green tea" in bench.say("cancel the Tea timer").spoken
+    assert bench.say("cancel the Tea timer").spoken.endswith("remove the green tea timer?")
+    assert bench.say("cancel the Green Tea timer").ok
     assert "un'ora" in bench.say("annulla l'ultimo timer").spoken
     assert bench.say("annulla il timer di cinque minuti").ok
     assert bench.say("cancel all timers").spoken == "No timer is running."

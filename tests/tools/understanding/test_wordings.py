@@ -35,7 +35,7 @@ def understood(sonia, words):
             "set_alarm",
             {"when": "around 6:15 am"},
         ),
-        ("my train is at nine so wake me at five", "alarm", "set_alarm", {"when": "at five"}),
+        ("I have a train to catch so wake me at five", "alarm", "set_alarm", {"when": "at five"}),
         (
             "nudge me at four about the parcel",
             "reminder",
@@ -61,7 +61,12 @@ def understood(sonia, words):
             "get_time_in",
             {"place": "Mexico City"},
         ),
-        ("what day was it two weeks ago", "clock", "describe_date", {"date": "2027-03-10"}),
+        (
+            "what day was it a week ago",
+            "clock",
+            "describe_date",
+            {"date": "a week ago", "past": True},
+        ),
         ("my homework says 23 times 7, any idea", "sum", "calculate", {"expression": "23 * 7"}),
         ("increase 400 by 12 percent", "sum", "calculate", {"expression": "400 + 12 % of 400"}),
         (

@@ -1,5 +1,6 @@
 """The time between two days or moments, and the time of day some while from now."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -20,6 +21,8 @@ _DAY = timedelta(days=1)
 def moment_in(text: str, language: Language, today: date, looks_back: bool = False) -> When | None:
     """If the text names one day, one time of day, or both."""
     whens = whens_of(text, language, today, looks_back)
+    # Here "until Easter" and "from Monday" only name a day.
+    whens = [replace(each, end=None, starts=None) | (each.end or When()) for each in whens]
     if len(whens) != 1 or not whens[0].given <= ONE_DAY_FIELDS | {"clock", "part"}:
         return None
     has_its_day = days_of(whens[0], today) if whens[0].given & ONE_DAY_FIELDS else whens[0].clock

@@ -76,7 +76,7 @@ class Reader:
     def described(self, call: ToolCall, language: Language) -> str:
         """For "Do you want me to ...?", with the values that were read."""
         if call.arguments.get("all") is True:
-            call = replace(call, name=f"{call.name}_all")
+            return doing(replace(call, name=f"all_{call.name}"), language)
         values = (call.arguments.get(name) for name in _DETAILS)
         details = [", ".join(each) if isinstance(each, list) else each for each in values if each]
         return doing(replace(call, arguments={"text": ", ".join(details)}), language)

@@ -19,6 +19,10 @@ from sonia_tui.tools.understanding.readers import Reader, Reading, reading
 from sonia_tui.tools.understanding.wording import Wording
 
 _LONGEST = slots.TASK_CHARACTERS
+_OF_REMINDERS = {
+    "cancel_alarm": "cancel_reminder", "change_alarm": "change_reminder",
+    "list_alarms": "list_reminders",
+}  # fmt: skip
 
 
 class Alarms(Reader):
@@ -70,7 +74,7 @@ class Alarms(Reader):
 
     def described(self, call: ToolCall, language: Language) -> str:
         if call.arguments.get("kind") == "reminder":
-            call = replace(call, name=call.name.replace("_alarm", "_reminder"))
+            call = replace(call, name=_OF_REMINDERS.get(call.name, call.name))
         if seconds := call.arguments.get("seconds"):
             length = spoken_duration(abs(seconds), language)
             by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)

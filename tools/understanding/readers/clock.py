@@ -109,7 +109,7 @@ def _day(words: Wording, today: date) -> str | None:
     """Another day than today."""
     days = _days(words, today)
     for pieces in (days, *([each] for each in days)):
-        whens = grouped(pieces)
+        whens = [each.end or each for each in grouped(pieces)]
         day = next(iter(days_of(whens[0], today)), today) if len(whens) == 1 else today
         if day != today:
             return _text(words, pieces)

@@ -24,6 +24,8 @@ class Timers(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         if words.has("stopwatch") and not words.lengths:
             return Reading(reading("get_stopwatch").calls, unread="stopwatch.how")
+        if intent == "set_timer" and words.has("more_time") and self.house.scheduler.timers:
+            return replace(self.read("extend_timer", words), is_doubtful=True)
         if intent == "set_timer":
             return self._set(words)
         if not words.has("timer") and not self.house.scheduler.timers and intent != "list_timers":
