@@ -162,8 +162,10 @@ class Guesser:
         if says("question") or (says("reporting") and request.words.rstrip().endswith("?")):
             if not (asked := reader.asked_about(intent)):
                 return chat, has_cue
-            # The words of the change are what is asked about, and all that there is gets read out.
-            return self.request_for(request, reader.read(asked, words)), has_cue
+            # The values of the change are what is asked about, and all that there is gets read out.
+            answer = reader.accounted(reader.read(asked, words), asked, words)
+            unread = [each for each in answer.left_over if each in values.left_over]
+            return self.request_for(request, replace(answer, left_over=unread)), has_cue
         is_remark = is_told or _has_form("stating", request.words, chat.language)
         if (is_remark and values.missing) or not (
             has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
