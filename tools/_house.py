@@ -148,5 +148,5 @@ def kept(phrase: "Phrase") -> dict[str, list[str]] | None:
 
     joints = "|".join(grammar_words(phrase.language, "joints"))
     parts = filter(None, re.split(rf"(?i)\s*(?:,|\b(?:{joints})\b)\s*", phrase.text))
-    names = [names_in(part, phrase.language)[:1] for part in parts]
+    names = [names_in(re.sub(r"['’]s$", "", part), phrase.language)[:1] for part in parts]
     return {"keep": [name for [name] in names]} if names and all(names) else None

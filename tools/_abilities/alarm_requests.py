@@ -40,6 +40,8 @@ def requests_to_set(words: str, language: Language, today: date) -> list[ToolCal
     """Several where each part has its own time: "at 5 to call Anna and at 6 to cook"."""
     if not (said := read(words, language)):
         return []
+    if ahead := _ahead_of_an_event(said, today):
+        return [ahead]
     carried = language_data(language, "grammar/new_alarms")["carried"]
     times = [p for p in pieces_in(said.plain, said.text, language, today) if p.when.given]
     joints = [token for token in said.plain if token.word in _listed(language, "joints")]
@@ -60,6 +62,23 @@ def requests_to_set(words: str, language: Language, today: date) -> list[ToolCal
             continue
         break
     return list(filter(None, [_one(words, language, today)]))
+
+
+def _ahead_of_an_event(said: Said, today: date) -> ToolCall | None:
+    """As in "the dentist is at 3 on Thursday, remind me 45 minutes before"."""
+    language, patterns = said.language, _words(said.language)
+    if not (found := re.fullmatch(patterns["ahead"], folded(said.text))):
+        return None
+    event, asked = (said.text[slice(*found.span(name))] for name in ("event", "asked"))
+    told = read(event, language)
+    times = sure_pieces(told, pieces_in(told.plain, told.text, language, today)) if told else []
+    if not told or not times or any(each.when.seconds for each in times):
+        return None
+    at = " ".join(told.text[each.start : each.end] for each in times)
+    call = _one(f"{asked} {patterns['before']} {at}", language, today)
+    if not call or "label" in call.arguments or not _is_timed(call, language, today):
+        return None
+    return ToolCall(call.name, {**call.arguments, "label": slots.trimmed(event)})
 
 
 def one_more(words: str, language: Language, today: date, earlier: ToolCall) -> list[ToolCall]:
@@ -239,8 +258,11 @@ def own_words(said: Said, start: int, used: Sequence[Piece]) -> Stretch:
             continue
         if after.word in _listed(language, "before_labels") and not is_introduced:
             return after.end, len(said.text)  # "for Founders' Day at 10 to stretch"
-        if after.word in _listed(language, "after_times"):
+        is_between_times = any(each.start > after.start for each in used)
+        if is_between_times or after.word in _listed(language, "after_times"):
             return start, piece.end  # "to stretch at 10 except on holidays"
+    if inside and re.fullmatch(patterns["only_an_offset"], " ".join(t.word for t in inside)):
+        return start, start
     words = [*lead, *inside]
     found = re.search(patterns["unread_day"], " ".join(token.word for token in words))
     if found and used and not any(each.when.given & {*DAY_FIELDS, "seconds"} for each in used):

@@ -190,7 +190,7 @@ class Alarms(Ability):
             else scheduler.add(plan, label, language, kind)
             for plan in plans
         ]
-        self._picker.read_out(added)
+        self._picker.read_out(added if len(added) > 1 else [])  # one alone is no "first"
         self._picker.touched(added)
         words = set_words(scheduler, added, language)
         if kind == "reminder" and not label and len(added) == 1:

@@ -31,12 +31,19 @@ _VERBS = frozenset(
     "add sum mean subtract multiply divide * / difference increase decrease tip split".split()
 )
 _NOT_IN_A_BILL = frozenset("- off less_than more_than subtract decrease double triple".split())
-_SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum"})
+_SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum", "then"})
 _TIGHT_FRACTION = re.compile(r"([^\W\d] +)(\d+/\d+)(?![\d/.,]\d|\d)")
 _X = r"((?:- )?(?:\( #\d+ / #\d+ \)|#\d+(?: / #\d+)?)(?: [%²³])?)"
+# What follows works on the result so far: "add 3 and 4, then multiply by 2" is 14.
+_NEXT_STEP = r"(?:^| )(?:and )?then(?: |$)| (?:and )?(?=(?:multiply|divide) (?:it )?(?:by|\*) |halve\b|(?:double|triple|square) it)"
 # Sums in which the verb comes first, on a line where #0 is the first number.
 _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^(?:and )+", ""),
+    (r"^double(?: it)?$", "* 2"),
+    (r"^triple(?: it)?$", "* 3"),
+    (r"^halve(?: it)?$", "/ 2"),
+    (r"^square(?: it)?$", "²"),
+    (r"^halve (#\d+)$", r"\1 / 2"),
     (rf"^how_often {_X} (?:goes_)?into {_X}", r"\2 / \1"),
     (r"^(?:mean|sum|add) (?:of |by )?#\d+(?: (?:and )?#\d+)+$", lambda found: _totalled(found[0])),
     (rf"^add {_X} to {_X}", r"\2 + \1"),
@@ -157,7 +164,9 @@ class Sums(Ability):
             return []  # "45 (forty-five)" is no product
         if row[1:2] == ["of"] and isinstance(row[0], Decimal) and row[0] >= 1:  # "one of two"
             return []
-        expression = " ".join(f"{each:f}" if isinstance(each, Decimal) else each for each in row)
+        # The last result is filled in when the call runs, since another may run before it.
+        written = ("it" if each is self._last else each for each in row)
+        expression = " ".join(f"{s:f}" if isinstance(s, Decimal) else s for s in written)
         fits = len(expression) <= limits.SUM_CHARACTERS
         return [ToolCall("calculate", {"expression": expression})] if fits else []
 
@@ -173,9 +182,16 @@ class Sums(Ability):
         if share := next(filter(None, (re.match(form, line) for form in _SHARES)), None):
             line = f"{share['part']} / {share['whole']} * 100"
         line = " ".join(word for word in line.split() if word != "is")
-        for pattern, replacement in _REWRITES:
-            line = re.sub(pattern, replacement, line)
-        words = _larger_first(line.split(), numbers)
+        words: list[str] = []
+        for step in filter(None, re.split(_NEXT_STEP, line)):
+            for pattern, replacement in _REWRITES:
+                step = re.sub(pattern, replacement, step)
+            more = _larger_first(step.split(), numbers)
+            if words and more[:1] not in ([sign] for sign in _GOES_ON):
+                return []
+            is_loose = more[:1] not in (["+"], ["-"]) and not {"+", "-"}.isdisjoint(words[1:])
+            is_loose = is_loose or (more[:1] in (["^"], ["²"], ["³"]) and len(words) > 1)
+            words = ["(", *words, ")", *more] if is_loose else [*words, *more]
         is_negative = words[:1] == ["-"] and len(numbers) > 1
         if goes_on and words and words[0] in _GOES_ON and not is_negative:
             words.insert(0, "it")

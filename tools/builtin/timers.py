@@ -74,6 +74,8 @@ class Timers(ToolProvider):
             is_more = earlier.arguments and after_opening(words, language, "more") is not None
             if given.pop("needs_and", False) and not is_more:
                 return []
+            if given.pop("needs_latest", False) and not earlier.arguments:
+                return []
             if call.name == "set_timer" and "seconds" not in given:  # "the same again"
                 if earlier.name != "set_timer" or not earlier.arguments:
                     return []

@@ -43,11 +43,17 @@ def _with_digits(tokens: Sequence[Token], text: str, language: Language) -> list
             word = glued[word]
         elif ordinal := _ordinal(words, at, language):
             word, size = f"{ordinal[0]}th", ordinal[1]
+        elif word in _listed(language, "after_ordinals") and _ends_a_name(terms, words[at + 1 :]):
+            pass  # "the first one"
         elif word.isalpha() and (number := numbers.whole(words[at : at + _NUMBER_WORDS])):
             word, size = str(number[0]), number[1]
         terms.append(Token(word, tokens[at].start, tokens[at + size - 1].end))
         at += size
     return terms
+
+
+def _ends_a_name(before: Sequence[Token], after: Sequence[str]) -> bool:
+    return bool(before and re.fullmatch(r"\d+th", before[-1].word)) and not after
 
 
 def _ordinal(words: Sequence[str], at: int, language: Language) -> tuple[int, int] | None:

@@ -21,7 +21,7 @@ from sonia_tui.tools.words import words_of
 TURNS_RECALLED = 5
 RECALL_SECONDS = 600
 _LONGEST_ANSWER_WORDS = 12
-_NOT_THE_GRAMMARS = 0.99
+NOT_THE_GRAMMARS = 0.99
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,15 @@ class Follower:
         answer = self._answer(words, language)
         if answer and not answer.waiting:
             return answer
-        return self._going_on(words, language) or answer
+        return self.going_on(words, language) or answer
 
-    def amended(self, call: ToolCall, text: str, request: Request) -> Reading | None:
+    def amended(
+        self, call: ToolCall, text: str, spoken_in: Language, request: Request
+    ) -> Reading | None:
+        """Not in a third language, to which any words would look like a name."""
         if not (reader := self._guesser.reader_of(call)):
             return None
-        for language in starting_with(request.language):
+        for language in dict.fromkeys([request.language, spoken_in]):
             said, before = read(text, language), read(request.words, language)
             if said and said.tokens:
                 words = Wording(said, reader.name)
@@ -112,18 +115,22 @@ class Follower:
             return None
         if waiting:
             text = words if value is None and not is_whether else value
-            amended = self.amended(waiting[-1], text, last.request) if text else None
+            amended = self.amended(waiting[-1], text, language, last.request) if text else None
             return self._guesser.request_for(request, amended) if amended else None
         is_more = after_opening(words, language, "more") is not None
-        return self._correction(last, request, value) if value and not is_more else None
+        if not value or is_more or says(value, language, "another_deed"):
+            return None
+        return self._correction(last, request, value, language)
 
-    def _correction(self, last: _Past, request: Request, value: str) -> Request | None:
+    def _correction(
+        self, last: _Past, request: Request, value: str, language: Language
+    ) -> Request | None:
         if len(last.request.calls) != 1:
             return None
         call = last.request.calls[0]
         if "items" in call.arguments and not after_opening(request.words, request.language, "firm"):
             return None  # any word could be an item, so "oh, lovely" must not replace the last
-        if not (amended := self.amended(call, value, last.request)):
+        if not (amended := self.amended(call, value, language, last.request)):
             return None
         if any(deed.name == call.name and deed.changes for deed in last.turn.deeds):
             reader = self._guesser.reader_of(call)
@@ -132,7 +139,7 @@ class Follower:
             amended = Reading(reader.redo(call, amended.calls[0]))
         return self._guesser.request_for(request, amended) if amended.calls else None
 
-    def _going_on(self, words: str, language: Language) -> Request | None:
+    def going_on(self, words: str, language: Language) -> Request | None:
         """Read against the last few requests, the latest first."""
         recalled = (
             each for each in list(self._past) if time.monotonic() < each.at + RECALL_SECONDS
@@ -145,7 +152,7 @@ class Follower:
                 # A bare "and ..." is about the latest request alone.
                 found = providers.follow_up(text, language, call if not at else _bare(call))
                 if found:
-                    request = Request(earlier.kind, found[1], words, _NOT_THE_GRAMMARS)
+                    request = Request(earlier.kind, found[1], words, NOT_THE_GRAMMARS)
                     return self._guesser.request_for(request, Reading(found[0]))
             if not at and (again := self._asked_again(words, language, earlier)):
                 return again
@@ -157,7 +164,7 @@ class Follower:
         text = after_opening(words, language, "more")
         if not text or call.name not in tools or tools[call.name][1].risk == "write":
             return None
-        amended = self.amended(call, text, earlier)
+        amended = self.amended(call, text, language, earlier)
         if not amended or amended.left_over:
             return None
         return self._guesser.request_for(_blank(earlier, words), amended)
@@ -175,7 +182,7 @@ def _bare(call: ToolCall) -> ToolCall:
 
 
 def _blank(request: Request, words: str) -> Request:
-    sureness = min(request.sureness, _NOT_THE_GRAMMARS)
+    sureness = min(request.sureness, NOT_THE_GRAMMARS)
     return Request(request.kind, request.language, words, sureness)
 
 

@@ -8,17 +8,21 @@ from sonia_tui.tools.abilities.timers.lengths import SEQUENCE
 from sonia_tui.tools.contract import Request, Turn
 from sonia_tui.tools.health.triage import Triage
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, after_opening
+from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.talk.sorting import Sorter
+from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import (
     SURE,
     cuts,
     ends_in_a_note,
     question_after,
+    repairs,
     starts_anew,
     together,
 )
-from sonia_tui.tools.understanding.following import Follower, corrected
+from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower, corrected
 from sonia_tui.tools.understanding.guessing import ACTS, Guesser
+from sonia_tui.tools.understanding.readers import Reading
 from sonia_tui.tools.understanding.wording import compile_all
 from sonia_tui.tools.words import words_of
 
@@ -68,6 +72,10 @@ class Stage:
             return whole
         if len(words) > LONGEST_CHARACTERS:
             return whole or Request("chat", language, words)
+        if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
+            return self._after_regrets(words, language) or whole
+        if whole and whole.kind == "sum" and (meant := self._self_corrected(words, language)):
+            return meant
         found = self._line_by_line(words, language) or self._several(words, language) or whole
         if found and found.kind == "search":  # "look up the weather" is for the weather
             guess = self._guesser.guess(words, language)
@@ -78,7 +86,7 @@ class Stage:
             or self._after_regrets(words, language)
             or self._follower.follow(words, language)
             or self._self_corrected(words, language)
-            or self._guessed(words, language)
+            or self._with_asides(self._guessed(words, language))
         )
 
     def _exact(self, words: str, language: Language) -> Request | None:
@@ -98,6 +106,24 @@ class Stage:
             request
         )
         return replace(request, is_open=has_more and starts_anew(words, language))
+
+    def _with_asides(self, guess: Request) -> Request:
+        """One clause may be a plain request, where the whole sentence was not."""
+        if guess.calls or ends_in_a_note(guess):
+            return guess
+        for split in splits(guess.words, guess.language):
+            if found := self._plain(split.request, guess.language):
+                if split.points_at_an_aside(found.calls):
+                    break
+                unread = split.unread(found.calls, local_time(self._house.clock).date())
+                blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
+                return self._guesser.request_for(blank, Reading(found.calls, left_over=unread))
+        return guess
+
+    def _plain(self, words: str, language: Language) -> Request | None:
+        """By a grammar's sentences alone."""
+        found = self._exact(words, language) or self._follower.going_on(words, language)
+        return found if found and found.calls else None
 
     def _one(self, words: str, language: Language) -> Request:
         return self._exact(words, language) or self._guesser.guess(words, language)
@@ -158,8 +184,20 @@ class Stage:
                 first.waiting if first.missing or first.sureness >= ACTS else ()
             )
             value = corrected(tail, language) or tail
-            if len(calls) == 1 and (amended := self._follower.amended(calls[0], value, first)):
-                blank = Request(first.kind, first.language, words, min(first.sureness, 0.99))
+            if len(calls) == 1 and (
+                amended := self._follower.amended(calls[0], value, language, first)
+            ):
+                blank = Request(
+                    first.kind, first.language, words, min(first.sureness, NOT_THE_GRAMMARS)
+                )
                 amended = replace(amended, left_over=[*first.left_over, *amended.left_over])
                 return self._guesser.request_for(blank, amended)
+            if not first.calls:
+                continue
+            blank = Request(first.kind, first.language, words, NOT_THE_GRAMMARS)
+            for text in repairs(head, tail):
+                if (found := self._plain(text, language)) and found.kind == first.kind:
+                    return self._guesser.request_for(blank, Reading(found.calls))
+            if self._guesser.guess(words, language).calls:  # it would act on both versions
+                return self._guesser.request_for(blank, Reading(first.calls, left_over=[tail]))
         return None

@@ -78,7 +78,9 @@ class Lists(Reader):
             has_items = "items" in call.arguments and name
             found = reading(call.name, **{**call.arguments, "list": name})
             return found.using(_phrase_at(words, where)) if has_items else None
-        items = None if where else _items(words, words.whole)
+        verb = next((whole for whole, _ in words.finds("answering_verb")), None)
+        rest = Phrase(words.said, range(len(verb.span) if verb else 0, len(words.words)))
+        items = None if where or not rest.span else _items(words, rest)
         if "items" in call.arguments and not are_bare_items(words, call):  # it would replace them
             return None
         found = reading(call.name, **{**call.arguments, "items": items}).using([words.whole])
