@@ -55,7 +55,7 @@ def state_of(bench, language):
             timers.append((entry.label, round(scheduler.left(entry))))
             continue
         rule, due = entry.rule, datetime.fromtimestamp(scheduler.due_at(entry))
-        days = () if not rule else range(7) if rule.unit == "day" else rule.weekdays
+        days = {"day": range(7), "week": rule.weekdays}.get(rule.unit, ()) if rule else ()
         alarms.append((f"{due:%F %H:%M}", entry.label, " ".join(WEEKDAYS[day] for day in days)))
     lists = {name: items for name, items in bench.toolbox.lists(language).items() if items}
     notes = bench.toolbox.notes()

@@ -35,7 +35,10 @@ _SMALL = frozenset({"is", "it", "of", "and", "by", "to", "from", "people", "sum"
 _TIGHT_FRACTION = re.compile(r"([^\W\d] +)(\d+/\d+)(?![\d/.,]\d|\d)")
 _X = r"((?:- )?(?:\( #\d+ / #\d+ \)|#\d+(?: / #\d+)?)(?: [%²³])?)"
 # What follows works on the result so far: "add 3 and 4, then multiply by 2" is 14.
-_NEXT_STEP = r"(?:^| )(?:and )?then(?: |$)| (?:and )?(?=(?:multiply|divide) (?:it )?(?:by|\*) |halve\b|(?:double|triple|square) it)"
+_NEXT_STEP = (
+    r"(?:^| )(?:and )?then(?: |$)"
+    r"| (?:and )?(?=(?:multiply|divide) (?:it )?(?:by|\*) |halve\b|(?:double|triple|square) it)"
+)
 # Sums in which the verb comes first, on a line where #0 is the first number.
 _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^(?:and )+", ""),

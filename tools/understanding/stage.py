@@ -180,24 +180,23 @@ class Stage:
         """As in "a timer for ten, no, fifteen minutes"."""
         for head, tail in list(cuts(words, language, "correction"))[:1]:
             first = self._one(head, language)
-            calls = first.calls or (
-                first.waiting if first.missing or first.sureness >= ACTS else ()
-            )
-            value = corrected(tail, language) or tail
-            if len(calls) == 1 and (
-                amended := self._follower.amended(calls[0], value, language, first)
-            ):
-                blank = Request(
-                    first.kind, first.language, words, min(first.sureness, NOT_THE_GRAMMARS)
-                )
-                amended = replace(amended, left_over=[*first.left_over, *amended.left_over])
-                return self._guesser.request_for(blank, amended)
-            if not first.calls:
-                continue
-            blank = Request(first.kind, first.language, words, NOT_THE_GRAMMARS)
-            for text in repairs(head, tail):
-                if (found := self._plain(text, language)) and found.kind == first.kind:
-                    return self._guesser.request_for(blank, Reading(found.calls))
-            if self._guesser.guess(words, language).calls:  # it would act on both versions
-                return self._guesser.request_for(blank, Reading(first.calls, left_over=[tail]))
+            if meant := self._amended(first, tail, language) or self._repaired(first, tail, words):
+                sureness = min(first.sureness, NOT_THE_GRAMMARS)
+                blank = Request(first.kind, first.language, words, sureness)
+                return self._guesser.request_for(blank, meant)
         return None
+
+    def _amended(self, first: Request, tail: str, language: Language) -> Reading | None:
+        calls = first.calls or (first.waiting if first.missing or first.sureness >= ACTS else ())
+        value = corrected(tail, language) or tail
+        found = len(calls) == 1 and self._follower.amended(calls[0], value, language, first)
+        return replace(found, left_over=[*first.left_over, *found.left_over]) if found else None
+
+    def _repaired(self, first: Request, tail: str, words: str) -> Reading | None:
+        if not first.calls:
+            return None
+        for text in repairs(first.words, tail):
+            if (found := self._plain(text, first.language)) and found.kind == first.kind:
+                return Reading(found.calls)
+        acts_on_both = self._guesser.guess(words, first.language).calls
+        return Reading(first.calls, left_over=[tail]) if acts_on_both else None
