@@ -49,6 +49,8 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"^halve (#\d+)$", r"\1 / 2"),
     (rf"^how_often {_X} (?:goes_)?into {_X}", r"\2 / \1"),
     (r"^(?:mean|sum|add) (?:of |by )?#\d+(?: (?:and )?#\d+)+$", lambda found: _totalled(found[0])),
+    (rf"^add {_X} (?:to )?it$", r"it + \1"),
+    (rf"^subtract {_X} (?:from )?it$", r"it - \1"),
     (rf"^add {_X} to {_X}", r"\2 + \1"),
     (rf"^subtract {_X} from {_X}", r"\2 - \1"),
     (rf"^{_X} (?:subtract|-) from {_X}", r"\2 - \1"),
@@ -158,7 +160,8 @@ class Sums(Ability):
 
     def _calls(self, symbols: Sequence[Symbol]) -> list[ToolCall]:
         if {"tip", "split", "people"} & {each for each in symbols if isinstance(each, str)}:
-            return _bill_call(symbols)
+            last = [self._last] if "it" in symbols and self._last is not None else []
+            return _bill_call([*last, *symbols])
         row = self._row(symbols, goes_on=True)
         has_work = any(isinstance(each, str) and each not in "()%π" for each in row[1:] or ())
         if not row or not (has_work or row[0] in ("√", "∛")) or not is_well_formed(row):

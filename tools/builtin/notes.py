@@ -95,7 +95,7 @@ class Notes(ToolProvider):
                 ["text"],
                 text=text,
             ),
-            reading(tool("list_notes", "The saved notes, numbered.", acting(self._list))),
+            reading(tool("list_notes", "The saved notes, numbered.", acting(self._list), **which)),
             tool(
                 "remove_note",
                 "Remove one note, by its number (-1 is the last) or by words in it.",
@@ -139,6 +139,10 @@ class Notes(ToolProvider):
         numbered = list(enumerate(self.saved, 1))
         if not numbered:
             return done(tr_in(language, "notes.none"))
+        if arguments:
+            found = self._fitting(arguments, language)[-SPOKEN_NOTES:]
+            self._touched = found[0][1] if len(found) == 1 else self._touched
+            return done(_read_out(found, language) or tr_in(language, "notes.none_such"))
         if len(numbered) == 1:
             heading = tr_in(language, "notes.one")
         elif len(numbered) <= SPOKEN_NOTES:

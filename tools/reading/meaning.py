@@ -43,7 +43,8 @@ class Meaning:
 
     def when(self) -> When:
         groups, way = self._groups, self._way
-        when = When(self._clock(), self._word("part"), self._days(), repeat=self._repeat())
+        part = self._words["part"].get(groups.get("part") or groups.get("every"))  # "every night"
+        when = When(self._clock(), part, self._days(), repeat=self._repeat())
         when |= When(zone=self._word("zone"), week=self._word("week"), shift=self._shift())
         if "weekday" in groups:
             turn = self._word("turn") or ("next" if "turn" in groups else "")

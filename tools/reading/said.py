@@ -57,7 +57,9 @@ class Phrase:
         """All that stands between the words before it and those after."""
         tokens, (start, stop) = self.said.tokens, (self.span.start, self.span.stop)
         end = tokens[stop].start if stop < len(tokens) else None
-        return self.said.text[tokens[start - 1].end if start else 0 : end]
+        opening = self.said.text[: tokens[0].start] if tokens else ""
+        first = len(re.sub(r"\W+$", "", opening))  # a courtesy before it is left out
+        return self.said.text[tokens[start - 1].end if start else first : end]
 
     def without(self, kind: str) -> "Phrase":
         """Less the words of that list of the grammar's that it starts with."""

@@ -43,7 +43,9 @@ def repeating(when: When, since: timedelta, now: datetime) -> Rule:
     if repeat.step > 1:
         rule = replace(rule, first=rule.after(now) or first, step=repeat.step)
     if last := _last_day(when, rule, now):
-        rule = replace(rule, end=datetime.combine(last, _LAST_MOMENT) + late * bool(when.end))
+        rule = replace(
+            rule, end=datetime.combine(last, _LAST_MOMENT) + late * bool(when.end or period)
+        )
     return _still_to_ring(rule, now)
 
 

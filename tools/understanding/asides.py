@@ -51,7 +51,10 @@ class Split:
     def points_at_an_aside(self, calls: Sequence[ToolCall]) -> bool:
         """In "the oven is free, cancel it" only the remark could say which."""
         names = [str(each) for call in calls for each in _named_in(call)]
-        is_vague = all(map(self._is_a_pointer, names)) and not calls[0].name.startswith("set_")
+        said, call = read(self.request, self.language), calls[0]
+        points = all(map(self._is_a_pointer, names)) or (said and Wording(said).has("pointer"))
+        gives_a_value = call.name.startswith("set_") or call.arguments.keys() & {"seconds", "when"}
+        is_vague = bool(points and not gives_a_value)
         return is_vague and any(self._is("statement", each) for each in self.before)
 
     @property

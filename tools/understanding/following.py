@@ -80,6 +80,10 @@ class Follower:
         return None
 
     @property
+    def is_asking(self) -> bool:
+        return bool(self._waiting and self._last and not self._last.request.calls)
+
+    @property
     def _last(self) -> _Past | None:
         past = list(self._past)[-1:]
         return past[0] if past and time.monotonic() <= past[0].at + _topic.SECONDS else None
@@ -154,8 +158,22 @@ class Follower:
                 if found:
                     request = Request(earlier.kind, found[1], words, NOT_THE_GRAMMARS)
                     return self._guesser.request_for(request, Reading(found[0]))
+            if found_loosely := self._leaning(list(texts)[-1], language, earlier, not at):
+                return self._guesser.request_for(_blank(earlier, words), found_loosely)
             if not at and (again := self._asked_again(words, language, earlier)):
                 return again
+        return None
+
+    def _leaning(
+        self, words: str, language: Language, earlier: Request, is_latest: bool
+    ) -> Reading | None:
+        reader = self._guesser.reader_of(earlier.calls[-1])
+        for each in dict.fromkeys([earlier.language, language]) if reader else ():
+            if reader and (said := read(words, each)) and said.tokens:
+                wording = Wording(said, reader.name)
+                found = reader.going_on(wording, earlier.calls[-1], is_latest)
+                if found and not reader.accounted(found, "going_on", wording).left_over:
+                    return found
         return None
 
     def _asked_again(self, words: str, language: Language, earlier: Request) -> Request | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._house import House
 from sonia_tui.tools.abilities.timers.lengths import SEQUENCE
 from sonia_tui.tools.contract import Request, Turn
@@ -72,6 +73,8 @@ class Stage:
             return whole
         if len(words) > LONGEST_CHARACTERS:
             return whole or Request("chat", language, words)
+        if whole and whole.kind == "undo" and self._follower.is_asking:  # nothing was done yet
+            return Request("undo", language, words, 1.0, reply=tr_in(language, "asking.dropped"))
         if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
             return self._after_regrets(words, language) or whole
         if whole and whole.kind == "sum" and (meant := self._self_corrected(words, language)):
@@ -109,13 +112,15 @@ class Stage:
 
     def _with_asides(self, guess: Request) -> Request:
         """One clause may be a plain request, where the whole sentence was not."""
-        if guess.calls or ends_in_a_note(guess):
+        if ends_in_a_note(guess):
             return guess
         for split in splits(guess.words, guess.language):
             if found := self._plain(split.request, guess.language):
                 if split.points_at_an_aside(found.calls):
                     break
                 unread = split.unread(found.calls, local_time(self._house.clock).date())
+                if guess.calls and (unread or guess.calls[0].name.startswith("set_")):
+                    break  # it has read the remark's values too
                 blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
                 return self._guesser.request_for(blank, Reading(found.calls, left_over=unread))
         return guess

@@ -41,7 +41,9 @@ def going_on(words: str, language: Language, held: Held, earlier: ToolCall) -> l
     if len(words.split()) > _LONGEST_WORDS:
         return []
     if calls := follow_up_in("lists", words, language, **_wildcards(held)):
-        return calls
+        given = dict(calls[0].arguments)
+        is_misplaced = given.pop("after_removal", False) and earlier.name != "remove_from_list"
+        return [] if is_misplaced else [ToolCall(calls[0].name, given)]
     # "And cereal" does what was last done.
     rest = after_opening(words, language, "more") or (words if "\n" in words.strip() else "")
     said = read(rest, language)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._house import Ability, first_call
+from sonia_tui.tools._house import Ability, first_call, follow_up_in
 from sonia_tui.tools.builtin.defining import acting, done, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.knowledge.source import Source
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.said import Phrase, grammar_words
+from sonia_tui.tools.reading.said import Phrase, after_opening, grammar_words
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -31,7 +31,11 @@ class Spelling(Ability):
         return [replace(reading(spell), offered=False)]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        return first_call(self.name, words, language, self.house.topic.is_about(self), word=_word)
+        return first_call(self.name, words, language, word=_word)
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        rest = after_opening(words, language, "more") if earlier.arguments else None
+        return follow_up_in(self.name, rest, language, word=_word) if rest else []
 
     def _spell(self, arguments: Arguments, language: Language) -> ToolResult:
         word, known = arguments["word"], _word_list(language)

@@ -69,6 +69,10 @@ class Reader:
         """The call with the value that `words` give, in answer or as a correction of `before`."""
         return None
 
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        """For words that lean on an earlier call of this ability's, in no sentence of its own."""
+        return None
+
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         """What puts right a change that was already made."""
         return ()

@@ -13,8 +13,11 @@ from sonia_tui.tools._abilities.alarm_requests import (
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.pieces import grouped, pieces_of, whens_of
+from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece
+from sonia_tui.tools.understanding.ellipsis import IT, ellipsis_in, phrase_between, places_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
 from sonia_tui.tools.understanding.wording import Wording
 
@@ -67,6 +70,44 @@ class Alarms(Reader):
         when = self._merged(arguments.get("when", ""), words, times)
         return reading(call.name, **{**arguments, "when": when})
 
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        if is_latest and (found := self._other_half(words, earlier)):
+            return found
+        pronouns = [whole.stretch[1] for whole, _ in words.finds("pronoun")]
+        pronouns += [place.stretch[1] for place in places_in(words) if pronouns]
+        times = [each for each in self._times(words) if each.end not in pronouns]
+        values = [phrase_between(words, each.start, each.end) for each in times]
+        is_a_length = len(words.lengths) == 1 and (
+            words.has("then_later") or words.has("then_earlier")
+        )
+        verbs = (
+            ("later", "earlier", "change") if is_a_length else ("cancel", "new", "ask", "change")
+        )
+        parts = ellipsis_in(words, verbs, values)
+        if not parts or words.has("other_things") or (parts.name and not self._is_set(parts.name)):
+            return None
+        label, when = parts.which(is_latest), _text(words, times)
+        is_named = parts.name or parts.place
+        if is_a_length and label and len(times) < 2 and parts.verb != "change":
+            seconds = words.lengths[0] * (1 if parts.verb == "later" else -1)
+            found = reading("change_alarm", label=label, seconds=seconds)
+        elif (
+            parts.verb == "change" and label and when and whens_of(when, words.language, self.today)
+        ):
+            found = reading("change_alarm", label=label, when=when)
+        elif parts.verb == "new" and when and not is_named and earlier.name.startswith("set_"):
+            merged = self._merged(earlier.arguments.get("when", ""), words, times)
+            found = reading(earlier.name, **{**earlier.arguments, "when": merged})
+        elif parts.verb == "cancel" and when and not is_named:
+            found = reading("cancel_alarm", label=when)
+        elif parts.verb == "cancel" and label and not when and (is_named or parts.is_pointing):
+            found = reading("cancel_alarm", label=label)
+        elif parts.verb == "ask" and parts.name and not when:
+            found = reading("list_alarms", label=label)
+        else:
+            return None
+        return found.using(parts.used)
+
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         if amended.arguments.get("when") == done.arguments.get("when"):
             return ()
@@ -80,6 +121,19 @@ class Alarms(Reader):
             by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)
             call = replace(call, arguments={**call.arguments, "when": by})
         return super().described(call, language)
+
+    def _is_set(self, name: Phrase) -> bool:
+        entries = (each for each in self.house.scheduler.timers.values() if each.kind != "timer")
+        return any(is_part_of(name.text, each.label, name.language) for each in entries)
+
+    def _other_half(self, words: Wording, earlier: ToolCall) -> Reading | None:
+        """For a bare "pm"."""
+        whens = whens_of(earlier.arguments.get("when", ""), words.language, self.today)
+        clock = whens[0].clock if len(whens) == 1 else None
+        if not clock or words.words not in (["am"], ["pm"]):
+            return None
+        when = f"{clock.hour % 12 or 12}:{clock.minute:02} {words.words[0]}"
+        return reading("change_alarm", label=IT, when=when).using([words.whole])
 
     def _set(self, name: str, words: Wording, pattern: str = "") -> Reading:
         pattern = pattern or ("task" if name == "set_reminder" else "label")

@@ -29,13 +29,18 @@ class Sums(Reader):
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         found = self.read(call.name, words)
-        share = re.fullmatch(r"(\S+ %) of \S+", call.arguments.get("expression", ""))
-        if share and len(numbers := words.numbers()) == 1 and found.unread:  # "and of 140?"
-            if words.has("percent"):
-                return None
-            expression = f"{share[1]} of {numbers[0][0]:.15g}"
-            return reading(call.name, expression=expression).using([numbers[0][1]])
-        return None if found.missing or found.unread else found
+        share = re.fullmatch(r"(\S+) % of (\S+)", call.arguments.get("expression", ""))
+        if len(numbers := words.numbers()) != 1 or not found.unread:
+            return None if found.missing or found.unread else found
+        (number, phrase), percent = numbers[0], [whole for whole, _ in words.finds("percent")]
+        if share:  # "and of 140?", "and 20 percent?"
+            parts = (f"{number:.15g}", share[2]) if percent else (share[1], f"{number:.15g}")
+            expression = "{} % of {}".format(*parts)
+            return reading(call.name, expression=expression).using([phrase, *percent])
+        if "people" in call.arguments and words.has("sharers") and number == int(number):
+            found = reading(call.name, **{**call.arguments, "people": int(number)})
+            return found.using([words.whole])
+        return None
 
 
 class Conversions(Reader):
@@ -52,12 +57,16 @@ class Conversions(Reader):
         if not is_bare(words, most=2):
             return None
         said = conversions.measures_among(words.said.text, words.language)
-        if words.numbers():
-            given = said or conversions.bare_amount(words.said.text, words.language)
+        if said and (said["amount"] != 1 or words.numbers() or words.has("an_amount")):
+            given = dict(said)
+        elif words.numbers():
+            given = dict(conversions.bare_amount(words.said.text, words.language))
         else:
             given = {"to": said["from"]} if said and "to" not in said else {}
         arguments = {**call.arguments, **given}
-        if not given or "to" not in arguments:
+        if "to" not in given and arguments.get("to") == arguments["from"]:  # the other way round
+            arguments["to"] = call.arguments["from"]
+        if not given or arguments.get("to") in (None, arguments["from"]):
             return None
         used = _known(words, conversions.vocabulary(words.language))
         return replace(reading(call.name, **arguments), used=used)

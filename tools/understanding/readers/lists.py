@@ -10,7 +10,9 @@ from sonia_tui.tools.abilities.lists.naming import key_of, list_named, title_of
 from sonia_tui.tools.abilities.lists.requests import are_bare_items
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.understanding.ellipsis import ellipsis_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
 from sonia_tui.tools.understanding.wording import Wording
 
@@ -85,6 +87,23 @@ class Lists(Reader):
             return None
         found = reading(call.name, **{**call.arguments, "items": items}).using([words.whole])
         return found if items else None
+
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        parts = ellipsis_in(words, ["remove"], [])
+        if not parts or not parts.verb or (words.numbers() and not words.has("pronoun")):
+            return None
+        if parts.name:
+            held = (
+                each for items in self._ability.shown(words.language).values() for each in items
+            )
+            is_held = any(is_part_of(parts.name.text, each, words.language) for each in held)
+            items = [parts.name.text] if is_held else []
+        elif is_latest and parts.place:
+            items = [parts.place.text]
+        else:
+            is_just_added = is_latest and parts.is_pointing and earlier.name == "add_to_list"
+            items = list(self._ability.just_added) if is_just_added else []
+        return reading("remove_from_list", items=items).using(parts.used) if items else None
 
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         if done.name != "add_to_list" or not done.arguments["items"]:

@@ -8,6 +8,9 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_same_name
+from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.understanding.ellipsis import ellipsis_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
 from sonia_tui.tools.understanding.wording import Wording
 
@@ -15,7 +18,9 @@ _CHANGES = {
     "pause_timer": "pause", "resume_timer": "resume", "extend_timer": "add",
     "shorten_timer": "subtract",
 }  # fmt: skip
+_WITHOUT_AMOUNT = ("cancel", "pause", "resume", "restart", "ask")
 _LONGEST_LABEL = 60
+_MOST_BARE_MINUTES = 180
 
 
 class Timers(Reader):
@@ -63,6 +68,35 @@ class Timers(Reader):
         named = {"label": label} if label else {}
         found = reading(call.name, **{**call.arguments, **named, "seconds": seconds})
         return found if words.lengths else found.using([words.numbers()[-1][1]])
+
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        amounts, old = _amounts(words), [whole for whole, _ in words.finds("superseded")]
+        amounts = [(n, p) for n, p in amounts if not any(p.span.start in o.span for o in old)]
+        verbs = ("add", "subtract", "new", "change") if amounts else _WITHOUT_AMOUNT
+        parts = ellipsis_in(words, verbs, [*(phrase for _, phrase in amounts), *old])
+        has_a_clock = any(each.when.clock and not each.is_weak for each in words.times(self.today))
+        if not parts or len(amounts) > 1 or has_a_clock or words.has("other_things"):
+            return None
+        seconds, name = amounts[0][0] if amounts else None, parts.name
+        timers = [each for each in self.house.scheduler.timers.values() if each.kind == "timer"]
+        if name and not any(is_same_name(name.text, t.label, words.language) for t in timers):
+            named = slots.label(name) if words.has("naming") else None
+            is_new = seconds and named and parts.verb in ("", "new")
+            found = reading("set_timer", seconds=seconds, **(named or {}))
+            return found.using(parts.used) if is_new and (is_latest or words.has("timer")) else None
+        label, verb = (
+            parts.which(is_latest or words.has("timer")),
+            parts.verb or "change" * bool(old),
+        )
+        is_named = name or parts.place or parts.is_pointing or words.has("timer")
+        if not label or not timers or not (seconds or is_named) or verb in ("", "new"):
+            return None
+        if verb in ("ask", "cancel"):
+            found = reading("list_timers" if verb == "ask" else "cancel_timer", label=label)
+        else:
+            change = "restart" if verb == "change" else verb
+            found = reading("change_timer", change=change, seconds=seconds, label=label)
+        return found.using(parts.used)
 
     def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
         change, seconds = done.arguments.get("change", "restart"), amended.arguments["seconds"]
@@ -119,6 +153,15 @@ class Rings(Reader):
             if intent == "stop_ring" and words.has("alarm")
             else Reading(())
         )
+
+
+def _amounts(words: Wording) -> list[tuple[int, Phrase]]:
+    """In seconds. A bare number is minutes, unless it is a pronoun or a place."""
+    tokens, pronouns = words.said.tokens, [p.span.stop for p, _ in words.finds("pronoun")]
+    found = [(t.seconds, Phrase(words.said, range(at, at + 1))) for at, t in enumerate(tokens)]
+    bare = [(n, p) for n, p in words.numbers() if p.span.stop not in pronouns]
+    found += [(round(n * 60), p) for n, p in bare if n <= _MOST_BARE_MINUTES]
+    return [(seconds, phrase) for seconds, phrase in found if seconds]
 
 
 def _label(words: Wording) -> str | None:
