@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import read
+from sonia_tui.tools.reading.when import DAY_FIELDS
 from sonia_tui.tools.understanding.wording import Wording
 from sonia_tui.tools.words import folded, words_of
 
 _MOST_CLAUSES = 4
+_FORMS = ("interjection", "statement", "contrast", "refusal")
 
 
 @dataclass(frozen=True)
@@ -23,48 +26,72 @@ class Split:
     request: str
     after: Sequence[str]
 
-    def unread(self, calls: Sequence[ToolCall], today: date) -> list[str]:
-        """The asides that may bear on what these calls should be."""
-        names = [str(each) for call in calls for each in _named_in(call)]
-        is_vague = not names or any(self._is_a_pointer(name) for name in names)
-        is_sweeping = any(c.arguments.get("all") or c.name.startswith("clear_") for c in calls)
-
-        def is_harmless(aside: str, is_before: bool) -> bool:
-            if self._is("interjection", aside):
-                return True
-            if is_sweeping or self._has_values(aside, today):
-                return False
-            if self._is("contrast", aside):  # it only matters where the request names nothing
-                is_named = any(
-                    set(words_of(name)) == _content(aside, self.language) for name in names
-                )
-                return not (is_vague or is_before or is_named or self._has("list", aside))
-            if self._is("refusal", aside):
-                return is_before and bool(re.match(self._patterns["only"], folded(self.request)))
-            return not self._has("condition", aside)
-
-        return [
-            *(each for each in self.before if not is_harmless(each, True)),
-            *(each for each in self.after if not is_harmless(each, False)),
-        ]
-
-    def points_at_an_aside(self, calls: Sequence[ToolCall]) -> bool:
-        """In "the oven is free, cancel it" only the remark could say which."""
-        names = [str(each) for call in calls for each in _named_in(call)]
-        said, call = read(self.request, self.language), calls[0]
-        points = all(map(self._is_a_pointer, names)) or (said and Wording(said).has("pointer"))
-        gives_a_value = call.name.startswith("set_") or call.arguments.keys() & {"seconds", "when"}
-        is_vague = bool(points and not gives_a_value)
-        return is_vague and any(self._is("statement", each) for each in self.before)
-
     @property
     def has_only_asides(self) -> bool:
-        forms = ("interjection", "statement", "contrast", "refusal")
-        asides = (*self.before, *self.after)
         return all(
-            any(self._is(form, each) for form in forms) and not self._has("quoting", each)
-            for each in asides
+            any(self._is(form, each) for form in _FORMS) and not self._has("quoting", each)
+            for each in (*self.before, *self.after)
         )
+
+    def resolved(self, call: ToolCall, stored: Sequence[str]) -> ToolCall | None:
+        """In "the pasta is boiling over, add two minutes" the remark says which timer."""
+        if call.name.startswith(("set_", "add_")) or not self._is_vague(call):
+            return call
+        remarks = (each for each in (*self.before, *self.after) if self._is("statement", each))
+        words = [word for remark in remarks for word in self._content(remark)]
+        hits = {name: [w for w in words if is_part_of(w, name, self.language)] for name in stored}
+        named = [" ".join(found) for found in hits.values() if found]
+        if len(named) != 1:
+            return None if named else call
+        which = {"items": named} if "items" in call.arguments else {"label": named[0]}
+        return replace(call, arguments={**call.arguments, **which})
+
+    def unread(self, calls: Sequence[ToolCall], today: date) -> list[str]:
+        """The asides that may bear on what these calls should be."""
+        is_sweeping = any(c.arguments.get("all") or c.name.startswith("clear_") for c in calls)
+        return [
+            aside
+            for aside in (*self.before, *self.after)
+            if not self._is("interjection", aside)
+            and (is_sweeping or self._has_values(aside, today) or self._turns(aside, calls))
+        ]
+
+    def _turns(self, aside: str, calls: Sequence[ToolCall]) -> bool:
+        if self._is("contrast", aside):  # it only confirms a request that names something else
+            names = (name for call in calls for name in _named_in(call))
+            is_named = any(words_of(name) == self._content(aside) for name in names)
+            is_vague = any(map(self._is_vague, calls)) or self._has("list", aside)
+            return is_vague or is_named or aside in self.before
+        if self._is("refusal", aside):
+            return aside in self.after or not re.match(self._patterns["only"], folded(self.request))
+        return self._has("condition", aside)
+
+    def _is_vague(self, call: ToolCall) -> bool:
+        pointers = language_data(self.language, "grammar/common")["pointers"]
+        said = set(words_of(self.request)) - pointers.keys()
+        return all(said.isdisjoint(words_of(name)) for name in _named_in(call))
+
+    def _has_values(self, aside: str, today: date) -> bool:
+        """A day, a time or an amount, where the request has none of its own."""
+        return not self._values(aside, today) <= self._values(self.request, today)
+
+    def _values(self, text: str, today: date) -> set[str]:
+        if not (said := read(text, self.language)):
+            return {text}
+        words = Wording(said)
+        given = {field for piece in words.times(today) for field in piece.when.given}
+        pronouns = [whole.span.stop for whole, _ in words.finds("pronoun")]
+        numbers = [phrase for _, phrase in words.numbers() if phrase.span.stop not in pronouns]
+        kinds = {
+            "day": given & DAY_FIELDS,
+            "part": "part" in given,
+            "amount": numbers or words.lengths or "clock" in given,
+        }
+        return {kind for kind, is_there in kinds.items() if is_there}
+
+    def _content(self, aside: str) -> list[str]:
+        said = read(aside, self.language)
+        return [word for run in Wording(said).runs() for word in run.words] if said else []
 
     @property
     def _patterns(self) -> dict[str, str]:
@@ -76,22 +103,6 @@ class Split:
 
     def _has(self, pattern: str, aside: str) -> bool:
         return bool(re.search(self._patterns[pattern], " ".join(words_of(aside))))
-
-    def _is_a_pointer(self, name: str) -> bool:
-        return (
-            " ".join(words_of(name)) in language_data(self.language, "grammar/common")["pointers"]
-        )
-
-    def _has_values(self, aside: str, today: date) -> bool:
-        """A time or an amount that the request does not have."""
-        if not (said := read(aside, self.language)):
-            return True
-        words, own = Wording(said), set(words_of(self.request))
-        values = [said.text[each.start : each.end] for each in words.times(today)]
-        values += [phrase.text for _, phrase in words.numbers()]
-        values += [said.text[each.start : each.end] for each in said.tokens if each.seconds]
-        pronoun = self._patterns["pronoun"]
-        return any(not own.issuperset(words_of(v)) and folded(v) != pronoun for v in values)
 
 
 def splits(words: str, language: Language) -> Iterator[Split]:
@@ -108,11 +119,6 @@ def splits(words: str, language: Language) -> Iterator[Split]:
                 yield split
 
 
-def _named_in(call: ToolCall) -> list[object]:
+def _named_in(call: ToolCall) -> list[str]:
     given = call.arguments
     return [*given.get("items", ()), *(given[key] for key in ("label", "to") if key in given)]
-
-
-def _content(aside: str, language: Language) -> set[str]:
-    said = read(aside, language)
-    return {word for run in Wording(said).runs() for word in run.words} if said else set()

@@ -59,6 +59,11 @@ def together(first: Request, second: Request) -> Request | None:
     is_unsure = any(half.sureness < (SURE if half.calls else ACTS) for half in (first, second))
     if is_unsure or not (first.calls or second.calls):
         return None
+    bare = [
+        call.name for call in second.calls if call.name.startswith("set_") and not call.arguments
+    ]
+    if bare and bare == [call.name for call in first.calls]:
+        return first  # "I have to be up at five, set an alarm"
     is_same_call = [c.name for c in first.calls[-1:]] == [c.name for c in second.calls[:1]]
     is_plain = first.sureness == second.sureness == 1 or is_same_call
     if first.kind == second.kind and (first.waiting or second.waiting or not is_plain):

@@ -40,10 +40,12 @@ def ellipsis_in(words: Wording, verbs: Sequence[str], values: Sequence[Phrase]) 
     if len(said) > 1 or (words.has("question") and said != ["ask"]):
         return None
     used = [*values, *(phrase for each in found.values() for phrase in each)]
-    used += [whole for whole, _ in words.finds("then_filler")]
+    used += [whole for each in ("small_words", "nouns") for whole, _ in words.finds(each)]
     taken = [at for phrase in values for at in phrase.span]
     places = [each for each in places_in(words) if each.span.start not in taken]
-    names = words.runs(skip=[at for phrase in (*used, *places) for at in phrase.span])
+    known = {at for phrase in (*used, *places) for at in phrase.span}
+    rest = [at for at in range(len(words.words)) if at not in known]
+    names = [Phrase(words.said, range(rest[0], rest[-1] + 1))] if rest else []
     if len(names) + len(places) > 1 or any(len(name.span) > _NAME_WORDS for name in names):
         return None
     name, place = next(iter(names), None), next(iter(places), None)
@@ -51,7 +53,12 @@ def ellipsis_in(words: Wording, verbs: Sequence[str], values: Sequence[Phrase]) 
 
 
 def places_in(words: Wording) -> list[Phrase]:
-    places = language_data(words.language, "grammar/common")["places"]
+    """As in "the first" and "the other"."""
+    data = language_data(words.language, "grammar/common")
+    places = {
+        *data["places"],
+        *(word for word, kind in data["pointers"].items() if kind == "other"),
+    }
     return [
         Phrase(words.said, range(at, at + 1)) for at, w in enumerate(words.words) if w in places
     ]

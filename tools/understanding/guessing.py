@@ -145,7 +145,7 @@ class Guesser:
         values = reader.accounted(reader.read(intent, words), intent, words)
         if not values.calls or words.has("explaining"):
             return chat, has_cue
-        if not self._changes(values.calls):
+        if not self.changes(values.calls):
             return self.request_for(request, values), has_cue
         if reader.is_harmless:
             is_asked = is_about_the_world(request.words, chat.language)
@@ -178,7 +178,7 @@ class Guesser:
             return found, has_cue
         return self._asking(found, found.calls, values), has_cue
 
-    def _changes(self, calls: Sequence[ToolCall]) -> bool:
+    def changes(self, calls: Sequence[ToolCall]) -> bool:
         tools = self._house.providers.tools()
         return any(tools[call.name][1].risk == "write" for call in calls if call.name in tools)
 

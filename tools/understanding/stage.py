@@ -112,17 +112,21 @@ class Stage:
 
     def _with_asides(self, guess: Request) -> Request:
         """One clause may be a plain request, where the whole sentence was not."""
-        if ends_in_a_note(guess):
-            return guess
+        if ends_in_a_note(guess) or any(call.name.startswith("set_") for call in guess.calls):
+            return guess  # its reader takes a value from a remark too
         for split in splits(guess.words, guess.language):
-            if found := self._plain(split.request, guess.language):
-                if split.points_at_an_aside(found.calls):
-                    break
-                unread = split.unread(found.calls, local_time(self._house.clock).date())
-                if guess.calls and (unread or guess.calls[0].name.startswith("set_")):
-                    break  # it has read the remark's values too
-                blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
-                return self._guesser.request_for(blank, Reading(found.calls, left_over=unread))
+            if not (found := self._plain(split.request, guess.language)):
+                continue
+            reader = self._guesser.reader_of(found.calls[0])
+            stored = reader.stored_names(found.language) if reader else ()
+            calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
+            unread = split.unread(calls, local_time(self._house.clock).date())
+            if len(calls) < len(found.calls) or (
+                unread and guess.calls and not self._guesser.changes(guess.calls)
+            ):
+                break
+            blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
+            return self._guesser.request_for(blank, Reading(calls, left_over=unread))
         return guess
 
     def _plain(self, words: str, language: Language) -> Request | None:

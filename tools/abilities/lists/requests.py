@@ -43,6 +43,9 @@ def going_on(words: str, language: Language, held: Held, earlier: ToolCall) -> l
     if calls := follow_up_in("lists", words, language, **_wildcards(held)):
         given = dict(calls[0].arguments)
         is_misplaced = given.pop("after_removal", False) and earlier.name != "remove_from_list"
+        if calls[0].name == "change_items_list":
+            given["items"] = earlier.arguments.get("items")
+            is_misplaced = earlier.name != "add_to_list" or not given["items"]
         return [] if is_misplaced else [ToolCall(calls[0].name, given)]
     # "And cereal" does what was last done.
     rest = after_opening(words, language, "more") or (words if "\n" in words.strip() else "")

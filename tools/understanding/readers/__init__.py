@@ -11,6 +11,7 @@ from sonia_tui.config.strings import Language
 from sonia_tui.tools._account import doing
 from sonia_tui.tools._house import House
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, Stretch
 from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.understanding.accounting import left_over
@@ -68,6 +69,15 @@ class Reader:
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         """The call with the value that `words` give, in answer or as a correction of `before`."""
         return None
+
+    def stored_names(self, language: Language) -> Sequence[str]:
+        """Of the things that a later turn may refer to."""
+        return ()
+
+    def is_stored(self, name: Phrase) -> bool:
+        return any(
+            is_part_of(name.text, each, name.language) for each in self.stored_names(name.language)
+        )
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         """For words that lean on an earlier call of this ability's, in no sentence of its own."""

@@ -13,9 +13,7 @@ from sonia_tui.tools._abilities.alarm_requests import (
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.pieces import grouped, pieces_of, whens_of
-from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece
 from sonia_tui.tools.understanding.ellipsis import IT, ellipsis_in, phrase_between, places_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
@@ -70,6 +68,9 @@ class Alarms(Reader):
         when = self._merged(arguments.get("when", ""), words, times)
         return reading(call.name, **{**arguments, "when": when})
 
+    def stored_names(self, language: Language) -> Sequence[str]:
+        return [each.label for each in self.house.scheduler.timers.values() if each.kind != "timer"]
+
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         if is_latest and (found := self._other_half(words, earlier)):
             return found
@@ -84,7 +85,11 @@ class Alarms(Reader):
             ("later", "earlier", "change") if is_a_length else ("cancel", "new", "ask", "change")
         )
         parts = ellipsis_in(words, verbs, values)
-        if not parts or words.has("other_things") or (parts.name and not self._is_set(parts.name)):
+        if (
+            not parts
+            or words.has("other_things")
+            or (parts.name and not self.is_stored(parts.name))
+        ):
             return None
         label, when = parts.which(is_latest), _text(words, times)
         is_named = parts.name or parts.place
@@ -121,10 +126,6 @@ class Alarms(Reader):
             by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)
             call = replace(call, arguments={**call.arguments, "when": by})
         return super().described(call, language)
-
-    def _is_set(self, name: Phrase) -> bool:
-        entries = (each for each in self.house.scheduler.timers.values() if each.kind != "timer")
-        return any(is_part_of(name.text, each.label, name.language) for each in entries)
 
     def _other_half(self, words: Wording, earlier: ToolCall) -> Reading | None:
         """For a bare "pm"."""

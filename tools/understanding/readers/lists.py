@@ -10,7 +10,6 @@ from sonia_tui.tools.abilities.lists.naming import key_of, list_named, title_of
 from sonia_tui.tools.abilities.lists.requests import are_bare_items
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.understanding.ellipsis import ellipsis_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, reading
@@ -88,16 +87,15 @@ class Lists(Reader):
         found = reading(call.name, **{**call.arguments, "items": items}).using([words.whole])
         return found if items else None
 
+    def stored_names(self, language: Language) -> Sequence[str]:
+        return [each for items in self._ability.shown(language).values() for each in items]
+
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         parts = ellipsis_in(words, ["remove"], [])
         if not parts or not parts.verb or (words.numbers() and not words.has("pronoun")):
             return None
         if parts.name:
-            held = (
-                each for items in self._ability.shown(words.language).values() for each in items
-            )
-            is_held = any(is_part_of(parts.name.text, each, words.language) for each in held)
-            items = [parts.name.text] if is_held else []
+            items = [parts.name.text] if self.is_stored(parts.name) else []
         elif is_latest and parts.place:
             items = [parts.place.text]
         else:

@@ -8,7 +8,6 @@ from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools.builtin.clock import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
-from sonia_tui.tools.reading.names import is_same_name
 from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.understanding.ellipsis import ellipsis_in
 from sonia_tui.tools.understanding.readers import Reader, Reading, is_bare, reading
@@ -69,26 +68,36 @@ class Timers(Reader):
         found = reading(call.name, **{**call.arguments, **named, "seconds": seconds})
         return found if words.lengths else found.using([words.numbers()[-1][1]])
 
+    def stored_names(self, language: Language) -> Sequence[str]:
+        return [each.label for each in self.house.scheduler.timers.values() if each.kind == "timer"]
+
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         amounts, old = _amounts(words), [whole for whole, _ in words.finds("superseded")]
         amounts = [(n, p) for n, p in amounts if not any(p.span.start in o.span for o in old)]
+        by_length = next(words.phrases("named_by_length"), None)  # "the five minute one"
+        amounts = [(n, p) for n, p in amounts if p != by_length]
+        old += filter(None, [by_length])
         verbs = ("add", "subtract", "new", "change") if amounts else _WITHOUT_AMOUNT
         parts = ellipsis_in(words, verbs, [*(phrase for _, phrase in amounts), *old])
         has_a_clock = any(each.when.clock and not each.is_weak for each in words.times(self.today))
         if not parts or len(amounts) > 1 or has_a_clock or words.has("other_things"):
             return None
         seconds, name = amounts[0][0] if amounts else None, parts.name
-        timers = [each for each in self.house.scheduler.timers.values() if each.kind == "timer"]
-        if name and not any(is_same_name(name.text, t.label, words.language) for t in timers):
-            named = slots.label(name) if words.has("naming") else None
+        timers = self.stored_names(words.language)
+        if name and not self.is_stored(name):
+            named = (
+                slots.label(name)
+                if any(name.span.start in p.span for p in words.phrases("naming"))
+                else None
+            )
             is_new = seconds and named and parts.verb in ("", "new")
             found = reading("set_timer", seconds=seconds, **(named or {}))
             return found.using(parts.used) if is_new and (is_latest or words.has("timer")) else None
-        label, verb = (
-            parts.which(is_latest or words.has("timer")),
-            parts.verb or "change" * bool(old),
-        )
-        is_named = name or parts.place or parts.is_pointing or words.has("timer")
+        label = parts.which(is_latest or words.has("timer"))
+        if by_length:
+            label = spoken_duration(by_length.tokens[0].seconds or 0, words.language)
+        verb = parts.verb or "change" * words.has("superseded")
+        is_named = name or by_length or parts.place or parts.is_pointing or words.has("timer")
         if not label or not timers or not (seconds or is_named) or verb in ("", "new"):
             return None
         if verb in ("ask", "cancel"):
