@@ -88,7 +88,7 @@ _REWRITES: Sequence[tuple[str, str | Callable[[re.Match[str]], str]]] = (
     (r"\bdouble (?:of )?", "2 * "),
     (r"\btriple (?:of )?", "3 * "),
     (r"\bby\b", "*"),
-    (r"^([^#]*#\d+) it$", r"\1 of it"),
+    (r"^([^#]*#0) it$", r"\1 of it"),
     (r"(#\d+) it$", r"\1"),  # "...what's the answer"
 )
 _SHARES = (

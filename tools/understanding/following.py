@@ -81,7 +81,8 @@ class Follower:
 
     @property
     def is_asking(self) -> bool:
-        return bool(self._waiting and self._last and not self._last.request.calls)
+        last = self._last
+        return bool(self._waiting and last and not any(deed.changes for deed in last.turn.deeds))
 
     @property
     def _last(self) -> _Past | None:

@@ -161,3 +161,9 @@ async def test_lists_open_from_the_palette_as_plain_text(session):
         await user.press("ctrl+p")
         await user.enters("lists")
         await user.sees("Shopping list", "• [b]milk", "• eggs")
+
+
+async def test_notes_are_shown_numbered_as_plain_text(session):
+    async with using(session) as user:
+        await user.enters("/notes")
+        await user.sees("1. buy [b]stamps", "2. two")

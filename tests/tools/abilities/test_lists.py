@@ -33,7 +33,7 @@ def test_lists_are_kept_apart_and_read_back(bench):
     )
     assert bench.hear("leggimi la lista delle cose da fare").endswith("1 voce: call the bank.")
     assert "already has Socks" in bench.hear("add Socks to my packing list")
-    assert bench.hear("is a hat on my packing list") == "Your packing list has hat."
+    assert bench.hear("is a hat on my packing list") == "Yes, your packing list has hat."
     assert bench.hear("what lists do I have").startswith(
         "You have these: to-do list and packing list."
     )
