@@ -28,6 +28,7 @@ from sonia_tui.tools.provider import ProviderContext, ToolProvider
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, after_opening
+from sonia_tui.tools.reading.sentences import calls_in
 from sonia_tui.tools.schedule.changing import changing
 from sonia_tui.tools.schedule.picking import Picker, places
 from sonia_tui.tools.schedule.wording import step_words
@@ -57,6 +58,10 @@ class Timers(ToolProvider):
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         follows = self._topic.is_about(self)
         calls = first_call("timers", words, language, follows, **self._wildcards())
+        if calls and calls[0].name == "set_timer" and self._countdowns.timers:
+            # "Make the timer 7 minutes" is about the one that runs.
+            others = calls_in("timers", words, language, **self._wildcards())
+            calls = [call for call in others if call.name == "change_timer"][:1] or calls
         if calls and calls[0].name == "pomodoro":
             return [lengths.pomodoro(calls[0].arguments.get("rounds", 1), language)]
         if calls and calls[0].name != "which_timer":

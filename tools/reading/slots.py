@@ -43,13 +43,21 @@ def label(phrase: Phrase) -> Filled:
     phrase = phrase.without("articles")
     # With no verb before it, only one word: "Tom wants timer for 5 minutes" is no request.
     is_unfit = (
-        len(phrase.words) > (LABEL_WORDS if phrase.span.start else 1)
+        len(phrase.words) > (LABEL_WORDS if phrase.span.start or _is_a_heading(phrase) else 1)
         or re.search(r"[,.;!?]", phrase.text)
         or len(phrase.text) > TASK_CHARACTERS
         or {DURATION, *grammar_words(phrase.language, "never_in_labels")} & {*phrase.words}
         or _starts_with_a_quantity(phrase)
     )
     return {"label": phrase.text} if is_content(phrase) and not is_unfit else None
+
+
+def _is_a_heading(phrase: Phrase) -> bool:
+    """As in "washing machine timer, one hour"."""
+    after = phrase.said.tokens[phrase.span.stop :][:1]
+    return len(phrase.span) == 2 and any(
+        phrase.said.text[t.end :].startswith((",", ":")) for t in after
+    )
 
 
 def _which(phrase: Phrase) -> Filled:

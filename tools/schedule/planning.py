@@ -65,6 +65,10 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     errand = Leaning(is_errand=True)
     if old.unit and when.given & BOUNDS and not when.repeat:  # "except on Fridays"
         when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays, old.nth))
+    repeat = when.repeat
+    is_unplaced = repeat and repeat.unit in ("week", "month", "year") and not (repeat.weekdays or repeat.nth)
+    if is_unplaced and not when.given & ONE_DAY_FIELDS:  # "make it weekly" keeps its day
+        when = replace(when, days=(due.date(),))
     if when.given & DAY_FIELDS:
         return planned(when, timestamp, errand)
     if old.unit == "second":

@@ -37,24 +37,31 @@ class Split:
         """In "the pasta is boiling over, add two minutes" the remark says which timer."""
         if call.name.startswith(("set_", "add_")) or not self._is_vague(call):
             return call
-        remarks = (each for each in (*self.before, *self.after) if self._is("statement", each))
-        words = [word for remark in remarks for word in self._content(remark)]
-        hits = {name: [w for w in words if is_part_of(w, name, self.language)] for name in stored}
-        named = [" ".join(found) for found in hits.values() if found]
+        named = self._mentioned(stored)
         if len(named) != 1:
             return None if named else call
         which = {"items": named} if "items" in call.arguments else {"label": named[0]}
         return replace(call, arguments={**call.arguments, **which})
 
-    def unread(self, calls: Sequence[ToolCall], today: date) -> list[str]:
+    def unread(self, calls: Sequence[ToolCall], stored: Sequence[str], today: date) -> list[str]:
         """The asides that may bear on what these calls should be."""
-        is_sweeping = any(c.arguments.get("all") or c.name.startswith("clear_") for c in calls)
+        is_sweeping = any(map(_is_sweeping, calls))
+        may_spare_one = is_sweeping and bool(self.after or self._mentioned(stored))
         return [
             aside
             for aside in (*self.before, *self.after)
             if not self._is("interjection", aside)
-            and (is_sweeping or self._has_values(aside, today) or self._turns(aside, calls))
+            and (may_spare_one or self._has_values(aside, today) or self._turns(aside, calls))
         ]
+
+    def _mentioned(self, stored: Sequence[str]) -> list[str]:
+        """For each stored name that the remarks mention, the words that do."""
+        remarks = (each for each in (*self.before, *self.after) if self._is("statement", each))
+        words = [word for remark in remarks for word in self._content(remark)]
+        hits = (
+            [word for word in words if is_part_of(word, name, self.language)] for name in stored
+        )
+        return [" ".join(found) for found in hits if found]
 
     def _turns(self, aside: str, calls: Sequence[ToolCall]) -> bool:
         if self._is("contrast", aside):  # it only confirms a request that names something else
@@ -64,7 +71,8 @@ class Split:
             return is_vague or is_named or aside in self.before
         if self._is("refusal", aside):
             return aside in self.after or not re.match(self._patterns["only"], folded(self.request))
-        return self._has("condition", aside)
+        is_sweeping = any(map(_is_sweeping, calls))
+        return self._has("condition", aside) or (is_sweeping and not self._is("own_news", aside))
 
     def _is_vague(self, call: ToolCall) -> bool:
         pointers = language_data(self.language, "grammar/common")["pointers"]
@@ -117,6 +125,10 @@ def splits(words: str, language: Language) -> Iterator[Split]:
             split = Split(language, clauses[:first], request, clauses[first + size :])
             if split.has_only_asides:
                 yield split
+
+
+def _is_sweeping(call: ToolCall) -> bool:
+    return bool(call.arguments.get("all")) or call.name.startswith("clear_")
 
 
 def _named_in(call: ToolCall) -> list[str]:

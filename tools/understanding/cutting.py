@@ -24,14 +24,6 @@ def cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, st
             yield words[: found.start()], tail
 
 
-def repairs(head: str, tail: str) -> Iterator[str]:
-    """The sentence as it was meant, if the speaker went back to a word and said it again."""
-    said, again = head.split(), words_of(tail)[:1]
-    for at in reversed(range(len(said))):
-        if words_of(said[at]) == again:
-            yield " ".join([*said[:at], tail])
-
-
 def says(words: str, language: Language, pattern: str) -> bool:
     said = read(words, language)
     line = " ".join(words_of(words))  # a retraction is not read

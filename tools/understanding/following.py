@@ -79,6 +79,13 @@ class Follower:
                     return reader.accounted(found, call.name, words)
         return None
 
+    def last_served(self) -> tuple[Request | None, bool]:
+        """The last turn's request, if it made calls, and whether they changed anything."""
+        last = self._last
+        if not last or not last.request.calls:
+            return None, False
+        return last.request, any(deed.changes for deed in last.turn.deeds)
+
     @property
     def is_asking(self) -> bool:
         last = self._last

@@ -17,13 +17,13 @@ from sonia_tui.tools.understanding.cutting import (
     cuts,
     ends_in_a_note,
     question_after,
-    repairs,
     starts_anew,
     together,
 )
-from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower, corrected
+from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower
 from sonia_tui.tools.understanding.guessing import ACTS, Guesser
 from sonia_tui.tools.understanding.readers import Reading
+from sonia_tui.tools.understanding.repairing import Repairer
 from sonia_tui.tools.understanding.wording import compile_all
 from sonia_tui.tools.words import words_of
 
@@ -37,6 +37,7 @@ class Stage:
         self._house = house
         self._guesser = Guesser(house)
         self._follower = Follower(house, self._guesser)
+        self._repairer = Repairer(self._guesser, self._follower, self._exact)
         self._triage = Triage(house.host)
         self._sorter = Sorter(house)
 
@@ -77,7 +78,9 @@ class Stage:
             return Request("undo", language, words, 1.0, reply=tr_in(language, "asking.dropped"))
         if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
             return self._after_regrets(words, language) or whole
-        if whole and whole.kind == "sum" and (meant := self._self_corrected(words, language)):
+        if whole and whole.kind == "clock" and (again := self._follower.going_on(words, language)):
+            return again  # "che giorno è?" may be about the day that was just named
+        if whole and whole.kind == "sum" and (meant := self._repaired(words, language)):
             return meant
         found = self._line_by_line(words, language) or self._several(words, language) or whole
         if found and found.kind == "search":  # "look up the weather" is for the weather
@@ -88,8 +91,13 @@ class Stage:
             or (self._after_a_pause(before, words, language) if before else None)
             or self._after_regrets(words, language)
             or self._follower.follow(words, language)
-            or self._self_corrected(words, language)
+            or self._repaired(words, language)
             or self._with_asides(self._guessed(words, language))
+        )
+
+    def _repaired(self, words: str, language: Language) -> Request | None:
+        return self._repairer.of_last_turn(words, language) or self._repairer.within(
+            words, language
         )
 
     def _exact(self, words: str, language: Language) -> Request | None:
@@ -120,9 +128,10 @@ class Stage:
             reader = self._guesser.reader_of(found.calls[0])
             stored = reader.stored_names(found.language) if reader else ()
             calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
-            unread = split.unread(calls, local_time(self._house.clock).date())
+            unread = split.unread(calls, stored, local_time(self._house.clock).date())
+            is_guessed_too = [c.name for c in guess.calls] == [c.name for c in calls]
             if len(calls) < len(found.calls) or (
-                unread and guess.calls and not self._guesser.changes(guess.calls)
+                unread and is_guessed_too and not self._guesser.changes(calls)
             ):
                 break
             blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
@@ -131,7 +140,9 @@ class Stage:
 
     def _plain(self, words: str, language: Language) -> Request | None:
         """By a grammar's sentences alone."""
-        found = self._exact(words, language) or self._follower.going_on(words, language)
+        found = self._exact(words, language)
+        if not found or found.kind == "undo":  # a bare "remove it" may be about the remark
+            found = self._follower.follow(words, language)
         return found if found and found.calls else None
 
     def _one(self, words: str, language: Language) -> Request:
@@ -184,28 +195,3 @@ class Stage:
                 return replace(both, words=words)
             room -= 1
         return None
-
-    def _self_corrected(self, words: str, language: Language) -> Request | None:
-        """As in "a timer for ten, no, fifteen minutes"."""
-        for head, tail in list(cuts(words, language, "correction"))[:1]:
-            first = self._one(head, language)
-            if meant := self._amended(first, tail, language) or self._repaired(first, tail, words):
-                sureness = min(first.sureness, NOT_THE_GRAMMARS)
-                blank = Request(first.kind, first.language, words, sureness)
-                return self._guesser.request_for(blank, meant)
-        return None
-
-    def _amended(self, first: Request, tail: str, language: Language) -> Reading | None:
-        calls = first.calls or (first.waiting if first.missing or first.sureness >= ACTS else ())
-        value = corrected(tail, language) or tail
-        found = len(calls) == 1 and self._follower.amended(calls[0], value, language, first)
-        return replace(found, left_over=[*first.left_over, *found.left_over]) if found else None
-
-    def _repaired(self, first: Request, tail: str, words: str) -> Reading | None:
-        if not first.calls:
-            return None
-        for text in repairs(first.words, tail):
-            if (found := self._plain(text, first.language)) and found.kind == first.kind:
-                return Reading(found.calls)
-        acts_on_both = self._guesser.guess(words, first.language).calls
-        return Reading(first.calls, left_over=[tail]) if acts_on_both else None

@@ -42,7 +42,11 @@ def going_on(words: str, language: Language, held: Held, earlier: ToolCall) -> l
         return []
     if calls := follow_up_in("lists", words, language, **_wildcards(held)):
         given = dict(calls[0].arguments)
-        is_misplaced = given.pop("after_removal", False) and earlier.name != "remove_from_list"
+        is_misplaced = (
+            given.pop("after_removal", False)
+            and "items" in earlier.arguments
+            and earlier.name == "add_to_list"
+        )
         if calls[0].name == "change_items_list":
             given["items"] = earlier.arguments.get("items")
             is_misplaced = earlier.name != "add_to_list" or not given["items"]

@@ -61,5 +61,7 @@ def _says(kind: str, words: str, language: Language) -> bool:
     if len(words) > _LONGEST_CHARACTERS:
         return False
     patterns = language_data(language, "grammar/undo")
-    whole = f"{patterns['before']}(?:{patterns[kind]}){patterns['after']}"
+    # After a remark, "remove it" is about what the remark names.
+    remark = f"|{patterns['remark']}" if kind == "undo" else ""
+    whole = f"(?:{patterns['before']}{remark})*(?:{patterns[kind]}){patterns['after']}"
     return bool(re.fullmatch(whole, folded(words).replace("’", "'").strip()))

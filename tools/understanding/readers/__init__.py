@@ -74,10 +74,8 @@ class Reader:
         """Of the things that a later turn may refer to."""
         return ()
 
-    def is_stored(self, name: Phrase) -> bool:
-        return any(
-            is_part_of(name.text, each, name.language) for each in self.stored_names(name.language)
-        )
+    def is_stored(self, name: str, language: Language) -> bool:
+        return any(is_part_of(name, each, language) for each in self.stored_names(language))
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         """For words that lean on an earlier call of this ability's, in no sentence of its own."""

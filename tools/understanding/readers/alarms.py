@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.tools._abilities.alarm_requests import (
     label_between,
@@ -82,19 +83,24 @@ class Alarms(Reader):
             words.has("then_later") or words.has("then_earlier")
         )
         verbs = (
-            ("later", "earlier", "change") if is_a_length else ("cancel", "new", "ask", "change")
+            ("later", "earlier", "change")
+            if is_a_length
+            else ("cancel", "new", "ask", "skip", "change")
         )
         parts = ellipsis_in(words, verbs, values)
         if (
             not parts
             or words.has("other_things")
-            or (parts.name and not self.is_stored(parts.name))
+            or (parts.name and not self.is_stored(parts.name.text, words.language))
         ):
             return None
         label, when = parts.which(is_latest), _text(words, times)
         is_named = parts.name or parts.place
+        if is_a_length and words.has("another_one") and not is_named:
+            found = self._counted_from(earlier, words.lengths[0] * _way(parts.verb), words.language)
+            return found and found.using([words.whole])
         if is_a_length and label and len(times) < 2 and parts.verb != "change":
-            seconds = words.lengths[0] * (1 if parts.verb == "later" else -1)
+            seconds = words.lengths[0] * _way(parts.verb)
             found = reading("change_alarm", label=label, seconds=seconds)
         elif (
             parts.verb == "change" and label and when and whens_of(when, words.language, self.today)
@@ -103,11 +109,24 @@ class Alarms(Reader):
         elif parts.verb == "new" and when and not is_named and earlier.name.startswith("set_"):
             merged = self._merged(earlier.arguments.get("when", ""), words, times)
             found = reading(earlier.name, **{**earlier.arguments, "when": merged})
+        elif (
+            parts.verb == "new"
+            and when
+            and not is_named
+            and earlier.name == "cancel_alarm"
+            and earlier.arguments.get("kind") != "reminder"
+        ):
+            found = reading("set_alarm", when=when)
+        elif parts.verb == "skip" and when and label:
+            skipped = (
+                f"{language_data(words.language, 'grammar/new_alarms')['words']['except']} {when}"
+            )
+            found = reading("change_alarm", label=label, when=skipped)
         elif parts.verb == "cancel" and when and not is_named:
             found = reading("cancel_alarm", label=when)
         elif parts.verb == "cancel" and label and not when and (is_named or parts.is_pointing):
             found = reading("cancel_alarm", label=label)
-        elif parts.verb == "ask" and parts.name and not when:
+        elif parts.verb == "ask" and label and not when and (parts.name or parts.is_pointing):
             found = reading("list_alarms", label=label)
         else:
             return None
@@ -126,6 +145,16 @@ class Alarms(Reader):
             by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)
             call = replace(call, arguments={**call.arguments, "when": by})
         return super().described(call, language)
+
+    def _counted_from(self, earlier: ToolCall, seconds: int, language: Language) -> Reading | None:
+        """For "and another ten minutes after that"."""
+        if not earlier.name.startswith("set_") or "when" not in earlier.arguments:
+            return None
+        words = language_data(language, "grammar/new_alarms")["words"]
+        way = words["after" if seconds > 0 else "before"]
+        when = f"{spoken_duration(abs(seconds), language)} {way} {earlier.arguments['when']}"
+        is_read = whens_of(when, language, self.today)
+        return reading(earlier.name, **{**earlier.arguments, "when": when}) if is_read else None
 
     def _other_half(self, words: Wording, earlier: ToolCall) -> Reading | None:
         """For a bare "pm"."""
@@ -192,6 +221,10 @@ class Alarms(Reader):
             said = f"{said} {half}"
         both = " ".join([*(earlier[p.start : p.end] for p in kept), said])
         return both if len(whens_of(both, words.language, self.today)) == 1 else said
+
+
+def _way(verb: str) -> int:
+    return 1 if verb == "later" else -1
 
 
 def _when(intent: str, words: Wording, times: Sequence[Piece]) -> str | None:

@@ -38,6 +38,15 @@ class Time(Reader):
         asked = [(each.start, each.end) for each in words.times(self.today)]
         return replace(found, used=asked) if words.has("checking") else found
 
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        """For "and tomorrow?"."""
+        day = _day(Wording(words.said, Dates.name), self.today)
+        return (
+            reading("describe_date", date=day)
+            if day and call.arguments.get("part") != "time"
+            else None
+        )
+
 
 class Dates(Reader):
     name = "dates"
@@ -65,12 +74,17 @@ class Dates(Reader):
         target = None if is_there else named[:2][-1]
         return reading("compare_times", time=time, **{"from": source, "to": target})
 
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        if is_latest and earlier.name == "describe_date" and words.has("the_same_day"):
+            return reading(earlier.name, **earlier.arguments).using([words.whole])
+        return None
+
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         if call.name == "describe_date":
             day = _day(words, self.today)
             return reading(call.name, **{**call.arguments, "date": day}) if day else None
         named = _places(words, self.today) if is_bare(words, most=3) else ()
-        if not named or call.name == "measure_span":
+        if not named or words.numbers() or call.name == "measure_span":
             return None
         argument = "to" if call.name == "compare_times" else "place"
         return reading(call.name, **{**call.arguments, argument: named[0]})

@@ -29,13 +29,13 @@ class Sums(Reader):
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         found = self.read(call.name, words)
-        share = re.fullmatch(r"(\S+) % of (\S+)", call.arguments.get("expression", ""))
+        share = re.fullmatch(r"(\S+(?: %)?) of (\S+)", call.arguments.get("expression", ""))
         if len(numbers := words.numbers()) != 1 or not found.unread:
             return None if found.missing or found.unread else found
         (number, phrase), percent = numbers[0], [whole for whole, _ in words.finds("percent")]
         if share:  # "and of 140?", "and 20 percent?"
-            parts = (f"{number:.15g}", share[2]) if percent else (share[1], f"{number:.15g}")
-            expression = "{} % of {}".format(*parts)
+            parts = (f"{number:.15g} %", share[2]) if percent else (share[1], f"{number:.15g}")
+            expression = " of ".join(parts)
             return reading(call.name, expression=expression).using([phrase, *percent])
         if "people" in call.arguments and words.has("sharers") and number == int(number):
             found = reading(call.name, **{**call.arguments, "people": int(number)})
@@ -54,7 +54,7 @@ class Conversions(Reader):
         return replace(found, used=_known(words, conversions.vocabulary(words.language)))
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
-        if not is_bare(words, most=2):
+        if not is_bare(words, most=3):
             return None
         said = conversions.measures_among(words.said.text, words.language)
         if said and (said["amount"] != 1 or words.numbers() or words.has("an_amount")):

@@ -95,7 +95,7 @@ class Lists(Reader):
         if not parts or not parts.verb or (words.numbers() and not words.has("pronoun")):
             return None
         if parts.name:
-            items = [parts.name.text] if self.is_stored(parts.name) else []
+            items = [parts.name.text] if self.is_stored(parts.name.text, words.language) else []
         elif is_latest and parts.place:
             items = [parts.place.text]
         else:

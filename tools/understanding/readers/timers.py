@@ -17,7 +17,7 @@ _CHANGES = {
     "pause_timer": "pause", "resume_timer": "resume", "extend_timer": "add",
     "shorten_timer": "subtract",
 }  # fmt: skip
-_WITHOUT_AMOUNT = ("cancel", "pause", "resume", "restart", "ask")
+_WITHOUT_AMOUNT = ("cancel", "pause", "resume", "restart", "ask", "new")
 _LONGEST_LABEL = 60
 _MOST_BARE_MINUTES = 180
 
@@ -84,19 +84,23 @@ class Timers(Reader):
             return None
         seconds, name = amounts[0][0] if amounts else None, parts.name
         timers = self.stored_names(words.language)
-        if name and not self.is_stored(name):
+        if name and not self.is_stored(name.text, words.language):
             named = (
                 slots.label(name)
                 if any(name.span.start in p.span for p in words.phrases("naming"))
                 else None
             )
-            is_new = seconds and named and parts.verb in ("", "new")
-            found = reading("set_timer", seconds=seconds, **(named or {}))
+            is_new = named and parts.verb in ("", "new") and (seconds or words.has("then_new"))
+            found = reading(
+                "set_timer", "" if seconds else "seconds", seconds=seconds, **(named or {})
+            )
             return found.using(parts.used) if is_new and (is_latest or words.has("timer")) else None
         label = parts.which(is_latest or words.has("timer"))
         if by_length:
             label = spoken_duration(by_length.tokens[0].seconds or 0, words.language)
         verb = parts.verb or "change" * words.has("superseded")
+        if not verb and not seconds and is_latest and earlier.name == "list_timers":
+            verb = "ask"  # "and the soup?"
         is_named = name or by_length or parts.place or parts.is_pointing or words.has("timer")
         if not label or not timers or not (seconds or is_named) or verb in ("", "new"):
             return None
