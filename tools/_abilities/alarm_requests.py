@@ -141,6 +141,17 @@ def _wildcards(language: Language, today: date) -> dict[str, slots.Reader]:
         whens = whens_of(phrase.text, language, today)
         return {"when": phrase.text} if whens and whens[0].given <= BOUNDS - {"month"} else None
 
+    def days(phrase: Phrase) -> slots.Filled:
+        whens, found = whens_of(phrase.text, language, today), set[int]()
+        for when in whens:
+            if when.given == {"weekday"} and when.weekday and not when.weekday[1]:
+                found.add(when.weekday[0])
+            elif when.given == {"repeat"} and when.repeat and when.repeat.unit == "week":
+                found.update(when.repeat.weekdays)
+            else:
+                return None
+        return {"more_days": sorted(found)} if found else None
+
     def new_label(phrase: Phrase) -> slots.Filled:
         """With a time in it, it may be meant to move."""
         times = pieces_of(phrase.text, language, today)[0]
@@ -148,7 +159,7 @@ def _wildcards(language: Language, today: date) -> dict[str, slots.Reader]:
         task = None if is_timed else slots.READERS["task"](phrase)
         return task and {"new_label": task["label"]}
 
-    readers = (period, alarm, subject, when, bound, new_label, kept)
+    readers = (period, alarm, subject, when, bound, days, new_label, kept)
     return {reader.__name__: reader for reader in readers}
 
 

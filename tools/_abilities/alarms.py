@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools._abilities.alarm_requests import (
     follow_ups,
@@ -119,7 +119,10 @@ class Alarms(Ability):
         if len(words.split()) > LONGEST_WORDS:
             return []
         today = self._today()
-        calls = follow_ups(words, language, today) or one_more(words, language, today, earlier)
+        calls = follow_ups(words, language, today)
+        if calls and "more_days" in calls[0].arguments:
+            calls = self._with_more_days(calls[0], language)
+        calls = calls or one_more(words, language, today, earlier)
         return [] if calls and self._is_for_their_server(calls[0], language) else calls
 
     def kind(self, call: ToolCall) -> str:
@@ -138,6 +141,18 @@ class Alarms(Ability):
             return False
         whens = whens_of(call.arguments.get("when", ""), language, self._today())
         return not any(when.seconds for when in whens)
+
+    def _with_more_days(self, call: ToolCall, language: Language) -> list[ToolCall]:
+        """For "and Fridays too", if the alarm last spoken of rings every week."""
+        with self._scheduler.lock:
+            rules = [timer.rule for timer in self._picker.pick("it", self._entries({}))[0]]
+        if len(rules) != 1 or not rules[0] or (rules[0].unit, rules[0].step) != ("week", 1):
+            return []
+        days = sorted({*rules[0].weekdays, *call.arguments["more_days"]})
+        names = language_data(language, "dates")["words"]["weekday"]
+        said = [next(name for name, number in names.items() if number == day) for day in days]
+        every = " ".join([language_data(language, "grammar/new_alarms")["words"]["every"], *said])
+        return [ToolCall(call.name, {"label": "it", "when": every})]
 
     def _has_their_server(self) -> bool:
         return any(tool.spec.name == _THEIR_REMINDERS for tool in self.house.providers.theirs())
@@ -215,6 +230,8 @@ class Alarms(Ability):
         count = tr_in(language, f"alarms.{amount}_{kind}", count=len(found))
         if len(found) > SPOKEN:
             count += f" {tr_in(language, 'alarms.the_next', count=SPOKEN)}"
+        if len(found) == 1 and found[0].rule and found[0].rule.unit in ("day", "week"):
+            lines.append(next_ring(self._scheduler, found[0], language))
         text = both_ends(" ".join([count, *lines]), language)
         return ToolResult(True, text, " ".join([count, *lines[:SPOKEN]]))
 

@@ -64,7 +64,7 @@ def times_of(when: When) -> list[timedelta]:
     hour, is_night = clock.hour, when.part == "night"
     if clock.ends_day:
         hours = [24]
-    elif clock.is_literal:
+    elif clock.is_literal and not (0 < hour < 12 and (clock.half or when.part)):  # "07:00 pm"
         hours = [hour]
     elif clock.half:
         hours = [hour % 12 + 12 * (clock.half == "pm")]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
+from statistics import median
 
 from sonia_tui.config.languages import LANGUAGES, language_data
 from sonia_tui.tools.builtin.defining import named
@@ -13,6 +14,7 @@ from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.words import words_of
 
 READ_OUT_SECONDS = 120
+_BY_SIZE = ("least", "middle", "most")
 _GROUPS = ("both", "all", "others")
 
 Matching = Callable[[str, Sequence[Timer]], list[Timer]]
@@ -91,6 +93,8 @@ class Picker:
     def _pointed(
         self, pointer: int | str, timers: Sequence[Timer], is_narrowed: bool
     ) -> tuple[list[Timer], bool]:
+        if pointer in _BY_SIZE:
+            return _by_size(pointer, timers), False
         by_id = {timer.id: timer for timer in timers}
         ids = self._read_out if time.monotonic() < self._until else []
         if is_narrowed:
@@ -104,6 +108,15 @@ class Picker:
             ids = [id for id in ids if id not in self._touched]
         found = [by_id[id] for id in ids if id in by_id]
         return found, pointer in _GROUPS and (pointer != "both" or len(found) == 2)
+
+
+def _by_size(pointer: int | str, timers: Sequence[Timer]) -> list[Timer]:
+    """For "the shorter one" or "the later one". Several if it cannot tell."""
+    if len({timer.next is None for timer in timers}) != 1:
+        return list(timers)
+    sizes = [timer.next.timestamp() if timer.next else timer.seconds for timer in timers]
+    size = min(sizes) if pointer == "least" else max(sizes) if pointer == "most" else median(sizes)
+    return [timer for timer, own in zip(timers, sizes, strict=True) if own == size]
 
 
 def _sounds_like(label: str, timer: Timer) -> bool:

@@ -56,7 +56,10 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     """A new time keeps the old day and repeat, and a new day the old time."""
     if when.end and not old.unit and not when.repeat:  # "put it off until Friday"
         when = replace(when, end=None) | when.end
-    clock = when.clock or (None if when.part else Clock(due.hour, due.minute, is_literal=True))
+    # "Every night" keeps a time that is at night already.
+    is_in_its_part = when.repeat and (when.part == "morning") == (due.hour < 12)
+    keeps_its_time = not when.part or is_in_its_part
+    clock = when.clock or (Clock(due.hour, due.minute, is_literal=True) if keeps_its_time else None)
     when = replace(when, clock=clock, zone=when.zone or old.zone or None)
     if len(times := times_of(when)) > 1:
         was = due - datetime.combine(due, time())
@@ -66,7 +69,9 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     if old.unit and when.given & BOUNDS and not when.repeat:  # "except on Fridays"
         when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays, old.nth))
     repeat = when.repeat
-    is_unplaced = repeat and repeat.unit in ("week", "month", "year") and not (repeat.weekdays or repeat.nth)
+    is_unplaced = (
+        repeat and repeat.unit in ("week", "month", "year") and not (repeat.weekdays or repeat.nth)
+    )
     if is_unplaced and not when.given & ONE_DAY_FIELDS:  # "make it weekly" keeps its day
         when = replace(when, days=(due.date(),))
     if when.given & DAY_FIELDS:

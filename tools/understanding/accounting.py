@@ -14,6 +14,7 @@ from sonia_tui.config.languages import language_data
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.instant.tokens import Token
 from sonia_tui.tools.reading.said import Stretch, durations_in, plain_tokens
+from sonia_tui.tools.reading.when import DAY_FIELDS
 from sonia_tui.tools.understanding.wording import Wording
 from sonia_tui.tools.words import folded
 
@@ -40,7 +41,7 @@ def left_over(
             strike(*whole.stretch)
     for stretch in list(_reasons(words, free, today)):
         strike(*stretch)
-    amounts = _amounts(words)
+    amounts = [*_amounts(words), *_pointing_back(words, today)]
     unread = {t for t in free if _is_in(t, amounts) or not words.is_filler(t.word, intent)}
     runs = (list(run) for is_it, run in groupby(words.said.plain, unread.__contains__) if is_it)
     return [words.said.text[run[0].start : run[-1].end] for run in runs]
@@ -76,6 +77,12 @@ def _amounts(words: Wording) -> list[Stretch]:
     """These are never filler, though "one" may be a pronoun."""
     lengths = [(token.start, token.end) for token in words.said.tokens if token.seconds]
     return lengths + [p.stretch for n, p in words.numbers() if n != 1 or p.text[0].isdecimal()]
+
+
+def _pointing_back(words: Wording, today: date) -> list[Stretch]:
+    """The words "that day" are no filler, unless the same sentence names it."""
+    has_a_day = any(each.when.given & DAY_FIELDS for each in words.times(today))
+    return [] if has_a_day else [whole.stretch for whole, _ in words.finds("that_day")]
 
 
 def _reasons(words: Wording, free: Sequence[Token], today: date) -> Iterator[Stretch]:

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sonia_tui.config.languages import Language, starting_with
@@ -12,6 +13,7 @@ from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Said, after_opening, read
+from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import says
 from sonia_tui.tools.understanding.guessing import Guesser
 from sonia_tui.tools.understanding.readers import Reading
@@ -87,6 +89,18 @@ class Follower:
         return last.request, any(deed.changes for deed in last.turn.deeds)
 
     @property
+    def latest_calls(self) -> Sequence[ToolCall]:
+        return next((each.calls for each in self._served), ())
+
+    @property
+    def _served(self) -> list[Request]:
+        """The latest first."""
+        recalled = (
+            each for each in list(self._past) if time.monotonic() < each.at + RECALL_SECONDS
+        )
+        return [each.request for each in recalled if each.request.calls][::-1]
+
+    @property
     def is_asking(self) -> bool:
         last = self._last
         return bool(self._waiting and last and not any(deed.changes for deed in last.turn.deeds))
@@ -130,7 +144,12 @@ class Follower:
             amended = self.amended(waiting[-1], text, language, last.request) if text else None
             return self._guesser.request_for(request, amended) if amended else None
         is_more = after_opening(words, language, "more") is not None
-        if not value or is_more or says(value, language, "another_deed"):
+        if (
+            not value
+            or is_more
+            or says(value, language, "another_deed")
+            or any(splits(value, language))
+        ):
             return None
         return self._correction(last, request, value, language)
 
@@ -153,12 +172,8 @@ class Follower:
 
     def going_on(self, words: str, language: Language) -> Request | None:
         """Read against the last few requests, the latest first."""
-        recalled = (
-            each for each in list(self._past) if time.monotonic() < each.at + RECALL_SECONDS
-        )
-        served = [each.request for each in recalled if each.request.calls][::-1]
         texts = dict.fromkeys([words, *filter(None, [after_opening(words, language, "regrets")])])
-        for at, earlier in enumerate(served):
+        for at, earlier in enumerate(self._served):
             call, providers = earlier.calls[-1], self._house.providers
             for text in texts:
                 # A bare "and ..." is about the latest request alone.

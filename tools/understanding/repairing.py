@@ -90,7 +90,7 @@ def _said_again(earlier: str, words: str, language: Language) -> Iterator[str]:
     if value and not says(value, language, "another_deed"):
         # Any remark may start with "the", so that needs "I meant".
         is_a_remark = words_of(value)[0] in grammar_words(language, "articles")
-        if not is_a_remark or says(words, language, "meaning"):
+        if not is_a_remark or after_opening(words, language, "meant"):
             yield from _from_the_same_word(earlier, value)
 
 

@@ -17,12 +17,14 @@ from sonia_tui.tools.understanding.cutting import (
     cuts,
     ends_in_a_note,
     question_after,
+    says,
     starts_anew,
     together,
 )
 from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower
 from sonia_tui.tools.understanding.guessing import ACTS, Guesser
 from sonia_tui.tools.understanding.readers import Reading
+from sonia_tui.tools.understanding.referents import spelt_out
 from sonia_tui.tools.understanding.repairing import Repairer
 from sonia_tui.tools.understanding.wording import compile_all
 from sonia_tui.tools.words import words_of
@@ -92,6 +94,7 @@ class Stage:
             or self._after_regrets(words, language)
             or self._follower.follow(words, language)
             or self._repaired(words, language)
+            or self._with_referents(words, language)
             or self._with_asides(self._guessed(words, language))
         )
 
@@ -117,6 +120,15 @@ class Stage:
             request
         )
         return replace(request, is_open=has_more and starts_anew(words, language))
+
+    def _with_referents(self, words: str, language: Language) -> Request | None:
+        if any(says(words, language, form) for form in ("question", "telling")) or any(
+            splits(words, language)
+        ):
+            return None
+        text = spelt_out(words, language, self._follower.latest_calls)
+        found = self._plain(text, language) if text != words else None
+        return found and replace(found, words=words, sureness=NOT_THE_GRAMMARS)
 
     def _with_asides(self, guess: Request) -> Request:
         """One clause may be a plain request, where the whole sentence was not."""
@@ -160,6 +172,8 @@ class Stage:
         """As in "no, actually, cancel all my timers"."""
         rest = after_opening(words, language, "regrets")
         found = self._exact(rest, language) if rest else None
+        if found and found.kind == "sum":  # "no, divided by 6" does not go on from the result
+            return self._repairer.of_last_turn(words, language) or replace(found, words=words)
         return replace(found, words=words) if found else None
 
     def _line_by_line(self, words: str, language: Language) -> Request | None:

@@ -218,7 +218,9 @@ def test_listing_moving_and_cancelling(bench):
     bench.hear("the one for 8 pm")
     assert bench.hear("do I have any alarms on Sunday") == "You have none like that."
     bench.hear("sposta la sveglia alle 7")
-    assert bench.hear("che sveglie ho") == "Hai 1 sveglia. Gym, dal lunedì al venerdì alle 7:00."
+    assert bench.hear("che sveglie ho").startswith(
+        "Hai 1 sveglia. Gym, dal lunedì al venerdì alle 7:00. Suon"
+    )
 
 
 def test_cancelling_every_alarm_leaves_reminders_and_timers(bench):

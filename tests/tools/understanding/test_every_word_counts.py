@@ -36,6 +36,7 @@ VALUES = {
     "period date start": ("tomorrow", "domani"),
     "end": ("Christmas", "Natale"),
     "when": ("8 pm", "alle 20"),
+    "days": ("Fridays", "il venerdì"),
     "bound": ("until Friday", "fino a venerdì"),
     "counted": ("3 days from Friday", "3 giorni da venerdì"),
     "shift": ("in 2 hours", "tra 2 ore"),

@@ -10,7 +10,7 @@ from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of, is_same_name, sound_of
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.said import Phrase
-from sonia_tui.tools.words import words_of
+from sonia_tui.tools.words import folded, words_of
 
 _NAME_WORDS = 4
 
@@ -76,7 +76,10 @@ def places_of(wanted: str, items: Sequence[str], language: Language) -> tuple[li
 
 
 def _is_that(wanted: str, item: str, language: Language) -> bool:
-    """An amount does not make it another thing: "2 kg of flour" is flour."""
+    """An amount or a verb makes no other thing: "2 kg of flour" is flour, "call Al" is Al."""
+    verb = re.match(language_data(language, "grammar/lists")["in_items"]["task"], folded(item))
+    if verb and is_same_name(wanted, item[verb.end() :], language):
+        return True
     words = words_of(item)
     number = numbers_in(language).whole(words)
     of = "|".join(grammar_list(language, "after_amounts"))

@@ -34,7 +34,8 @@ class Spelling(Ability):
         return first_call(self.name, words, language, word=_word)
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
-        rest = after_opening(words, language, "more") if earlier.arguments else None
+        openings = (after_opening(words, language, kind) for kind in ("more", "meant"))
+        rest = next(filter(None, openings), None) if earlier.arguments else None
         return follow_up_in(self.name, rest, language, word=_word) if rest else []
 
     def _spell(self, arguments: Arguments, language: Language) -> ToolResult:

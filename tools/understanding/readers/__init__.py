@@ -90,6 +90,7 @@ class Reader:
         if call.arguments.get("all") is True:
             return doing(replace(call, name=f"all_{call.name}"), language)
         values = (call.arguments.get(name) for name in _DETAILS)
+        values = (each for each in values if each != "it")
         details = [", ".join(each) if isinstance(each, list) else each for each in values if each]
         return doing(replace(call, arguments={"text": ", ".join(details)}), language)
 

@@ -79,6 +79,7 @@ class Alarms(Reader):
         pronouns += [place.stretch[1] for place in places_in(words) if pronouns]
         times = [each for each in self._times(words) if each.end not in pronouns]
         values = [phrase_between(words, each.start, each.end) for each in times]
+        values += [phrase_between(words, t.start, t.end) for t in words.said.tokens if t.seconds]
         is_a_length = len(words.lengths) == 1 and (
             words.has("then_later") or words.has("then_earlier")
         )
@@ -96,6 +97,9 @@ class Alarms(Reader):
             return None
         label, when = parts.which(is_latest), _text(words, times)
         is_named = parts.name or parts.place
+        if parts.verb == "change" and not is_named and not parts.is_pointing:
+            old, new = _old_and_new(words, times)  # "change Monday's to 7:30"
+            label, when = _text(words, old) or label, _text(words, new)
         if is_a_length and words.has("another_one") and not is_named:
             found = self._counted_from(earlier, words.lengths[0] * _way(parts.verb), words.language)
             return found and found.using([words.whole])
@@ -187,9 +191,7 @@ class Alarms(Reader):
             seconds = words.lengths[-1] * (-1 if words.has("earlier") else 1)
             label = name or _text(words, [each for each in times if not each.when.seconds])
             return reading("change_alarm", kind=kind, seconds=seconds, label=label)
-        starts = [phrase.tokens[0].start for phrase in words.phrases("new_time")]
-        cut = max((p.start for p in times if p.start in starts), default=0)
-        old, new = [p for p in times if p.start < cut], [p for p in times if p.start >= cut]
+        old, new = _old_and_new(words, times)
         label = _text(words, old) or name
         return reading("change_alarm", kind=kind, when=_text(words, new), label=label)
 
@@ -221,6 +223,12 @@ class Alarms(Reader):
             said = f"{said} {half}"
         both = " ".join([*(earlier[p.start : p.end] for p in kept), said])
         return both if len(whens_of(both, words.language, self.today)) == 1 else said
+
+
+def _old_and_new(words: Wording, times: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:
+    starts = [phrase.tokens[0].start for phrase in words.phrases("new_time")]
+    cut = max((each.start for each in times if each.start in starts), default=0)
+    return [p for p in times if p.start < cut], [p for p in times if p.start >= cut]
 
 
 def _way(verb: str) -> int:

@@ -37,6 +37,9 @@ class Sums(Reader):
             parts = (f"{number:.15g} %", share[2]) if percent else (share[1], f"{number:.15g}")
             expression = " of ".join(parts)
             return reading(call.name, expression=expression).using([phrase, *percent])
+        around = re.split(r"\d[\d.]*", call.arguments.get("expression", ""))
+        if len(around) == 2 and "it" not in around[0] and words.has("of_another"):  # a root
+            return reading(call.name, expression=f"{number:.15g}".join(around)).using([phrase])
         if "people" in call.arguments and words.has("sharers") and number == int(number):
             found = reading(call.name, **{**call.arguments, "people": int(number)})
             return found.using([words.whole])

@@ -72,7 +72,10 @@ class Timers(Reader):
         return [each.label for each in self.house.scheduler.timers.values() if each.kind == "timer"]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
-        amounts, old = _amounts(words), [whole for whole, _ in words.finds("superseded")]
+        # After "add 30 seconds", "another thirty" is seconds too.
+        is_in_seconds = is_latest and 0 < earlier.arguments.get("seconds", 0) < 60
+        amounts = _amounts(words, 1 if is_in_seconds else 60)
+        old = [whole for whole, _ in words.finds("superseded")]
         amounts = [(n, p) for n, p in amounts if not any(p.span.start in o.span for o in old)]
         by_length = next(words.phrases("named_by_length"), None)  # "the five minute one"
         amounts = [(n, p) for n, p in amounts if p != by_length]
@@ -168,12 +171,12 @@ class Rings(Reader):
         )
 
 
-def _amounts(words: Wording) -> list[tuple[int, Phrase]]:
-    """In seconds. A bare number is minutes, unless it is a pronoun or a place."""
+def _amounts(words: Wording, unit: int) -> list[tuple[int, Phrase]]:
+    """In seconds. A bare number counts `unit`, unless it is a pronoun or a place."""
     tokens, pronouns = words.said.tokens, [p.span.stop for p, _ in words.finds("pronoun")]
     found = [(t.seconds, Phrase(words.said, range(at, at + 1))) for at, t in enumerate(tokens)]
     bare = [(n, p) for n, p in words.numbers() if p.span.stop not in pronouns]
-    found += [(round(n * 60), p) for n, p in bare if n <= _MOST_BARE_MINUTES]
+    found += [(round(n * unit), p) for n, p in bare if n <= _MOST_BARE_MINUTES]
     return [(seconds, phrase) for seconds, phrase in found if seconds]
 
 
