@@ -101,9 +101,12 @@ class Follower:
         return [each.request for each in recalled if each.request.calls][::-1]
 
     @property
-    def is_asking(self) -> bool:
+    def came_to_nothing(self) -> bool:
+        """Whether the last turn asked for something, and none of it was done."""
         last = self._last
-        return bool(self._waiting and last and not any(deed.changes for deed in last.turn.deeds))
+        if not last or last.turn.deeds or last.request.kind == "undo":
+            return False
+        return bool(last.request.calls or last.request.waiting or last.request.kind == "unclear")
 
     @property
     def _last(self) -> _Past | None:

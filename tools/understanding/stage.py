@@ -76,8 +76,8 @@ class Stage:
             return whole
         if len(words) > LONGEST_CHARACTERS:
             return whole or Request("chat", language, words)
-        if whole and whole.kind == "undo" and self._follower.is_asking:  # nothing was done yet
-            return Request("undo", language, words, 1.0, reply=tr_in(language, "asking.dropped"))
+        if whole and whole.kind == "undo" and self._follower.came_to_nothing:
+            return Request("undo", language, words, 1.0, reply=tr_in(language, "undo.no_change"))
         if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
             return self._after_regrets(words, language) or whole
         if whole and whole.kind == "clock" and (again := self._follower.going_on(words, language)):
