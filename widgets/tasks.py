@@ -17,7 +17,7 @@ _MARKS = {
     "command": "$",
     "alarm": "▲",
     "reminder": "≡",
-    "stopwatch": "○",
+    "stopwatch": "□",
 }
 _BY_THE_CLOCK = ("alarm", "reminder")
 _WEEK_S = 6 * 86_400

@@ -49,7 +49,7 @@ class Stage:
                 compile_all(ability, language)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
-        request = self._request_in(words, language, before)
+        request = self._before_a_question(self._request_in(words, language, before))
         request = self._triage.screened(request, before, request.rest or question_after(request))
         return self._sorter.sorted(request, before)
 
@@ -97,6 +97,17 @@ class Stage:
             or self._with_referents(words, language)
             or self._with_asides(self._guessed(words, language))
         )
+
+    def _before_a_question(self, request: Request) -> Request:
+        """The words that were left over may be a question of their own."""
+        question = question_after(request) if request.left_over else ""
+        heads = (
+            head
+            for head, tail in cuts(request.words, request.language, "joint")
+            if tail == question
+        )
+        found = next((self._exact(head, request.language) for head in heads), None)
+        return replace(found, words=request.words, rest=question) if found else request
 
     def _repaired(self, words: str, language: Language) -> Request | None:
         return self._repairer.of_last_turn(words, language) or self._repairer.within(

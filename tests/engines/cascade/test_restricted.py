@@ -97,5 +97,8 @@ def test_what_the_user_told_her_is_quoted(stage):
 def test_one_that_calls_tools_may_act_on_unclear_words_but_not_speak_of_it(stage):
     call = Reply("Carrots are on!", calls=[("set_timer", {"seconds": 360})])
     answer(serving(stage, "middling-1.7b"), "set a timer for 9 minutes")
-    assert answer(stage, "and one for the carrots as well, six", call) == "Timer set for 6 minutes."
+    assert (
+        answer(stage, "same deal with the carrots but a third less", call)
+        == "Timer set for 6 minutes."
+    )
     assert len({task.id for task in stage.all(Task)}) == 2

@@ -187,4 +187,4 @@ def test_a_request_that_a_pause_cut_in_two_is_understood_whole(stage):
     stage.until_spoken_for(0.1)
     stage.say("milk and eggs on my shopping list.")
     stage.until_replies(1)
-    assert stage.said(Assistant) == ["I added milk and eggs to your shopping list."]
+    assert stage.said(Assistant) == ["I added 2 items to your shopping list: milk and eggs."]
