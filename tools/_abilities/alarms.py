@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from sonia_tui.tools._abilities.alarm_requests import (
 )
 from sonia_tui.tools._abilities.rings import cancel_or_silence, ringing_first
 from sonia_tui.tools._house import Ability, names_in
+from sonia_tui.tools.abilities.alarms import moving
 from sonia_tui.tools.abilities.alarms.wording import described, due_of, due_words, set_words
 from sonia_tui.tools.builtin.defining import (
     LABEL,
@@ -36,7 +37,6 @@ from sonia_tui.tools.builtin.defining import (
 )
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider import ProviderContext
-from sonia_tui.tools.reading.moments import days_of, period_of
 from sonia_tui.tools.reading.pieces import pieces_of, whens_of
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.saying import near_date
@@ -44,16 +44,14 @@ from sonia_tui.tools.reading.when import Clock, When
 from sonia_tui.tools.schedule.changing import changing, next_ring
 from sonia_tui.tools.schedule.entries import Kind, Timer, local_time
 from sonia_tui.tools.schedule.picking import Picker, is_described
-from sonia_tui.tools.schedule.planning import Leaning, NoTime, moved, planned, shifted
+from sonia_tui.tools.schedule.planning import Leaning, NoTime, planned
 from sonia_tui.tools.schedule.repeating import Unplanned
 from sonia_tui.tools.schedule.rules import Rule
 
 SPOKEN = 5
 MOST_AT_ONCE = 20
 LONGEST_WORDS = 45  # the time of matching grows with the square of this
-_LONGEST_SECONDS = limits.ALARM_YEARS * 365 * 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
-_TICK = timedelta(seconds=1)
 _THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
 
 
@@ -191,7 +189,8 @@ class Alarms(Ability):
         if not (whens := self._whens(arguments.get("when", ""), language)):
             return self._ask_when(call, language)
         try:
-            plans = list(dict.fromkeys(self._length(w) or planned(w, now, leaning) for w in whens))
+            each = (moving.length_of(w, self._today()) or planned(w, now, leaning) for w in whens)
+            plans = list(dict.fromkeys(each))
         except NoTime:
             return self._ask(call, "when", tr_in(language, "alarms.what_time"))
         except Unplanned as reason:
@@ -273,39 +272,18 @@ class Alarms(Ability):
         return tr_in(language, "timers.cancelled", timer=listed(names, language))
 
     def _days_named(self, label: str, language: Language) -> list[date]:
-        days, today = list[date](), self._today()
-        for when in self._whens(label, language):
-            if period := period_of(when, today):
-                span = (period[0] + timedelta(at) for at in range((period[1] - period[0]).days + 1))
-                days += [d for d in span if not when.repeat or d.weekday() in when.repeat.weekdays]
-            elif not when.repeat:
-                days += days_of(when, today)
-        return days
+        return moving.days_named(self._whens(label, language), self._today())
 
     def _skip(self, timer: Timer, days: Sequence[date], language: Language) -> str:
         """Cancelling "tomorrow's alarm" must not cost every other day's."""
         name, today = timer.name(language), self._today()
         if timer.rule and timer.rule.unit == "second":
             return tr_in(language, "alarms.cannot_skip", name=name)
-        skipped = self._leave_out(timer, days)
+        skipped = moving.leave_out(self._scheduler, timer, days)
         dates = listed([near_date(day, today, language) for day in skipped or days], language)
         words = tr_in(language, "alarms.skipped", name=name, days=dates)
         is_over = timer.id not in self._scheduler.timers
         return words if is_over else f"{words} {next_ring(self._scheduler, timer, language)}"
-
-    def _leave_out(self, timer: Timer, days: Sequence[date]) -> list[date]:
-        """Returns those on which it would have rung. Of "Monday" said on a Monday, only one."""
-        assert timer.rule
-        rule, now = timer.rule, local_time(self._scheduler.clocks)
-        dues = (rule.after(max(datetime.combine(day, time()) - _TICK, now)) for day in days)
-        hit = [day for day, due in zip(days, dues, strict=True) if due and due.date() == day]
-        hit = hit[:1] if len(hit) == 2 and (hit[1] - hit[0]).days == 7 else hit
-        skips = tuple(sorted(day for day in {*rule.skips, *hit} if day >= now.date()))
-        if (rule := replace(rule, skips=skips)).after(now):
-            self._scheduler.move(timer, rule)
-        else:
-            self._scheduler.cancel(timer)
-        return hit
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, call = self._scheduler, ToolCall("change_alarm", arguments)
@@ -326,11 +304,9 @@ class Alarms(Ability):
         days = self._days_named(label, language) if to and rings_more else []
         try:
             if days:
-                timer = self._move_once(timer, days, to)
+                timer = moving.move_once(scheduler, timer, days, to)
             elif to:
-                rule = timer.rule or Rule(datetime.min)
-                due = timer.next or rule.local(round(scheduler.due_at(timer)))
-                scheduler.move(timer, self._moved(rule, due, to))
+                moving.move(scheduler, timer, to)
         except NoTime:
             return self._ask(call, "when", tr_in(language, "alarms.what_time"))
         except Unplanned as reason:
@@ -341,40 +317,6 @@ class Alarms(Ability):
             return done(set_words(scheduler, [timer], language))
         key = "alarms.moved_once" if days else "alarms.moved"
         return done(tr_in(language, key, when=due_words(scheduler, timer, language)))
-
-    def _move_once(self, timer: Timer, days: Sequence[date], to: When | int) -> Timer:
-        assert timer.rule
-        now = local_time(self._scheduler.clocks)
-        dues = [datetime.combine(day, timer.rule.first.time()) for day in days]
-        dues = [due for due in dues if due > now]
-        if not dues or len(days) > 2:
-            raise Unplanned("alarms.which_day")
-        once = self._moved(Rule(dues[0], zone=timer.rule.zone), dues[0], to)
-        self._leave_out(timer, [dues[0].date()])
-        return self._scheduler.add_rule(once, timer.label, timer.language, timer.kind)
-
-    def _moved(self, rule: Rule, due: datetime, to: When | int) -> Rule:
-        now = self._scheduler.clocks.wall()
-        if not isinstance(to, int):
-            length = self._length(to)
-            return (
-                Rule(Rule(datetime.min).local(round(now + length)))
-                if length
-                else moved(to, rule, due, now)
-            )
-        rule = shifted(rule, due, timedelta(seconds=to))
-        if not rule.after(rule.local(now)):
-            raise Unplanned("alarms.past")
-        return rule
-
-    def _length(self, when: When) -> int | None:
-        if when.seconds is None or when.repeat:
-            return None
-        if not 1 <= when.seconds <= _LONGEST_SECONDS:
-            raise Unplanned("alarms.too_far" if when.seconds > 0 else "alarms.past")
-        if when.days not in (None, (self._today(),)):
-            raise NoTime
-        return when.seconds
 
     def _entries(self, arguments: Arguments) -> list[Timer]:
         """People say "alarm" for a timer too, when it rings or is all that they have."""

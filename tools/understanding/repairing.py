@@ -1,7 +1,7 @@
 """Where speakers correct themselves: in one sentence, or in the turn after it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sonia_tui.config.languages import Language, language_data
@@ -17,6 +17,7 @@ from sonia_tui.tools.words import folded, words_of
 Understand = Callable[[str, Language], Request | None]
 
 _LONGEST_REPAIR_WORDS = 8
+_TIMES = ("when", "seconds")
 
 
 class Repairer:
@@ -39,10 +40,21 @@ class Repairer:
         for text in _said_again(last.words.rstrip(".?!"), words, language):
             found = self._plain(text, last.language)
             if found and self._is_another_version(found, last):
-                undo = [ToolCall(UNDO, {})] if has_changed else []
-                request = self._request(last, words, Reading([*undo, *found.calls]))
-                return replace(request, kind=last.kind)
+                calls = self._in_its_place(last, found) if has_changed else found.calls
+                request = self._request(last, words, Reading(calls)) if calls else None
+                return request and replace(request, kind=last.kind)
         return None
+
+    def _in_its_place(self, last: Request, found: Request) -> Sequence[ToolCall]:
+        """A new time may be refused, so what was set is moved, and not undone first."""
+        was, call = last.calls[0], found.calls[0]
+        changed = {
+            name for name, value in call.arguments.items() if was.arguments.get(name) != value
+        }
+        if not call.name.startswith("set_") or changed.isdisjoint(_TIMES):
+            return [ToolCall(UNDO, {}), *found.calls]
+        reader = self._guesser.reader_of(call)
+        return reader.redo(was, call) if reader and len(found.calls) == len(changed) == 1 else ()
 
     def _is_another_version(self, found: Request, last: Request) -> bool:
         if [call.name for call in found.calls] != [call.name for call in last.calls]:

@@ -101,18 +101,14 @@ class Stage:
     def _before_a_question(self, request: Request) -> Request:
         """The words that were left over may be a question of their own."""
         question = question_after(request) if request.left_over else ""
-        heads = (
-            head
-            for head, tail in cuts(request.words, request.language, "joint")
-            if tail == question
-        )
-        found = next((self._exact(head, request.language) for head in heads), None)
+        parts = cuts(request.words, request.language, "joint")
+        head = next((head for head, tail in parts if tail == question), None)
+        found = self._exact(head, request.language) if head else None
         return replace(found, words=request.words, rest=question) if found else request
 
     def _repaired(self, words: str, language: Language) -> Request | None:
-        return self._repairer.of_last_turn(words, language) or self._repairer.within(
-            words, language
-        )
+        found = self._repairer.of_last_turn(words, language)
+        return found or self._repairer.within(words, language)
 
     def _exact(self, words: str, language: Language) -> Request | None:
         if not (found := self._house.providers.understand(words, language)):
@@ -133,9 +129,8 @@ class Stage:
         return replace(request, is_open=has_more and starts_anew(words, language))
 
     def _with_referents(self, words: str, language: Language) -> Request | None:
-        if any(says(words, language, form) for form in ("question", "telling")) or any(
-            splits(words, language)
-        ):
+        is_no_order = any(says(words, language, form) for form in ("question", "telling"))
+        if is_no_order or any(splits(words, language)):
             return None
         text = spelt_out(words, language, self._follower.latest_calls)
         found = self._plain(text, language) if text != words else None
