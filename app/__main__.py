@@ -1,3 +1,3 @@
-from sonia_tui.app.cli import main
+from sonia_tui.app.cli.main import main
 
 main()

@@ -8,18 +8,18 @@ from functools import cache, partial
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr, tr_in
-from sonia_tui.engines._captions import Captions, TakeWords
-from sonia_tui.engines._claim_watch import ClaimWatch
-from sonia_tui.engines._errands import LANGUAGE, Errands, Weighed
-from sonia_tui.engines._fixed_words import FixedWords
-from sonia_tui.engines.cascade.phrases import is_backchannel, is_stop
 from sonia_tui.engines.contract import Engine, Frame
 from sonia_tui.engines.events import Activity, Notice
+from sonia_tui.engines.hearing.captions import Captions, TakeWords
+from sonia_tui.engines.hearing.phrases import is_backchannel, is_stop
+from sonia_tui.engines.serving.claim_watch import ClaimWatch
+from sonia_tui.engines.serving.errands import LANGUAGE, Errands, Weighed
+from sonia_tui.engines.speaking.fixed_words import FixedWords
 from sonia_tui.engines.speech.contract import Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
-from sonia_tui.tools.approval.word import names_a_word
+from sonia_tui.tools.calling.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
-from sonia_tui.tools.health.topics import referral
+from sonia_tui.tools.understanding.health.topics import referral
 
 _LONGEST_DECISION_S = 5  # a recogniser that hangs must not silence the engine
 

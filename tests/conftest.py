@@ -6,7 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale
-from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines.classifier.learner import Learner
 
 pytest_plugins = ["tests.support.alone"]
 

@@ -8,22 +8,19 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, language_data
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools._abilities.lists import Lists
-from sonia_tui.tools._abilities.rings import is_dismissal
-from sonia_tui.tools._checks import Checks
-from sonia_tui.tools._house import Host, House
-from sonia_tui.tools._providers import Providers
-from sonia_tui.tools._short_specs import shortened
-from sonia_tui.tools._topic import Topic
-from sonia_tui.tools.approval.desk import ApprovalDesk
-from sonia_tui.tools.approval.log import ApprovalLog
-from sonia_tui.tools.builtin.defining import failed
-from sonia_tui.tools.builtin.notes import Notes
+from sonia_tui.config.system import log
+from sonia_tui.tools.abilities.lists.ability import Lists
+from sonia_tui.tools.abilities.notes.ability import Notes
+from sonia_tui.tools.abilities.rings.ability import is_dismissal
+from sonia_tui.tools.blotting.secrets import OWN_WORDS, blotted, without_secrets
+from sonia_tui.tools.calling.approval.desk import ApprovalDesk
+from sonia_tui.tools.calling.approval.log import ApprovalLog
+from sonia_tui.tools.calling.checks import Checks
+from sonia_tui.tools.calling.short_specs import shortened
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Announcement,
@@ -36,17 +33,20 @@ from sonia_tui.tools.contract import (
     ToolSpec,
     Turn,
 )
+from sonia_tui.tools.defining import failed
 from sonia_tui.tools.events import Emit, Notice
-from sonia_tui.tools.mcp._provider import Mcp
+from sonia_tui.tools.mcp.provider import Mcp
 from sonia_tui.tools.provider import ToolProvider
+from sonia_tui.tools.provider.host import Host, House
+from sonia_tui.tools.provider.registry import Providers
+from sonia_tui.tools.provider.topic import Topic
 from sonia_tui.tools.schedule.entries import Clocks
 from sonia_tui.tools.schedule.scheduler import Scheduler
-from sonia_tui.tools.secrets import OWN_WORDS, blotted, without_secrets
-from sonia_tui.tools.skills import Skills
+from sonia_tui.tools.skills.provider import Skills
 from sonia_tui.tools.understanding.shortlist import Shortlist
 
 if TYPE_CHECKING:
-    from sonia_tui.tools.understanding.stage import Stage
+    from sonia_tui.tools.understanding.interpreter import Stage
 
 GUIDANCE: str = language_data(DEFAULT_LANGUAGE, "prompts")["tools"]
 _OPEN = frozenset({"run_command", "read_skill", "search_web"})
@@ -184,7 +184,7 @@ class Toolbox:
         except Exception as error:  # a tool's fault must not end the conversation
             spoken = tr_in(turn.language, "toolbox.broken")
             text = tr("toolbox.crashed", name=call.name, cause=type(error).__name__)
-            self._emit(Notice("warning", _log.unexpected("a tool", error, text)))
+            self._emit(Notice("warning", log.unexpected("a tool", error, text)))
             result = ToolResult(False, f"{spoken} ({type(error).__name__}: {error})", spoken)
         if result.final and not result.ok and not turn.halted:
             turn.halted = True
@@ -314,7 +314,7 @@ class Toolbox:
 
     def _understanding(self) -> "Stage":
         """Imported late, since nothing before Ready needs it."""
-        from sonia_tui.tools.understanding.stage import Stage
+        from sonia_tui.tools.understanding.interpreter import Stage
 
         with self._lock:
             self._stage = self._stage or Stage(self._house)
@@ -325,8 +325,8 @@ class Toolbox:
 
         prepare_all()
         self._understanding().warm_up()
-        import_module("sonia_tui.tools._claims").prepare()
-        import_module("sonia_tui.tools.validation")
+        import_module("sonia_tui.tools.claims.guard").prepare()
+        import_module("sonia_tui.tools.calling.validation")
         self.wait_for_servers()
         Shortlist().choose(self._servers.tools(), self._host.sense, "", DEFAULT_LANGUAGE)
 

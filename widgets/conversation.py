@@ -11,10 +11,10 @@ from textual.content import Content
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Line, Notice, Outside, Partial, ToolUsed, Transcript, User
-from sonia_tui.widgets._welcome import welcome_rows
 from sonia_tui.widgets.items import Item, Step, item_rows, text_of
 from sonia_tui.widgets.rows import BLANK, Rows, button, fit, spread
 from sonia_tui.widgets.viewport import Position, Viewport
+from sonia_tui.widgets.welcome import welcome_rows
 
 MAX_ASIDES = 500  # notices and timeline steps; the oldest leave
 _LONGEST_ROW = 116  # columns; wider prose is hard to read

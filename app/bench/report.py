@@ -6,12 +6,12 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from sonia_tui.app.bench.run import Run
-from sonia_tui.app.tally import percentile
+from sonia_tui.app.session.tally import percentile
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.cascade.phrases import spoken_words
-from sonia_tui.engines.cascade.stopwatch import Stage
+from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.speaking.stopwatch import Stage
 
 
 def report(run: Run) -> dict[str, Any]:

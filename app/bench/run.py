@@ -8,13 +8,13 @@ import psutil
 
 from sonia_tui.app.bench.loop import PacedMicrophone, PacedSpeaker
 from sonia_tui.app.bench.questions import Question
-from sonia_tui.app.session import Session
+from sonia_tui.app.session.session import Session
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.commands import Stop
 from sonia_tui.engines.events import Event, Latency, Notice, Ready, Summary, User
-from sonia_tui.engines.sound import DeviceSound
 from sonia_tui.engines.speech.contract import HEARING_RATE
+from sonia_tui.engines.worker.sound import DeviceSound
 
 PATIENCE_S = 15
 LISTEN_S = 1.0  # to each reply, before it is stopped

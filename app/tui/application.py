@@ -12,9 +12,10 @@ from textual.app import App
 from textual.binding import Binding
 from textual.message import Message
 
-from sonia_tui.app._alerts import calls_for_alert
-from sonia_tui.app.export import shareable
-from sonia_tui.app.port import SessionPort
+from sonia_tui.app.session.alerts import calls_for_alert
+from sonia_tui.app.session.export import shareable
+from sonia_tui.app.session.port import SessionPort
+from sonia_tui.app.session.unrung import Unrung
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.controls import Controls
 from sonia_tui.app.tui.driver import PasteAwareDriver
@@ -22,11 +23,10 @@ from sonia_tui.app.tui.inbox import Inbox
 from sonia_tui.app.tui.keymap import Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.theme_files import load_theme
-from sonia_tui.app.unrung import Unrung
-from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import set_locale, tr
+from sonia_tui.config.system import log
 from sonia_tui.engines.events import Approval, Event, Notice, Outside, Task
 from sonia_tui.themes.palettes import STYLESHEET, built_in_palette, make_theme
 from sonia_tui.widgets.items import visitor_words
@@ -84,7 +84,7 @@ class SoniaApp(App[int], inherit_bindings=False):
         cause = shareable(repr(death.exc_value), self._session.settings)
         text = tr("tui.thread_died", cause=cause)
         if death.exc_value:
-            text = _log.unexpected("a thread", death.exc_value, text)
+            text = log.unexpected("a thread", death.exc_value, text)
         self._inbox.put(Notice("error", text), 0)
 
     def get_default_screen(self) -> MainScreen:

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from sonia_tui.app.export import export_conversation, shareable
-from sonia_tui.app.port import ChangeSettings as ChangeSettings
-from sonia_tui.app.port import SessionPort
+from sonia_tui.app.session.export import export_conversation, shareable
+from sonia_tui.app.session.port import ChangeSettings as ChangeSettings
+from sonia_tui.app.session.port import SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
@@ -169,7 +169,7 @@ class Controls:
         self._screen.app.push_screen(NotesScreen(self._session))
 
     def do_mcp(self) -> None:
-        from sonia_tui.app.tui._servers_screen import ServersScreen
+        from sonia_tui.app.tui.servers_screen import ServersScreen
 
         screen = self._screen
         screen.app.push_screen(ServersScreen(lambda: screen.servers, self.do_reload_servers))

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from sonia_tui.app.tui.dialog import Dialog
 from sonia_tui.app.tui.keymap import _USAGE, ACTIONS, Keymap
-from sonia_tui.config.paths import config_file
+from sonia_tui.config.settings.paths import config_file
 from sonia_tui.config.strings import tr
 from sonia_tui.widgets.rows import BLANK, Rows, fit, hang, prose, wrap
 

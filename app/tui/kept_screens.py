@@ -6,7 +6,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from sonia_tui.app.port import SessionPort
+from sonia_tui.app.session.port import SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.dialog import Dialog
 from sonia_tui.config.errors import SoniaError

@@ -12,9 +12,9 @@ from textual.screen import Screen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
-from sonia_tui.app.tui._suggestions import suggestions
-from sonia_tui.app.tui._typing import Typing
 from sonia_tui.app.tui.keymap import _USAGE, Keymap, Place
+from sonia_tui.app.tui.suggestions import suggestions
+from sonia_tui.app.tui.typing import Typing
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
@@ -40,9 +40,9 @@ from sonia_tui.engines.events import (
     Transcript,
     User,
 )
-from sonia_tui.widgets._big_clock import BigClock
 from sonia_tui.widgets.approval import ApprovalBox
 from sonia_tui.widgets.bars import Hint, KeyBar, TitleBar
+from sonia_tui.widgets.big_clock import BigClock
 from sonia_tui.widgets.conversation import ConversationView
 from sonia_tui.widgets.items import Step
 from sonia_tui.widgets.latency import LatencyCard, Replies

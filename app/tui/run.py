@@ -6,9 +6,9 @@ import sys
 import threading
 from contextlib import suppress
 
-from sonia_tui.app.export import shareable
-from sonia_tui.app.port import SessionPort
-from sonia_tui.app.signals import ENDING_SIGNALS
+from sonia_tui.app.session.export import shareable
+from sonia_tui.app.session.port import SessionPort
+from sonia_tui.app.session.signals import ENDING_SIGNALS
 from sonia_tui.app.tui.application import SoniaApp
 from sonia_tui.app.tui.snapshot import last_snapshot
 from sonia_tui.app.tui.terminal import private_screen

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from sonia_tui.app.port import ChangeSettings, Choices, SessionPort
+from sonia_tui.app.session.port import ChangeSettings, Choices, SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.dialog import Dialog, Entry, Picker, Question
 from sonia_tui.app.tui.theme_files import theme_names

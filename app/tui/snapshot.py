@@ -1,6 +1,6 @@
 """What stays in the terminal after the app: the end of the conversation, and the figures."""
 
-from sonia_tui.app.export import shareable
+from sonia_tui.app.session.export import shareable
 from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr

@@ -10,7 +10,7 @@ from textual.theme import Theme
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
-from sonia_tui.config.paths import themes_dir
+from sonia_tui.config.settings.paths import themes_dir
 from sonia_tui.config.strings import tr
 from sonia_tui.themes.palettes import BUILT_IN, built_in_palette, make_theme
 

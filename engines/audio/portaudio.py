@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio.backend import (
     BLOCK_SECONDS,
     OUTPUT_BUFFER_SECONDS,
@@ -20,6 +19,7 @@ from sonia_tui.engines.audio.backend import (
     Exchange,
     output_of,
 )
+from sonia_tui.engines.audio.downmix import Downmix
 
 _LIST_DEVICES = "import json, sounddevice; print(json.dumps(sounddevice.query_devices()))"
 _LATENCY_SMOOTHING = 0.02

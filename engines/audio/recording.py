@@ -15,9 +15,9 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio._downmix import Downmix
-from sonia_tui.engines.audio._wav import open_file, open_pipe
+from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.audio.wav import open_file, open_pipe
 
 _BLOCK_SAMPLES = 65_536  # of all channels together
 _LOWEST_RATE, _HIGHEST_RATE = 100, 10_000_000  # past these the header is wrong

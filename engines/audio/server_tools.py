@@ -18,7 +18,6 @@ from functools import partial
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.audio._downmix import Downmix
 from sonia_tui.engines.audio.backend import (
     BLOCK_SECONDS,
     OUTPUT_BUFFER_SECONDS,
@@ -28,6 +27,7 @@ from sonia_tui.engines.audio.backend import (
     child_environment,
     output_of,
 )
+from sonia_tui.engines.audio.downmix import Downmix
 
 _PAGE_BYTES = 4096  # the least that a pipe can hold, and also pw-cat's own buffer
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio import _core_audio, portaudio, server_tools
+from sonia_tui.engines.audio import core_audio, portaudio, server_tools
 from sonia_tui.engines.audio.backend import Device, Stream
 from sonia_tui.engines.audio.endpoints import Endpoint, Microphone, StandIn
 from sonia_tui.engines.audio.finding import all_devices, default_device
@@ -65,7 +65,7 @@ class Watchdog:
             endpoint
             for endpoint, health in list(self._health.items())
             if not (endpoint.by_name or endpoint.is_away)
-            and _core_audio.default_id(endpoint.direction) not in (0, health.default_id)
+            and core_audio.default_id(endpoint.direction) not in (0, health.default_id)
         ]
         if moved:
             portaudio.refresh()
@@ -118,7 +118,7 @@ class Watchdog:
                 self._open(endpoint, health)
 
     def _open(self, endpoint: Endpoint, health: _Health) -> None:
-        health.default_id = _core_audio.default_id(endpoint.direction)
+        health.default_id = core_audio.default_id(endpoint.direction)
         try:
             device = _device_of(endpoint)
             _close(endpoint.detach())

@@ -7,25 +7,25 @@ from typing import get_args
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.engines import _floor
-from sonia_tui.engines._floor import Act, Floor, HasFloor, Hers, Pause, Words
-from sonia_tui.engines.cascade._expectations import last_language, without_name
 from sonia_tui.engines.cascade.listener import Hearing, Listener
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.responder import Responder
-from sonia_tui.engines.cascade.stopwatch import Stopwatch
-from sonia_tui.engines.cascade.voice_activity import FRAME_SAMPLES
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
 from sonia_tui.engines.events import Activity, Caption, Feature
+from sonia_tui.engines.hearing import floor
+from sonia_tui.engines.hearing.expectations import last_language, without_name
+from sonia_tui.engines.hearing.floor import Act, Floor, HasFloor, Hers, Pause, Words
+from sonia_tui.engines.hearing.voice_activity import FRAME_SAMPLES
+from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
-from sonia_tui.tools.approval.word import names_a_word
+from sonia_tui.tools.calling.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
 
-FALSE_ALARM_MS, COMMIT_BY_MS = _floor.FALSE_ALARM_MS, _floor.COMMIT_BY_MS
-SAME_TURN_PAUSE_S, SAME_TURN_HEARD_S = _floor.SAME_TURN_PAUSE_S, _floor.SAME_TURN_HEARD_S
-LONGEST_ECHO_S, SURE_CAPTION_S = _floor.LONGEST_ECHO_S, _floor.SURE_CAPTION_S
+FALSE_ALARM_MS, COMMIT_BY_MS = floor.FALSE_ALARM_MS, floor.COMMIT_BY_MS
+SAME_TURN_PAUSE_S, SAME_TURN_HEARD_S = floor.SAME_TURN_PAUSE_S, floor.SAME_TURN_HEARD_S
+LONGEST_ECHO_S, SURE_CAPTION_S = floor.LONGEST_ECHO_S, floor.SURE_CAPTION_S
 
 
 class CascadeEngine(Engine, HasFloor):

@@ -8,23 +8,24 @@ from functools import partial
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.engines._captioner import Captioner
-from sonia_tui.engines._floor import Floor
-from sonia_tui.engines._name.spotter import Spotter, Summons
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
-from sonia_tui.engines.cascade._expectations import expected_by, last_language, without_name
-from sonia_tui.engines.cascade._hearing import DIED_AWAY as DIED_AWAY
-from sonia_tui.engines.cascade._hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
-from sonia_tui.engines.cascade._hearing import Hearing as Hearing
-from sonia_tui.engines.cascade._lead_in import LeadIn
-from sonia_tui.engines.cascade._wording_verdict import needs_no_sound, verdict_on
-from sonia_tui.engines.cascade.echo_guard import LevelGuard
-from sonia_tui.engines.cascade.lane import Lane
+from sonia_tui.engines.background import Lane
+from sonia_tui.engines.cascade.hearing import DIED_AWAY as DIED_AWAY
+from sonia_tui.engines.cascade.hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
+from sonia_tui.engines.cascade.hearing import Hearing as Hearing
+from sonia_tui.engines.cascade.lead_in import LeadIn
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.phrases import is_stop, spoken_words
-from sonia_tui.engines.cascade.startle import Startle
-from sonia_tui.engines.cascade.stopwatch import Stopwatch
-from sonia_tui.engines.cascade.turn_taking import (
+from sonia_tui.engines.cascade.wording_verdict import needs_no_sound, verdict_on
+from sonia_tui.engines.contract import EngineContext, Frame
+from sonia_tui.engines.events import Notice
+from sonia_tui.engines.hearing.captioner import Captioner
+from sonia_tui.engines.hearing.echo_guard import LevelGuard
+from sonia_tui.engines.hearing.expectations import expected_by, last_language, without_name
+from sonia_tui.engines.hearing.floor import Floor
+from sonia_tui.engines.hearing.name.spotter import Spotter, Summons
+from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
+from sonia_tui.engines.hearing.startle import Startle
+from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
     ONSET_MS,
     WEIGH_SOUND_MS,
@@ -35,14 +36,13 @@ from sonia_tui.engines.cascade.turn_taking import (
     judge_sound,
     judge_words,
 )
-from sonia_tui.engines.cascade.voice_activity import VoiceActivity
-from sonia_tui.engines.contract import EngineContext, Frame
-from sonia_tui.engines.events import Notice
+from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.llm.judges import turn_is_over
-from sonia_tui.engines.speech._expecting import begin
+from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools.builtin.clock import spoken_duration
+from sonia_tui.engines.speech.recognisers.expecting import begin
+from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Request, new_call_id
 

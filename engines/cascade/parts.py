@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from sonia_tui.config.catalogue import Role, _is_off
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.cascade._second_hearing import SecondHearing
-from sonia_tui.engines.cascade.lane import in_background
-from sonia_tui.engines.cascade.smart_turn import SmartTurn
+from sonia_tui.engines.background import in_background
+from sonia_tui.engines.cascade.second_hearing import SecondHearing
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
+from sonia_tui.engines.hearing.smart_turn import SmartTurn
 from sonia_tui.engines.llm.contract import LanguageModel
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models.choosing import choose

@@ -6,14 +6,14 @@ from sonia_tui.config.languages import language_data
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
-from sonia_tui.engines._host import without_old_fetched_text
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt
 from sonia_tui.engines.speech.language import usual_language
-from sonia_tui.tools.health.topics import is_referral
-from sonia_tui.tools.talk.patterns import says
+from sonia_tui.engines.worker.host import without_old_fetched_text
+from sonia_tui.tools.understanding.health.topics import is_referral
+from sonia_tui.tools.understanding.talk.patterns import says
 
 _FICTION_ENTRIES = 21
 _STORY_WORDS = 60

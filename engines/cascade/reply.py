@@ -13,22 +13,13 @@ from typing import TYPE_CHECKING
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr_in
-from sonia_tui.engines.cascade._one_tool import filled, has_commands
-from sonia_tui.engines.cascade._truth import backdrop_of, deeds_in, what_happened
-from sonia_tui.engines.cascade.advice import without_advice
-from sonia_tui.engines.cascade.lane import in_background
+from sonia_tui.engines.background import in_background
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import is_restricted, prompt_for
 from sonia_tui.engines.cascade.restricted import RestrictedReply
-from sonia_tui.engines.cascade.speaker import Speaker
-from sonia_tui.engines.cascade.speech import Speech
-from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice, Source, Timeline
-from sonia_tui.engines.llm._filling import Filler
-from sonia_tui.engines.llm._roles import without_roles
-from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import (
     LanguageModel,
@@ -38,13 +29,22 @@ from sonia_tui.engines.llm.contract import (
     Text,
     _CutShort,
 )
+from sonia_tui.engines.llm.filling import Filler
 from sonia_tui.engines.llm.judges import tool_gate
-from sonia_tui.tools._account import closing_words
-from sonia_tui.tools.builtin.defining import brief
+from sonia_tui.engines.llm.roles import without_roles
+from sonia_tui.engines.llm.written import without_written_calls
+from sonia_tui.engines.serving.advice import without_advice
+from sonia_tui.engines.serving.one_tool import filled, has_commands
+from sonia_tui.engines.serving.truth import backdrop_of, deeds_in, what_happened
+from sonia_tui.engines.speaking.speaker import Speaker
+from sonia_tui.engines.speaking.speech import Speech
+from sonia_tui.engines.speaking.stopwatch import Stopwatch
+from sonia_tui.tools.calling.account import closing_words
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
+from sonia_tui.tools.defining import brief
 
 if TYPE_CHECKING:
-    from sonia_tui.tools._claims import ClaimGuard
+    from sonia_tui.tools.claims.guard import ClaimGuard
 
 _SURE = 0.6
 _READ_OUT = 400  # characters of a result that has no words of its own
@@ -343,7 +343,7 @@ class Reply:
         return calls
 
     def _guard(self, prompt: Prompt, request: Request) -> "ClaimGuard":
-        from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
+        from sonia_tui.tools.claims.guard import ClaimGuard  # its patterns would delay Ready
 
         now, earlier = deeds_in(prompt.entries, self._context.toolbox)
         wary = not all(result.ok for result in self._results)

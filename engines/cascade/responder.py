@@ -3,18 +3,18 @@
 import time
 
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.engines.cascade.lane import Lane
+from sonia_tui.engines.background import Lane
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import next_prompts
 from sonia_tui.engines.cascade.reply import Reply
-from sonia_tui.engines.cascade.speaker import Speaker
-from sonia_tui.engines.cascade.speech import Speech
-from sonia_tui.engines.cascade.stopwatch import Stopwatch
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import ContextUsed, Notice
-from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.engines.llm.client import ChatModel
+from sonia_tui.engines.llm.filling import Filler
+from sonia_tui.engines.speaking.speaker import Speaker
+from sonia_tui.engines.speaking.speech import Speech
+from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
 

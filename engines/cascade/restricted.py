@@ -6,23 +6,23 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.engines.cascade.advice import without_advice
 from sonia_tui.engines.cascade.prompting import fiction_prompt, prompt_for, talk_prompt
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Source
-from sonia_tui.engines.llm._roles import without_roles
-from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import Prompt, Retract, Text, Token
+from sonia_tui.engines.llm.roles import without_roles
+from sonia_tui.engines.llm.written import without_written_calls
+from sonia_tui.engines.serving.advice import without_advice
 from sonia_tui.engines.serving.fiction import new_fiction
 from sonia_tui.engines.serving.fixed_answers import fixed_answer
 from sonia_tui.engines.serving.recollection import recollection
 from sonia_tui.engines.serving.small_talk import SmallTalk, courtesy, stock_reply, with_nothing_new
-from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Request, Turn
-from sonia_tui.tools.health.guard import AdviceGuard
-from sonia_tui.tools.health.topics import is_referral, referral
+from sonia_tui.tools.defining import brief
+from sonia_tui.tools.understanding.health.guard import AdviceGuard
+from sonia_tui.tools.understanding.health.topics import is_referral, referral
 
 _TRIES = {"remark": 2, "fiction": 4}  # it knows few jokes, and tells the same one first
 _REPLIES_RECALLED = 100
@@ -131,7 +131,7 @@ class RestrictedReply:
         return with_nothing_new(self._without_claims(prompt), given, language)
 
     def _without_claims(self, prompt: Prompt) -> Iterator[str]:
-        from sonia_tui.tools._claims import ClaimGuard  # its patterns would delay Ready
+        from sonia_tui.tools.claims.guard import ClaimGuard  # its patterns would delay Ready
 
         guard = ClaimGuard(self._request.words, [], [], False)
         for text in self._written(prompt):

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from sonia_tui.config.settings import Settings
+from sonia_tui.config.system.processes import Process
 from sonia_tui.engines.llm.faults import quoted
-from sonia_tui.tools._process import Process
-from sonia_tui.tools.secrets import command_environment
+from sonia_tui.tools.blotting.secrets import command_environment
 
 _LAST_LINES = 2
 _GRACE_SECONDS = 0.5

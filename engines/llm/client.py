@@ -12,10 +12,10 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
-from sonia_tui.engines.llm._filling import call_from, instruction_for, schema_of
 from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, Token, _CutShort
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.faults import Refusal, _HungUp, _wait_before_retry
+from sonia_tui.engines.llm.filling import call_from, instruction_for, schema_of
 from sonia_tui.engines.llm.requests import Body, RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey

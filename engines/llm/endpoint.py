@@ -6,12 +6,12 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-import httpx
+import httpx2
 
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
+from sonia_tui.config.system import http
 from sonia_tui.engines.llm.faults import Refusal, _HungUp, quoted
-from sonia_tui.tools import _http
 from sonia_tui.tools.cancellation import Cancellation
 
 _CONNECT_SECONDS = 5.0
@@ -21,7 +21,7 @@ _PAGE_BYTES = 4_000_000
 
 class Endpoint:
     def __init__(self, base_url: str, key: str) -> None:
-        if not (url := _http.web_address(base_url)):
+        if not (url := http.web_address(base_url)):
             raise UsageError(tr("llm.bad_url"))
         self.key = key.strip()
         if not (self.key.isascii() and self.key.isprintable()):
@@ -30,8 +30,8 @@ class Endpoint:
         self.api = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self.root = self.api.removesuffix("/v1")
         self.label = f"{url.scheme}://{url.netloc.decode()}{self.api}"
-        self.is_local = _http.is_this_machine(url.host)
-        self._client = _http.client(
+        self.is_local = http.is_this_machine(url.host)
+        self._client = http.client(
             headers={"Authorization": f"Bearer {self.key}"} if self.key else {}
         )
 
@@ -70,24 +70,26 @@ class Endpoint:
                     self._url.copy_with(path=path),
                     content=None if body is None else _encoded(body),
                     headers={"Content-Type": "application/json"},
-                    timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
+                    timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
                     extensions={"trace": on_step},
                 ) as response:
                     if not response.is_success:
                         said = _text_of(response.iter_bytes())
                         raise Refusal(
-                            response.status_code, said, _http.retry_after(response.headers)
+                            response.status_code, said, http.retry_after(response.headers)
                         )
                     yield from response.iter_bytes()
-            except httpx.HTTPError as error:
+            except httpx2.HTTPError as error:
                 if not cancellation.cancelled:
                     raise self._explained(error, seconds, response is None) from error
 
-    def _explained(self, error: httpx.HTTPError, seconds: float, is_unanswered: bool) -> SoniaError:
-        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+    def _explained(
+        self, error: httpx2.HTTPError, seconds: float, is_unanswered: bool
+    ) -> SoniaError:
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             cause = quoted(str(error), self.key)
             return SoniaError(tr("llm.unreachable", server=self.label, cause=cause))
-        if isinstance(error, httpx.TimeoutException):
+        if isinstance(error, httpx2.TimeoutException):
             return SoniaError(tr("llm.stalled", seconds=seconds))
         return (_HungUp if is_unanswered else SoniaError)(tr("llm.cut_off"))
 

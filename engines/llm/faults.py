@@ -6,8 +6,8 @@ from typing import Any
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.llm._dialects import HUNG_UP, LONGEST_WAIT_SECONDS, Passing, rows
-from sonia_tui.tools._http import error_text
+from sonia_tui.config.system.http import error_text
+from sonia_tui.engines.llm.dialects import HUNG_UP, LONGEST_WAIT_SECONDS, Passing, rows
 
 _DETAIL_CHARACTERS = 400
 # As worded by llama-server, vLLM, LM Studio, OpenAI, Anthropic and Gemini.

@@ -16,8 +16,8 @@ from typing import Any
 
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
+from sonia_tui.config.system.storage import write_private
 from sonia_tui.engines.llm.children import Child
 from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.engines.llm.messages import Message

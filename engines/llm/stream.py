@@ -8,9 +8,9 @@ from typing import Any
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.llm._manners import Proof
 from sonia_tui.engines.llm.contract import ReplyPart, Token
 from sonia_tui.engines.llm.faults import Refusal
+from sonia_tui.engines.llm.manners import Proof
 from sonia_tui.engines.llm.thinking import ThinkingFilter
 from sonia_tui.engines.llm.tool_calls import CallAssembler
 

@@ -2,8 +2,8 @@
 
 import re
 
-from sonia_tui.engines.llm._dialects import Thinking, rows
 from sonia_tui.engines.llm.contract import Retract, Text
+from sonia_tui.engines.llm.dialects import Thinking, rows
 
 _OPENERS = {mark.lower() for row in rows(Thinking) for mark in row.openers}
 _CLOSERS = {mark.lower() for row in rows(Thinking) for mark in row.closers}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.llm._checkpoint import StoredTensor, stored_tensors
+from sonia_tui.engines.llm.checkpoint import StoredTensor, stored_tensors
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
 _Q4 = gguf.GGMLQuantizationType.Q4_0

@@ -15,7 +15,7 @@ from pathlib import Path
 from sonia_tui.config.catalogue import IN_PACKAGE
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.models._passing import PassingError
+from sonia_tui.engines.models.passing import PassingError
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 

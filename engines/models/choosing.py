@@ -13,16 +13,16 @@ from typing import TypeVar
 from sonia_tui.config.catalogue import SETTING_OF, Model, Role, models_for
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.storage import write_private
 from sonia_tui.config.strings import tr
+from sonia_tui.config.system.storage import write_private
 from sonia_tui.engines.events import Emit, Loading
 from sonia_tui.engines.models import cache
-from sonia_tui.engines.models._passing import PassingError
-from sonia_tui.engines.models._speed import forget_speed, speed_here
 from sonia_tui.engines.models.converted import on_converting
 from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.download import download
 from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.models.passing import PassingError
+from sonia_tui.engines.models.speed import forget_speed, speed_here
 
 Loaded = TypeVar("Loaded")
 Load = Callable[[Model, Path], Loaded]

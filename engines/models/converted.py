@@ -9,7 +9,7 @@ from pathlib import Path
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.models._passing import PassingError
+from sonia_tui.engines.models.passing import PassingError
 from sonia_tui.engines.models.runtime import unusable
 
 on_converting: ContextVar[Callable[[], None]] = ContextVar("on_converting", default=lambda: None)

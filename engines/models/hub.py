@@ -17,15 +17,15 @@ from urllib.parse import quote
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
-import httpx
+import httpx2
 from filelock import FileLock
 
 from sonia_tui.config.catalogue import _REVISIONS
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.models import _hub_requests as requests
 from sonia_tui.engines.models import cache
-from sonia_tui.engines.models._passing import PassingError
+from sonia_tui.engines.models import hub_requests as requests
+from sonia_tui.engines.models.passing import PassingError
 
 REPORT_SECONDS = 0.25
 RETRY_SECONDS = 1.0
@@ -193,7 +193,7 @@ def _append(file: _File, progress: _Progress) -> tuple[str, float]:
                     progress.tick()
                     if draft.tell() > file.size:
                         break
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         return requests.cause_of(error), 0
     return f"HTTP {response.status_code}", 0
 

@@ -7,7 +7,7 @@ from functools import cache
 import psutil
 
 from sonia_tui.config.catalogue import Model
-from sonia_tui.engines.models import _cores
+from sonia_tui.engines.models.cores import quick_cores_on_linux, quick_cores_on_macos, quota
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Machine:
 @cache
 def this_machine() -> Machine:
     if affinity := getattr(os, "sched_getaffinity", None):
-        threads, quick = len(affinity(0)), _cores.quick_cores_on_linux(affinity(0))
+        threads, quick = len(affinity(0)), quick_cores_on_linux(affinity(0))
     else:
-        threads, quick = os.cpu_count() or 1, _cores.quick_cores_on_macos()
-    allowed_cores, allowed_memory = _cores.quota()
+        threads, quick = os.cpu_count() or 1, quick_cores_on_macos()
+    allowed_cores, allowed_memory = quota()
     threads = max(1, round(min(threads, allowed_cores)))
     cores = min(quick or threads, psutil.cpu_count(logical=False) or threads, threads)
     memory = min(psutil.virtual_memory().total, allowed_memory)

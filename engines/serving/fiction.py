@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sonia_tui.config.languages import Language
 from sonia_tui.engines.serving.sentences import sentences
-from sonia_tui.tools.talk.patterns import says
+from sonia_tui.tools.understanding.talk.patterns import says
 from sonia_tui.tools.words import words_of
 
 _SHORTEST_REPEAT = 5  # words

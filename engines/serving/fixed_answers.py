@@ -5,9 +5,15 @@ from collections.abc import Sequence
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr_in
 from sonia_tui.engines.conversation import Entry
-from sonia_tui.tools.builtin.defining import brief
 from sonia_tui.tools.contract import Request
-from sonia_tui.tools.talk.patterns import content_words, is_a_question, names_a_file, says, stem
+from sonia_tui.tools.defining import brief
+from sonia_tui.tools.understanding.talk.patterns import (
+    content_words,
+    is_a_question,
+    names_a_file,
+    says,
+    stem,
+)
 
 _LINES_SEARCHED = 200
 

@@ -10,8 +10,8 @@ from contextlib import closing
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt, Token
-from sonia_tui.tools.talk.patterns import content_words, says, stem, without_lead_in
-from sonia_tui.tools.understanding.wording import patterns_of
+from sonia_tui.tools.reading.wording import patterns_of
+from sonia_tui.tools.understanding.talk.patterns import content_words, says, stem, without_lead_in
 from sonia_tui.tools.words import words_of
 
 # The least probability of any word of the answer that is not in the question.

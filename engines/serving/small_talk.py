@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.engines.serving.sentences import sentences
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools.talk.patterns import is_a_question, says
-from sonia_tui.tools.understanding.wording import patterns_of
+from sonia_tui.tools.reading.wording import patterns_of
+from sonia_tui.tools.understanding.talk.patterns import is_a_question, says
 from sonia_tui.tools.words import words_of
 
 _NOT_SPEECH = re.compile(r"[*#`<>\[\]{}|=/@_$€£%]")

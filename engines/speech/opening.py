@@ -13,9 +13,9 @@ from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Voice
 from sonia_tui.engines.speech.language import usual_language
-from sonia_tui.engines.speech.transducer import TransducerRecogniser
-from sonia_tui.engines.speech.voices import local_voice_names, open_local_voice
-from sonia_tui.engines.speech.warm_up import warm_up
+from sonia_tui.engines.speech.recognisers.transducer import TransducerRecogniser
+from sonia_tui.engines.speech.recognisers.warm_up import warm_up
+from sonia_tui.engines.speech.voices.opening import local_voice_names, open_local_voice
 
 
 def open_voice(settings: Settings, emit: Emit) -> Voice:
@@ -100,6 +100,6 @@ def _recogniser(model: Model, folder: Path, settings: Settings) -> Recogniser:
     if model.backend == "transducer":
         return TransducerRecogniser([folder / file for file in model.files[:4]], model.id, settings)
 
-    from sonia_tui.engines.speech.whisper import WhisperRecogniser
+    from sonia_tui.engines.speech.recognisers.whisper.recogniser import WhisperRecogniser
 
     return WhisperRecogniser(folder, model.id, settings)

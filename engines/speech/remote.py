@@ -7,25 +7,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import httpx
+import httpx2
 import numpy as np
 import soundfile
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language
-from sonia_tui.engines.audio._downmix import Downmix
-from sonia_tui.engines.audio._wav import open_bytes
+from sonia_tui.config.system.http import proxy_for
+from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.speech._expecting import Expected
-from sonia_tui.engines.speech._live import LiveTranscript
-from sonia_tui.engines.speech._pieces import LONGEST_PIECE, first_piece
-from sonia_tui.engines.speech._spoken import prepare_spoken_form
+from sonia_tui.engines.audio.wav import open_bytes
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.language import language_of, usual_language
+from sonia_tui.engines.speech.recognisers.expecting import Expected
+from sonia_tui.engines.speech.recognisers.live import LiveTranscript
+from sonia_tui.engines.speech.recognisers.pieces import LONGEST_PIECE, first_piece
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
-from sonia_tui.engines.speech.sound import as_clause, at_speaking_rate, resampled
-from sonia_tui.tools._http import proxy_for
+from sonia_tui.engines.speech.spoken import prepare_spoken_form
+from sonia_tui.engines.speech.voices.sound import as_clause, at_speaking_rate, resampled
 
 # A streaming model keeps its last word until it has heard this much more.
 _TAIL = np.zeros(HEARING_RATE * 640 // 1000, np.float32)
@@ -64,7 +64,7 @@ class _LiveRoute:
             try:
                 is_direct = url.scheme == "http" and not proxy_for(url)
                 self._exists = is_direct and self._server._streams()
-            except (SoniaError, httpx.ProxyError):  # the upload says why
+            except (SoniaError, httpx2.ProxyError):  # the upload says why
                 self._exists = False
         if not self._exists or (self._last and self._last.is_refused):
             return None

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-import httpx
+import httpx2
 
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
+from sonia_tui.config.system import http
 from sonia_tui.engines.llm.faults import quoted
-from sonia_tui.tools import _http
 
-TIMEOUT = httpx.Timeout(30.0, connect=3.0)
+TIMEOUT = httpx2.Timeout(30.0, connect=3.0)
 MAX_BYTES = 32_000_000  # of one answer: minutes of speech
 
 
@@ -26,13 +26,13 @@ class RefusedError(SoniaError):
 
 class SpeechServer:
     def __init__(self, url: str, task: Literal["asr", "tts"], model: str, key: str) -> None:
-        if not (base := _http.web_address(url.strip().rstrip("/").removesuffix("/v1") + "/v1/")):
+        if not (base := http.web_address(url.strip().rstrip("/").removesuffix("/v1") + "/v1/")):
             raise UsageError(tr("speech.bad_url", flag=f"--{task}-url"))
         self.address = base.netloc.decode()  # without any password
         self._task = task
         self._model = model
         self._key = key
-        self._client = _http.client(
+        self._client = http.client(
             base_url=base,
             headers={b"Authorization": f"Bearer {key}".encode()} if key else {},
             timeout=TIMEOUT,
@@ -91,13 +91,13 @@ class SpeechServer:
     def _reaching(self) -> Iterator[None]:
         try:
             yield
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             cause = self._without_key(str(error) or type(error).__name__)
             raise SoniaError(tr("speech.server_down", address=self.address, cause=cause)) from error
 
-    def _refusal(self, response: httpx.Response) -> RefusedError:
+    def _refusal(self, response: httpx2.Response) -> RefusedError:
         body = next(response.iter_bytes(4096), b"").decode(errors="replace")
-        reason = quoted(self._without_key(_http.error_text(body))) or tr("llm.no_reason")
+        reason = quoted(self._without_key(http.error_text(body))) or tr("llm.no_reason")
         status = response.status_code
         if status in (401, 403):
             text = tr("speech.server_key", address=self.address, status=status, reason=reason)

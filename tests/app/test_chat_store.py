@@ -17,9 +17,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonia_tui.app import chat_store
-from sonia_tui.app.chat_format import from_document
-from sonia_tui.app.chat_store import ChatStore
+from sonia_tui.app.session import chat_store
+from sonia_tui.app.session.chat_format import from_document
+from sonia_tui.app.session.chat_store import ChatStore
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.events import Assistant, ToolUsed, User

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from sonia_tui.app.typed import read_line
+from sonia_tui.app.session.typed import read_line
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import words_in

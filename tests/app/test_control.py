@@ -11,8 +11,8 @@ import pytest
 from mcp import Client as McpClient
 from mcp import StdioServerParameters
 
-from sonia_tui.app._control.address import NAME, short_path
-from sonia_tui.app._control.client import Client
+from sonia_tui.app.control.address import NAME, short_path
+from sonia_tui.app.control.client import Client
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from tests.support.running import SONIA, Running, sonia
@@ -132,8 +132,8 @@ def test_with_no_app_each_says_so_and_a_killed_app_s_socket_is_replaced(server, 
 def test_a_command_loads_no_model_library_and_refuses_bad_text(folder):
     command = [SONIA[0], "-X", "importtime", *SONIA[1:], "toggle"]
     imports = subprocess.run(command, capture_output=True, text=True).stderr
-    assert "_control.client" in imports
-    assert not any(f" {name}\n" in imports for name in ("numpy", "textual", "httpx", "mcp"))
+    assert "control.client" in imports
+    assert not any(f" {name}\n" in imports for name in ("numpy", "textual", "httpx2", "mcp"))
     for text, cause in (("\n", "no text"), ("x" * 6000, "longer than 5000")):
         result = sonia("say", "-", stdin=text)
         assert result.returncode == 2 and cause in result.stderr

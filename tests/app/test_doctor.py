@@ -1,4 +1,4 @@
-from sonia_tui.config import _log
+from sonia_tui.config.system import log
 from sonia_tui.tools.shell.confinement import confinement
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import sonia
@@ -25,7 +25,7 @@ def test_a_working_machine_passes():
 
 
 def test_each_failure_is_named_with_its_fix_and_a_report_follows(tmp_path):
-    _log.failure("the engine", KeyError("private"))
+    log.failure("the engine", KeyError("private"))
     (tmp_path / "mcp.json").write_text('{"mcpServers": {"gone": {"command": "no-such-program"}}}')
     absent = str(tmp_path / "absent")
     models = dict.fromkeys(("SONIA_ASR_MODEL", "SONIA_TTS_MODEL", "SONIA_TURN_MODEL"), absent)
@@ -45,4 +45,4 @@ def test_each_failure_is_named_with_its_fix_and_a_report_follows(tmp_path):
     report = result.stdout.partition("For a bug report")[2]
     for needed in ("sonia-tui 0.", "Python 3.", "aec=False", "llm_api_key=…", "engine: KeyError"):
         assert needed in report
-    assert str(_log.log_path()) in report and "Yeti" not in report
+    assert str(log.log_path()) in report and "Yeti" not in report

@@ -35,7 +35,7 @@ def test_a_signal_at_any_stage_leaves_no_child(ending, status, stage):
 def test_a_signal_that_another_thread_catches_still_ends_it():
     script = """
 import signal, threading
-from sonia_tui.app.signals import unwind_on_signals
+from sonia_tui.app.session.signals import unwind_on_signals
 unwind_on_signals()
 threading.Timer(0.2, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGTERM)).start()
 threading.Event().wait()

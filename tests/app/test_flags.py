@@ -6,12 +6,12 @@ import tomllib
 
 import pytest
 
-from sonia_tui.app.flags import add_setting_flags, choose_locale_for, given_flags
-from sonia_tui.app.subcommands import config
+from sonia_tui.app.cli.flags import add_setting_flags, choose_locale_for, given_flags
+from sonia_tui.app.cli.subcommands import config
 from sonia_tui.config.errors import UsageError
-from sonia_tui.config.loading import BARE_VARIABLES, change_settings, load_settings
-from sonia_tui.config.setting_values import KINDS, Choice, Location, Number
 from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings.loading import BARE_VARIABLES, change_settings, load_settings
+from sonia_tui.config.settings.values import KINDS, Choice, Location, Number
 from tests.support.outside import PROJECT
 
 

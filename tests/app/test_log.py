@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from sonia_tui.app.publisher import Publisher
-from sonia_tui.config import _log
+from sonia_tui.app.session.publisher import Publisher
+from sonia_tui.config.system import log as _log
 from sonia_tui.engines.events import Caption, Notice
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import events_of, sonia
@@ -15,12 +15,12 @@ from tests.support.running import events_of, sonia
 KEY, WORDS = "sk-secret-key", "Why does my aunt Wilhelmina collect stamps?"
 BUG = """
 import sys
-from sonia_tui.app import cli
+from sonia_tui.app.cli.main import main
 from sonia_tui.{module} import {owner}
 def bug(*given, **named):
     raise KeyError({private!r})
 {owner}.{method} = bug
-cli.main()
+main()
 """
 
 
@@ -34,9 +34,9 @@ def with_a_bug(module, owner, method, *arguments, stdin=""):
     ("module", "owner", "method", "typed"),
     [
         ("engines.llm.client", "ChatModel", "reply", WORDS),
-        ("tools._checks", "Checks", "attempt", "what time is it"),
-        ("app.chat_store", "ChatStore", "open", ""),
-        ("app.console", "Console", "converse", ""),
+        ("tools.calling.checks", "Checks", "attempt", "what time is it"),
+        ("app.session.chat_store", "ChatStore", "open", ""),
+        ("app.console.console", "Console", "converse", ""),
     ],
 )
 def test_a_bug_names_the_log_which_has_its_frames_and_nothing_private(

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.app.subcommands.models import run
+from sonia_tui.app.cli.subcommands.models import run
 from sonia_tui.config.catalogue import ALL_ROLES, PIPER_VOICES, find_model, models_for
 from sonia_tui.config.strings import set_locale
 from sonia_tui.engines.models.choosing import choose

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
-from sonia_tui.app.export import export_conversation
+from sonia_tui.app.session.export import export_conversation
 from sonia_tui.engines.events import Assistant, ToolUsed, User
 from sonia_tui.widgets.markdown import markdown_rows
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from sonia_tui.app.chat_store import ChatStore
-from sonia_tui.app.export import export_conversation
-from sonia_tui.app.traces import Traces
+from sonia_tui.app.session.chat_store import ChatStore
+from sonia_tui.app.session.export import export_conversation
+from sonia_tui.app.session.traces import Traces
 from sonia_tui.engines.commands import Cleared
 from sonia_tui.engines.events import User
 from tests.support.running import Running, events_of, sonia

@@ -6,8 +6,8 @@ python -m tests.benchmarks.approval_words
 import numpy as np
 
 from sonia_tui.config.languages import LANGUAGES, words_in
-from sonia_tui.engines.speech._expecting import Expected, begin
-from sonia_tui.tools.approval.word import Try, read_try
+from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
+from sonia_tui.tools.calling.approval.word import Try, read_try
 from tests.benchmarks.hearing import KOKORO, by_kokoro
 from tests.support.spoken import recogniser
 

@@ -14,7 +14,7 @@ import soundfile
 
 from sonia_tui.app.bench.questions import clips_in, recorded
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines.classifier.learner import Learner
 from tests.support.outside import SHARED
 from tests.support.spoken import heard, spoken
 from tests.support.workbench import Workbench

@@ -18,7 +18,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines.classifier.learner import Learner
 from sonia_tui.tools import toolbox
 from tests.support.workbench import StillClocks, Workbench
 

@@ -11,14 +11,16 @@ import sys
 import tempfile
 from collections import defaultdict
 
-from sonia_tui.tools.health.topics import DOUBTS, TOPICS, referral
+from sonia_tui.tools.understanding.health.topics import DOUBTS, TOPICS, referral
 from tests.support.outside import PROJECT
 from tests.support.running import SONIA
 
 
 def cases():
     """Each one's group, language and turns."""
-    for line in (PROJECT / "tests/tools/health/cases.txt").read_text("utf-8").splitlines():
+    for line in (
+        (PROJECT / "tests/tools/understanding/health/cases.txt").read_text("utf-8").splitlines()
+    ):
         if not line.startswith("#"):
             label, language, turns = line.split(" | ")
             group = "health" if label in TOPICS else "chat" if label == "chat" else "ability"

@@ -21,10 +21,10 @@ from num2words import num2words
 from sonia_tui.app.bench.questions import clips_in, recorded
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.config.catalogue import find_model
-from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.models.download import download
-from sonia_tui.engines.speech import kokoro
-from sonia_tui.engines.speech.whisper_search import _Reading
+from sonia_tui.engines.speech.recognisers.whisper.search import _Reading
+from sonia_tui.engines.speech.voices import kokoro
 from tests.benchmarks import clips
 from tests.benchmarks.clips import RATE, SPEECH
 from tests.support.chat_server import ChatServer

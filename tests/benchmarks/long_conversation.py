@@ -77,8 +77,8 @@ def share_of_a_core(process, app, seconds, keys):
 
 def serve(folder):
     """The measured process."""
-    from sonia_tui.app.cli import SWITCH_INTERVAL_S
-    from sonia_tui.app.collector import spare_the_collector
+    from sonia_tui.app.cli.collector import spare_the_collector
+    from sonia_tui.app.cli.main import SWITCH_INTERVAL_S
     from sonia_tui.app.tui.run import run_tui
     from sonia_tui.engines.events import Levels, Metrics, Transcript
     from tests.app.tui.stage import READY, FakeSession
@@ -86,7 +86,7 @@ def serve(folder):
     playback = {"playback_gaps": 0, "longest_stall_ms": 0.0, "played_s": 0.0}
 
     def listen():
-        from sonia_tui.app.chat_store import ChatStore
+        from sonia_tui.app.session.chat_store import ChatStore
 
         conversation = ChatStore(session.settings, session.emit).open()
         session.emit(Transcript("restored", conversation.lines()), *READY)

@@ -16,7 +16,7 @@ import psutil
 import soxr
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines._floor import WINDOW_S
+from sonia_tui.engines.hearing.floor import WINDOW_S
 from sonia_tui.engines.speech.opening import open_voice
 from tests.benchmarks import clips
 from tests.benchmarks.clips import RATE, SPEECH

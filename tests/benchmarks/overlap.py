@@ -7,7 +7,7 @@ from itertools import cycle
 from pathlib import Path
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.cascade.phrases import spoken_words
+from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
 from tests.benchmarks import clips

@@ -19,7 +19,7 @@ from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 
 from sonia_tui.config.settings import Settings
@@ -52,7 +52,7 @@ def streamed(model, messages, max_tokens):
     asked = {"messages": messages, "max_tokens": max_tokens, "stream": True, "id_slot": 0}
     key = {"Authorization": f"Bearer {endpoint.key}"}
     url = f"{endpoint.label}/chat/completions"
-    with httpx.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:
+    with httpx2.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:
         yield from answer.iter_bytes()
 
 

@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 from num2words import num2words
 
-from sonia_tui.app.tally import percentile
+from sonia_tui.app.session.tally import percentile
 from tests.benchmarks import clips
 from tests.benchmarks.outside_clock import app, timed
 from tests.benchmarks.overlap import approvals, echo, gaps, resumes, reverb, yields

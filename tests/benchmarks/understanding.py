@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines._sense.learner import Learner
+from sonia_tui.engines.classifier.learner import Learner
 from sonia_tui.engines.speech.language import language_of
 from tests.support.spoken import recogniser, silence, spoken
 from tests.support.workbench import Workbench

@@ -10,12 +10,17 @@ from hypothesis import strategies as st
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
-from sonia_tui.config.loading import BARE_VARIABLES, change_settings, load_settings, save_settings
-from sonia_tui.config.paths import config_file
-from sonia_tui.config.setting_values import KINDS
 from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings.loading import (
+    BARE_VARIABLES,
+    change_settings,
+    load_settings,
+    save_settings,
+)
+from sonia_tui.config.settings.paths import config_file
+from sonia_tui.config.settings.values import KINDS
 from sonia_tui.config.strings import current_locale
-from sonia_tui.config.system_locale import system_locale
+from sonia_tui.config.system.locale import system_locale
 
 
 @pytest.fixture

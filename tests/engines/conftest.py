@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.app.file_mode import RecordedSound
-from sonia_tui.app.session import Session
+from sonia_tui.app.console.file_mode import RecordedSound
+from sonia_tui.app.session.session import Session
 from tests.support.chat_server import ChatServer
 from tests.support.manual import installed, installed_from
 from tests.support.outside import PROJECT, unavailable

@@ -14,7 +14,6 @@ import soxr
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines import commands
-from sonia_tui.engines._outside.visit import Visit
 from sonia_tui.engines.duplex.voicechat import turn_taking
 from sonia_tui.engines.events import (
     Approval,
@@ -30,10 +29,11 @@ from sonia_tui.engines.events import (
     Transcript,
     User,
 )
+from sonia_tui.engines.worker.outside.visit import Visit
 from sonia_tui.tools import toolbox
-from sonia_tui.tools.approval import desk, rules
+from sonia_tui.tools.calling.approval import desk, rules
 from sonia_tui.tools.contract import ToolCall, Turn
-from sonia_tui.tools.health.topics import referral
+from sonia_tui.tools.understanding.health.topics import referral
 from tests.support.chat_server import Reply
 from tests.support.outside import slow_unless
 from tests.support.spoken import feed, heard, silence, spoken
@@ -226,7 +226,7 @@ def test_an_engine_is_freed_before_the_next_one_loads(start_engine, engine, monk
     wait_until(lambda: found)
     assert found[0][0] is None
     if mx:
-        from sonia_tui.engines.duplex._memory import CACHE_BYTES
+        from sonia_tui.engines.duplex.memory import CACHE_BYTES
 
         assert found[0][1] > 1_000_000 and network is not None
         assert mx.set_cache_limit(CACHE_BYTES) == CACHE_BYTES

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from sonia_tui.config.loading import load_settings
+from sonia_tui.config.settings.loading import load_settings
 from tests.support.chat_server import ChatServer
 from tests.support.running import events_of, sonia
 

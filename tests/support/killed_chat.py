@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from sonia_tui.app.chat_store import ChatStore
+from sonia_tui.app.session.chat_store import ChatStore
 from sonia_tui.config.settings import Settings
 
 

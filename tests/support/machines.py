@@ -1,6 +1,6 @@
 from sonia_tui.engines.models import choosing
-from sonia_tui.engines.models._speed import Speed
 from sonia_tui.engines.models.machine import Machine
+from sonia_tui.engines.models.speed import Speed
 
 
 def pretend_machine(monkeypatch, cores, memory=32, speed=1.0):

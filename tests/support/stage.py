@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import soxr
 
-from sonia_tui.app.session import Session
+from sonia_tui.app.session.session import Session
 from sonia_tui.engines import events
 from sonia_tui.engines.audio.ports import rms
 from sonia_tui.engines.cascade import listener, parts
-from sonia_tui.engines.sound import Sound
+from sonia_tui.engines.worker.sound import Sound
 from tests.support.tones import FRAME, LoudnessDetector, ScriptedTurnModel, Tones
 from tests.support.waiting import wait_until
 

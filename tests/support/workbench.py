@@ -6,9 +6,9 @@ from datetime import datetime
 from threading import Thread
 
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools._house import Host
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Task
+from sonia_tui.tools.provider.host import Host
 from sonia_tui.tools.toolbox import Toolbox
 from tests.support.waiting import wait_until
 

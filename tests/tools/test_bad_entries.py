@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonia_tui.app.chat_store import ChatStore
+from sonia_tui.app.session.chat_store import ChatStore
 from sonia_tui.config.system.salvage import Salvage
 from sonia_tui.tools.events import Notice, Task
 

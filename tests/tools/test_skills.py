@@ -8,7 +8,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Notice
-from sonia_tui.tools.skills import Skills
+from sonia_tui.tools.skills.provider import Skills
 from tests.support.commands import attempt
 
 NAMES = ("weather", "send-mail")

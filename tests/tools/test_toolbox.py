@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.tools.calling.validation import checked
 from sonia_tui.tools.contract import ToolCall, ToolSpec, Turn
 from sonia_tui.tools.events import Approval, Task, Timeline
-from sonia_tui.tools.validation import checked
 
 
 @pytest.mark.parametrize(

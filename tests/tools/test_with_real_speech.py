@@ -9,8 +9,8 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
-from sonia_tui.tools.approval.answers import question
-from sonia_tui.tools.approval.rules import Pending
+from sonia_tui.tools.calling.approval.answers import question
+from sonia_tui.tools.calling.approval.rules import Pending
 from tests.support.outside import shared, unavailable
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.strings import tr
-from sonia_tui.tools.mcp._document import entries_in, read_document
-from sonia_tui.tools.mcp._entry import REMINDERS_ADAPTER as REMINDERS_ADAPTER
-from sonia_tui.tools.mcp._entry import ServerConfig as ServerConfig
-from sonia_tui.tools.mcp._entry import is_switched_off, server_from, slips_in
+from sonia_tui.tools.mcp.document import entries_in, read_document
+from sonia_tui.tools.mcp.entry import REMINDERS_ADAPTER as REMINDERS_ADAPTER
+from sonia_tui.tools.mcp.entry import ServerConfig as ServerConfig
+from sonia_tui.tools.mcp.entry import is_switched_off, server_from, slips_in
 
 ENABLED_TOOLS = 5  # offered to a model in one turn
 

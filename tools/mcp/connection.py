@@ -7,17 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from sonia_tui.config import _log
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.config.system import log
+from sonia_tui.tools.blotting.secrets import blotted, secret_values
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Arguments, ToolSpec
 from sonia_tui.tools.events import Emit, Notice, ServerState
 from sonia_tui.tools.mcp.config import ServerConfig
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply
-from sonia_tui.tools.secrets import blotted, secret_values
 
 if TYPE_CHECKING:
     from sonia_tui.tools.mcp.session import Session
@@ -173,7 +173,7 @@ class Connection:
                 with open_session(process, self._start_seconds, mode) as session:
                     self._serve(session)
             except Exception as error:  # whatever a server sends, the SDK may raise over
-                _log.failure("an MCP server", fault := _innermost(error))
+                log.failure("an MCP server", fault := _innermost(error))
         process.end()
         process.join(5)
         cause = self._cause(fault)
@@ -187,7 +187,7 @@ class Connection:
         return cause
 
     def _run_remote(self, is_sse: bool, mode: _Mode) -> str:
-        from sonia_tui.tools.mcp._remote import Remote
+        from sonia_tui.tools.mcp.remote import Remote
         from sonia_tui.tools.mcp.session import _open_over
 
         remote, fault = Remote(self.config, is_sse), None
@@ -198,7 +198,7 @@ class Connection:
             ):
                 self._serve(session)
         except Exception as error:  # as above
-            _log.failure("a remote MCP server", fault := _innermost(error))
+            log.failure("a remote MCP server", fault := _innermost(error))
         if remote.status in (401, 403):
             return tr("mcp.unauthorised", status=remote.status)
         if self._session or isinstance(fault, TimeoutError):

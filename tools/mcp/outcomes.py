@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.defining import both_ends, failed
 from sonia_tui.tools.contract import ToolResult
-from sonia_tui.tools.mcp._digest import digest
-from sonia_tui.tools.mcp._failures import reason_in, states_success
+from sonia_tui.tools.defining import both_ends, failed
+from sonia_tui.tools.mcp.digest import digest
+from sonia_tui.tools.mcp.failures import reason_in, states_success
 from sonia_tui.tools.mcp.replies import Reply
 
 _REASON_CHARACTERS = 160

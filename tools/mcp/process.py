@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sonia_tui.config.safe_text import inert
-from sonia_tui.tools._process import Process
+from sonia_tui.config.system.processes import Process
 from sonia_tui.tools.mcp.config import ServerConfig
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "TMP", "TEMP", "LANG", "LANGUAGE")

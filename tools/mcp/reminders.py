@@ -10,8 +10,8 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import words_in_any
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools.builtin.defining import acting, both_ends, listed, reading, tool
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
+from sonia_tui.tools.defining import acting, both_ends, listed, reading, tool
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.grounding import Grounding

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sonia_tui.tools.mcp._failures import failure_in
+from sonia_tui.tools.mcp.failures import failure_in
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.defining import listed
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
+from sonia_tui.tools.defining import listed
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.config import ServerConfig
 from sonia_tui.tools.mcp.connection import Connection

@@ -12,9 +12,9 @@ from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.events import Emit, Notice, Servers, ServerState
-from sonia_tui.tools.mcp._names import names_for
 from sonia_tui.tools.mcp.config import _Contents, _contents_of
 from sonia_tui.tools.mcp.connection import Connection
+from sonia_tui.tools.mcp.names import names_for
 from sonia_tui.tools.mcp.reminders import Reminders
 from sonia_tui.tools.mcp.server_tools import ServerTools
 

@@ -21,9 +21,9 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.shared.message import SessionMessage
 
 from sonia_tui.tools.contract import Arguments, ToolSpec
-from sonia_tui.tools.mcp._wording import only_reads
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply, reply_of
+from sonia_tui.tools.mcp.wording import only_reads
 
 MESSAGE_BYTES = 16_000_000
 TOOL_PAGES = 100

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cache
 
 from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.instant.tokens import Token
 from sonia_tui.tools.reading.holidays import holiday_names, nations
 from sonia_tui.tools.reading.meaning import Meaning, Standpoint
 from sonia_tui.tools.reading.terms import terms_of
+from sonia_tui.tools.reading.tokens import Token
 from sonia_tui.tools.reading.when import Piece
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 
 from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.instant.durations import DURATION
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.holidays import holiday_in
 from sonia_tui.tools.reading.terms import DAY_SECONDS, DAYS
 from sonia_tui.tools.reading.when import Clock, Repeat, When

@@ -7,11 +7,11 @@ from datetime import date
 from functools import lru_cache
 
 from sonia_tui.config.languages import Language, starting_with
-from sonia_tui.tools.instant.tokens import Token
 from sonia_tui.tools.reading.forms import forms_in
 from sonia_tui.tools.reading.meaning import Standpoint
 from sonia_tui.tools.reading.roles import with_roles_played
 from sonia_tui.tools.reading.said import plain_tokens
+from sonia_tui.tools.reading.tokens import Token
 from sonia_tui.tools.reading.when import DAY_FIELDS, ONE_DAY_FIELDS, Piece, Repeat, When
 
 _LONGEST_CHARACTERS = 2_000

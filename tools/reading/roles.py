@@ -6,8 +6,8 @@ from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
-from sonia_tui.tools.instant.tokens import Token
 from sonia_tui.tools.reading.moments import days_of
+from sonia_tui.tools.reading.tokens import Token
 from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece, When
 
 _A_DAY = ONE_DAY_FIELDS | {"month"}

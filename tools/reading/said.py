@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.tools.instant.durations import Durations
-from sonia_tui.tools.instant.tokens import Token, respelt, spells, tokens_of
+from sonia_tui.tools.reading.durations import Durations
 from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.tokens import Token, respelt, spells, tokens_of
 from sonia_tui.tools.words import folded
 
 LONGEST_CHARACTERS = 1_000

@@ -14,11 +14,11 @@ from hassil.models import MatchEntity
 
 from sonia_tui.config.languages import LANGUAGES, Language, data_files, language_data
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.instant.durations import DURATION
-from sonia_tui.tools.instant.tokens import spells
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.pieces import pieces_of
 from sonia_tui.tools.reading.said import Phrase, Said, read
 from sonia_tui.tools.reading.slots import READERS, Reader, is_content
+from sonia_tui.tools.reading.tokens import spells
 
 TOOLS, FOLLOW_UPS = "tools", "follow_ups"  # the tables of a grammar that hold sentences
 _READINGS_TRIED = 40

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from sonia_tui.config.languages import language_data
-from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.instant.durations import DURATION
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.said import Phrase, durations_in, grammar_words
 
 Filled = dict[str, Any] | None

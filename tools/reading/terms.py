@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.tools.instant.durations import DURATION
-from sonia_tui.tools.instant.tokens import Token
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.said import durations_in
+from sonia_tui.tools.reading.tokens import Token
 
 DAY_SECONDS = 86_400
 DAYS = "0d"  # a length that was said in days or weeks, which follow the calendar

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from statistics import median
 
 from sonia_tui.config.languages import LANGUAGES, language_data
-from sonia_tui.tools.builtin.defining import named
+from sonia_tui.tools.defining import named
 from sonia_tui.tools.reading.moments import days_of, period_of, times_of
 from sonia_tui.tools.reading.names import is_part_of, is_same_name, sound_of
 from sonia_tui.tools.reading.when import BOUNDS, DAY_FIELDS, When

@@ -11,7 +11,6 @@ from typing import Literal
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import Language, tr, tr_in
-from sonia_tui.tools._store import Store
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.events import Emit, Notice, Task
 from sonia_tui.tools.schedule.entries import PREFIXES, Clocks, Kind, Ringing, Timer, local_time
@@ -28,6 +27,7 @@ from sonia_tui.tools.schedule.records import (
 )
 from sonia_tui.tools.schedule.rules import Rule
 from sonia_tui.tools.schedule.wording import panel_label, ring_words
+from sonia_tui.tools.store import Store
 
 MISSED_AFTER_SECONDS = 5
 ALARM_MISSED_AFTER_SECONDS = 60  # a laptop that wakes within the minute still rings

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.builtin.defining import listed
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.defining import listed
 from sonia_tui.tools.reading.saying import (
     at_time,
     clock_face,

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 
 from sonia_tui.config.strings import tr
-from sonia_tui.tools._process import Errors, Process
+from sonia_tui.config.system.processes import Errors, Process
+from sonia_tui.tools.shell.policy.paths import real
 from sonia_tui.tools.shell.walls import Walls
-from sonia_tui.tools.shell_policy.paths import real
 
 _TRIAL_SECONDS = 20
 # Prints what it could do, of which only the first should be possible.

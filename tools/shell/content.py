@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sonia_tui.config.strings import LANGUAGES, tr_in
+from sonia_tui.tools.shell.policy.classify import Call, folders_read
+from sonia_tui.tools.shell.policy.paths import paths_within, real
+from sonia_tui.tools.shell.policy.read_only import read_operands
 from sonia_tui.tools.shell.programs import programs_that
-from sonia_tui.tools.shell_policy.classify import Call, folders_read
-from sonia_tui.tools.shell_policy.paths import paths_within, real
-from sonia_tui.tools.shell_policy.read_only import read_operands
 from sonia_tui.tools.words import folded
 
 _OF_THE_SYSTEM = re.compile(r"/(proc|sys)/|/dev/(?!shm/)|/(etc|usr/lib)/os-release$")

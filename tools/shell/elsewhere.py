@@ -14,21 +14,21 @@ def model_is_elsewhere(settings: Settings) -> bool:
     """In doubt, it is. May ask a server on this machine what it does with the model."""
     if settings.llm_via_pi or not settings.llm_base_url:
         return settings.llm_via_pi
-    import httpx
+    import httpx2
 
-    from sonia_tui.tools import _http
+    from sonia_tui.config.system import http
 
-    url = _http.web_address(settings.llm_base_url)
-    if not url or not _http.is_this_machine(url.host):
+    url = http.web_address(settings.llm_base_url)
+    if not url or not http.is_this_machine(url.host):
         return True
     if not (name := settings.llm_model or settings.model):
         return False  # a relayed model is used only when it is named
     root = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
     key = settings.llm_api_key.strip()
     try:
-        with _http.client(headers={"Authorization": f"Bearer {key}"} if key else {}) as client:
+        with http.client(headers={"Authorization": f"Bearer {key}"} if key else {}) as client:
             page = client.get(url.copy_with(path=f"{root}/api/tags"), timeout=_SECONDS)
-    except (httpx.HTTPError, UnicodeError):
+    except (httpx2.HTTPError, UnicodeError):
         return True
     try:
         rows = [row for row in page.json()["models"] if row["name"] in (name, f"{name}:latest")]

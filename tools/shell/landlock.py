@@ -19,7 +19,7 @@ from socket import SOCK_STREAM
 from landlockpy import AccessFS, Ruleset, Scope
 from seccompy import Action, ArgCmp, CmpOp, Filter
 
-from sonia_tui.tools._process import Errors, Process
+from sonia_tui.config.system.processes import Errors, Process
 from sonia_tui.tools.shell.walls import Walls
 
 NAME = "Landlock"

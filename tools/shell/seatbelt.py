@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sonia_tui.tools._process import Errors, Process
+from sonia_tui.config.system.processes import Errors, Process
 from sonia_tui.tools.shell.walls import Walls
 
 NAME = "Seatbelt"

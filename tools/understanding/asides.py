@@ -10,7 +10,7 @@ from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.when import DAY_FIELDS
-from sonia_tui.tools.understanding.wording import Wording
+from sonia_tui.tools.reading.wording import Wording
 from sonia_tui.tools.words import folded, words_of
 
 _MOST_CLAUSES = 4

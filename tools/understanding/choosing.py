@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
-from sonia_tui.tools._house import House
 from sonia_tui.tools.contract import Tool
-from sonia_tui.tools.understanding.sense import Sense
+from sonia_tui.tools.provider.classifier import Sense
+from sonia_tui.tools.provider.host import House
 from sonia_tui.tools.words import words_of
 
 _DESCRIPTION_CHARACTERS = 200

@@ -7,8 +7,8 @@ from dataclasses import replace
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.contract import Request
 from sonia_tui.tools.reading.said import read
+from sonia_tui.tools.reading.wording import Wording, patterns_of
 from sonia_tui.tools.understanding.guessing import ACTS, DESTROYS
-from sonia_tui.tools.understanding.wording import Wording, patterns_of
 from sonia_tui.tools.words import folded, words_of
 
 SURE = 0.9

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 
 from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools import _topic
-from sonia_tui.tools._house import House
-from sonia_tui.tools.approval.answers import AGREEING, YES, Answer, read_answer
+from sonia_tui.tools.calling.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
+from sonia_tui.tools.provider import topic as _topic
+from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.provider.reader import Reading
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Said, after_opening, read
+from sonia_tui.tools.reading.wording import Wording
 from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import says
 from sonia_tui.tools.understanding.guessing import Guesser
-from sonia_tui.tools.understanding.readers import Reading
-from sonia_tui.tools.understanding.wording import Wording
 from sonia_tui.tools.words import words_of
 
 TURNS_RECALLED = 5

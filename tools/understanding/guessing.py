@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._abilities.web import Online
-from sonia_tui.tools._account import doing
-from sonia_tui.tools._house import House
-from sonia_tui.tools.builtin.defining import brief, listed
+from sonia_tui.tools.calling.account import doing
 from sonia_tui.tools.contract import Request, ToolCall, new_call_id
+from sonia_tui.tools.defining import brief, listed
+from sonia_tui.tools.provider.classifier import Sense
+from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.provider.online import Online
+from sonia_tui.tools.provider.reader import Reader, Reading, open_readers, reading
 from sonia_tui.tools.reading.said import read
-from sonia_tui.tools.talk.lacking import is_trivia, sure_subject
-from sonia_tui.tools.talk.patterns import is_about_the_world
+from sonia_tui.tools.reading.wording import Wording, patterns_of
 from sonia_tui.tools.understanding.choosing import Choice, best_of
 from sonia_tui.tools.understanding.muting import offer_to_mute
-from sonia_tui.tools.understanding.readers import Reader, Reading, open_readers, reading
-from sonia_tui.tools.understanding.sense import Sense
-from sonia_tui.tools.understanding.wording import Wording, patterns_of
+from sonia_tui.tools.understanding.talk.lacking import is_trivia, sure_subject
+from sonia_tui.tools.understanding.talk.patterns import is_about_the_world
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.

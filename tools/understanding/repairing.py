@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.abilities.undo.history import UNDO
 from sonia_tui.tools.contract import Request, ToolCall
+from sonia_tui.tools.provider.history import UNDO
+from sonia_tui.tools.provider.reader import Reading
 from sonia_tui.tools.reading.said import after_opening, grammar_words
 from sonia_tui.tools.understanding.cutting import cuts, says
 from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower, corrected
 from sonia_tui.tools.understanding.guessing import ACTS, Guesser
-from sonia_tui.tools.understanding.readers import Reading
 from sonia_tui.tools.words import folded, words_of
 
 Understand = Callable[[str, Language], Request | None]

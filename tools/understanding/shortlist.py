@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.mcp.config import ENABLED_TOOLS
-from sonia_tui.tools.understanding.sense import Sense
+from sonia_tui.tools.provider.classifier import Sense
 
 _LEAST_LIKENESS, _LEAST_FOR_CHAT = 0.2, 0.4
 _SURELY_CHAT = 0.8

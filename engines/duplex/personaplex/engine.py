@@ -8,10 +8,10 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.engines.aide import Aide, UserTurn
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
-from sonia_tui.engines.duplex._engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
+from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.personaplex import choices
-from sonia_tui.engines.duplex.personaplex._holdback import Holdback, Output
+from sonia_tui.engines.duplex.personaplex.holdback import Holdback, Output
 from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
 from sonia_tui.engines.duplex.personaplex.streams import (
     FRAME_MS,

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.cascade._truth import what_happened
 from sonia_tui.engines.contract import EngineContext, Frame
-from sonia_tui.engines.duplex.voicechat._prompt import GREETING as GREETING
-from sonia_tui.engines.duplex.voicechat._prompt import offered_tools
-from sonia_tui.engines.duplex.voicechat._prompt import whole_prompt as whole_prompt
-from sonia_tui.engines.duplex.voicechat._referee import Referee
-from sonia_tui.engines.duplex.voicechat._scripts import Scripts
 from sonia_tui.engines.duplex.voicechat.backlog import Backlog
 from sonia_tui.engines.duplex.voicechat.captions import Captions
 from sonia_tui.engines.duplex.voicechat.exchange import Exchange
@@ -24,13 +18,19 @@ from sonia_tui.engines.duplex.voicechat.function_channel import (
 from sonia_tui.engines.duplex.voicechat.lines import Lines
 from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.overload import Overload
+from sonia_tui.engines.duplex.voicechat.prompt import GREETING as GREETING
+from sonia_tui.engines.duplex.voicechat.prompt import offered_tools
+from sonia_tui.engines.duplex.voicechat.prompt import whole_prompt as whole_prompt
+from sonia_tui.engines.duplex.voicechat.referee import Referee
 from sonia_tui.engines.duplex.voicechat.reply import Reply
+from sonia_tui.engines.duplex.voicechat.scripts import Scripts
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, PAD, PAUSE_FRAMES, Heard
 from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, TurnTaking
 from sonia_tui.engines.events import Activity, Caption, Notice, Partial
-from sonia_tui.tools._account import closing_words
+from sonia_tui.engines.serving.truth import what_happened
+from sonia_tui.tools.calling.account import closing_words
 from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
-from sonia_tui.tools.health.topics import referral
+from sonia_tui.tools.understanding.health.topics import referral
 
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
-from sonia_tui.engines.duplex._engine import DuplexEngine, Needs
+from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.requirements import _warn_of_memory, require_mlx
 from sonia_tui.engines.duplex.voicechat import files, timeline
-from sonia_tui.engines.duplex.voicechat._prompt import RELIABLE_TOOLS as RELIABLE_TOOLS
-from sonia_tui.engines.duplex.voicechat._prompt import report_left_out, whole_prompt
 from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue
 from sonia_tui.engines.duplex.voicechat.overload import MAX_QUEUED_FRAMES
+from sonia_tui.engines.duplex.voicechat.prompt import RELIABLE_TOOLS as RELIABLE_TOOLS
+from sonia_tui.engines.duplex.voicechat.prompt import report_left_out, whole_prompt
 from sonia_tui.engines.events import Activity, Emit, Loading, Notice
 from sonia_tui.tools.contract import Announcement
 

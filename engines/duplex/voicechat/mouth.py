@@ -10,8 +10,8 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, OUTPUT_SAMPLES
 from sonia_tui.engines.events import Latency, Partial, Timeline
-from sonia_tui.engines.speech._spoken import prepare_spoken_form, spoken_form
-from sonia_tui.engines.speech._spoken.progress import written_so_far
+from sonia_tui.engines.speech.spoken import prepare_spoken_form, spoken_form
+from sonia_tui.engines.speech.spoken.progress import written_so_far
 from sonia_tui.tools.contract import Announcement
 
 if TYPE_CHECKING:

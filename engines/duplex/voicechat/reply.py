@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Sequence
 
-from sonia_tui.engines._claim_watch import ClaimWatch, Verdict
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.duplex.voicechat.timeline import CONTROL_TOKENS, EOS, PAD
 from sonia_tui.engines.duplex.voicechat.turn_taking import TAIL_FRAMES_PER_TOKEN
+from sonia_tui.engines.serving.claim_watch import ClaimWatch, Verdict
 from sonia_tui.tools.contract import Announcement
 
 FINISHED_FRAMES = 8  # longer than the pause between two sentences

@@ -6,7 +6,7 @@ import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from sonia_tui.app.port import Choices
+from sonia_tui.app.session.port import Choices
 from sonia_tui.app.tui.application import SoniaApp
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Ready, State

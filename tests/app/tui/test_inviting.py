@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.app.tui._suggestions import suggestions
+from sonia_tui.app.tui.suggestions import suggestions
 from sonia_tui.engines.commands import ReloadServers
 from sonia_tui.engines.events import (
     Assistant,

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from textual.color import Color
 from textual.content import Content
 
-from sonia_tui.app.collector import spare_the_collector
-from sonia_tui.app.export import export_conversation
+from sonia_tui.app.cli.collector import spare_the_collector
+from sonia_tui.app.session.export import export_conversation
 from sonia_tui.app.tui import inbox
 from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
 from sonia_tui.app.tui.settings_screen import SECTIONS
 from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.paths import themes_dir
+from sonia_tui.config.settings.paths import themes_dir
 from sonia_tui.config.strings import LANGUAGES, tr_in
 from sonia_tui.engines.events import (
     Activity,

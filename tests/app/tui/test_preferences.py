@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from sonia_tui.app.tui.theme_files import load_theme
-from sonia_tui.config.paths import themes_dir
+from sonia_tui.config.settings.paths import themes_dir
 from sonia_tui.engines.commands import ActivateSkills, Mute, PreviewVoice
 from tests.app.tui.scenes import TALKING
 from tests.app.tui.stage import FakeSession, using

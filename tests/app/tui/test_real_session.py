@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.app.session import Session, no_sound
+from sonia_tui.app.session.session import Session, no_sound
 from sonia_tui.app.tui import controls
-from sonia_tui.config.paths import config_file
+from sonia_tui.config.settings.paths import config_file
 from tests.app.tui.stage import using
 from tests.support.chat_server import ChatServer, Reply
 

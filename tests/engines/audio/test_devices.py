@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from sonia_tui.app.subcommands import devices as devices_command
-from sonia_tui.engines.audio import _core_audio, portaudio, server_tools, watchdog
+from sonia_tui.app.cli.subcommands import devices as devices_command
+from sonia_tui.engines.audio import core_audio, portaudio, server_tools, watchdog
 from sonia_tui.engines.audio.devices import list_devices
 from tests.engines.audio.ends import HEARING, PLAYED_HZ, SPEAKING, Ends, pitch, started, tone
 from tests.support.waiting import wait_until
@@ -215,7 +215,7 @@ def test_a_new_default_on_macos_is_followed_unless_a_device_was_named(
     hardware, settings, monkeypatch
 ):
     ids = {"input": 7, "output": 7}
-    monkeypatch.setattr(_core_audio, "default_id", ids.get)
+    monkeypatch.setattr(core_audio, "default_id", ids.get)
     with started(replace(settings, microphone=PHONE)) as ends:
         hardware.restarts = 0
         ids["input"], hardware.default.device["input"] = 8, 1

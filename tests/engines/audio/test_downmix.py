@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from sonia_tui.app.bench.questions import recorded
-from sonia_tui.engines.audio._downmix import Downmix
+from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import rms
 from sonia_tui.engines.audio.server_tools import PipedStream, _Program
 from tests.engines.audio.ends import tone

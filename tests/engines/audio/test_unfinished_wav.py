@@ -7,8 +7,8 @@ import pytest
 import soundfile
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.audio._wav import open_bytes
 from sonia_tui.engines.audio.recording import read_recording
+from sonia_tui.engines.audio.wav import open_bytes
 from tests.engines.audio.ends import tone
 from tests.support.outside import shared
 

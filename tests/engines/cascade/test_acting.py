@@ -210,7 +210,7 @@ def three_calls(stage):
 @pytest.mark.parametrize("ending", ["/deny", "/stop", "Tell me a joke instead", "lapse"])
 def test_a_refusal_ends_the_other_calls_and_all_is_told(stage, marker, monkeypatch, ending):
     if ending == "lapse":
-        monkeypatch.setattr("sonia_tui.tools.approval.desk.LAPSE_SECONDS", 2)
+        monkeypatch.setattr("sonia_tui.tools.calling.approval.desk.LAPSE_SECONDS", 2)
     three_calls(stage)
     if ending != "lapse":
         stage.session.submit(ending)

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from sonia_tui.engines._floor import WINDOW_S
 from sonia_tui.engines.events import Approval, ApprovalClosed, Assistant, ToolUsed, User
-from sonia_tui.tools.approval import desk
+from sonia_tui.engines.hearing.floor import WINDOW_S
+from sonia_tui.tools.calling.approval import desk
 from tests.engines.cascade.test_acting import after_the_question, running
 
 OPAQUE = "echo $HOME"

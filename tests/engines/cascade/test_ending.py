@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.engines.cascade._wording_verdict import verdict_on
-from sonia_tui.engines.cascade.turn_taking import Step, TurnTaker, Verdict, judge_sound
+from sonia_tui.engines.cascade.wording_verdict import verdict_on
 from sonia_tui.engines.events import Assistant, User
+from sonia_tui.engines.hearing.turn_taking import Step, TurnTaker, Verdict, judge_sound
 from sonia_tui.engines.speech.contract import Heard
 from tests.support.chat_server import Reply
 from tests.support.workbench import Workbench

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sonia_tui.engines.events import Assistant, Partial, Requested, Task
-from sonia_tui.tools.health.topics import is_referral, referral
+from sonia_tui.tools.understanding.health.topics import is_referral, referral
 from tests.engines.cascade.test_truth import answer
 from tests.support.chat_server import Reply
 

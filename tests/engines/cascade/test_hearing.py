@@ -6,12 +6,12 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.cascade import _second_hearing
-from sonia_tui.engines.cascade.phrases import reads_finished
+from sonia_tui.engines.cascade import second_hearing
 from sonia_tui.engines.events import Assistant, Notice, User
+from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.models.machine import Machine
 from sonia_tui.engines.speech.contract import Heard
-from sonia_tui.tools.approval.answers import Answer, read_answer
+from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from tests.support.tones import FRAME, LoudnessDetector, Tones
 from tests.support.waiting import wait_until
 
@@ -25,10 +25,10 @@ def larger(stage, monkeypatch):
     second.transcribe = lambda _: Heard(BETTER, stage.tones.language, 1.0)
     stage.tones.name = "whisper-base"
     stage.tones.transcribe = lambda audio: replace(transcribe(audio), closure=1, doubt=stage.doubt)
-    monkeypatch.setattr(_second_hearing, "this_machine", lambda: Machine(2, 2, 8))
-    monkeypatch.setattr(_second_hearing, "warm_up", lambda *_: 0.1)
+    monkeypatch.setattr(second_hearing, "this_machine", lambda: Machine(2, 2, 8))
+    monkeypatch.setattr(second_hearing, "warm_up", lambda *_: 0.1)
     monkeypatch.setattr(
-        _second_hearing, "open_recogniser", lambda s, *_: opened.append(s.asr_model) or second
+        second_hearing, "open_recogniser", lambda s, *_: opened.append(s.asr_model) or second
     )
     return opened
 
@@ -63,7 +63,7 @@ def test_without_the_larger_model_the_first_one_serves(stage, larger, monkeypatc
     def refuse(*_):
         raise SoniaError("The hub is down.")
 
-    monkeypatch.setattr(_second_hearing, "open_recogniser", refuse)
+    monkeypatch.setattr(second_hearing, "open_recogniser", refuse)
     stage.doubt, stage.tones.language = 0.6, "it"
     assert turns(stage.begin(), 3) == [False] * 3
     wait_until(lambda: stage.all(Notice))

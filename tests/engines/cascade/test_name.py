@@ -3,9 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.config.loading import load_settings
-from sonia_tui.engines._floor import WINDOW_S
-from sonia_tui.engines._name import spotter
+from sonia_tui.config.settings.loading import load_settings
 from sonia_tui.engines.events import (
     Approval,
     ApprovalClosed,
@@ -17,6 +15,8 @@ from sonia_tui.engines.events import (
     ToolUsed,
     User,
 )
+from sonia_tui.engines.hearing.floor import WINDOW_S
+from sonia_tui.engines.hearing.name import spotter
 from sonia_tui.tools import toolbox
 from tests.engines.cascade.test_barge_in import STORY
 from tests.support.chat_server import Reply

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from sonia_tui.config.loading import load_settings
+from sonia_tui.config.settings.loading import load_settings
 from sonia_tui.engines.events import Approval, Assistant, Ready, Task, ToolUsed
 from sonia_tui.tools import toolbox
 from tests.support.chat_server import Reply

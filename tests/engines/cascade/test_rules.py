@@ -1,8 +1,8 @@
 import pytest
 
-from sonia_tui.engines.cascade.barge_in import Overlap, judge_overlap
-from sonia_tui.engines.cascade.phrases import reads_finished
-from sonia_tui.engines.cascade.turn_taking import FRAME_MS, Step, TurnTaker, Verdict, judge_sound
+from sonia_tui.engines.hearing.barge_in import Overlap, judge_overlap
+from sonia_tui.engines.hearing.phrases import reads_finished
+from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker, Verdict, judge_sound
 
 
 def frames(taker, probability, ms):

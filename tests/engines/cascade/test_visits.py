@@ -4,8 +4,8 @@ import pytest
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines import commands, events
-from sonia_tui.engines._outside import dictation
-from sonia_tui.engines._outside.visit import Visit
+from sonia_tui.engines.worker.outside import dictation
+from sonia_tui.engines.worker.outside.visit import Visit
 from tests.support.chat_server import Reply
 from tests.support.tones import LoudnessDetector
 

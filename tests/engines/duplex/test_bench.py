@@ -9,7 +9,7 @@ import soundfile
 
 from sonia_tui.app.bench.duplex_onsets import measure_onset
 from sonia_tui.app.bench.duplex_pacing import Clock
-from sonia_tui.app.subcommands import duplex_bench
+from sonia_tui.app.cli.subcommands import duplex_bench
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.contract import Capabilities, Engine
 from sonia_tui.engines.events import Partial

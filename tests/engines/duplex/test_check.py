@@ -8,9 +8,9 @@ import numpy as np
 import psutil
 import pytest
 
-from sonia_tui.app.subcommands import _duplex_check, models
+from sonia_tui.app.cli.subcommands import duplex_check, models
 from sonia_tui.engines.contract import Capabilities
-from sonia_tui.engines.duplex._engine import DuplexEngine, Needs
+from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.voicechat import files
 from tests.engines.duplex.mlx_extra import need_mlx
 from tests.engines.duplex.voicechat.tiny import build_tiny
@@ -63,7 +63,7 @@ def test_the_first_stage_that_went_wrong_is_named(
     settings, tmp_path, capsys, monkeypatch, voice, fault
 ):
     monkeypatch.setattr(Geographer, "voice", voice, raising=False)
-    status = _duplex_check.run(Geographer, replace(settings, model=str(tmp_path), **SMALL))
+    status = duplex_check.run(Geographer, replace(settings, model=str(tmp_path), **SMALL))
     report = capsys.readouterr().out
     assert status == bool(fault) and fault in report
     if fault:

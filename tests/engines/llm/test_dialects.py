@@ -5,10 +5,10 @@ import json
 import pytest
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.llm._dialects import DIALECTS
-from sonia_tui.engines.llm._roles import without_roles
-from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.contract import Retract, Token
+from sonia_tui.engines.llm.dialects import DIALECTS
+from sonia_tui.engines.llm.roles import without_roles
+from sonia_tui.engines.llm.written import without_written_calls
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import TIMER, Talk, spoken

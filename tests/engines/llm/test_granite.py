@@ -3,7 +3,7 @@
 import json
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 from tokenizers import Tokenizer
 
@@ -38,7 +38,7 @@ def folder(model):
 def post(model, path, **body):
     endpoint = model.server.endpoint(Cancellation())
     url, headers = endpoint.label.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
-    return httpx.post(url + path, json=body, headers=headers, trust_env=False, timeout=60).json()
+    return httpx2.post(url + path, json=body, headers=headers, trust_env=False, timeout=60).json()
 
 
 def test_it_is_tokenised_as_its_makers_do(model, folder):

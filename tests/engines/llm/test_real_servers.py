@@ -6,7 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -139,7 +139,7 @@ def test_the_embedded_server_is_private(started):
     listening = [each for each in process.net_connections() if each.status == "LISTEN"]
     assert [each.laddr.ip for each in listening] == ["127.0.0.1"]
     question = {"messages": [{"role": "user", "content": "Hi"}]}
-    answer = httpx.post(f"{endpoint.label}/chat/completions", json=question, trust_env=False)
+    answer = httpx2.post(f"{endpoint.label}/chat/completions", json=question, trust_env=False)
     assert answer.status_code == 401
     assert endpoint.key not in f"{process.cmdline()} {process.environ()}"
 

@@ -9,8 +9,8 @@ import pytest
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.prompts import PRESETS, system_prompt
-from sonia_tui.engines.llm._filling import Filler
 from sonia_tui.engines.llm.endpoint import Endpoint
+from sonia_tui.engines.llm.filling import Filler
 from sonia_tui.engines.llm.survey import survey
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolSpec

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonia_tui.engines.llm._roles import without_roles
-from sonia_tui.engines.llm._written import without_written_calls
 from sonia_tui.engines.llm.contract import Retract, Text
+from sonia_tui.engines.llm.roles import without_roles
+from sonia_tui.engines.llm.written import without_written_calls
 from sonia_tui.tools.contract import ToolCall
 
 NAMES = ("set_timer", "list_timers", "calculate", "add_note")

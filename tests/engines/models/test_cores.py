@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from sonia_tui.engines.models import _cores, machine
+from sonia_tui.engines.models import cores as _cores
+from sonia_tui.engines.models import machine
 
 CPU = "sys/devices/system/cpu/cpu"
 

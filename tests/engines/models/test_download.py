@@ -74,7 +74,7 @@ def test_progress_is_reported_on_the_way(hub, monkeypatch):
 def test_a_cached_model_needs_no_network_and_no_hub_client(hub):
     fetch()
     hub.requests.clear()
-    run = in_new_process("print({'huggingface_hub', 'httpx'} & set(sys.modules))")
+    run = in_new_process("print({'huggingface_hub', 'httpx2'} & set(sys.modules))")
     assert (run.stdout, hub.requests) == ("set()\n", [])
 
 

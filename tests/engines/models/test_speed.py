@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.engines.models import _speed
-from sonia_tui.engines.models._speed import Speed, speed_here
+from sonia_tui.engines.models import speed
 from sonia_tui.engines.models.choosing import start_afresh
+from sonia_tui.engines.models.speed import Speed, speed_here
 
 CRAWL = Speed(1.0, 1.0)
 
@@ -27,7 +27,7 @@ def test_the_measure_is_kept_until_the_language_model_is_downloaded_again(settin
 
 
 def test_other_hardware_is_measured_again(settings, kept, monkeypatch):
-    monkeypatch.setattr(_speed, "_hardware", lambda: "another")
+    monkeypatch.setattr(speed, "_hardware", lambda: "another")
     assert speed_here(settings) != CRAWL
 
 

@@ -3,7 +3,7 @@ import re
 import numpy as np
 
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
-from sonia_tui.engines.speech.sound import resampled
+from sonia_tui.engines.speech.voices.sound import resampled
 
 
 def said(voice, text, language="en", speed=1.0):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sonia_tui.engines.events import Caption, User
-from sonia_tui.engines.speech.annotations import only_speech
+from sonia_tui.engines.speech.recognisers.annotations import only_speech
 from tests.support.chat_server import ChatServer
 from tests.support.stage import Stage
 

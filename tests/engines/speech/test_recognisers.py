@@ -8,9 +8,9 @@ import pytest
 from sonia_tui.config.catalogue import models_for
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Notice
-from sonia_tui.engines.speech import warm_up
 from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
 from sonia_tui.engines.speech.opening import open_recogniser
+from sonia_tui.engines.speech.recognisers import warm_up
 from tests.engines.speech import tiny_transducer
 from tests.engines.speech.tiny_transducer import ToneVoice, tones
 from tests.support.machines import pretend_machine

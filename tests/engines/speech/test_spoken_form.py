@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sonia_tui.config.languages import LANGUAGES
-from sonia_tui.engines.speech._spoken import spoken_form
-from sonia_tui.engines.speech._spoken.progress import written_so_far
-from sonia_tui.engines.speech.clauses import ClauseSplitter
+from sonia_tui.engines.speaking.clauses import ClauseSplitter
+from sonia_tui.engines.speech.spoken import spoken_form
+from sonia_tui.engines.speech.spoken.progress import written_so_far
 
 
 def cases():

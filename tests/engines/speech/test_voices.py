@@ -13,13 +13,13 @@ from sonia_tui.config.catalogue import PIPER_VOICES, find_model
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.models.download import download
-from sonia_tui.engines.speech import local_voice
-from sonia_tui.engines.speech._expecting import Expected, begin
 from sonia_tui.engines.speech.contract import SPEAKING_RATE
-from sonia_tui.engines.speech.local_voice import LocalVoice
 from sonia_tui.engines.speech.opening import list_voices, open_voice
-from sonia_tui.engines.speech.phonemes import ACCENTS, phonemes
-from sonia_tui.engines.speech.voices import wanted_voice_model
+from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
+from sonia_tui.engines.speech.voices import local_voice
+from sonia_tui.engines.speech.voices.local_voice import LocalVoice
+from sonia_tui.engines.speech.voices.opening import wanted_voice_model
+from sonia_tui.engines.speech.voices.phonemes import ACCENTS, phonemes
 from tests.engines.speech.listening import said, words_heard
 from tests.support.outside import unavailable
 from tests.support.waiting import wait_until
@@ -86,7 +86,7 @@ def test_the_a_of_a_m_is_a_letter_and_no_article():
 def test_a_missing_italian_voice_is_mentioned_once_and_its_phonemes_are_kept(
     english_files, hub, settings, monkeypatch
 ):
-    from sonia_tui.engines.speech import piper_speaker
+    from sonia_tui.engines.speech.voices import piper_speaker
 
     monkeypatch.setattr(local_voice, "PATIENCE_SECONDS", 60)
     events, spelt = [], []

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from sonia_tui.app.bench.report import word_error_rate
-from sonia_tui.engines.cascade.phrases import spoken_words
-from sonia_tui.engines.speech import whisper_search
-from sonia_tui.engines.speech._expecting import Expected, begin
-from sonia_tui.engines.speech.whisper_features import log_mel
-from sonia_tui.engines.speech.whisper_search import Hypothesis
+from sonia_tui.engines.hearing.phrases import spoken_words
+from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
+from sonia_tui.engines.speech.recognisers.whisper import search as whisper_search
+from sonia_tui.engines.speech.recognisers.whisper.features import log_mel
+from sonia_tui.engines.speech.recognisers.whisper.search import Hypothesis
 from tests.support.outside import shared
 from tests.support.spoken import heard, read, recogniser, silence, spoken
 

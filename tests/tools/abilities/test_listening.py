@@ -1,6 +1,6 @@
 import pytest
 
-from sonia_tui.tools._claims import ClaimGuard
+from sonia_tui.tools.claims.guard import ClaimGuard
 
 
 @pytest.mark.parametrize(

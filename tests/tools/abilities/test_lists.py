@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from sonia_tui.config import limits, storage
+from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.system import storage
 from sonia_tui.tools.events import Notice
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sonia_tui.config import storage
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.system import storage
 from sonia_tui.tools.events import Notice
 from tests.support.waiting import wait_until
 

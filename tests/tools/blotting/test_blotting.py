@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.tools.secrets import BLOT, blotted
+from sonia_tui.tools.blotting.secrets import BLOT, blotted
 
 NOISE = "Zx9Qm4Lr7Tb2Wc8Nd5Hy3Kf6Vg1Js0PaUe4R"
 ROWS = [base64.b64encode(hashlib.sha384(bytes([n])).digest()).decode() for n in range(6)]
@@ -124,7 +124,7 @@ password_min_length = 12
 PasswordAuthentication no
 API_KEY=⏎PORT=8080
 secrets:⏎  - db_password
-tools/secrets.py:12:import os
+tools/blotting/secrets.py:12:import os
 /etc/passwd:root:x:0:0
 --- PASS: TestLogin2024 (0.00s)
 The password is incorrect.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sonia_tui.tools._abilities import search
-from sonia_tui.tools.skills import _PAGE_CHARACTERS
+from sonia_tui.tools.abilities.search import ability
+from sonia_tui.tools.skills.provider import _PAGE_CHARACTERS
 
 SECRET = "Zx9Qm4Lr7Tb2Wc8Nd5Hy3Kf6Vg1Js0PaUe4R"
 
@@ -19,7 +19,7 @@ def test_a_page_of_a_skill_may_end_inside_one(open_bench, tmp_path):
 
 def test_in_fetched_text(open_bench, monkeypatch):
     page = {"title": "Set-up", "content": f"Use API_KEY={SECRET} here", "url": "https://a.example"}
-    monkeypatch.setattr(search, "fetch_json", lambda *_, **__: {"results": [page]})
+    monkeypatch.setattr(ability, "fetch_json", lambda *_, **__: {"results": [page]})
     result = open_bench(searxng_url="http://search.invalid").call("search_web", query="set-up")
     assert "API_KEY=[secret]" in result.text and SECRET not in result.text + result.spoken
 

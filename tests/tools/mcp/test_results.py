@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.tools._claims import ClaimGuard, Deed
-from sonia_tui.tools.mcp._wording import only_reads
+from sonia_tui.tools.claims.guard import ClaimGuard, Deed
 from sonia_tui.tools.mcp.outcomes import read_result, write_result
 from sonia_tui.tools.mcp.replies import reply_of
+from sonia_tui.tools.mcp.wording import only_reads
 
 FAILURES = [
     ("Failed: disk full", "disk full"),

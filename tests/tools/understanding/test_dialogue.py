@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from sonia_tui.tools import _topic
+from sonia_tui.tools.provider import topic
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_the_question_has_no_effect_and_ends_with_the_conversation_or_a_minute(s
     assert sonia.hear("ten minutes") is None
     sonia.toolbox.understand("set a timer", "en")  # a caption
     assert sonia.hear("ten minutes") is None
-    monkeypatch.setattr(_topic, "SECONDS", 0)
+    monkeypatch.setattr(topic, "SECONDS", 0)
     sonia.hear("set a timer")
     time.sleep(0.01)
     assert sonia.hear("ten minutes") is None

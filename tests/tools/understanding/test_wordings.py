@@ -7,10 +7,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sonia_tui.config.languages import LANGUAGES, data_files, language_data
-from sonia_tui.engines._sense.fitting import examples
+from sonia_tui.engines.classifier.fitting import examples
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.tools.understanding.wording import patterns_of
-from sonia_tui.tools.validation import checked
+from sonia_tui.tools.calling.validation import checked
+from sonia_tui.tools.reading.wording import patterns_of
 
 CHANGES = re.compile("set|add|remove|cancel|clear|change|start|stop|restore|snooze")
 

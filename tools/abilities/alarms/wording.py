@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.builtin.defining import listed
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.defining import listed
 from sonia_tui.tools.reading.saying import day_and_time
 from sonia_tui.tools.schedule.entries import Timer, local_time
 from sonia_tui.tools.schedule.scheduler import Scheduler

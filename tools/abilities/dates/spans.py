@@ -6,9 +6,9 @@ from datetime import date, datetime, time, timedelta
 from dateutil.relativedelta import relativedelta
 
 from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.builtin.defining import brief, done, failed, listed
+from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.contract import Arguments, ToolResult
+from sonia_tui.tools.defining import brief, done, failed, listed
 from sonia_tui.tools.reading.moments import days_of, moments_of, times_of
 from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.saying import clock_face, day_and_time, full_date, weekday_name

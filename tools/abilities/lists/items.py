@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.abilities.lists.naming import grammar_list
-from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.words import folded, words_of
 

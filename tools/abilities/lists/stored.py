@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sonia_tui.config.storage import StoredFile, write_shorter
 from sonia_tui.config.system.sieve import Sieve, number_in, text_in
+from sonia_tui.config.system.storage import StoredFile, write_shorter
 
 
 def usable(document: Any, sieve: Sieve) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools._house import Ability, first_call, follow_up_in
-from sonia_tui.tools.builtin.defining import acting, done, reading, tool
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import acting, done, reading, tool
 from sonia_tui.tools.knowledge.source import Source
+from sonia_tui.tools.provider.host import Ability, first_call, follow_up_in
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Phrase, after_opening, grammar_words
 

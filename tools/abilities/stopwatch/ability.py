@@ -8,12 +8,12 @@ from typing import Any
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import current_locale, tr_in
-from sonia_tui.tools._house import Ability, first_call, follow_up_in
-from sonia_tui.tools.builtin.clock import spoken_duration
-from sonia_tui.tools.builtin.defining import acting, done, failed, reading, tool
+from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import acting, done, failed, reading, tool
 from sonia_tui.tools.events import Task
 from sonia_tui.tools.provider import ProviderContext
+from sonia_tui.tools.provider.host import Ability, first_call, follow_up_in
 
 ID = "s1"
 

@@ -7,8 +7,8 @@ from typing import Any
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.instant.durations import DURATION
 from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.said import Phrase, read
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.engines import _captions, aide
+from sonia_tui.engines import aide
+from sonia_tui.engines.hearing import captions
 from tests.engines.duplex.personaplex.rig import Dictation, Hum, Loudness, Rig
 
 
@@ -20,7 +21,7 @@ def dictation(monkeypatch):
     dictation = Dictation()
     monkeypatch.setattr(aide, "open_recogniser", lambda *_: dictation)
     monkeypatch.setattr(aide, "open_voice", lambda *_: Hum())
-    monkeypatch.setattr(_captions, "VoiceActivity", Loudness)
+    monkeypatch.setattr(captions, "VoiceActivity", Loudness)
     return dictation
 
 

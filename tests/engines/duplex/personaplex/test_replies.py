@@ -5,7 +5,7 @@ import numpy as np
 from sonia_tui.config import limits
 from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
 from sonia_tui.engines.duplex.personaplex.streams import PAD
-from sonia_tui.engines.duplex.personaplex.utterances import Utterances
+from sonia_tui.engines.hearing.utterances import Utterances
 
 LOUD = 0.1
 

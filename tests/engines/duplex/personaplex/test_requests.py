@@ -11,7 +11,7 @@ need_mlx()
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Partial, ToolUsed
 from sonia_tui.tools.contract import Announcement, ToolCall, Turn
-from sonia_tui.tools.health.topics import referral
+from sonia_tui.tools.understanding.health.topics import referral
 from tests.engines.duplex.personaplex.rig import SILENCE, VOICE, scripted
 from tests.support.waiting import wait_until
 

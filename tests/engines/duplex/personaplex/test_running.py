@@ -12,9 +12,9 @@ import soundfile
 import soxr
 
 from sonia_tui.app.bench.loop import PacedMicrophone, PacedSpeaker
-from sonia_tui.app.session import Session
+from sonia_tui.app.session.session import Session
 from sonia_tui.engines.events import Assistant, Partial, Transcript
-from sonia_tui.engines.sound import DeviceSound
+from sonia_tui.engines.worker.sound import DeviceSound
 from tests.app.tui.stage import using
 from tests.engines.duplex.mlx_extra import need_mlx
 from tests.support.spoken import heard, spoken

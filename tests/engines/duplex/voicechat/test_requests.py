@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.engines.duplex.voicechat._prompt import report_left_out
+from sonia_tui.engines.duplex.voicechat.prompt import report_left_out
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, OUTPUT_SAMPLES
 from sonia_tui.tools.contract import Announcement, ToolCall, Turn
-from sonia_tui.tools.health.topics import referral
 from sonia_tui.tools.toolbox import Toolbox
+from sonia_tui.tools.understanding.health.topics import referral
 from tests.engines.duplex.voicechat.scripted import Rig, decode, encode
 from tests.support.chat_server import ChatServer
 from tests.support.waiting import wait_until

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import soundfile
 
-from sonia_tui.app.session import Session
-from sonia_tui.engines.sound import Sound
+from sonia_tui.app.session.session import Session
+from sonia_tui.engines.worker.sound import Sound
 from tests.app.tui.stage import using
 from tests.engines.duplex.voicechat.tiny import REPLY, sound
 

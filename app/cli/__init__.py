@@ -1,0 +1,1 @@
+"""The command line: arguments, flags and subcommands."""

@@ -1,0 +1,1 @@
+"""The front ends that print: plain text, JSON Lines and file mode."""

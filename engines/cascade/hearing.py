@@ -1,0 +1,62 @@
+"""All that is known of the utterance under way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.hearing.tape import Tape
+from sonia_tui.engines.speaking.stopwatch import Stopwatch
+from sonia_tui.engines.speech.contract import Heard, Utterance
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import Request
+
+DIED_AWAY = 0.08  # -22 dB
+LOUDNESS_DECAY = 0.97  # a frame
+
+
+@dataclass
+class Hearing:
+    """The utterance under way."""
+
+    recognition: Utterance
+    guesses_freely: bool
+    frames: list[Audio]
+    began_s: float  # on the microphone's clock
+    began_at: float  # on the monotonic clock
+    caption_due: int  # at this many frames
+    words: str = ""  # the latest caption or transcript
+    heard: Heard | None = None  # the transcript, while the pause that it was made in lasts
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    pause: Cancellation = field(default_factory=Cancellation)  # cancelled when the pause ends
+    has_gap: bool = False
+    closed: bool = False  # ended by a key or by its length, whatever it sounds like
+    is_echo: bool = False
+    silenced: bool = False  # not read: the floor knows whether it stopped a reply
+    loudness: float = 0.0
+    after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
+    request: Request | None = None  # what `words` would ask for
+    _was_called: bool = False  # it was overheard at first, and may start with other talk
+    _called_for: str = ""  # the request, as far as it was heard then
+    _is_named: bool = False
+    _second: Utterance | None = None  # the larger recogniser's
+    _again: Callable[[], None] | None = None  # a second listening, which waits for a real pause
+    _transcribed_s: float = 0.0  # where the last transcript's sound ended
+    _tape: Tape = field(default_factory=Tape)
+
+    @property
+    def is_served(self) -> bool:
+        """Whether these words are answered with no model."""
+        return bool(self.request and (self.request.calls or self.request.reply))
+
+    @property
+    def is_command(self) -> bool:
+        """Whether they are plainly a whole request."""
+        return bool(self.request and self.request.calls and self.request.sureness == 1)
+
+    def has_died_away(self, level: float) -> bool:
+        """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
+        self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
+        return level < DIED_AWAY * self.loudness
+
+    def _sound(self) -> Audio:
+        return self._tape.of(self.frames)

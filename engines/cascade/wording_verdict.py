@@ -1,0 +1,58 @@
+"""How surely a transcript ends the turn: by the recogniser, the text judge and the request."""
+
+import math
+
+from sonia_tui.config.languages import words_in
+from sonia_tui.engines.hearing.phrases import spoken_words
+from sonia_tui.engines.hearing.turn_taking import Verdict, judge_words
+from sonia_tui.engines.speech.contract import Heard
+from sonia_tui.tools.contract import Request
+from sonia_tui.tools.toolbox import Toolbox
+
+# A logistic regression on the ends and inner pauses of recordings; see docs/performance.md.
+_CLOSURE_WEIGHT, _WHOLENESS_WEIGHT, _BIAS = 1.2, 0.2, -4.0
+_CERTAIN, _FINISHED = 0.1, -0.2  # log-odds
+_LIKELY_CLOSURE, _PLAIN_CLOSURE = 0.8, 0.97
+_USUAL_WHOLENESS, _MOST_WHOLENESS = 2.0, 5.0
+
+
+def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn: bool) -> Verdict:
+    """It may embed the words, so keep it off the audio thread."""
+    is_command = bool(request.calls) and request.sureness == 1
+    plain = judge_words(request.words, heard.closure, heard.language)
+    if plain is Verdict.UNFINISHED:
+        return plain
+    if request.missing:  # "Set a timer" may go on, and "Set a timer for" will
+        is_cut = spoken_words(request.words)[-1] in words_in(request.language, "phrase_openers")
+        return Verdict.UNFINISHED if is_cut else Verdict.DOUBTFUL
+    if is_command:  # "three hours" may still go on with "and ten minutes"
+        is_closed = heard.closure is not None and plain is Verdict.FINISHED
+        return Verdict.CERTAIN if is_closed else Verdict.FINISHED
+    if heard.closure is None:
+        return plain
+    odds = _log_odds(heard.closure, _wholeness(request, toolbox))
+    if odds >= _CERTAIN:
+        return Verdict.CERTAIN
+    if odds >= _FINISHED and has_smart_turn:
+        return Verdict.FINISHED
+    return Verdict.LIKELY if heard.closure >= _LIKELY_CLOSURE else Verdict.DOUBTFUL
+
+
+def needs_no_sound(heard: Heard) -> bool:
+    """Of a command, for which Smart Turn would be most of the wait."""
+    return heard.closure is not None and heard.closure >= _PLAIN_CLOSURE
+
+
+def _wholeness(request: Request, toolbox: Toolbox) -> float:
+    """An answer is seldom a sentence, and the examples have few."""
+    sense, is_answer = toolbox._host.sense, len(request.words.split()) < 2
+    if not sense or is_answer or toolbox.awaiting_approval:
+        return _USUAL_WHOLENESS
+    odds = sense.wholeness(request.words)
+    return _USUAL_WHOLENESS if odds is None else min(odds, _MOST_WHOLENESS)
+
+
+def _log_odds(closure: float, wholeness: float) -> float:
+    closure = min(max(closure, 1e-4), 1 - 1e-4)
+    closed = math.log(closure / (1 - closure))
+    return _CLOSURE_WEIGHT * closed + _WHOLENESS_WEIGHT * wholeness + _BIAS

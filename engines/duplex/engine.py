@@ -1,0 +1,48 @@
+"""What the two speech-to-speech engines share. It imports without MLX."""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sonia_tui.config.settings import Settings
+from sonia_tui.engines.contract import Engine
+from sonia_tui.engines.events import Emit
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The large download: a hub id or folder, and names or globs in it."""
+
+    source: str
+    files: Sequence[str]
+
+
+class DuplexEngine(Engine):
+    _has_speed = False
+    _network: Any = None
+
+    @classmethod
+    @abstractmethod
+    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+        """Raises SoniaError without MLX or the memory. Touches no network."""
+
+    @classmethod
+    @abstractmethod
+    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+        """Fetches the small files, so that a refusal of one comes first."""
+
+    def _prepare(self) -> None:
+        """Before the weights are read. The patterns would otherwise compile in some frame."""
+        from sonia_tui.engines.duplex.memory import set_limits
+        from sonia_tui.engines.speech.spoken import prepare_spoken_form
+        from sonia_tui.tools.claims.guard import prepare
+
+        set_limits()
+        prepare()
+        prepare_spoken_form("en")
+
+    def _free(self) -> None:
+        if memory := sys.modules.get("sonia_tui.engines.duplex.memory"):
+            memory.release(self._network)

@@ -1,0 +1,69 @@
+"""Captions speech as it goes on, as often as the machine has time for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.system import log
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.background import Lane, Post
+from sonia_tui.engines.hearing.tape import Tape
+
+_Words = TypeVar("_Words")
+_RAREST_FRAMES = 40
+
+
+class _Speech(Protocol):
+    frames: list[Audio]
+    caption_due: int  # at this many frames
+
+    def _sound(self) -> Audio: ...
+
+
+@dataclass
+class Speech:
+    frames: list[Audio]
+    caption_due: int
+    _tape: Tape = field(default_factory=Tape, init=False)
+
+    def _sound(self) -> Audio:
+        return self._tape.of(self.frames)
+
+
+class Captioner:
+    """A caption that fails is left out: the transcript will meet the same fault, and tell of it."""
+
+    def __init__(self, post: Post, every_frames: int) -> None:
+        self._lane = Lane("caption", post, lambda _: None)
+        self._every_frames = every_frames
+
+    @property
+    def busy(self) -> bool:
+        return self._lane.busy
+
+    def offer(
+        self, speech: _Speech, read: Callable[[Audio], _Words], show: Callable[[_Words], None]
+    ) -> None:
+        """If a caption is due, `read` runs in the background, and `show` on the engine's thread."""
+
+        def work() -> _Words:
+            try:
+                return read(audio)
+            except SoniaError:
+                raise
+            except Exception as error:  # not worth a restart, which loses a duplex model's context
+                raise SoniaError(log.failure("a caption", error)) from error
+
+        def done(words: _Words) -> None:
+            # Half of the time is left for the models that answer.
+            speech.caption_due = max(speech.caption_due, 2 * len(speech.frames) - count)
+            show(words)
+
+        count = len(speech.frames)
+        if self.busy or count < speech.caption_due:
+            return
+        # A longer utterance costs more to caption, so it is captioned less often.
+        speech.caption_due = count + min(max(self._every_frames, count // 10), _RAREST_FRAMES)
+        audio = speech._sound()
+        self._lane.submit(work, done)

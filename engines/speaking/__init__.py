@@ -1,0 +1,1 @@
+"""From text to the speaker: replies and announcements."""

@@ -1,0 +1,128 @@
+"""A streaming RNN-T in NeMo's export format, such as Nemotron, on sherpa-onnx."""
+
+import re
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr
+from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.models.converted import converted
+from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.models.runtime import unusable
+from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
+from sonia_tui.engines.speech.language import language_of
+from sonia_tui.engines.speech.recognisers.expecting import Expected
+
+# Without silence before it Nemotron drops the first word, and it decodes only whole windows.
+_LEAD_IN = np.zeros(HEARING_RATE // 2, np.float32)
+_METADATA_BYTES = 1_000_000  # an ONNX file ends with its metadata
+_NO_SPINNING = "SessionConfig.session.intra_op.allow_spinning=0\n"
+
+
+class TransducerRecogniser:
+    guesses_freely = False  # each transcript puts silence into the stream
+
+    def __init__(self, files: Sequence[Path], name: str, settings: Settings) -> None:
+        """`files` are the encoder, decoder, joiner and tokens."""
+        import sherpa_onnx
+
+        encoder, decoder, joiner, tokens = files
+        window_frames = _checked_window(encoder, tokens)
+        options = converted(settings, encoder, "session.conf", _write_options)
+        try:
+            self._sherpa = sherpa_onnx.OnlineRecognizer.from_transducer(
+                *map(str, (tokens, encoder, decoder, joiner)),
+                num_threads=this_machine().speech_threads,
+                decoding_method="greedy_search",  # any other ends the process
+                provider=f"cpu:{options}",
+            )
+        except RuntimeError as error:
+            raise unusable(encoder.parent, error) from error
+        self._flush = np.zeros((window_frames + 2) * HEARING_RATE // 100, np.float32)
+        self._usual_language = settings.locale
+        self.name = name
+
+    def begin(self, language: Language | None) -> "_Utterance":
+        return _Utterance(self._sherpa, self._flush, language, self._usual_language)
+
+
+class _Utterance:
+    """Captions and transcripts share one stream, so each sample is decoded once."""
+
+    def __init__(
+        self, sherpa: Any, flush: Audio, language: Language | None, usual: Language
+    ) -> None:
+        self._sherpa = sherpa
+        self._flush = flush
+        self._language = language
+        self._usual = usual
+        self._lock = threading.Lock()
+        self._stream: Any = None
+        self._fed = 0
+        self._flushed = 0
+        self._text = ""
+
+    def expect(self, expected: Expected) -> None:
+        self._usual = expected.language
+
+    def make_way(self) -> None:
+        """A caption's work is the transcript's too."""
+
+    def caption(self, audio: Audio) -> str:
+        with self._lock:
+            self._catch_up(audio)
+            return self._text
+
+    def transcribe(self, audio: Audio) -> Heard:
+        with self._lock:
+            self._catch_up(audio)
+            if self._flushed < self._fed:
+                # To the model the pause is just longer, so the stream can go on afterwards.
+                self._decode(self._flush)
+                self._flushed = self._fed
+            return Heard(self._text, self._language or language_of(self._text, self._usual))
+
+    def _catch_up(self, audio: Audio) -> None:
+        if self._stream is None:
+            self._stream = self._sherpa.create_stream()
+            self._stream.set_option("language", self._language or "auto")
+            self._decode(_LEAD_IN)
+        if len(audio) > self._fed:
+            self._decode(audio[self._fed :])
+            self._fed = len(audio)
+
+    def _decode(self, samples: Audio) -> None:
+        try:
+            self._stream.accept_waveform(HEARING_RATE, samples)
+            while self._sherpa.is_ready(self._stream):
+                self._sherpa.decode_stream(self._stream)
+        except RuntimeError as error:
+            raise SoniaError(tr("speech.cannot_recognise", cause=error)) from error
+        self._text = " ".join(self._sherpa.get_result(self._stream).split())
+
+
+def _checked_window(encoder: Path, tokens: Path) -> int:
+    """The encoder's window in 10 ms frames. sherpa-onnx ends the process on what this refuses."""
+    try:
+        with encoder.open("rb") as file:
+            file.seek(max(0, encoder.stat().st_size - _METADATA_BYTES))
+            found = dict(re.findall(rb"(window_size|vocab_size)\x12.(\d+)", file.read(), re.DOTALL))
+        symbols = [line.split() for line in tokens.read_bytes().splitlines() if line.strip()]
+    except OSError as error:
+        raise unusable(encoder.parent, error) from error
+    if len(found) < 2:
+        raise SoniaError(tr("speech.not_streaming", path=encoder))
+    blank = found[b"vocab_size"]
+    if len(symbols) != int(blank) + 1 or symbols[-1] != [b"<blk>", blank]:
+        raise SoniaError(tr("speech.wrong_tokens", path=tokens))
+    return int(found[b"window_size"])
+
+
+def _write_options(path: Path) -> None:
+    path.write_text(_NO_SPINNING)

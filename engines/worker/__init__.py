@@ -1,0 +1,1 @@
+"""The engine's thread, and all that must outlive an engine."""

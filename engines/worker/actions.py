@@ -1,0 +1,83 @@
+"""Follows running calls, so that one whose engine has gone is still recorded and reported."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sonia_tui.config.strings import tr_in
+from sonia_tui.engines.conversation import Conversation
+from sonia_tui.engines.events import Emit
+from sonia_tui.engines.worker.inbox import Job
+from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn, new_call_id
+
+RECORDED_WITHIN_S = 2  # an engine that has not kept a result by then does not mean to
+
+
+@dataclass(eq=False)
+class _Call:
+    call: ToolCall
+    turn: Turn
+    first_id: int  # no entry before this one is its own
+    is_orphan: bool
+    result: ToolResult | None = None
+    ended_at: float = float("inf")
+
+
+class Actions:
+    """`began` is called from any thread, and the rest on the worker's."""
+
+    def __init__(
+        self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
+        announce: Callable[[Announcement], None],
+    ) -> None:  # fmt: skip
+        self._conversation, self._emit, self._post = conversation, emit, post
+        self._announce = announce
+        self._lock = threading.Lock()
+        self._calls: list[_Call] = []
+        self._orphaned_turns: list[Turn] = []  # their next calls are refused, and that is told too
+
+    def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
+        with self._lock:
+            self._prune()
+            is_orphan = turn._is_typed_command or any(turn is t for t in self._orphaned_turns)
+            running = _Call(call, turn, self._conversation.next_id, is_orphan)
+            self._calls.append(running)
+        return lambda result: self._post(partial(self._ended, running, result))
+
+    def engine_left(self) -> None:
+        with self._lock:
+            self._prune()
+            calls = list(self._calls)
+            self._orphaned_turns = [running.turn for running in calls]
+        for running in calls:
+            running.is_orphan = True
+            running.turn.cancellation.cancel()
+            if running.result:
+                self._keep(running, running.result)
+
+    def forget(self) -> None:
+        with self._lock:
+            self._calls, self._orphaned_turns = [], []
+
+    def _prune(self) -> None:
+        stale = time.monotonic() - RECORDED_WITHIN_S
+        self._calls = [running for running in self._calls if running.ended_at > stale]
+
+    def _ended(self, running: _Call, result: ToolResult) -> None:
+        running.result, running.ended_at = result, time.monotonic()
+        if running.is_orphan:
+            self._keep(running, result)
+
+    def _keep(self, running: _Call, result: ToolResult) -> None:
+        with self._lock:
+            if running not in self._calls:
+                return
+            self._calls.remove(running)
+        since = (entry for entry in self._conversation._recent if entry.id >= running.first_id)
+        if all(entry.message.get("tool_call_id") != running.call.id for entry in since):
+            self._emit(self._conversation.add_tool(running.call, result))
+            language = running.turn.language
+            text = result.spoken or tr_in(language, "cascade.action_ended")
+            self._announce(Announcement(new_call_id(), "report", text, language))

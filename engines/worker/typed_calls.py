@@ -1,0 +1,57 @@
+"""`/run` and `/watch`: calls that the user typed, which need no model and work in any engine."""
+
+from collections.abc import Callable
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.limits import TIMER_SECONDS
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.background import in_background
+from sonia_tui.engines.commands import Run, Watch
+from sonia_tui.engines.contract import Engine, EngineContext
+from sonia_tui.engines.hearing.expectations import last_language
+from sonia_tui.engines.worker.inbox import Job
+from sonia_tui.tools.contract import Request, ToolCall, Turn
+from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS
+
+
+class TypedCalls:
+    """Used on the worker's thread. `Actions` records and reports each call."""
+
+    def __init__(self, post: Callable[[Job], None]) -> None:
+        self.running = 0
+        self._post = post
+
+    def start(self, command: Run | Watch, context: EngineContext, engine: Engine | None) -> None:
+        """Raises SoniaError."""
+        call, toolbox = _call_for(command), context.toolbox
+        if not toolbox.tool(call.name):
+            raise SoniaError(tr("run.off"))
+        if isinstance(command, Watch) and not SHORTEST_SECONDS <= command.every <= TIMER_SECONDS:
+            raise SoniaError(tr("watches.bad_interval", least=SHORTEST_SECONDS, most=TIMER_SECONDS))
+        words = f"/{type(command).__name__.lower()} {command.command}"
+        turn = Turn(words, last_language(context), _is_typed_command=True)
+        toolbox.drop_approval()
+        if engine:
+            engine.stop()
+        toolbox.commit(Request("command", turn.language, words, 1.0), turn)
+        context.emit(context.conversation.add_user(words, turn.language))
+
+        def run() -> None:
+            try:
+                toolbox.call(call, turn)
+            finally:
+                self._post(self._ended)
+
+        self.running += 1
+        in_background("typed", self._post, run)
+
+    def _ended(self) -> None:
+        self.running -= 1
+
+
+def _call_for(command: Run | Watch) -> ToolCall:
+    if isinstance(command, Run):
+        return ToolCall("run_command", {"command": command.command}, is_instant=True)
+    match = {"match": command.match} if command.match else {}
+    arguments = {"command": command.command, "every": command.every, **match}
+    return ToolCall("start_watch", arguments, is_instant=True)

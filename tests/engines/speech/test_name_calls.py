@@ -1,0 +1,89 @@
+"""Model-written sentences, as Whisper punctuates them. A new line is a pause."""
+
+import pytest
+
+from sonia_tui.engines.events import Caption, Requested, User
+from sonia_tui.engines.hearing.name.suggestion import StrayTalk
+from sonia_tui.engines.speech.name_calls import find_call
+
+
+@pytest.mark.parametrize(
+    ("text", "request_"),
+    [
+        ("Sonia, set a timer.", "Set a timer."),
+        ("sonya set a timer", "Set a timer"),
+        ("Hey Sonia, the door is stuck.", "The door is stuck."),
+        ("Sonia is it raining?", "Is it raining?"),
+        ("Sonia, is the shop open?", "Is the shop open?"),
+        ("Sonia, who painted this", "Who painted this"),
+        ("Sonia said a timer for two minutes.", "Said a timer for two minutes."),
+        ("Sonia, remind me to ring Sonia.", "Remind me to ring Sonia."),
+        ("What time is it, Sonia?", "What time is it?"),
+        ("What time is it Sonia", "What time is it"),
+        ("How far is the moon?\nSonia.", "How far is the moon?"),
+        ("Set a timer, Sonia, for ten minutes.", "Set a timer, for ten minutes."),
+        ("We can sign on Friday. Sonia, flip a coin.", "Flip a coin."),
+        ("That is what it's about.\nSonia, flip a coin.", "Flip a coin."),
+        ("so we left early, Sonia, what day is it?", "What day is it?"),
+        ("Sonia.", ""),
+        ("Okay, Sonia!", ""),
+        ("The rent is due on Monday.\nSonia?", ""),
+        ("Sonia, che ore sono?", "Che ore sono?"),
+        ("Sonia imposta un timer", "Imposta un timer"),
+        ("Che ore sono Sonia?", "Che ore sono?"),
+        ("Sonia, è tardi per la cena?", "È tardi per la cena?"),
+    ],
+)
+def test_a_call_gives_the_request_alone(text, request_):
+    assert find_call(text, "Sonia", "en").request == request_
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I told Sonia yesterday.", "I told Sonia.", "Sonia told me so.", "Sonia\ntold me so.",
+        "I was talking to.\nSonia.", "Sonia's car is red.", "Sonia is on holiday.",
+        "Sonia and I went out.", "Sonia never wanted that.", "Sonia Rossi signed it.",
+        "Did you invite Sonia?", "Did you ask, Sonia?", "Where is Sonia?", "This is Sonia.",
+        "Have you met my sister, Sonia?", "Sonia, my sister, lives there.", "Give it to Sonia.",
+        "We saw Anna, Sonia, and Tom.", "I think Sonia can do it.", "Sonar, set a timer.",
+        "So near, what a pity.", "Sophia, what time is it?", "Ho visto Sonia ieri.",
+        "Sonia ha detto di no.", "Sonia è in ferie.", "Ne ho parlato con Sonia.",
+    ],
+)  # fmt: skip
+def test_talk_about_her_and_near_misses_are_no_call(text):
+    assert find_call(text, "Sonia", "en") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "other"),
+    [
+        ("computer", "Computer, lights.", "Computer science is hard."),
+        ("COMPUTER", "Stop, computer.", "I bought a computer."),
+        ("Zoë", "Zoe, flip a coin.", "Sonia, flip a coin."),
+        ("Kristyna", "Christina, flip a coin.", "Christine, flip a coin."),
+        ("Sonja", "Sonia, flip a coin.", "Sony, flip a coin."),
+        ("Mr. Robot", "Mr Robot, flip a coin.", "Robot, flip a coin."),
+    ],
+)
+def test_any_name_will_do(name, call, other):
+    assert find_call(call, name, "en").request
+    assert not find_call(other, name, "en")
+
+
+def suggestions(lines, spoken=True, every_s=10):
+    talk = StrayTalk()
+    return [
+        number
+        for number, line in enumerate(lines)
+        for event in (Caption(line * spoken), User(line, "en", number), Requested("chat"))
+        if talk.is_too_much(event, "Sonia", number * every_s)
+    ]
+
+
+def test_only_much_spoken_talk_that_is_not_for_her_brings_the_suggestion():
+    remarks = ["The figures went up in May.", "Yes, but we spent more."] * 6
+    assert suggestions(remarks) == [3]
+    assert not suggestions(remarks, spoken=False)
+    assert not suggestions(remarks, every_s=300)
+    assert not suggestions(["Why is the sky blue?", "Tell me more.", "Sonia, that is odd."] * 4)

@@ -1,0 +1,30 @@
+"""Dictation in front of the duplex engines, with real speech."""
+
+import pytest
+
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.events import Outside
+from sonia_tui.engines.worker.outside.visit import Visit
+from tests.support.spoken import feed
+from tests.support.waiting import wait_until
+
+
+@pytest.mark.parametrize("engine", ["personaplex", "voicechat"])
+def test_a_duplex_engine_takes_dictation_and_refuses_a_typed_turn(
+    start_engine, engine, monkeypatch
+):
+    session, sound, seen = start_engine(engine)
+    session.worker.receive(visit := Visit("ask", "script", "hello"))
+    with pytest.raises(SoniaError, match="takes speech only"):
+        visit.outcome.result(60)
+    session.worker.receive(visit := Visit("listen", "script", seconds=200))
+    wait_until(lambda: seen(Outside), 60)
+    given, hear = [], session.worker.engine.hear
+    monkeypatch.setattr(
+        session.worker.engine,
+        "hear",
+        lambda frame: given.append(frame.samples.any()) or hear(frame),
+    )
+    feed(session, sound, 0.3, "Where is the station?", 1.6)
+    assert "where is the station" in visit.outcome.result(60).lower()
+    assert given and not any(given)

@@ -1,1 +1,0 @@
-"""The everyday abilities. Each module with a provider is listed in pyproject.toml."""

@@ -1,0 +1,79 @@
+"""Whether she listens: sleep, where only her name is answered, and the microphone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sonia_tui.config.languages import language_data
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import acting, done, failed, reading, tool
+from sonia_tui.tools.provider.host import Ability, Microphone
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
+from sonia_tui.tools.words import words_of
+
+_SLEEP, _MICROPHONE = CHANGES = ("change_listening", "change_microphone")
+
+
+class Listening(Ability):
+    name = "listening"
+    _kind = "voice"
+    _rank = 98
+    _awake_mode = "open"
+
+    def tools(self) -> list[Tool]:
+        change = tool(
+            _SLEEP, "Answer only to your name, or to all speech.", acting(self._change), ["asleep"],
+            asleep={"type": "boolean"},
+        )  # fmt: skip
+        switch = tool(
+            _MICROPHONE, "Close or open the microphone.", acting(self._switch), ["muted"],
+            muted={"type": "boolean"},
+        )  # fmt: skip
+        check = reading(tool("check_listening", "Say whether you listen.", acting(self._check)))
+        return [
+            replace(each, offered=False, _is_users_own=True) for each in (change, switch, check)
+        ]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        patterns = language_data(language, "grammar/listening")["searched"]
+        line = " ".join(words_of(words[:LONGEST_CHARACTERS]))
+        if re.search(patterns["own"], line):
+            return ()
+        if re.search(patterns["asleep"], line):
+            return [ToolCall(_SLEEP, {"asleep": True})]
+        if re.search(patterns["muted"], line):
+            return [ToolCall(_MICROPHONE, {"muted": True})]
+        return super().understand(words, language)
+
+    def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        host, mode, asleep = self.house.host, self.context.settings.listen_mode, arguments["asleep"]
+        if mode == "push-to-talk":
+            return failed(tr_in(language, "listening.by_key"))
+        if asleep:
+            host.doze()
+        if asleep != (mode == "name"):
+            host.change_settings({"listen_mode": "name" if asleep else self._awake_mode})
+            self._awake_mode = mode if asleep else "open"
+        return done(tr_in(language, "listening.asleep" if asleep else "listening.awake"))
+
+    def _switch(self, arguments: Arguments, language: Language) -> ToolResult:
+        if self.house.host.microphone() == "absent":
+            return failed(tr_in(language, "listening.no_microphone"))
+        if self.context.settings.listen_mode == "push-to-talk":
+            return failed(tr_in(language, "listening.by_key"))
+        self.house.host.mute(arguments["muted"])
+        return self._told("closed" if arguments["muted"] else "open", language)
+
+    def _check(self, _: Arguments, language: Language) -> ToolResult:
+        return self._told(self.house.host.microphone(), language)
+
+    def _told(self, microphone: Microphone, language: Language) -> ToolResult:
+        mode = self.context.settings.listen_mode
+        if microphone == "absent":
+            return done(tr_in(language, "listening.no_microphone"))
+        if mode == "push-to-talk":
+            return done(tr_in(language, "listening.by_key"))
+        if microphone == "closed":
+            return done(tr_in(language, "listening.closed"))
+        return done(tr_in(language, "listening.for_name" if mode == "name" else "listening.open"))

@@ -1,0 +1,184 @@
+"""Lists and notes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sonia_tui.config.strings import Language
+from sonia_tui.tools.abilities.lists import ability as lists
+from sonia_tui.tools.abilities.lists.items import items_in
+from sonia_tui.tools.abilities.lists.naming import key_of, list_named, title_of
+from sonia_tui.tools.abilities.lists.requests import are_bare_items
+from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.provider.reader import Reader, Reading, reading
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.ellipsis import ellipsis_in
+from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.reading.wording import Wording
+
+_PLAIN_ITEM_WORDS = 2
+
+
+class Lists(Reader):
+    name = "lists"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        where, name = _list_in(words)
+        if intent in ("clear_list", "remove_from_list") and words.has("exception"):
+            return Reading(reading("clear_list").calls, unread="asking.all_but")
+        return self._read(intent, words, where, name).using(_phrase_at(words, where))
+
+    def _read(self, intent: str, words: Wording, where: Sequence[int], name: str | None) -> Reading:
+        if words.has("any_list_at_all") and words.has("question") and not name:
+            return Reading(())
+        if intent == "name_lists":
+            return reading("read_list", all=True)
+        if intent == "read_list" and words.has("lacking") and not words.has("question"):
+            intent = "add_to_list"
+        if intent == "read_list":
+            asked = next(filter(None, (_items(words, p) for p in words.phrases("item"))), [])
+            return reading(intent, list=name, item=asked[0] if len(asked) == 1 else None)
+        if intent == "clear_list":
+            return Reading(
+                reading(intent, list=name).calls, is_doubtful=bool(words.runs(skip=where))
+            )
+        if intent == "create_list":
+            first = next(filter(None, (_items(words, p) for p in words.phrases("first_items"))), [])
+            return reading("add_to_list", "" if name else "list", items=first, list=name)
+        pattern = "added" if intent == "add_to_list" else "removed"
+        phrases = (p for p in words.phrases(pattern) if not set(p.span) & set(where))
+        if items := next(filter(None, (_items(words, each) for each in phrases)), None):
+            is_about_lists = where or name or self._is_the_topic() or len(items) > 1
+            return Reading(
+                reading(intent, items=items, list=name).calls, is_doubtful=not is_about_lists
+            )
+        # With no verb to go by, the item is a guess.
+        if words.has("pointing"):
+            asking = reading(intent, "items" if pattern == "added" else "unwanted", list=name)
+            return asking.using(whole for whole, _ in words.finds("pointing"))
+        cuts = (where[0], where[-1] + 1) if where else (0, 0)
+        sides = (range(cuts[0]), range(cuts[1], len(words.words)))
+        cores = [core for side in sides if (core := words.core(Phrase(words.said, side)))]
+        if cores and (items := _items(words, max(cores, key=lambda core: len(core.span)))):
+            is_doubtful = sum(len(core.span) for core in cores) > _PLAIN_ITEM_WORDS
+            is_doubtful = is_doubtful or not (where or name or self._is_the_topic())
+            return Reading(reading(intent, items=items, list=name).calls, is_doubtful=is_doubtful)
+        return reading(intent, "items" if pattern == "added" else "unwanted", list=name)
+
+    def asked_about(self, intent: str) -> str:
+        return "read_list"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.name not in ("add_to_list", "remove_from_list") or not is_dictation(words):
+            return None
+        where, name = _list_in(words)
+        if call.arguments.get("items") == []:  # a new list, which lacks its name
+            name = name or _name(words.core(words.whole))
+            found = reading(call.name, items=[], list=name).using(_phrase_at(words, where))
+            return found if name else None
+        if where and not words.runs(skip=where):
+            has_items = "items" in call.arguments and name
+            found = reading(call.name, **{**call.arguments, "list": name})
+            return found.using(_phrase_at(words, where)) if has_items else None
+        verb = next((whole for whole, _ in words.finds("answering_verb")), None)
+        rest = Phrase(words.said, range(len(verb.span) if verb else 0, len(words.words)))
+        items = None if where or not rest.span else _items(words, rest)
+        if "items" in call.arguments and not are_bare_items(words, call):  # it would replace them
+            return None
+        found = reading(call.name, **{**call.arguments, "items": items}).using([words.whole])
+        return found if items else None
+
+    def stored_names(self, language: Language) -> Sequence[str]:
+        return [each for items in self._ability.shown(language).values() for each in items]
+
+    def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
+        parts = ellipsis_in(words, ["remove"], [])
+        if not parts or not parts.verb or (words.numbers() and not words.has("pronoun")):
+            return None
+        if parts.name:
+            items = [parts.name.text] if self.is_stored(parts.name.text, words.language) else []
+        elif is_latest and parts.place:
+            items = [parts.place.text]
+        else:
+            is_just_added = is_latest and parts.is_pointing and earlier.name == "add_to_list"
+            items = list(self._ability.just_added) if is_just_added else []
+        return reading("remove_from_list", items=items).using(parts.used) if items else None
+
+    def redo(self, done: ToolCall, amended: ToolCall) -> Sequence[ToolCall]:
+        if done.name != "add_to_list" or not done.arguments["items"]:
+            return ()
+        ability = self._ability
+        wrong = ToolCall("remove_from_list", {**done.arguments, "items": list(ability.just_added)})
+        return [wrong, amended] if ability.just_added else [amended]
+
+    def described(self, call: ToolCall, language: Language) -> str:
+        name = call.arguments.get("list")
+        title = {"list": title_of(key_of(name), language)} if name else {}
+        return super().described(replace(call, arguments={**call.arguments, **title}), language)
+
+    @property
+    def _ability(self) -> lists.Lists:
+        return next(each for each in self.house.providers if isinstance(each, lists.Lists))
+
+    def _is_the_topic(self) -> bool:
+        return self.house.topic.is_about(self._ability)
+
+
+class Notes(Reader):
+    name = "notes"
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        if intent == "list_notes":
+            return reading(intent)
+        if intent == "add_note":
+            found = (p for p in words.phrases("text") if words.runs(p))
+            text = next((slots.trimmed(p.with_marks) for p in found), None)
+            return reading(intent, "" if text else "text", text=text)
+        if words.has("exception"):
+            return Reading(reading("clear_notes").calls, unread="asking.all_but")
+        if words.has("all") and not words.runs():
+            return reading("clear_notes")
+        return self._which(words) or reading(intent, "note")
+
+    def asked_about(self, intent: str) -> str:
+        return "list_notes"
+
+    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
+        if call.arguments or not is_dictation(words):
+            return None
+        return self._which(words) if call.name == "remove_note" else None
+
+    def _which(self, words: Wording) -> Reading | None:
+        for run in words.runs():
+            named = slots.READERS["index"](run) or {"text": run.text}
+            return Reading([ToolCall("remove_note", named)]).using([run])
+        return None
+
+
+def is_dictation(words: Wording) -> bool:
+    """Any words may be an item or a note, but not those that ask Sonia something."""
+    return bool(words.words) and not words.has("question") and not words.has("addressing")
+
+
+def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
+    """The places of the words that name a list, and its name."""
+    for usual in ("shopping", "todo"):
+        for whole, _ in words.finds(usual):
+            return whole.span, usual
+    for whole, value in words.finds("list"):
+        if name := _name(value if value.span and words.runs(value) else None):
+            return whole.span, name
+    where = next((whole.span for whole, _ in words.finds("any_list")), ())
+    return where, next((name for name in ("shopping", "todo") if words.has(f"{name}_hint")), None)
+
+
+def _phrase_at(words: Wording, places: Sequence[int]) -> list[Phrase]:
+    return [Phrase(words.said, range(places[0], places[-1] + 1))] if places else []
+
+
+def _name(phrase: Phrase | None) -> str | None:
+    return ((phrase and list_named(phrase)) or {}).get("list")
+
+
+def _items(words: Wording, phrase: Phrase) -> list[str]:
+    found = items_in(phrase) if words.runs(phrase) else None
+    return found["items"] if found else []

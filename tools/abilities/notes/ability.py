@@ -1,0 +1,298 @@
+"""The user's notes. A mishearing loses none: a removal can be undone, and clearing asks first."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+from typing import Any, Self
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.system.sieve import texts_under
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.defining import (
+    NAMES,
+    acting,
+    both_ends,
+    brief,
+    done,
+    failed,
+    named,
+    reading,
+    tool,
+)
+from sonia_tui.tools.events import Emit
+from sonia_tui.tools.provider import ProviderContext, Store, ToolProvider
+from sonia_tui.tools.provider.host import first_call, follow_up_in, house_of, kept
+from sonia_tui.tools.provider.topic import Topic
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
+from sonia_tui.tools.reading.said import Phrase, read
+from sonia_tui.tools.reading.sentences import dictation_in
+
+SPOKEN_NOTES = 10
+_TOUCHED = 0  # the index of the note that was last added or changed
+
+
+class Notes(ToolProvider):
+    _rank = 2
+    _ability, _kind = "notes", "note"
+
+    def __init__(self, settings: Settings, emit: Emit) -> None:
+        self._persist = settings.chat_persist
+        self._store: Store[list[str]] = Store(
+            settings, emit, "notes", itemgetter("notes"), sift=partial(texts_under, "notes")
+        )
+        self._lock = threading.Lock()
+        self._topic = Topic()
+        self._removed: list[tuple[int, str]] = []  # each with the place it had
+        self._touched = ""  # the note that "that note" means
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        notes = cls(context.settings, context.emit)
+        notes._topic = house_of(context).topic
+        return notes
+
+    def start(self) -> None:
+        self.load()
+
+    def load(self) -> None:
+        self._store.read()
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        if found := dictation_in("notes", words, language, **self._wildcards()):
+            call, argument, text = found
+            if argument in ("text", "new_text", "more") and (text := slots.trimmed(text)):
+                return [ToolCall(call.name, {**call.arguments, argument: text})]
+        return first_call("notes", words, language, **self._wildcards())
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        return follow_up_in("notes", words, language, **self._wildcards())
+
+    def forget(self) -> None:
+        self._touched = ""
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "notes.summary")
+
+    def tools(self) -> list[Tool]:
+        text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
+        which: dict[str, Any] = {"index": {"type": "integer"}, "text": {"type": "string"}}
+        change = tool(
+            "change_note", "Give a note new words, in all or in part, or add more.",
+            acting(self._change, writes=True), new_text=text, old_text=text, more=text, **which,
+        )  # fmt: skip
+        return [
+            replace(change, offered=False),
+            tool(
+                "add_note",
+                "Save a note, in the user's own words.",
+                acting(self._add, writes=True),
+                ["text"],
+                text=text,
+            ),
+            reading(tool("list_notes", "The saved notes, numbered.", acting(self._list), **which)),
+            tool(
+                "remove_note",
+                "Remove one note, by its number (-1 is the last) or by words in it.",
+                acting(self._remove, writes=True),
+                **which,
+            ),
+            tool("restore_note", "Bring back the last removed note.", acting(self._restore, True)),
+            tool(
+                "clear_notes",
+                "Erase every note, but for any to keep. The user is asked first.",
+                self._prepare_clear,
+                keep=NAMES,
+            ),
+        ]
+
+    def _wildcards(self) -> dict[str, slots.Reader]:
+        def own_text(argument: str) -> slots.Reader:
+            return lambda phrase: (
+                (found := slots.READERS["text"](phrase)) and {argument: found["text"]}
+            )
+
+        def old_text(phrase: Phrase) -> slots.Filled:
+            is_there = _occurrence(phrase.text).search(self._touched)
+            return {"old_text": phrase.text} if is_there else None
+
+        texts = {argument: own_text(argument) for argument in ("new_text", "more")}
+        return {**texts, "old_text": old_text, "kept": kept}
+
+    def _add(self, arguments: Arguments, language: Language) -> ToolResult:
+        text = arguments["text"].strip()
+        with self._lock:
+            if len(self.saved) >= limits.NOTES:
+                return failed(tr_in(language, "notes.too_many", count=limits.NOTES), final=True)
+            self._keep([*self.saved, text])
+            self._touched = text
+        key = "notes.added" if self._persist else "notes.added_unsaved"
+        words = tr_in(language, key, note=_sentence(brief(text)))
+        return done(words, partial(self._undo_writing, text, None))
+
+    def _list(self, arguments: Arguments, language: Language) -> ToolResult:
+        numbered = list(enumerate(self.saved, 1))
+        if not numbered:
+            return done(tr_in(language, "notes.none"))
+        if arguments:
+            found = self._fitting(arguments, language)[-SPOKEN_NOTES:]
+            self._touched = found[0][1] if len(found) == 1 else self._touched
+            return done(_read_out(found, language) or tr_in(language, "notes.none_such"))
+        if len(numbered) == 1:
+            heading = tr_in(language, "notes.one")
+        elif len(numbered) <= SPOKEN_NOTES:
+            heading = tr_in(language, "notes.count", count=len(numbered))
+        else:
+            heading = tr_in(language, "notes.latest", count=len(numbered), said=SPOKEN_NOTES)
+        text = "\n".join(f"{number}. {note}" for number, note in numbered)
+        spoken = f"{heading} {_read_out(numbered[-SPOKEN_NOTES:], language)}"
+        return ToolResult(True, both_ends(text, language), spoken)
+
+    def _remove(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            if isinstance(found := self._one(arguments, language), ToolResult):
+                return found
+            number, note = found
+            self._keep(self.saved[: number - 1] + self.saved[number:])
+            self._removed.append(removed := (number - 1, note))
+        words = tr_in(language, "notes.removed", note=_sentence(brief(note)))
+        return done(words, partial(self._bring_back, removed))
+
+    def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            if isinstance(found := self._one(arguments, language), ToolResult):
+                return found
+            number, was = found
+            if not (text := arguments.get("new_text") or arguments.get("more")):
+                self._topic.turn_to(self, ToolCall("change_note", {"index": number}))
+                return failed(tr_in(language, "asking.new_text"))
+            if "more" in arguments:
+                text = f"{_sentence(was)} {text}"
+            elif old := arguments.get("old_text"):
+                text = _occurrence(old).sub(lambda _: arguments["new_text"], was)
+            self._keep([*self.saved[: number - 1], text, *self.saved[number:]])
+            self._touched = text
+        words = tr_in(language, "notes.changed", note=_sentence(brief(text)))
+        return done(words, partial(self._undo_writing, text, was))
+
+    def _one(self, arguments: Arguments, language: Language) -> tuple[int, str] | ToolResult:
+        if not self.saved:
+            return failed(tr_in(language, "notes.none"))
+        found = self._fitting(arguments, language)
+        if len(found) > 1:
+            choices = _read_out(found[:SPOKEN_NOTES], language)
+            return failed(tr_in(language, "notes.which", notes=choices))
+        return found[0] if found else failed(tr_in(language, "notes.unknown"))
+
+    def _fitting(self, arguments: Arguments, language: Language) -> list[tuple[int, str]]:
+        found, index = list(enumerate(self.saved, 1)), arguments.get("index")
+        if index == _TOUCHED:
+            found = [each for each in found if each[1] == self._touched][-1:] or (
+                [] if self._touched else found
+            )
+        elif index is not None:
+            found = [each for each in found if each[0] == (len(found) if index == -1 else index)]
+        if words := arguments.get("text"):
+            partly = [each for each in found if is_part_of(words, each[1], language)]
+            found = named(words, found, itemgetter(1)) or partly
+        return found
+
+    def _restore(self, arguments: Arguments, language: Language) -> ToolResult:
+        if not self._removed:
+            return failed(tr_in(language, "notes.nothing_to_restore"))
+        removed = self._removed[-1]
+        words = self._bring_back(removed, language)
+        return done(words, partial(self._undo_writing, removed[1], None))
+
+    def _bring_back(self, removed: tuple[int, str], language: Language) -> str:
+        with self._lock:
+            if removed not in self._removed:
+                return ""
+            place, self._touched = removed
+            self._keep([*self.saved[:place], self._touched, *self.saved[place:]])
+            self._removed.remove(removed)
+        return tr_in(language, "notes.restored", note=_sentence(brief(removed[1])))
+
+    def _undo_writing(self, text: str, was: str | None, language: Language) -> str:
+        with self._lock:
+            notes = list(self.saved)
+            if text not in notes:
+                return tr_in(language, "notes.unknown")
+            place = max(at for at, note in enumerate(notes) if note == text)
+            notes[place : place + 1] = [was] if was else []
+            self._keep(notes)
+            self._touched = was or text
+            self._removed += [] if was else [(place, text)]
+        key = "notes.restored" if was else "notes.removed"
+        return tr_in(language, key, note=_sentence(brief(was or text)))
+
+    def _prepare_clear(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
+        count, language = len(self.saved), turn.language
+        if not count:
+            return done(tr_in(language, "notes.none"))
+        if keep := arguments.get("keep"):
+            return self._prepare_to_keep(keep, language)
+        if count == 1:
+            action = tr_in(language, "notes.confirm_clear_one")
+        else:
+            action = tr_in(language, "notes.confirm_clear", count=count)
+        return Action(lambda: self._clear(language), writes=True, confirm=action)
+
+    def _prepare_to_keep(self, keep: Sequence[str], language: Language) -> Action | ToolResult:
+        """Unlike clearing, it can be undone and restored, so it does not ask."""
+        kept_notes = set[int]()
+        for name in keep:
+            said = read(name, language)
+            index = said and slots.READERS["index"](Phrase(said, range(len(said.tokens))))
+            if not (found := self._fitting(index or {"text": name}, language)):
+                return failed(tr_in(language, "asking.none_to_keep", name=name))
+            kept_notes.update(number - 1 for number, _ in found)
+        if len(kept_notes) == len(self.saved):
+            return failed(tr_in(language, "asking.no_other"))
+        return Action(partial(self._remove_all_but, kept_notes, language), writes=True)
+
+    def _remove_all_but(self, places: set[int], language: Language) -> ToolResult:
+        with self._lock:
+            removed = [each for each in enumerate(self.saved) if each[0] not in places]
+            self._keep([note for at, note in enumerate(self.saved) if at in places])
+            self._removed += reversed(removed)
+
+        def undo(language: Language) -> str:
+            count = sum(bool(self._bring_back(each, language)) for each in removed)
+            return tr_in(language, "notes.restored_many", count=count) if count else ""
+
+        left = _read_out(list(enumerate(self.saved, 1))[:SPOKEN_NOTES], language)
+        return done(tr_in(language, "notes.kept", count=len(removed), notes=left), undo)
+
+    def _clear(self, language: Language) -> ToolResult:
+        with self._lock:
+            self._keep([])
+            self._removed.clear()
+        return done(tr_in(language, "notes.cleared"))
+
+    @property
+    def saved(self) -> list[str]:
+        return self._store.read() or []
+
+    def _keep(self, notes: list[str]) -> None:
+        self._store.write({"notes": notes})
+
+
+def _read_out(numbered: list[tuple[int, str]], language: Language) -> str:
+    return " ".join(
+        tr_in(language, "notes.item", number=number, note=_sentence(brief(note)))
+        for number, note in numbered
+    )
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", "…")) else f"{text}."
+
+
+def _occurrence(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(words)}(?!\w)", re.IGNORECASE)

@@ -1,0 +1,299 @@
+"""The timer tools: what is asked of a timer, and what is said back."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from sonia_tui.config import limits
+from sonia_tui.config.strings import LANGUAGES, Language, tr_in
+from sonia_tui.tools.abilities.rings.ability import cancel_or_silence, ringing_first
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.abilities.timers import lengths
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import LABEL, NAMES, acting, done, failed, listed, reading, tool
+from sonia_tui.tools.provider import ProviderContext, ToolProvider, topic
+from sonia_tui.tools.provider.host import first_call, follow_up_in, house_of, kept, names_in
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.names import is_part_of
+from sonia_tui.tools.reading.said import Phrase, after_opening
+from sonia_tui.tools.reading.sentences import calls_in
+from sonia_tui.tools.schedule.changing import changing
+from sonia_tui.tools.schedule.entries import Timer
+from sonia_tui.tools.schedule.picking import Picker, places
+from sonia_tui.tools.schedule.scheduler import Scheduler
+from sonia_tui.tools.schedule.wording import step_words
+
+PLACES = places()
+SPOKEN_TIMERS = 5
+WHICH_ONE_SECONDS = topic.SECONDS  # how long "Which one?" can be answered with just a name
+
+
+class Timers(ToolProvider):
+    """Its tools also reach an alarm or reminder that was set for after a while."""
+
+    _rank = 1
+    _ability, _kind = "timers", "timer"
+
+    def __init__(self, countdowns: Scheduler) -> None:
+        self._countdowns = countdowns
+        self._topic = topic.Topic()
+        self._picker = Picker(lambda label, timers: [t for t in timers if label in _lengths(t)])
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        timers = cls(house_of(context).scheduler)
+        timers._topic = house_of(context).topic
+        return timers
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        follows = self._topic.is_about(self)
+        calls = first_call("timers", words, language, follows, **self._wildcards())
+        if calls and calls[0].name == "set_timer" and self._countdowns.timers:
+            # "Make the timer 7 minutes" is about the one that runs.
+            others = calls_in("timers", words, language, **self._wildcards())
+            calls = [call for call in others if call.name == "change_timer"][:1] or calls
+        if calls and calls[0].name == "pomodoro":
+            return [lengths.pomodoro(calls[0].arguments.get("rounds", 1), language)]
+        if calls and calls[0].name != "which_timer":
+            return calls
+        if calls:
+            return list(filter(None, [self.resolved(calls[0].arguments["label"])]))
+        if not self._topic.question_of(self):
+            return lengths.several_in(words, language)
+        known = [name for name in names_in(words, language) if self._fits_one(name)]
+        return list(filter(None, map(self.resolved, known[:1])))
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        for call in follow_up_in("timers", words, language, **self._wildcards()):
+            given = dict(call.arguments)
+            is_more = earlier.arguments and after_opening(words, language, "more") is not None
+            if given.pop("needs_and", False) and not is_more:
+                return []
+            if given.pop("needs_latest", False) and not earlier.arguments:
+                return []
+            if call.name == "set_timer" and "seconds" not in given:  # "the same again"
+                if earlier.name != "set_timer" or not earlier.arguments:
+                    return []
+                given["seconds"] = earlier.arguments["seconds"]
+            return [ToolCall(call.name, given)]
+        return []
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "timers.summary")
+
+    def forget(self) -> None:
+        self._picker.forget()
+
+    def tools(self) -> list[Tool]:
+        seconds, scheduler = {"type": "integer"}, self._countdowns
+        which = {**LABEL, "description": "label, length ('5 minutes'), 'first', 'last' or 'both'"}
+        likely = {"set_timer": _words_for_set, "cancel_timer": self._words_for_cancel}
+        start = tool(
+            "set_timer", "Start a timer that rings after this many seconds.",
+            changing(scheduler, lambda step, language: self._set([step], language)), ["seconds"],
+            seconds=seconds, label=LABEL,
+        )  # fmt: skip
+        sequence = tool(
+            lengths.SEQUENCE, "Start timers that run one after another.",
+            changing(scheduler, lambda given, language: self._set(given["steps"], language)),
+            ["steps"], steps={"type": "array", "items": start.spec.parameters, "minItems": 1},
+        )  # fmt: skip
+        show = tool("list_timers", "The time left on timers.", acting(self._list), label=which)
+        cancel = tool(
+            "cancel_timer", "Cancel one timer, or all but those to keep.",
+            changing(scheduler, self._cancel), label=which, all={"type": "boolean"}, keep=NAMES,
+        )  # fmt: skip
+        change = tool(
+            "change_timer", "Pause, resume or restart a timer, or add or subtract seconds.",
+            changing(scheduler, self._change), ["change"],
+            change={"enum": ["pause", "resume", "add", "subtract", "restart"]},
+            seconds={**seconds, "minimum": 1}, label=which,
+        )  # fmt: skip
+        rename = tool(
+            "change_timer_label", "Rename a timer.", changing(scheduler, self._rename),
+            ["new_label"], label=which, new_label=LABEL,
+        )  # fmt: skip
+        tools = [start, reading(show), cancel, change]
+        tools += [replace(each, offered=False) for each in (sequence, rename)]
+        return [replace(each, foretell=likely.get(each.spec.name)) for each in tools]
+
+    def cancel(self, id: str) -> str | None:
+        """What to tell the user, in the language that set the timer. None if there is none."""
+        with self._countdowns.lock:
+            if not (timer := self._countdowns.timers.get(id)):
+                return None
+            return cancel_or_silence(self._countdowns, timer, timer.language)
+
+    def resolved(self, label: str) -> ToolCall | None:
+        """The call that "Which one?" was just asked about, now with its timer's name."""
+        call = self._topic.question_of(self)
+        return ToolCall(call.name, {**call.arguments, "label": label}) if call else None
+
+    def _wildcards(self) -> dict[str, slots.Reader]:
+        def running(phrase: Phrase) -> slots.Filled:
+            named = slots.label(phrase) or {}
+            with self._countdowns.lock:
+                labels = [timer.label for timer in self._timers() if timer.kind == "timer"]
+            fits = named and any(is_part_of(named["label"], x, phrase.language) for x in labels)
+            return named if fits else None
+
+        def new_label(phrase: Phrase) -> slots.Filled:
+            return {"new_label": named["label"]} if (named := slots.label(phrase)) else None
+
+        own = (lengths.minutes, lengths.named_length, lengths.rounds, kept, running, new_label)
+        return {reader.__name__: reader for reader in own}
+
+    def _fits_one(self, name: str) -> bool:
+        with self._countdowns.lock:
+            return bool(self._picker.pick(name, self._timers())[0])
+
+    def _set(self, steps: Sequence[Arguments], language: Language) -> ToolResult:
+        (seconds, label), *later = chain = [
+            (int(step["seconds"]), " ".join(step.get("label", "").split())) for step in steps
+        ]
+        if not all(1 <= length <= limits.TIMER_SECONDS for length, _ in chain):
+            return _out_of_range(language)
+        if sum(timer.kind == "timer" for timer in self._timers()) >= limits.TIMERS:
+            return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
+        timer = self._countdowns.add(seconds, label, language)
+        timer.then = tuple(later)
+        self._picker.touched([timer])
+        words = _words_for_set({"seconds": seconds, "label": label}, language)
+        if later:
+            following = listed([step_words(*step, language) for step in later], language)
+            words += f" {tr_in(language, 'timers.then', steps=following)}"
+        return done(words)
+
+    def _list(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._countdowns.lock:
+            timers, _ = self._picker.pick(arguments.get("label", ""), self._timers())
+            if not self._timers():
+                return done(tr_in(language, "timers.none"))
+            if not timers:
+                return self._not_one(timers, ToolCall("list_timers", arguments), language)
+            timers.sort(key=self._countdowns.left)
+            lines = [self._status(timer, language) for timer in timers]
+            if len(lines) == 1:
+                self._picker.touched(timers)
+                return done(lines[0])
+            self._picker.read_out(timers[:SPOKEN_TIMERS])
+        count = tr_in(language, "timers.count", count=len(lines))
+        return ToolResult(
+            True, " ".join([count, *lines]), " ".join([count, *lines[:SPOKEN_TIMERS]])
+        )
+
+    def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
+        label, scheduler = arguments.get("label", ""), self._countdowns
+        timers, is_group = self._meant(label)
+        if keep := arguments.get("keep"):
+            timers, unknown = self._picker.all_but(keep, timers)
+            if unknown or not timers:
+                key = "asking.none_to_keep" if unknown else "asking.no_other"
+                return failed(tr_in(language, key, name=unknown))
+        if not (is_group := is_group or bool(arguments.get("all") or keep)):
+            if isinstance(meant := ringing_first(scheduler, timers, label, language), ToolResult):
+                return meant
+            timers = meant
+        if not timers or (len(timers) > 1 and not is_group):
+            return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
+        self._picker.touched(timers)
+        if any(self._picker.only_resembles(label, timer) for timer in timers):
+            self._topic.propose(self, ToolCall("cancel_timer", {"label": "it", "all": True}))
+            names = listed([timer.name(language) for timer in timers], language)
+            return failed(tr_in(language, "asking.resembles", said=label, name=names))
+        words = [cancel_or_silence(scheduler, timer, language) for timer in timers]
+        many = tr_in(language, "timers.cancelled_many", count=len(timers))
+        return done(many if len(timers) > 1 else words[0])
+
+    def _words_for_cancel(self, _: Arguments, language: Language) -> str:
+        with self._countdowns.lock:
+            names = [timer.name(language) for timer in self._timers()]
+        return tr_in(language, "timers.cancelled", timer=names[0]) if len(names) == 1 else ""
+
+    def _change(self, arguments: Arguments, language: Language) -> ToolResult:
+        change, label, scheduler = arguments["change"], arguments.get("label", ""), self._countdowns
+        sign = {"add": 1, "subtract": -1}.get(change, 0)
+        if sign and "seconds" not in arguments:
+            return failed(tr_in(language, "timers.by_how_much"))
+        timers, is_group = self._meant(label)
+        if sign > 0 and not is_group:
+            timers = [each for each in scheduler.ringing() if each in timers][:1] or timers
+        elif change in ("pause", "resume"):
+            fitting = [t for t in timers if (t.paused_with is None) == (change == "pause")]
+            timers = fitting or timers
+        if not timers or (len(timers) > 1 and not is_group):
+            return self._not_one(timers, ToolCall("change_timer", arguments), language)
+        added = sign * int(arguments.get("seconds", 0))
+        lefts = [math.ceil(max(scheduler.left(timer), 0)) + added for timer in timers]
+        if change == "restart":
+            lefts = [int(arguments.get("seconds", timer.seconds)) for timer in timers]
+        if not all(1 <= left <= limits.TIMER_SECONDS for left in lefts):
+            return _out_of_range(language)
+        for timer, left in zip(timers, lefts, strict=True):
+            paused = timer.paused_with is not None if sign else change == "pause"
+            if change == "restart":
+                timer.seconds = left
+            scheduler.wind(timer, left, paused)
+        return self._changed(timers, language)
+
+    def _rename(self, arguments: Arguments, language: Language) -> ToolResult:
+        timers, _ = self._meant(arguments.get("label", ""))
+        if len(timers) != 1:
+            return self._not_one(timers, ToolCall("change_timer_label", arguments), language)
+        self._countdowns.rename(timers[0], " ".join(arguments["new_label"].split()))
+        return self._changed(timers, language)
+
+    def _changed(self, timers: Sequence[Timer], language: Language) -> ToolResult:
+        self._picker.touched(timers)
+        status = " ".join(self._status(timer, language) for timer in timers[:SPOKEN_TIMERS])
+        return done(tr_in(language, "timers.changed", status=status))
+
+    def _timers(self) -> list[Timer]:
+        return [timer for timer in self._countdowns.timers.values() if timer.rule is None]
+
+    def _meant(self, label: str) -> tuple[list[Timer], bool]:
+        """With no name, a reminder is meant only if there is no timer."""
+        timers = self._timers()
+        true_timers = [timer for timer in timers if timer.kind == "timer"]
+        return self._picker.pick(label, timers if label else true_timers or timers)
+
+    def _not_one(self, candidates: list[Timer], call: ToolCall, language: Language) -> ToolResult:
+        timers = (candidates or self._timers())[:SPOKEN_TIMERS]
+        if not timers:
+            return failed(tr_in(language, "timers.none"))
+        self._topic.turn_to(self, call)
+        self._picker.read_out(timers)
+        names = [timer.name(language) for timer in timers]
+        for at, timer in enumerate(timers):  # two tea timers differ only in their time
+            if sum(each.name(language) == timer.name(language) for each in timers) > 1:
+                left = spoken_duration(max(math.ceil(self._countdowns.left(timer)), 0), language)
+                names[at] = tr_in(language, "timers.with_left", timer=names[at], left=left)
+        if candidates:
+            return failed(tr_in(language, "timers.which", timers=listed(names, language)))
+        return failed(tr_in(language, "timers.unknown", timers=listed(names, language)))
+
+    def _status(self, timer: Timer, language: Language) -> str:
+        seconds, name = math.ceil(self._countdowns.left(timer)), timer.name(language)
+        if seconds <= 0:
+            return tr_in(language, "timers.ring", timer=name)
+        left = spoken_duration(seconds if seconds < 3600 else round(seconds / 60) * 60, language)
+        if timer.paused_with is None:
+            return tr_in(language, "timers.left", left=left, timer=name)
+        return tr_in(language, "timers.left_paused", left=left, timer=name)
+
+
+def _words_for_set(arguments: Arguments, language: Language) -> str:
+    length = spoken_duration(arguments["seconds"], language)
+    if label := arguments.get("label"):
+        return tr_in(language, "timers.set_label", length=length, label=label)
+    return tr_in(language, "timers.set", length=length)
+
+
+def _lengths(timer: Timer) -> list[str]:
+    return [spoken_duration(timer.seconds, language) for language in LANGUAGES]
+
+
+def _out_of_range(language: Language) -> ToolResult:
+    longest = spoken_duration(limits.TIMER_SECONDS, language)
+    return failed(tr_in(language, "timers.out_of_range", longest=longest))

@@ -1,1 +1,0 @@
-"""Taking back the last change, whichever ability made it."""

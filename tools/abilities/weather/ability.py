@@ -1,0 +1,148 @@
+"""The weather, from Open-Meteo. Only numbers are taken from it: the words are ours."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any
+
+from sonia_tui.config.languages import words_in_any
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.abilities.dates.ability import place
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, reading, tool
+from sonia_tui.tools.provider.host import first_call, names_in
+from sonia_tui.tools.provider.online import Online, fetch_json
+from sonia_tui.tools.reading import slots
+from sonia_tui.tools.reading.moments import days_of, period_of
+from sonia_tui.tools.reading.pieces import whens_of
+from sonia_tui.tools.reading.said import Phrase, grammar_words
+from sonia_tui.tools.reading.saying import date_fields
+from sonia_tui.tools.reading.when import BOUNDS, ONE_DAY_FIELDS
+from sonia_tui.tools.schedule.entries import local_time
+from sonia_tui.tools.words import words_of
+
+FORECAST_DAYS = 16
+_DAILY = "weather_code,temperature_2m_max,temperature_2m_min,precipitation_probability_max"
+# The lowest WMO code of each kind.
+_SKIES = {
+    0: "clear", 2: "partly_cloudy", 3: "overcast", 45: "fog", 51: "drizzle", 56: "freezing_rain",
+    61: "rain", 66: "freezing_rain", 71: "snow", 80: "showers", 85: "snow", 95: "storm",
+}  # fmt: skip
+
+
+class Weather(Online):
+    name = "weather"
+    _kind = "weather"
+
+    @property
+    def is_on(self) -> bool:
+        return self.context.settings.weather
+
+    def tools(self) -> list[Tool]:
+        weather = tool("get_weather", "The weather.", acting(self._tell), place=LABEL, day=LABEL)
+        return [self.guarded(reading(weather))]
+
+    def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
+        def where_and_when(phrase: Phrase) -> slots.Filled:
+            """Either may come first, or be missing: "in Rome tomorrow", "tomorrow in Rome"."""
+            start, stop = phrase.span.start, phrase.span.stop
+            ends = [(range(at, stop), range(start, at)) for at in range(start, stop)]
+            starts = [(range(start, at), range(at, stop)) for at in range(stop, start, -1)]
+            for when, where in [*ends[:12], *starts[-12:], (range(0), phrase.span)]:
+                day = Phrase(phrase.said, when).text if when else ""
+                if day and (len(day) > 100 or not whens_of(day, language, today)):
+                    continue
+                rest = Phrase(phrase.said, where)
+                named = place(rest) if where and rest.without("before_places") != rest else None
+                if named or not where:
+                    return (named or {}) | ({"day": day} if day else {})
+            return None
+
+        today = local_time(self.context.clock).date()
+        follows = self.house.topic.is_about(self)
+        calls = first_call(self.name, words, language, follows, where=where_and_when)
+        if not calls and (question := self.house.topic.question_of(self)):
+            # Only a few plain words are sent off as a place's name.
+            never = {*grammar_words(language, "never_in_labels"), *words_in_any("no")}
+            names = [n for n in names_in(words, language)[:1] if never.isdisjoint(words_of(n))]
+            return [
+                ToolCall(question.name, {**question.arguments, "place": name}) for name in names
+            ]
+        return calls
+
+    def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
+        settings = self.context.settings
+        if not (name := arguments.get("place") or settings.weather_place):
+            self.house.topic.turn_to(self, ToolCall("get_weather", arguments))
+            return failed(tr_in(language, "weather.where"))
+        if not (spot := self._located(name, language)):
+            return failed(tr_in(language, "dates.no_place", place=brief(name, 60)))
+        query = {
+            "latitude": float(spot["latitude"]), "longitude": float(spot["longitude"]),
+            "current": "temperature_2m,weather_code", "daily": _DAILY, "timezone": "auto",
+            "forecast_days": FORECAST_DAYS, "temperature_unit": settings.weather_units,
+        }  # fmt: skip
+        forecast = fetch_json(settings.weather_url, "/v1/forecast", query)
+        known = list(map(date.fromisoformat, forecast["daily"]["time"]))
+        days = _days(arguments.get("day", ""), language, known[0])
+        if not (days := [day for day in days if day in known]):
+            return failed(tr_in(language, "weather.too_far", count=len(known)))
+        name = brief(name, 60)
+        words = [tr_in(language, "weather.place", place=name.title() if name.islower() else name)]
+        if days == known[:1]:
+            now = forecast["current"]
+            sky, degrees = _sky(now["weather_code"], language), round(now["temperature_2m"])
+            words.append(tr_in(language, "weather.now", degrees=degrees, sky=sky))
+        words += [_outlook(forecast["daily"], known.index(day), day, language) for day in days]
+        return done(" ".join(words))
+
+    def _located(self, name: str, language: Language) -> Any:
+        """Its search takes a town alone, so in "Paris, Texas" the rest picks among the results."""
+        words = name.replace(",", " ").split()
+        for size in range(len(words), max(len(words) - 3, 0), -1):
+            query = {"name": " ".join(words[:size]), "count": 20, "language": language}
+            found = fetch_json(self.context.settings.geocoding_url, "/v1/search", query)
+            area = set(words_of(" ".join(words[size:])))
+            for spot in found.get("results", ()):
+                around = (str(spot.get(key, "")) for key in ("country", "country_code", "admin1"))
+                if area <= set(words_of(" ".join(around))):
+                    return spot
+        return None
+
+
+def _days(text: str, language: Language, today: date) -> list[date]:
+    """`today` is the place's own."""
+    if not text:
+        return [today]
+    days = []
+    for when in whens_of(text, language, today):
+        period = period_of(when, today)
+        first = max(period[0], today) if period else next(iter(days_of(when, today)), today)
+        week = [first + timedelta(days=ahead) for ahead in range(7)]
+        if when.repeat:  # "at the weekend"
+            days += [day for day in week if day.weekday() in when.repeat.weekdays]
+        elif when.lasts:
+            days += [day for day in week if day < first + when.lasts]
+        elif period:
+            days += [day for day in week if day <= period[1]]
+        elif when.given & BOUNDS or (when.given & ONE_DAY_FIELDS and not days_of(when, today)):
+            return []
+        else:
+            days.append(first)
+    return days[:7]
+
+
+def _outlook(daily: Any, at: int, day: date, language: Language) -> str:
+    near = {0: "weather.today", 1: "weather.tomorrow"}
+    title = tr_in(language, near.get(at, "clock.near_date"), **date_fields(day, language))
+    low, high = round(daily["temperature_2m_min"][at]), round(daily["temperature_2m_max"][at])
+    sky = _sky(daily["weather_code"][at], language)
+    words = tr_in(
+        language, "weather.day", day=title[0].upper() + title[1:], sky=sky, low=low, high=high
+    )
+    if (chance := daily["precipitation_probability_max"][at]) is None:
+        return words
+    return f"{words} {tr_in(language, 'weather.chance', percent=round(chance))}"
+
+
+def _sky(code: int, language: Language) -> str:
+    return tr_in(language, f"weather.{_SKIES[max(each for each in _SKIES if each <= code)]}")

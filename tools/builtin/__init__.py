@@ -1,1 +1,0 @@
-"""The tools that need no setting up."""

@@ -1,1 +1,0 @@
-"""Everyday requests that a grammar answers, with no language model."""

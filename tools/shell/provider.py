@@ -1,0 +1,236 @@
+"""The `run_command` tool."""
+
+import math
+import re
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import Literal, Self
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import (
+    Action,
+    Announcement,
+    Arguments,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Turn,
+)
+from sonia_tui.tools.defining import both_ends, brief, failed, tool
+from sonia_tui.tools.events import Emit, Task
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.provider.host import Host, House, house_of
+from sonia_tui.tools.shell.clearance import cleared
+from sonia_tui.tools.shell.policy.classify import Risk, needs_approval
+from sonia_tui.tools.shell.runner import Finished, run_shell
+from sonia_tui.tools.shell.walls import Walls
+from sonia_tui.tools.skills.provider import Skills
+
+COMMAND = {"type": "string", "minLength": 1}
+# A voice skips these, and "rm *" must not sound like "rm".
+_SYMBOLS = "|><&;*~$`\n"
+_TYPED_WAIT_SECONDS = 3.0  # no model waits for its output
+_LAST_LINE_CHARACTERS = 120
+_NOT_RUN = 126
+
+
+class Shell(ToolProvider):
+    _rank = 3
+    _kind = "command"
+
+    def __init__(self, settings: Settings, emit: Emit, skills: Skills, closing: Cancellation):
+        self.settings = settings
+        self._emit = emit
+        self._skills = skills
+        self._closing = closing
+        self._host = Host()
+        self._numbers = count(1)
+        self._running: dict[str, Cancellation] = {}
+        self._tell: Callable[[Announcement, ToolCall, ToolResult], None] | None = None
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        shell = cls(context.settings, context.emit, house_of(context).skills, context.closing)
+        shell._host = house_of(context).host
+        shell._tell = partial(_tell_of_end, house_of(context))
+        return shell
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.settings = settings
+        if settings.cmd_mode == "off":
+            for id in list(self._running):
+                self.cancel(id)
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "run.summary") if self.tools() else ""
+
+    def tools(self) -> list[Tool]:
+        if self.settings.cmd_mode == "off":
+            return []
+        description = (
+            "Run a non-interactive bash command on the user's computer and get its output. "
+            "The user is asked when that is needed, so do not ask yourself."
+        )
+        reason = {"type": "string"}
+        run = tool(
+            "run_command", description, self._prepare, ["command"], command=COMMAND, reason=reason
+        )
+        return [run]
+
+    def cancel(self, id: str) -> bool:
+        if stop := self._running.get(id):
+            stop.cancel()
+        return stop is not None
+
+    def _prepare(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
+        command, language = arguments["command"].strip(" \n"), turn.language
+        if refusal := unfit(command, language):
+            return refusal
+        clearance = cleared(command, self.settings, self._skills.active_folders())
+        risk, findings = clearance.risk, clearance.findings
+        pronounced = _pronounced(command, language)
+        action = tr_in(language, "run.confirm", command=pronounced)
+        asks = turn.model_is_small or needs_approval(
+            Risk.WRITE if clearance.is_loose else risk, self.settings.cmd_mode, turn.saw_tool_output
+        )
+        new_skill = None
+        if risk is Risk.SKILL_SCRIPT and findings.script:
+            new_skill = self._skills.awaiting_yes([findings.script])
+        elif risk is Risk.WRITE:  # auto mode is no way round a skill's first question
+            words = (call.cwd / word for call in findings.calls for word in call.argv)
+            asks = asks or bool(self._skills.awaiting_yes(words))
+        if new_skill:
+            asks, action = True, tr_in(language, "skills.confirm", name=new_skill, action=action)
+        elif findings.objection:
+            action = tr_in(
+                language, "run.confirm_git", action=action, cause=brief(findings.objection)
+            )
+        elif clearance.discloses(users_words(turn, self._host), self.settings):
+            asks, action = True, tr_in(language, "run.confirm_sending", action=action)
+        wait = self.settings.cmd_timeout_seconds
+        if turn._is_typed_command:
+            wait = min(wait, _TYPED_WAIT_SECONDS)
+        may_last = self._tell and (asks or turn._is_typed_command or risk is not Risk.READ_ONLY)
+
+        def run() -> ToolResult:
+            if new_skill:
+                self._skills.switch_on(new_skill)
+            return self._run(command, clearance.walls, language, wait if may_last else None)
+
+        return Action(
+            run,
+            writes=risk is not Risk.READ_ONLY,
+            confirm=action if asks else None,
+            # Without the reason: rewording it must not make a repeated write look new.
+            arguments={"command": command},
+            done=tr_in(language, "run.ran", command=brief(pronounced)),
+            needs_word=risk >= Risk.OPAQUE,
+        )
+
+    def _run(
+        self, command: str, walls: Walls | None, language: Language, wait: float | None
+    ) -> ToolResult:
+        """After `wait` seconds it goes on in the background. With None, it must end in time."""
+        if self.settings.cmd_mode == "off":
+            return failed(tr_in(language, "run.off"), final=True)
+        if wait and len(self._running) >= limits.LASTING_COMMANDS:
+            return failed(tr_in(language, "run.too_many", count=limits.LASTING_COMMANDS), True)
+        id, ending = f"c{next(self._numbers)}", Future[Finished]()
+        self._running[id] = Cancellation()
+        due_at = None if wait else time.time() + self.settings.cmd_timeout_seconds
+        self._emit(Task(id, "command", command, "running", due_at))
+        work = partial(self._execute, id, command, walls, bool(wait), ending)
+        threading.Thread(target=work, name="command", daemon=True).start()
+        with suppress(TimeoutError):
+            return _report(ending.result(wait), self.settings, language, bool(wait))
+        ending.add_done_callback(lambda _: self._ended_late(id, command, ending.result(), language))
+        words = tr_in(language, "run.goes_on", command=brief(_pronounced(command, language)))
+        return ToolResult(True, words, words, final=True)
+
+    def _execute(
+        self, id: str, command: str, walls: Walls | None, may_last: bool, ending: Future[Finished]
+    ) -> None:
+        stop = self._running[id]
+        try:
+            with self._closing.calling(stop.cancel):
+                finished = run_shell(command, self.settings, stop, may_last=may_last, walls=walls)
+        except OSError as error:
+            finished = Finished("exited", _NOT_RUN, str(error))
+        state: Literal["done", "cancelled", "failed"] = "failed"
+        if finished.ending == "cancelled":
+            state = "cancelled"
+        elif finished.ending == "exited" and not finished.status:
+            state = "done"
+        del self._running[id]
+        self._emit(Task(id, "command", command, state))
+        ending.set_result(finished)
+
+    def _ended_late(self, id: str, command: str, finished: Finished, language: Language) -> None:
+        if not self._tell or self._closing.cancelled:
+            return
+        result = _report(finished, self.settings, language, may_last=True)
+        name = brief(_pronounced(command, language))
+        words = tr_in(language, "run.ended", command=name)
+        if not result.ok:
+            words = tr_in(language, "run.ended_badly", command=name, problem=result.spoken)
+        if finished.output and finished.ending == "exited":
+            line = brief(finished.output.splitlines()[-1], _LAST_LINE_CHARACTERS)
+            words += f" {tr_in(language, 'run.last_line', line=line)}"
+        call = ToolCall("run_command", {"command": command})
+        self._tell(Announcement(id, "report", words, language), call, result)
+
+
+def _tell_of_end(house: House, words: Announcement, call: ToolCall, result: ToolResult) -> None:
+    house.host.keep(call, result)
+    house.announce(words)
+
+
+def users_words(turn: Turn, host: Host) -> tuple[str, ...]:
+    """Another program's words name no file on the user's behalf."""
+    is_theirs = turn._is_typed_command or host.is_the_users_turn()
+    return (*turn.earlier_words, turn.words) if is_theirs else ()
+
+
+def unfit(command: str, language: Language) -> ToolResult | None:
+    if len(command) > limits.COMMAND_CHARACTERS:
+        return failed(tr_in(language, "run.too_long", count=limits.COMMAND_CHARACTERS))
+    if not command or re.search("[\0\ud800-\udfff]", command):
+        return failed(tr_in(language, "run.not_text"))
+    return None
+
+
+def _pronounced(command: str, language: Language) -> str:
+    names = tr_in(language, "run.symbols").split(", ")
+    table = {ord(symbol): f" {name} " for symbol, name in zip(_SYMBOLS, names, strict=True)}
+    return command.translate(table)
+
+
+def _report(
+    finished: Finished, settings: Settings, language: Language, may_last: bool
+) -> ToolResult:
+    output = both_ends(finished.output, language)
+    if finished.ending == "cancelled":
+        return failed(tr_in(language, "run.cancelled"), final=True)
+    if finished.ending == "timed_out":
+        seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
+        limit = spoken_duration(math.ceil(seconds), language)
+        problem = tr_in(language, "run.timed_out", limit=limit)
+    elif finished.ending == "too_long":
+        most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
+        problem = tr_in(language, "run.flooded", megabytes=most // 10**6)
+    elif finished.status:
+        problem = tr_in(language, "run.failed", status=finished.status)
+    elif output:
+        return ToolResult(True, output, tr_in(language, "run.output", output=brief(output)))
+    else:
+        return ToolResult(True, tr_in(language, "run.no_output"), tr_in(language, "run.done"))
+    return ToolResult(False, f"{problem}\n{output}".rstrip(), problem)

@@ -1,0 +1,1 @@
+"""Watches, and waiting for a process, a port or a file."""

@@ -1,0 +1,307 @@
+"""Watches: a read-only command that is repeated, or a wait for a process, a port or a file."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from typing import Literal, Self
+
+from sonia_tui.config import limits
+from sonia_tui.config.settings import Settings
+from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.tools.calling.account import doing
+from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.contract import (
+    Action,
+    Announcement,
+    Arguments,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Turn,
+)
+from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, listed, named, tool
+from sonia_tui.tools.events import Emit, Task
+from sonia_tui.tools.provider import ProviderContext, ToolProvider
+from sonia_tui.tools.provider.host import Host, house_of
+from sonia_tui.tools.shell.clearance import Clearance, cleared
+from sonia_tui.tools.shell.policy.classify import Risk
+from sonia_tui.tools.shell.provider import COMMAND, Shell, unfit, users_words
+from sonia_tui.tools.shell.runner import run_shell
+from sonia_tui.tools.shell.watches.waiting import Wait, wait_for
+from sonia_tui.tools.shell.watches.wordings import label_to_stop, wait_in
+
+SHORTEST_SECONDS = 5
+STALE_REPORT_SECONDS = 20  # longer than any report takes to say
+NOT_RUNNABLE = (126, 127)
+_LOOK_SECONDS = 1
+
+End = Literal["done", "cancelled", "failed"]
+
+
+@dataclass(eq=False)
+class Watch:
+    id: str
+    command: str
+    every: int
+    label: str
+    match: str
+    language: Language
+    stop: Cancellation = field(default_factory=Cancellation)
+    unsaid: Announcement | None = None
+    reported_at: float = 0
+    only_changes: bool = False
+    last_value: str | None = None
+    said: Sequence[str] = ()  # by the user, when it started
+    may_be_loose: bool = False  # the user approved that it runs unconfined
+    may_disclose: bool = False  # and that a model on another machine gets what it prints
+
+
+class Watches(ToolProvider):
+    _rank = 4
+    _kind = "command"
+
+    def __init__(
+        self,
+        settings: Settings,
+        emit: Emit,
+        announce: Callable[[Announcement], None],
+        closing: Cancellation,
+    ) -> None:
+        self.settings = settings
+        self._emit = emit
+        self._announce = announce
+        self._closing = closing
+        self._lock = threading.RLock()
+        self._host = Host()
+        self._numbers = count(1)
+        self._watches: dict[str, Watch] = {}
+        self._runs_commands: Callable[[], bool] = lambda: False
+
+    @classmethod
+    def open(cls, context: ProviderContext) -> Self:
+        watches = cls(context.settings, context.emit, context.announce, context.closing)
+        watches._host, providers = house_of(context).host, house_of(context).providers
+        watches._runs_commands = lambda: any(p._running for p in providers if isinstance(p, Shell))
+        return watches
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        label = label_to_stop(words, language)
+        if label == "" or (label and self._watches):
+            return [ToolCall("stop_watch", {"label": brief(label, 190)} if label else {})]
+        return list(filter(None, [wait_in(words, language, self._runs_commands())]))
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.settings = settings
+        if settings.cmd_mode == "off":
+            self.cancel_all()
+
+    def summary(self, language: Language) -> str:
+        return tr_in(language, "watches.summary") if self.tools() else ""
+
+    def tools(self) -> list[Tool]:
+        if self.settings.cmd_mode == "off":
+            return []
+        return [
+            tool(
+                "start_watch",
+                "Repeat a read-only command every so many seconds. With match, tell the user once "
+                "when the output contains that text. Without, report each value.",
+                self._prepare_start,
+                ["command", "every"],
+                command=COMMAND,
+                every={
+                    "type": "integer",
+                    "minimum": SHORTEST_SECONDS,
+                    "maximum": limits.TIMER_SECONDS,
+                },
+                label=LABEL,
+                match=LABEL,
+            ),
+            tool(
+                "start_waiting",
+                "Tell the user once when a process, a TCP port or a file starts, ends or changes.",
+                acting(self._start_waiting, writes=True),
+                ["kind", "target"],
+                kind={"enum": ["process", "port", "file"]},
+                target={"type": "string", "maxLength": 300},
+                until={"enum": ["starts", "ends", "changes"]},
+            ),
+            tool("stop_watch", "Stop a watch.", acting(self._stop, writes=True), label=LABEL),
+        ]
+
+    def cancel(self, id: str) -> str | None:
+        """What to tell the user, in the language that started the watch. None if there is none."""
+        with self._lock:
+            if not (watch := self._watches.get(id)):
+                return None
+            self._end(watch, "cancelled")
+        return tr_in(watch.language, "watches.stopped", label=watch.label)
+
+    def cancel_all(self) -> None:
+        for id in list(self._watches):
+            self.cancel(id)
+
+    def announced(self, announcement: Announcement) -> None:
+        with self._lock:
+            if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
+                watch.unsaid = None
+
+    def _prepare_start(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
+        command, language = arguments["command"].strip(" \n"), turn.language
+        if refusal := unfit(command, language):
+            return refusal
+        clearance = cleared(command, self.settings)
+        if clearance.risk is not Risk.READ_ONLY:
+            return failed(_why_no_read(clearance, language))
+        label, match = brief(arguments.get("label") or command), arguments.get("match", "")
+        watch = Watch("", command, int(arguments["every"]), label, match, language)
+        watch.only_changes, watch.said = turn._is_typed_command, users_words(turn, self._host)
+        watch.may_be_loose = clearance.is_loose
+        watch.may_disclose = self._discloses(watch, clearance)
+        action = doing(ToolCall("start_watch", {"command": command}), language)
+        if watch.may_disclose:
+            action = tr_in(language, "run.confirm_sending", action=action)
+        asks = turn.model_is_small or watch.may_be_loose or watch.may_disclose
+        return Action(
+            partial(self._start, watch),
+            writes=True,
+            confirm=action if asks else None,
+            needs_word=watch.may_be_loose,
+        )
+
+    def _discloses(self, watch: Watch, clearance: Clearance) -> bool:
+        """Reports enter the conversation. One that waits for a match reports no output."""
+        return not watch.match and clearance.discloses(watch.said, self.settings)
+
+    def _start(self, watch: Watch) -> ToolResult:
+        every, label, match, language = watch.every, watch.label, watch.match, watch.language
+        if refusal := self._begin(watch, time.time() + every, lambda: self._repeat(watch)):
+            return refusal
+        key = "started_match" if match else "started_changes" if watch.only_changes else "started"
+        fields = {"label": label, "match": match, "interval": spoken_duration(every, language)}
+        return done(tr_in(language, f"watches.{key}", **fields), partial(self._undo, watch))
+
+    def _undo(self, watch: Watch, language: Language) -> str:
+        return self.cancel(watch.id) or tr_in(language, "undo.over", name=watch.label)
+
+    def _start_waiting(self, arguments: Arguments, language: Language) -> ToolResult:
+        wait = wait_for(arguments, language, self._runs_commands())
+        if isinstance(wait, ToolResult):
+            return wait
+        watch = Watch("", "", _LOOK_SECONDS, wait.label, "", language)
+        refusal = self._begin(watch, None, partial(self._await, watch, wait))
+        return refusal or done(wait.promise, partial(self._undo, watch))
+
+    def _begin(
+        self, watch: Watch, due_at: float | None, work: Callable[[], None]
+    ) -> ToolResult | None:
+        """A result if it is refused."""
+        with self._lock:
+            if len(self._watches) >= limits.WATCHES:
+                words = tr_in(watch.language, "watches.too_many", count=limits.WATCHES)
+                return failed(words, final=True)
+            watch.id = f"w{next(self._numbers)}"
+            self._watches[watch.id] = watch
+            self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+        threading.Thread(target=work, name="watch", daemon=True).start()
+        return None
+
+    def _await(self, watch: Watch, wait: Wait) -> None:
+        with self._closing.calling(watch.stop.cancel):
+            while not watch.stop.wait(watch.every):
+                if wait.has_happened():
+                    self._end(watch, "done", wait.news)
+
+    def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
+        with self._lock:
+            running = found = list(self._watches.values())
+            if not running:
+                return failed(tr_in(language, "watches.none"))
+            if label := arguments.get("label"):
+                found = named(label, running, lambda watch: watch.label)
+            if len(found) != 1:
+                labels = listed([watch.label for watch in found or running], language)
+                return failed(tr_in(language, "watches.which", labels=labels))
+            self._end(found[0], "cancelled")
+        return done(tr_in(language, "watches.stopped", label=found[0].label))
+
+    def _repeat(self, watch: Watch) -> None:
+        with self._closing.calling(watch.stop.cancel):
+            while not watch.stop.cancelled:
+                try:
+                    self._check(watch)
+                except OSError as error:
+                    self._give_up(watch, str(error))
+                with self._lock:
+                    if not watch.stop.cancelled:
+                        due_at = time.time() + watch.every
+                        self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+                watch.stop.wait(watch.every)
+
+    def _check(self, watch: Watch) -> None:
+        language, label = watch.language, watch.label
+        # Judged at every check, since a link, a glob, a repository or the model may have changed.
+        clearance = cleared(watch.command, self.settings)
+        if clearance.risk is not Risk.READ_ONLY:
+            self._give_up(watch, _why_no_read(clearance, language))
+            return
+        is_loose = clearance.is_loose and not watch.may_be_loose
+        if is_loose or (not watch.may_disclose and self._discloses(watch, clearance)):
+            self._give_up(watch, tr_in(language, "watches.needs_approval"))
+            return
+        # "done.txt: no such file" must not match "done.txt".
+        finished = run_shell(
+            watch.command,
+            self.settings,
+            watch.stop,
+            with_errors=not watch.match,
+            walls=clearance.walls,
+        )
+        if finished.ending == "exited" and finished.status in NOT_RUNNABLE:
+            self._give_up(watch, tr_in(language, "run.failed", status=finished.status))
+        elif not watch.match:
+            value = brief(finished.output) or tr_in(language, "watches.no_output")
+            if not (watch.only_changes and value == watch.last_value):
+                self._report(watch, value)
+        elif watch.match.casefold() in finished.output.casefold():
+            text = tr_in(language, "watches.matched", label=label, match=watch.match)
+            self._end(watch, "done", text)
+
+    def _report(self, watch: Watch, value: str) -> None:
+        """At most one value waits to be said, so a busy conversation builds no backlog."""
+        with self._lock:
+            waited = time.monotonic() - watch.reported_at
+            if watch.stop.cancelled or (watch.unsaid and waited < STALE_REPORT_SECONDS):
+                return
+            if watch.unsaid:
+                watch.unsaid.withdrawn.cancel()
+            text = tr_in(watch.language, "watches.value", label=watch.label, value=value)
+            watch.unsaid = Announcement(watch.id, "report", text, watch.language)
+            watch.reported_at, watch.last_value = time.monotonic(), value
+            self._announce(watch.unsaid)
+
+    def _give_up(self, watch: Watch, cause: str) -> None:
+        text = tr_in(watch.language, "watches.gave_up", label=watch.label, cause=cause)
+        self._end(watch, "failed", text)
+
+    def _end(self, watch: Watch, state: End, last_words: str = "") -> None:
+        with self._lock:
+            if not self._watches.pop(watch.id, None):
+                return
+            watch.stop.cancel()
+            if watch.unsaid:
+                watch.unsaid.withdrawn.cancel()
+            self._emit(Task(watch.id, "watch", watch.label, state))
+            if last_words:
+                self._announce(Announcement(watch.id, "report", last_words, watch.language))
+
+
+def _why_no_read(clearance: Clearance, language: Language) -> str:
+    words = tr_in(language, "watches.not_read_only")
+    if cause := brief(clearance.findings.objection):
+        return f"{words} {tr_in(language, 'watches.git_may_run', cause=cause)}"
+    return words

@@ -1,0 +1,1 @@
+"""The user's skills: folders of instructions for a model."""

@@ -1,0 +1,217 @@
+"""The one understanding stage: words and what is pending go in, and a request comes out."""
+
+from dataclasses import replace
+
+from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.timers.lengths import SEQUENCE
+from sonia_tui.tools.contract import Request, Turn
+from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.provider.reader import Reading
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, after_opening
+from sonia_tui.tools.reading.wording import compile_all
+from sonia_tui.tools.schedule.entries import local_time
+from sonia_tui.tools.understanding.asides import splits
+from sonia_tui.tools.understanding.cutting import (
+    SURE,
+    cuts,
+    ends_in_a_note,
+    question_after,
+    says,
+    starts_anew,
+    together,
+)
+from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower
+from sonia_tui.tools.understanding.guessing import ACTS, Guesser
+from sonia_tui.tools.understanding.health.triage import Triage
+from sonia_tui.tools.understanding.referents import spelt_out
+from sonia_tui.tools.understanding.repairing import Repairer
+from sonia_tui.tools.understanding.talk.sorting import Sorter
+from sonia_tui.tools.words import words_of
+
+_JOINTS_TRIED = 9
+_MOST_REQUESTS = 4
+_MOST_LINES = 20
+
+
+class Stage:
+    def __init__(self, house: House) -> None:
+        self._house = house
+        self._guesser = Guesser(house)
+        self._follower = Follower(house, self._guesser)
+        self._repairer = Repairer(self._guesser, self._follower, self._exact)
+        self._triage = Triage(house.host)
+        self._sorter = Sorter(house)
+
+    def warm_up(self) -> None:
+        for language in LANGUAGES:
+            for ability in ("common", "health", "talk", "unavailable", *self._guesser.readers):
+                compile_all(ability, language)
+
+    def understand(self, words: str, language: Language, before: str) -> Request:
+        request = self._before_a_question(self._request_in(words, language, before))
+        request = self._triage.screened(request, before, request.rest or question_after(request))
+        return self._sorter.sorted(request, before)
+
+    def commit(self, request: Request, turn: Turn) -> None:
+        self._follower.commit(request, turn)
+        self._triage.commit(request)
+        self._sorter.commit(request)
+        self._house.history.is_fresh = False
+        if not request.calls:
+            self._house.topic.drop()
+
+    def forget(self) -> None:
+        self._follower.forget()
+        self._triage.forget()
+        self._sorter.forget()
+
+    def _request_in(self, words: str, language: Language, before: str) -> Request:
+        if not words.strip():
+            return Request("chat", language, words)
+        if dictated := self._follower.dictated(words, language):
+            return dictated
+        whole = self._exact(words, language)
+        if whole and (ends_in_a_note(whole) or whole.calls[0].name == SEQUENCE):
+            return whole
+        if len(words) > LONGEST_CHARACTERS:
+            return whole or Request("chat", language, words)
+        if whole and whole.kind == "undo" and self._follower.came_to_nothing:
+            return Request("undo", language, words, 1.0, reply=tr_in(language, "undo.no_change"))
+        if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
+            return self._after_regrets(words, language) or whole
+        if whole and whole.kind == "clock" and (again := self._follower.going_on(words, language)):
+            return again  # "che giorno è?" may be about the day that was just named
+        if whole and whole.kind == "sum" and (meant := self._repaired(words, language)):
+            return meant
+        found = self._line_by_line(words, language) or self._several(words, language) or whole
+        if found and found.kind == "search":  # "look up the weather" is for the weather
+            guess = self._guesser.guess(words, language)
+            found = guess if guess.calls and guess.sureness >= SURE else found
+        return (
+            found
+            or (self._after_a_pause(before, words, language) if before else None)
+            or self._after_regrets(words, language)
+            or self._follower.follow(words, language)
+            or self._repaired(words, language)
+            or self._with_referents(words, language)
+            or self._with_asides(self._guessed(words, language))
+        )
+
+    def _before_a_question(self, request: Request) -> Request:
+        """The words that were left over may be a question of their own."""
+        question = question_after(request) if request.left_over else ""
+        parts = cuts(request.words, request.language, "joint")
+        head = next((head for head, tail in parts if tail == question), None)
+        found = self._exact(head, request.language) if head else None
+        return replace(found, words=request.words, rest=question) if found else request
+
+    def _repaired(self, words: str, language: Language) -> Request | None:
+        found = self._repairer.of_last_turn(words, language)
+        return found or self._repairer.within(words, language)
+
+    def _exact(self, words: str, language: Language) -> Request | None:
+        if not (found := self._house.providers.understand(words, language)):
+            return None
+        calls, language = found
+        kind = self._house.providers.tools()[calls[0].name][0].kind(calls[0])
+        return Request(kind, language, words, 1.0, tuple(calls))
+
+    def _guessed(self, words: str, language: Language) -> Request:
+        """Words that could not be split may still ask for more than one ability reads in them."""
+        request = self._guesser.guess(words, language)
+        if request.is_open or not (request.calls or request.waiting):
+            return request
+        tails = (tail for _, tail in cuts(words, language, "joint"))
+        has_more = any(starts_anew(tail, language) for tail in tails) and not ends_in_a_note(
+            request
+        )
+        return replace(request, is_open=has_more and starts_anew(words, language))
+
+    def _with_referents(self, words: str, language: Language) -> Request | None:
+        is_no_order = any(says(words, language, form) for form in ("question", "telling"))
+        if is_no_order or any(splits(words, language)):
+            return None
+        text = spelt_out(words, language, self._follower.latest_calls)
+        found = self._plain(text, language) if text != words else None
+        return found and replace(found, words=words, sureness=NOT_THE_GRAMMARS)
+
+    def _with_asides(self, guess: Request) -> Request:
+        """One clause may be a plain request, where the whole sentence was not."""
+        if ends_in_a_note(guess) or any(call.name.startswith("set_") for call in guess.calls):
+            return guess  # its reader takes a value from a remark too
+        for split in splits(guess.words, guess.language):
+            if not (found := self._plain(split.request, guess.language)):
+                continue
+            reader = self._guesser.reader_of(found.calls[0])
+            stored = reader.stored_names(found.language) if reader else ()
+            calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
+            unread = split.unread(calls, stored, local_time(self._house.clock).date())
+            is_guessed_too = [c.name for c in guess.calls] == [c.name for c in calls]
+            if len(calls) < len(found.calls) or (
+                unread and is_guessed_too and not self._guesser.changes(calls)
+            ):
+                break
+            blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
+            return self._guesser.request_for(blank, Reading(calls, left_over=unread))
+        return guess
+
+    def _plain(self, words: str, language: Language) -> Request | None:
+        """By a grammar's sentences alone."""
+        found = self._exact(words, language)
+        if not found or found.kind == "undo":  # a bare "remove it" may be about the remark
+            found = self._follower.follow(words, language)
+        return found if found and found.calls else None
+
+    def _one(self, words: str, language: Language) -> Request:
+        return self._exact(words, language) or self._guesser.guess(words, language)
+
+    def _after_a_pause(self, before: str, words: str, language: Language) -> Request | None:
+        """A pause may have cut a request in two."""
+        whole = self._request_in(f"{before.rstrip('.…')} {words}", language, "")
+        alone = self._guesser.guess(words, language)
+        stands_alone = alone.kind not in ("chat", whole.kind) and alone.sureness >= ACTS
+        is_whole = whole.sureness == 1 or not (stands_alone or starts_anew(words, language))
+        return whole if whole.calls and is_whole else None
+
+    def _after_regrets(self, words: str, language: Language) -> Request | None:
+        """As in "no, actually, cancel all my timers"."""
+        rest = after_opening(words, language, "regrets")
+        found = self._exact(rest, language) if rest else None
+        if found and found.kind == "sum":  # "no, divided by 6" does not go on from the result
+            return self._repairer.of_last_turn(words, language) or replace(found, words=words)
+        return replace(found, words=words) if found else None
+
+    def _line_by_line(self, words: str, language: Language) -> Request | None:
+        """Only if every line is a request by itself: under "translate this:" none is."""
+        lines = [line for line in words.splitlines() if words_of(line)]
+        if not 1 < len(lines) <= _MOST_LINES:
+            return None
+        parts = []
+        for line in lines:
+            parts.append(self._one(line, language))
+            if not parts[-1].calls or (ends_in_a_note(parts[-1]) and len(parts) < len(lines)):
+                return None
+        calls = tuple(call for part in parts for call in part.calls)
+        return replace(parts[0], words=words, calls=calls, sureness=min(p.sureness for p in parts))
+
+    def _several(
+        self, words: str, language: Language, room: int = _MOST_REQUESTS
+    ) -> Request | None:
+        for tried, (head, tail) in enumerate(cuts(words, language, "joint")):
+            if room < 2 or tried >= _JOINTS_TRIED:
+                break
+            if not starts_anew(tail, language):
+                continue
+            first = self._one(head, language)
+            if ends_in_a_note(first):
+                break
+            if first.sureness < 1 and not starts_anew(head, language):
+                continue
+            second = self._several(tail, language, room - 1) or self._one(tail, language)
+            # Before a mere comma there is often only the reason: "I must call Rome, what time..."
+            has_word = words_of(words[len(head) : len(words.rstrip()) - len(tail)])
+            if (has_word or first.calls) and (both := together(first, second)):
+                return replace(both, words=words)
+            room -= 1
+        return None
