@@ -130,7 +130,7 @@ CATALOGUE: tuple[Model, ...] = (
 )  # fmt: skip
 
 # The commits that were tested. A repository that never ran here has none.
-_REVISIONS = {
+REVISIONS = {
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
     "ibm-granite/granite-4.0-350m": "bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2",
@@ -142,7 +142,7 @@ _REVISIONS = {
 }
 
 
-def _is_off(wanted: str) -> bool:
+def is_off(wanted: str) -> bool:
     """For a setting whose model she can do without."""
     return wanted.lower() in ("none", "off")
 

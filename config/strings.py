@@ -1,11 +1,12 @@
 """Everything the user reads or hears.
 
-The key `timers.set` is the format string `set` of a language's `strings/timers.toml`.
+The key `timers.set` is the format string `set` in the strings of the timers, and
+`timers.asking.amount` is in their table `[asking]`.
 """
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, language_data
-from sonia_tui.config.languages import LANGUAGES as LANGUAGES
-from sonia_tui.config.languages import Language as Language
+from functools import cache
+
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 
 _locale: Language = DEFAULT_LANGUAGE
 
@@ -27,5 +28,17 @@ def tr(key: str, /, **fields: object) -> str:
 def tr_in(language: Language, key: str, /, **fields: object) -> str:
     """The string in the language of one turn."""
     area, name = key.split(".", 1)
-    text: str = language_data(language, f"strings/{area}")[name]
-    return text.format(**fields)
+    return strings_of(area, language)[name].format(**fields)
+
+
+@cache
+def strings_of(area: str, language: Language) -> dict[str, str]:
+    """A plug-in that lacks the language says them in English."""
+    found: dict[str, str] = {}
+    own = language_data(language, f"strings/{area}")
+    for name, value in (own or language_data(DEFAULT_LANGUAGE, f"strings/{area}")).items():
+        if isinstance(value, dict):
+            found |= {f"{name}.{key}": text for key, text in value.items()}
+        else:
+            found[name] = value
+    return found

@@ -63,7 +63,7 @@ class Aide:
     @property
     def has_floor(self) -> bool:
         """While true, the engine must play nothing."""
-        is_acting = self._errands.is_busy or self._context.toolbox.awaiting_approval
+        is_acting = self._errands.is_busy or self._context.toolbox.approvals.is_waiting
         return is_acting or self._speaker.current is not None
 
     @property
@@ -88,7 +88,7 @@ class Aide:
 
     @property
     def expects_more(self) -> bool:
-        has_news = self._words.has_announcements and not self._context.toolbox.awaiting_approval
+        has_news = self._words.has_announcements and not self._context.toolbox.approvals.is_waiting
         return self._captions.talking or has_news
 
     def hear(self, frame: Frame) -> bool:
@@ -161,13 +161,13 @@ class Aide:
         return self._captions.now_s if self._context.hears else time.monotonic()
 
     def _is_echo(self, words: str, began_s: float) -> bool:
-        is_try = self._context.toolbox.awaiting_approval and names_a_word(words)
+        is_try = self._context.toolbox.approvals.is_waiting and names_a_word(words)
         return self._speaker.echo.is_echo(words, began_s) and not is_try
 
     def _captioned(self, words: str) -> None:
         """Words cut fixed ones short, unless they may be the answer to a question."""
         is_meant = not (is_backchannel(words) or self._is_echo(words, self._captions.began_s))
-        if is_meant and not self._context.toolbox.awaiting_approval and self._speaker.current:
+        if is_meant and not self._context.toolbox.approvals.is_waiting and self._speaker.current:
             self._engine.barge_ins += 1
             self._has_cut = True
             self._speaker.cut()
@@ -213,7 +213,7 @@ class Aide:
         toolbox = self._context.toolbox
         had_floor, self._has_cut = self.has_floor or self._has_cut, False
         is_to_stop = toolbox.dismisses(words) or (had_floor and is_stop(words))
-        if is_to_stop and not toolbox.awaiting_approval:
+        if is_to_stop and not toolbox.approvals.is_waiting:
             self._engine.stop()
             toolbox.dismiss()
         elif not self._errands.answer(words, began_at):

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.tools.calling.approval.word import without_words
 from sonia_tui.tools.contract import ToolCall, ToolResult

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.events import Approval as Approval
 from sonia_tui.tools.events import ApprovalClosed as ApprovalClosed
 from sonia_tui.tools.events import Emit as Emit
@@ -12,9 +12,9 @@ from sonia_tui.tools.events import Event as Event
 from sonia_tui.tools.events import Notice as Notice
 from sonia_tui.tools.events import Servers as Servers
 from sonia_tui.tools.events import ServerState as ServerState
+from sonia_tui.tools.events import Source as Source
 from sonia_tui.tools.events import Task as Task
 from sonia_tui.tools.events import Timeline as Timeline
-from sonia_tui.tools.knowledge.source import Source as Source
 
 Activity = Literal["loading", "listening", "thinking", "speaking", "paused", "failed"]
 Feature = Literal["typed_text", "tools", "italian", "rewind"]

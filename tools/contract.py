@@ -3,9 +3,10 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Any, Literal
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.cancellation import Cancellation
 
 Arguments = Mapping[str, Any]
@@ -76,7 +77,7 @@ class Turn:
     model_is_small: bool = False  # so every command that it writes asks first
     is_guess: bool = False  # its tool may be the wrong one, so a change asks first
     asked_for: str = ""  # an argument that the user has yet to give
-    _is_typed_command: bool = False  # as with /run: the call is the user's own, to the letter
+    is_typed_command: bool = False  # as with /run: the call is the user's own, to the letter
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,22 @@ class Action:
     needs_word: bool = False  # a spoken yes is not enough: it takes the word that is shown
 
 
+class Trait(Flag):
+    """What the core has to know of a tool. It knows none by name."""
+
+    NONE = 0
+    USERS_OWN = auto()  # only the user's words may call it, never a model
+    SETTING = auto()  # it changes how she listens or speaks, which another program may not
+    PRIVACY = auto()  # it can stop her listening, so it is obeyed under any engine
+    UNGATED = auto()  # nobody asks for it in so many words
+    ASIDE = auto()  # her last question stays open after it
+    GOES_BACK = auto()  # it undoes, so a second "undo" goes further back
+    OPEN_ENDED = auto()  # with it, a model can do what no ability does
+    FREE_TEXT = auto()  # what follows an "and" may be more of the user's own text
+    UNSPLIT = auto()  # its one sentence may sound like several requests
+    ENDS_A_RING = auto()  # so it needs no call by name while something rings
+
+
 @dataclass(frozen=True)
 class Tool:
     spec: ToolSpec
@@ -103,7 +120,11 @@ class Tool:
     offered: bool = True  # to the model. One that is off can still say how to turn it on
     examples: Sequence[str] = ()  # requests that it is for, by which it is chosen for a small model
     known: Arguments = field(default_factory=dict)  # values that a small model need not write
-    _is_users_own: bool = False  # only the user's words may call it, never a model
+    traits: Trait = Trait.NONE
+    # Arguments that hold dictation, in which nothing is a command. She asks for the first.
+    dictated: Sequence[str] = ()
+    # The argument that each of the grammar's [referents], such as "that day", stands for later.
+    referents: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -113,7 +134,7 @@ class Request:
     kind: str  # docs/events.md lists them
     language: Language
     words: str
-    sureness: float = 0.0  # 1 for a wording that a grammar has
+    sureness: float = 0.0  # up to 1
     calls: Sequence[ToolCall] = ()  # to be made, in this order
     reply: str = ""  # fixed words to say after them: a question, or that it cannot be done
     waiting: Sequence[ToolCall] = ()  # for the answer to that question
@@ -125,6 +146,7 @@ class Request:
     rest: str = ""  # a second request in the same words, which is for the model
     health_topic: str = ""  # `reply` then says where to turn
     talk: Talk | None = None  # of the words, or the `rest`, that are left to a model
+    is_exact: bool = False  # a grammar has these very words
 
     @property
     def asks_for_no_deed(self) -> bool:

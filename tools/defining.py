@@ -1,12 +1,23 @@
-"""Shorthand for defining a built-in tool and its results."""
+"""Shorthand for defining a tool and its results."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from sonia_tui.config import limits
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
+from sonia_tui.config.languages import Language, abilities
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.contract import (
+    Action,
+    Arguments,
+    Tool,
+    ToolCall,
+    ToolResult,
+    ToolSpec,
+    Trait,
+    Turn,
+)
 from sonia_tui.tools.words import words_of
 
 Item = TypeVar("Item")
@@ -29,9 +40,13 @@ def tool(
     return Tool(ToolSpec(name, description, parameters), prepare)
 
 
-def reading(tool: Tool) -> Tool:
+def read_only(tool: Tool) -> Tool:
     """The same tool, marked as changing nothing."""
     return replace(tool, risk="read")
+
+
+def marked(tool: Tool, traits: Trait) -> Tool:
+    return replace(tool, traits=tool.traits | traits)
 
 
 def acting(
@@ -77,3 +92,15 @@ def both_ends(text: str, language: Language) -> str:
         return text
     half = limits.TOOL_OUTPUT_CHARACTERS_SHOWN // 2
     return f"{text[:half]}\n{tr_in(language, 'toolbox.omitted', count=omitted)}\n{text[-half:]}"
+
+
+def doing(call: ToolCall, language: Language) -> str:
+    """As in "set the timer (eggs)", from the `[doing]` table of an ability's strings."""
+    action = tr_in(language, "toolbox.use", tool=brief(call.name.replace("_", " ")))
+    for ability in abilities():
+        with suppress(KeyError, ValueError, OSError):
+            action = tr_in(language, f"{ability}.doing.{call.name}")
+            break
+    texts = (call.arguments.get(name) for name in ("command", "label", "text", "title"))
+    detail = next((text for text in texts if isinstance(text, str) and text.strip()), "")
+    return f"{action} ({brief(detail)})" if detail else action

@@ -93,3 +93,13 @@ class Servers(Event):
     type = "servers"
     servers: tuple[ServerState, ...]
     problem: str = ""
+
+
+@dataclass(frozen=True)
+class Source(Event):
+    """It comes before that turn's reply. An answer of "I don't know" has none."""
+
+    type = "source"
+    origin: Literal["library", "document", "note", "calendar", "model"]
+    title: str
+    quote: str  # the whole sentence or row

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sonia_tui.app.session.chat_format import _END, _HEAD, _document, _rows
+from sonia_tui.app.session.chat_format import END, HEAD, document_of, rows_of
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import erase, write_private
@@ -23,9 +23,9 @@ class ChatFile:
         self._entries, self._count = conversation._all, len(conversation._all)
         self._state: tuple[int, ...] = ()  # of a file that is as we left it
         with suppress(OSError), path.open("rb") as file:
-            is_ours = _HEAD.match(file.read(_PEEK_BYTES))
-            file.seek(-len(_END), os.SEEK_END)
-            if is_ours and file.read() == _END:
+            is_ours = HEAD.match(file.read(_PEEK_BYTES))
+            file.seek(-len(END), os.SEEK_END)
+            if is_ours and file.read() == END:
                 self._state = _state_of(path)
 
     def save(self) -> None:
@@ -36,7 +36,7 @@ class ChatFile:
         if is_longer and self._state and self._state == _state_of(self._path):
             self._append(entries[self._count : count])
         else:
-            write_private(self._path, _document(entries[:count], self._conversation.next_id))
+            write_private(self._path, document_of(entries[:count], self._conversation.next_id))
         self._entries, self._count, self._state = entries, count, _state_of(self._path)
 
     @property
@@ -53,7 +53,7 @@ class ChatFile:
     def _append(self, entries: Sequence[Entry]) -> None:
         if not entries:
             return
-        added = f",\n{_rows(entries)}".encode(errors="backslashreplace")
+        added = f",\n{rows_of(entries)}".encode(errors="backslashreplace")
         try:
             with self._path.open("r+b", buffering=0) as file:
                 size = file.seek(0, os.SEEK_END)
@@ -62,10 +62,10 @@ class ChatFile:
                     spaces = b" " * len(added)
                     while spaces:
                         spaces = spaces[file.write(spaces) :]
-                    os.pwrite(file.fileno(), added + _END, size - len(_END))
+                    os.pwrite(file.fileno(), added + END, size - len(END))
                     os.fsync(file.fileno())
                 except OSError:
-                    os.pwrite(file.fileno(), _END, size - len(_END))
+                    os.pwrite(file.fileno(), END, size - len(END))
                     file.truncate(size)
                     self._state = _state_of(self._path)
                     raise

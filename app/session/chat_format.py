@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sonia_tui.config.strings import LANGUAGES
+from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.system.sieve import Sieve, number_in
 from sonia_tui.engines.conversation import Conversation, Entry
 from sonia_tui.engines.llm.tool_calls import json_object
@@ -15,29 +15,29 @@ from sonia_tui.tools.contract import new_call_id
 
 VERSION = 1
 _LATEST = 10**11  # later times are no dates
-_HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
-_END = b"\n]}\n"
+HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
+END = b"\n]}\n"
 
 
 class Encoder:
     def text(self, conversation: Conversation) -> str:
         # Entries first: read in this order, `next_id` is never behind them.
-        return _document(conversation.entries, conversation.next_id)
+        return document_of(conversation.entries, conversation.next_id)
 
 
-def _document(entries: Sequence[Entry], next_id: int) -> str:
-    return f'{{"v": {VERSION}, "next_id": {next_id}, "entries": [\n{_rows(entries)}{_END.decode()}'
+def document_of(entries: Sequence[Entry], next_id: int) -> str:
+    return f'{{"v": {VERSION}, "next_id": {next_id}, "entries": [\n{rows_of(entries)}{END.decode()}'
 
 
-def _rows(entries: Sequence[Entry]) -> str:
+def rows_of(entries: Sequence[Entry]) -> str:
     """One to a line. Encoding 10,000 in one call would hold up the audio threads."""
     return ",\n".join(json.dumps(_stored(entry), ensure_ascii=False) for entry in entries)
 
 
 def is_blank(data: bytes) -> bool:
     """Whether it is the file of a cleared conversation."""
-    head = _HEAD.match(data)
-    return bool(head and data[head.end() :] == _END)
+    head = HEAD.match(data)
+    return bool(head and data[head.end() :] == END)
 
 
 def usable(document: Any, sieve: Sieve) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from datetime import datetime
 from pathlib import Path
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import LANGUAGES, tr, tr_in
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system.storage import write_private
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.tools.blotting.secrets import without_secrets

@@ -45,8 +45,5 @@ class SessionPort(Protocol):
     def choices(self) -> Choices:
         """Blocks."""
 
-    def lists(self) -> Mapping[str, Sequence[str]]:
-        """The items of each of the user's lists. Blocks; raises SoniaError."""
-
-    def notes(self) -> Sequence[str]:
-        """Blocks; raises SoniaError."""
+    def contents(self, ability: str) -> Mapping[str, Sequence[str]]:
+        """What it holds for the user, by heading. Blocks; raises SoniaError."""

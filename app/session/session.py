@@ -115,11 +115,10 @@ class Session:
         self._adopt(changes)
         save_settings(changes)
 
-    def lists(self) -> Mapping[str, Sequence[str]]:
-        return self.worker.toolbox.lists(self.settings.locale) if self.worker else {}
-
-    def notes(self) -> Sequence[str]:
-        return self.worker.toolbox.notes() if self.worker else ()
+    def contents(self, ability: str) -> Mapping[str, Sequence[str]]:
+        """What it holds for the user, by heading. Reads the disk."""
+        provider = self.worker.toolbox.providers.named(ability) if self.worker else None
+        return provider.contents(self.settings.locale) if provider else {}
 
     def _alert(self, event: Event, _time: float) -> None:
         if isinstance(event, Task) and calls_for_alert(event, self.settings):
@@ -152,7 +151,7 @@ class Session:
             voices=tuple(engine_class(self.settings.engine).voices(self.settings)),
             microphones=tuple(microphones),
             speakers=tuple(speakers),
-            skills=self.worker.toolbox.skills() if self.worker else {},
+            skills=self.worker.toolbox.skills.states() if self.worker else {},
         )
 
     def notify(self, notice: Notice) -> None:
@@ -219,7 +218,7 @@ class Session:
         if conversation._recent:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
-        traces = Traces(self.settings.data_dir, self._store, worker.toolbox.erase_list_undo)
+        traces = Traces(self.settings.data_dir, self._store, worker.toolbox.providers)
         self._publisher.after_clear = traces.after
         self._worker.set_result(worker)
         if self.is_reachable and not self._closed:

@@ -14,8 +14,8 @@ from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import drafts_of, erase, originals_of
 from sonia_tui.engines.commands import Cleared
 from sonia_tui.engines.events import Notice
-from sonia_tui.tools.abilities.lists.stored import undo_holds_more
 from sonia_tui.tools.calling.approval.log import log_files
+from sonia_tui.tools.provider.registry import Providers
 
 _NAMED_FILES = 5
 
@@ -28,11 +28,11 @@ class Trace(NamedTuple):
 class Traces:
     """The user may want these, and no undo brings them back, so a plain clear only names them."""
 
-    def __init__(self, folder: Path, store: ChatStore, erase_undo: Callable[[], None]) -> None:
+    def __init__(self, folder: Path, store: ChatStore, providers: Providers) -> None:
         self._folder = folder
         self._chat = folder / "chat.json"
         self._store = store
-        self._erase_undo = erase_undo
+        self._providers = providers
 
     def after(self, cleared: Cleared) -> list[Notice]:
         """Blocks on the disk."""
@@ -83,8 +83,8 @@ class Traces:
                 name = tr(f"traces.kind_{kind}", files=self._listed(files))
                 found.append(Trace(name, [partial(erase, file) for file in files]))
         with suppress(SoniaError):  # a file that cannot be read stops the start, which says why
-            if undo_holds_more(self._folder / "lists.json"):
-                found.append(Trace(tr("traces.kind_undo"), [self._erase_undo]))
+            for kept in self._providers.each(lambda provider: provider.traces()):
+                found += [Trace(name, [erasure]) for name, erasure in kept.items()]
         return found
 
     def _listed(self, files: Sequence[Path]) -> str:

@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 
 from sonia_tui.app.tui.dialog import Dialog
-from sonia_tui.app.tui.keymap import _USAGE, ACTIONS, Keymap
+from sonia_tui.app.tui.keymap import ACTIONS, USAGE, Keymap
 from sonia_tui.config.settings.paths import config_file
 from sonia_tui.config.strings import tr
 from sonia_tui.widgets.rows import BLANK, Rows, fit, hang, prose, wrap
@@ -44,11 +44,11 @@ class _Reference(Rows):
     def _entries(self, place: str) -> Iterator[tuple[str, str, str]]:
         for id, action in ACTIONS.items():
             if action.place == place:
-                command = f"/{id}{_USAGE[id]}" if id in _USAGE else ""
+                command = f"/{id}{USAGE[id]}" if id in USAGE else ""
                 yield self._keys.labels(id), command, tr(f"keys.{id}_help")
         if place == "anywhere":
-            for id in (id for id in _USAGE if id not in ACTIONS):
-                yield "", f"/{id}{_USAGE[id]}", tr(f"keys.{id}_help")
+            for id in (id for id in USAGE if id not in ACTIONS):
+                yield "", f"/{id}{USAGE[id]}", tr(f"keys.{id}_help")
             yield "↑ ↓", "", tr("keys.recall_help")
             yield "pgup pgdn", "", tr("keys.scroll_help")
         else:

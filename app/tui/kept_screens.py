@@ -51,7 +51,7 @@ class ListsScreen(KeptScreen):
 
     def rows(self) -> list[Content]:
         rows = []
-        for name, items in self.session.lists().items():
+        for name, items in self.session.contents("lists").items():
             rows += [Content(""), phrase(name[:1].upper() + name[1:], "bold $primary")]
             rows += [phrase(f"  • {item}") for item in items]
         return rows[1:]
@@ -61,5 +61,5 @@ class NotesScreen(KeptScreen):
     title_key, empty_key = "tui.notes", "tui.no_notes"
 
     def rows(self) -> list[Content]:
-        numbered = enumerate(self.session.notes(), 1)
+        numbered = enumerate(self.session.contents("notes").get("", ()), 1)
         return [phrase(f"{number}. ", "bold $primary") + prose(note) for number, note in numbered]

@@ -61,7 +61,7 @@ _ARGUMENTS = {
     "watch": " COMMAND",
 }  # fmt: skip
 # Help comes first, so that a stray Tab and Enter approve nothing.
-_USAGE = {
+USAGE = {
     name: _ARGUMENTS.get(name, "")
     for name in sorted(SESSION_COMMANDS + INTERFACE_COMMANDS, key=lambda n: (n != "help", n))
 }

@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
-from sonia_tui.app.tui.keymap import _USAGE, Keymap, Place
+from sonia_tui.app.tui.keymap import USAGE, Keymap, Place
 from sonia_tui.app.tui.suggestions import suggestions
 from sonia_tui.app.tui.typing import Typing
 from sonia_tui.config.settings import Settings
@@ -79,7 +79,7 @@ class MainScreen(Screen[None]):
         self._big_clock = BigClock(clock, keys.label("stop"))
         self.approval = ApprovalBox(clock, keys.label("approve"), keys.label("deny"))
         self.conversation = ConversationView(keys.label("retry"))
-        commands = [f"/{name}" for name in _USAGE]
+        commands = [f"/{name}" for name in USAGE]
         self.message = Prompt(id="message", suggester=SuggestFromList(commands), boxed=True)
         self.message.clears_on_enter = True
         self._typing = Typing(self.message)

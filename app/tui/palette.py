@@ -6,8 +6,8 @@ from functools import partial
 from sonia_tui.app.tui.dialog import Entry, Picker
 from sonia_tui.app.tui.keymap import ACTIONS, Keymap
 from sonia_tui.app.tui.theme_files import theme_names
-from sonia_tui.config.languages import language_name
-from sonia_tui.config.strings import LANGUAGES, tr
+from sonia_tui.config.languages import LANGUAGES, language_name
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Task
 
 # Approving is done where the arguments can be read.

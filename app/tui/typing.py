@@ -1,14 +1,14 @@
 """The message line's help: completing a /command, and recalling earlier lines."""
 
 from sonia_tui.app.tui.history import History
-from sonia_tui.app.tui.keymap import _USAGE
+from sonia_tui.app.tui.keymap import USAGE
 from sonia_tui.widgets.completions import Completions
 from sonia_tui.widgets.prompt import Prompt
 
 
 class Typing:
     def __init__(self, message: Prompt) -> None:
-        self.completions = Completions(_USAGE)
+        self.completions = Completions(USAGE)
         self.history = History()
         self._message = message
         message.takes_enter = lambda: self.completions.was_steered and self.press("tab")

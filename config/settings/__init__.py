@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import platformdirs
 
-from sonia_tui.config.strings import LANGUAGES, Language
+from sonia_tui.config.languages import LANGUAGES, Language
 
 if TYPE_CHECKING:
     _Spoken = str

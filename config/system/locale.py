@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from sonia_tui.config.strings import LANGUAGES, Language
+from sonia_tui.config.languages import LANGUAGES, Language
 
 _NO_LANGUAGE = ("", "C", "POSIX", "UTF-8")
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import get_args
 
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade.listener import Hearing, Listener
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.responder import Responder
@@ -74,7 +75,9 @@ class CascadeEngine(Engine, HasFloor):
             or responder.working
             or bool(responder.early and not responder.early.is_ready)
             or (
-                quiet and responder.has_announcements and not self.context.toolbox.awaiting_approval
+                quiet
+                and responder.has_announcements
+                and not self.context.toolbox.approvals.is_waiting
             )
         )
 
@@ -146,7 +149,7 @@ class CascadeEngine(Engine, HasFloor):
             wants_floor=responder.has_floor,
             has_sounded=speaker.current is not None and speaker.has_begun,
             is_reply=responder.reply is not None,
-            is_asking=self.context.toolbox.awaiting_approval,
+            is_asking=self.context.toolbox.approvals.is_waiting,
         )
         self.floor.advance(self._listener.now_s, hers)
         self.floor.set_mode(self._needs_name)
@@ -168,7 +171,7 @@ class CascadeEngine(Engine, HasFloor):
             self._show("")
             return
         # "Confirm penguin" is brief, and much like her own "say confirm", but is never hers.
-        is_try = self.context.toolbox.awaiting_approval and names_a_word(hearing.words)
+        is_try = self.context.toolbox.approvals.is_waiting and names_a_word(hearing.words)
         is_like_hers = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
         hearing.is_echo = is_like_hers and not is_try
         self._show("" if hearing.is_echo else hearing.words)
@@ -188,7 +191,7 @@ class CascadeEngine(Engine, HasFloor):
 
     def _may_answer(self, words: str) -> bool:
         """The model gets no early look at what may answer an approval, even one that is over."""
-        return self.context.toolbox.awaiting_approval or names_a_word(words)
+        return self.context.toolbox.approvals.is_waiting or names_a_word(words)
 
     def _give_way(self, act: Act) -> None:
         if act is Act.NOTHING:
@@ -222,7 +225,7 @@ class CascadeEngine(Engine, HasFloor):
         if act is Act.COMMIT:
             self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
             self._tell_floor()
-            is_chat = not (hearing.is_served or toolbox.awaiting_approval)
+            is_chat = not (hearing.is_served or toolbox.approvals.is_waiting)
             self.floor.turn_taken(listener.now_s - pause.silence_ms / 1000, is_chat)
             self._let_go(was_a_turn=True)
         elif act in (Act.DROP, Act.DISMISS, Act.HAIL):
@@ -236,7 +239,7 @@ class CascadeEngine(Engine, HasFloor):
         self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch
     ) -> None:
         toolbox = self.context.toolbox
-        if not toolbox.awaiting_approval and toolbox.dismisses(words):
+        if not toolbox.approvals.is_waiting and toolbox.dismisses(words):
             self.stop()
         if toolbox.answer(words, began_at, language):
             self._responder.discard_early()

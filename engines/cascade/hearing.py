@@ -51,7 +51,7 @@ class Hearing:
     @property
     def is_command(self) -> bool:
         """Whether they are plainly a whole request."""
-        return bool(self.request and self.request.calls and self.request.sureness == 1)
+        return bool(self.request and self.request.calls and self.request.is_exact)
 
     def has_died_away(self, level: float) -> bool:
         """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""

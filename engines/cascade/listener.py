@@ -7,7 +7,8 @@ from functools import partial
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.background import Lane
 from sonia_tui.engines.cascade.hearing import DIED_AWAY as DIED_AWAY
@@ -42,9 +43,9 @@ from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.recognisers.expecting import begin
-from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Request, new_call_id
+from sonia_tui.tools.reading.saying import spoken_duration
 
 FRAME_S = FRAME_MS / 1000
 PRE_ROLL_FRAMES = 20
@@ -343,7 +344,7 @@ class Listener:
 
         words, pause, evidence = hearing.words, hearing.pause, self.turns.evidence
         # No model may read an approval's word.
-        if (model := self._parts.model) and not self._context.toolbox.awaiting_approval:
+        if (model := self._parts.model) and not self._context.toolbox.approvals.is_waiting:
             self._judge.submit(lambda: turn_is_over(model, words, pause), done)
         else:
             done(None)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 
-from sonia_tui.config.catalogue import Role, _is_off
+from sonia_tui.config.catalogue import Role, is_off
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.background import in_background
@@ -90,7 +90,7 @@ class Parts:
             self._open_voice(emit)
         elif role == "recognition":
             self.recogniser = open_recogniser(settings, emit, lambda: self._open_voice(emit))
-        elif not _is_off(settings.turn_model):
+        elif not is_off(settings.turn_model):
             _, self.smart_turn = choose("turn", settings.turn_model, settings, emit, SmartTurn)
 
     def _open_model(self, emit: Emit) -> LanguageModel:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from sonia_tui.config.languages import language_data
+from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.client import ChatModel
@@ -29,9 +28,9 @@ def prompt_for(
     if not model.calls_tools:
         return Prompt(system, shown)
     toolbox = context.toolbox
-    shown = without_old_fetched_text(shown, toolbox.fetching_tools())
-    system = f"{system}\n\n{toolbox.prompt(language)}"
-    return Prompt(system, shown, toolbox.specs(words, language), toolbox.spare_tools())
+    shown = without_old_fetched_text(shown, toolbox.menu.fetching_tools())
+    system = f"{system}\n\n{toolbox.menu.prompt(language)}"
+    return Prompt(system, shown, toolbox.menu.specs(words, language), toolbox.menu.spare_tools())
 
 
 def talk_prompt(settings: Settings, entries: Sequence[Entry], language: Language) -> Prompt:

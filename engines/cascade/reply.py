@@ -142,7 +142,7 @@ class Reply:
             len(entries) > 1 and entries[-2].message["role"] == "user" and not entries[-2].aside
         )
         before = entries[-2].message["content"] if is_cut else ""
-        return self._context.toolbox._understand_patiently(words, language, before)
+        return self._context.toolbox.understand_patiently(words, language, before)
 
     def _serve(self, request: Request, entries: Sequence[Entry]) -> None:
         if self._is_for_the_model(request):
@@ -163,7 +163,7 @@ class Reply:
         if not (request.is_open and (request.calls or request.reply)):
             return not (request.calls or request.reply)
         model, toolbox = self._parts.model, self._context.toolbox
-        has_means = request.kind != "unavailable" or toolbox.has_open_tools()
+        has_means = request.kind != "unavailable" or toolbox.menu.has_open_tools()
         return bool(model and (self._acts_unseen or (model.calls_tools and has_means)))
 
     @property
@@ -181,7 +181,7 @@ class Reply:
     def _obey(self, calls: Sequence[ToolCall], then: str = "") -> None:
         """The likely answer is synthesised while the turn ends, and played only if it came true."""
         context, language = self._context, self.turn.language
-        foretold = context.toolbox.foretell(calls[0], language) if len(calls) == 1 else ""
+        foretold = context.toolbox.caller.foretell(calls[0], language) if len(calls) == 1 else ""
         ahead = Speech(context, self._parts.voice, language, self._stopwatch).end(foretold)
         try:
             if not (self._wait_for_commit() or self._committed):
@@ -275,7 +275,7 @@ class Reply:
             if not self._wait_for_commit():
                 return True
             [read] = self._call_all([ToolCall("read_skill", {"name": request.skill})], gate=None)
-            tool, instructions = self._context.toolbox.tool("run_command"), read.text
+            tool, instructions = self._context.toolbox.providers.tool("run_command"), read.text
             if not (tool and read.ok and has_commands(instructions)):
                 return False
         self.turn.words = request.words  # with any earlier turn that these words complete
@@ -308,7 +308,7 @@ class Reply:
                     yield part
 
         warnings: list[Notice] = []
-        names = [spec.name for spec in self._context.toolbox.specs()]
+        names = [spec.name for spec in self._context.toolbox.menu.specs()]
         parts = without_written_calls(without_roles(written()), names)
         if not self._may_advise:
             parts = without_advice(parts, self.turn, prompt.entries, self._context.toolbox)

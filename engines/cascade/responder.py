@@ -2,7 +2,8 @@
 
 import time
 
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.background import Lane
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import next_prompts
@@ -51,12 +52,12 @@ class Responder:
     def working(self) -> bool:
         if self.speaker.current:
             return not self.speaker.held
-        return bool(self.reply and not self._context.toolbox.awaiting_approval)
+        return bool(self.reply and not self._context.toolbox.approvals.is_waiting)
 
     @property
     def is_about_to_act(self) -> bool:
         owes_action = self.reply is not None and self.reply.owes_action and not self.reply.done
-        return owes_action and not self._context.toolbox.awaiting_approval
+        return owes_action and not self._context.toolbox.approvals.is_waiting
 
     @property
     def has_announcements(self) -> bool:
@@ -176,7 +177,7 @@ class Responder:
     def _announce_next(self, now_s: float) -> None:
         first = max(self._announcements, key=lambda announcement: announcement.urgency)
         # No other words may come between a question and its answer.
-        asking = self._context.toolbox.awaiting_approval
+        asking = self._context.toolbox.approvals.is_waiting
         if not self.has_floor and (first.kind == "question" or not asking):
             self.speaker.say(self._voiced(first))
         elif rings := [each for each in self._announcements if each.kind == "ring"]:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from sonia_tui.config.catalogue import _is_off, find_model
+from sonia_tui.config.catalogue import find_model, is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.settings import Settings
@@ -35,7 +35,7 @@ def needs_larger(language: Language) -> bool:
 def second_model(settings: Settings, first: str) -> str:
     """Its name, or nothing. Whoever named the first model is not sent a gigabyte more."""
     if settings.asr_second_model or settings.asr_url:
-        return "" if _is_off(settings.asr_second_model) else settings.asr_second_model
+        return "" if is_off(settings.asr_second_model) else settings.asr_second_model
     is_usual = first == _FIRST and not settings.asr_model
     return _LARGER if is_usual and this_machine().memory >= _MEMORY else ""
 

@@ -18,7 +18,7 @@ _USUAL_WHOLENESS, _MOST_WHOLENESS = 2.0, 5.0
 
 def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn: bool) -> Verdict:
     """It may embed the words, so keep it off the audio thread."""
-    is_command = bool(request.calls) and request.sureness == 1
+    is_command = bool(request.calls) and request.is_exact
     plain = judge_words(request.words, heard.closure, heard.language)
     if plain is Verdict.UNFINISHED:
         return plain
@@ -45,10 +45,10 @@ def needs_no_sound(heard: Heard) -> bool:
 
 def _wholeness(request: Request, toolbox: Toolbox) -> float:
     """An answer is seldom a sentence, and the examples have few."""
-    sense, is_answer = toolbox._host.sense, len(request.words.split()) < 2
-    if not sense or is_answer or toolbox.awaiting_approval:
+    classifier, is_answer = toolbox.host.classifier, len(request.words.split()) < 2
+    if not classifier or is_answer or toolbox.approvals.is_waiting:
         return _USUAL_WHOLENESS
-    odds = sense.wholeness(request.words)
+    odds = classifier.wholeness(request.words)
     return _USUAL_WHOLENESS if odds is None else min(odds, _MOST_WHOLENESS)
 
 

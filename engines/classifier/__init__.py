@@ -1,1 +1,1 @@
-"""The small models of the understanding stage, and their fitting on this machine."""
+"""The small models that tell a sentence's intent, and their fitting on this machine."""

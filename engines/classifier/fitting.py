@@ -8,25 +8,27 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
-from sonia_tui.config.languages import LANGUAGES, data_files, language_data
+from sonia_tui.config.languages import LANGUAGES, data_files, examples_of
 from sonia_tui.engines.classifier import heads, wholeness
 from sonia_tui.engines.classifier.embedding import Embedding
 from sonia_tui.engines.models.machine import this_machine
 
 
 def examples() -> dict[str, list[str]]:
-    """Every language's, by "file.key"."""
+    """Every language's, by "ability.intent"."""
     found: dict[str, list[str]] = {}
     for language in LANGUAGES:
-        for file in data_files(language, "examples"):
-            for key, lines in language_data(language, f"examples/{file}").items():
-                found.setdefault(f"{file}.{key}", []).extend(lines.strip().splitlines())
-    return dict(sorted(found.items()))
+        for name in data_files(language, "examples"):
+            with suppress(ValueError, AttributeError, OSError):  # that plug-in is left out
+                for key, lines in examples_of(name, language).items():
+                    found.setdefault(f"{name}.{key}", []).extend(lines)
+    return {intent: lines for intent, lines in sorted(found.items()) if lines}
 
 
 def fitted(embedding: Embedding | None) -> bytes:
@@ -41,7 +43,7 @@ def fitted(embedding: Embedding | None) -> bytes:
         whole = wholeness.fitted(embedding, [texts[at] for at in plain], vectors[plain])
         meaning, kept = heads.fit_meaning(vectors, answers), heads.kept_examples(vectors, answers)
         return safetensors.numpy.save({**meaning, **kept, "whole": whole})
-    intents = np.frombuffer(" ".join(names).encode(), np.uint8)
+    intents = np.frombuffer("\n".join(names).encode(), np.uint8)
     return safetensors.numpy.save({**heads.fit_letters(texts, answers), "intents": intents})
 
 

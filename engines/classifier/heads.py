@@ -18,7 +18,7 @@ from sonia_tui.tools.words import words_of
 Places = NDArray[np.int64]
 Head = dict[str, Vectors]
 
-VERSION = 3  # of the features and the fit
+VERSION = 4  # of the features and the fit
 _BUCKETS = 1 << 15
 _GRAMS = (3, 4, 5)
 _BATCH = 64

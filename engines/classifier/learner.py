@@ -1,4 +1,4 @@
-"""Loads the understanding stage's models after Ready, and fits them the first time."""
+"""Loads the classifier's models after Ready, and fits them the first time."""
 
 import base64
 import hashlib
@@ -11,9 +11,9 @@ from pathlib import Path
 
 import safetensors.numpy
 
-from sonia_tui.config import languages
 from sonia_tui.config.catalogue import Model
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import LANGUAGES, data_files
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.classifier import heads, wholeness
@@ -32,7 +32,7 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # its threads spin, and the matrice
 
 
 class Learner:
-    """The stage's `Sense`. Until the embedding's head is fitted, the letters' serves alone."""
+    """A `Classifier`. Until the embedding's head is fitted, the letters' serves alone."""
 
     def __init__(self, settings: Settings, emit: Emit) -> None:
         self.is_hurried = False  # someone is speaking live, who must not wait for a better guess
@@ -169,11 +169,14 @@ class Learner:
 
 
 def _by_intent(letters: heads.Head, shares: Vectors) -> dict[str, float]:
-    return dict(zip(letters["intents"].tobytes().decode().split(), shares.tolist(), strict=True))
+    return dict(
+        zip(letters["intents"].tobytes().decode().split("\n"), shares.tolist(), strict=True)
+    )
 
 
 def _digest(embedding: Sequence[Path]) -> str:
     digest = hashlib.sha256(repr([heads.VERSION, *(p.resolve() for p in embedding)]).encode())
-    for path in sorted(Path(languages.__file__).parent.glob("*/examples/*.toml")):
-        digest.update(path.name.encode() + path.read_bytes())
+    for language in LANGUAGES:
+        for name, path in data_files(language, "examples").items():
+            digest.update(name.encode() + path.read_bytes())
     return digest.hexdigest()[:16]

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.speech.name_calls import (
     find_call,
@@ -27,7 +27,7 @@ def expected_by(context: EngineContext) -> Expected:
         last_language(context),
         partial(is_request, context),
         _name_to_mind(context.settings),
-        is_asked=context.toolbox.awaiting_approval,
+        is_asked=context.toolbox.approvals.is_waiting,
     )
 
 
@@ -35,7 +35,7 @@ def is_request(
     context: EngineContext, words: str, language: Language, in_any: bool = False
 ) -> bool:
     """By the grammars alone, which no model is part of."""
-    found = context.toolbox.instant_calls(words, language)
+    found = context.toolbox.providers.understand(words, language)
     return found is not None and (in_any or found[1] == language)
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.hearing.phrases import reads_finished
 
 FRAME_MS = 32

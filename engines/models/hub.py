@@ -20,7 +20,7 @@ os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 import httpx2
 from filelock import FileLock
 
-from sonia_tui.config.catalogue import _REVISIONS
+from sonia_tui.config.catalogue import REVISIONS
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.models import cache
@@ -106,7 +106,7 @@ def _bytes_to_fetch(repo: str, patterns: Sequence[str]) -> int:
 
 def _look_up_all(repo: str, patterns: Sequence[str]) -> list[_File]:
     names = _expanded(repo, patterns)
-    if pinned := _REVISIONS.get(repo):
+    if pinned := REVISIONS.get(repo):
         # A mirror may keep only the latest, and a voice may be newer than the pin.
         with suppress(requests.Refused):
             return [_look_up(repo, name, pinned) for name in names]

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.background import in_background
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice, Timeline, User
@@ -59,12 +60,12 @@ class Errands:
 
     @property
     def working(self) -> bool:
-        return self.is_busy and not self._context.toolbox.awaiting_approval
+        return self.is_busy and not self._context.toolbox.approvals.is_waiting
 
     def answer(self, words: str, began: float | None) -> bool:
         """As `Toolbox.answer`. Words that are no answer end the errand that asked."""
         toolbox = self._context.toolbox
-        was_asked = toolbox.awaiting_approval
+        was_asked = toolbox.approvals.is_waiting
         is_used = toolbox.answer(self._without_name(words), began, LANGUAGE)
         if was_asked and not is_used:
             self.stop()
@@ -78,7 +79,7 @@ class Errands:
             before = entries[-1].message["content"] if is_unanswered else ""
 
         def work() -> None:
-            request = context.toolbox._understand_patiently(plain, LANGUAGE, before)
+            request = context.toolbox.understand_patiently(plain, LANGUAGE, before)
             context.post(partial(done, Weighed(words, request, self._is_errand(request))))
 
         in_background("request", context.post, work)
@@ -158,7 +159,7 @@ class Errands:
         if not tool:
             self._call_all(errand, [ToolCall("read_skill", {"name": request.skill})])
             read = errand.results[-1]
-            tool, instructions = self._context.toolbox.tool("run_command"), read.text
+            tool, instructions = self._context.toolbox.providers.tool("run_command"), read.text
             if not (tool and read.ok and has_commands(instructions)):
                 return tr_in(turn.language, "toolbox.cannot")
         model = self._filler()

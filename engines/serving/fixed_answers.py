@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.tools.contract import Request
 from sonia_tui.tools.defining import brief

@@ -21,7 +21,7 @@ def deeds_in(entries: Sequence[Entry], toolbox: Toolbox) -> tuple[list[Deed], li
         for function in (call["function"] for call in entry.message.get("tool_calls", ())):
             if answer.ok:
                 call = ToolCall(function["name"], json.loads(function["arguments"]))
-                now.append(toolbox.deed(call, answer.message["content"]))
+                now.append(toolbox.caller.deed(call, answer.message["content"]))
         if answer.message["role"] == "user" and not answer.aside:
             earlier, now = earlier + now, []
     return now, earlier

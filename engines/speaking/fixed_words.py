@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import soxr
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.speaking.speaker import Speaker
@@ -53,7 +53,7 @@ class FixedWords:
         if not self._waiting or self.speaker.current:
             return None
         first, since_s = max(self._waiting.values(), key=lambda each: each[0].urgency)
-        if first.kind != "question" and self._context.toolbox.awaiting_approval:
+        if first.kind != "question" and self._context.toolbox.approvals.is_waiting:
             if first.kind == "ring" and now_s >= self._next_chime_s:
                 self._next_chime_s = now_s + _BETWEEN_CHIMES_S
                 self.speaker.chime()

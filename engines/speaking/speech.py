@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.background import in_background
 from sonia_tui.engines.contract import EngineContext

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.audio.ports import Audio
 
 HEARING_RATE = 16_000

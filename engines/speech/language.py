@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 
-from sonia_tui.config.languages import LANGUAGES, language_data, starting_with, words_in
+from sonia_tui.config.languages import LANGUAGES, Language, language_data, starting_with, words_in
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 
 _COMMON_WEIGHT = 3
 _NOT_PROSE = re.compile(r"`[^`]*`|(?<!\S)\S*[/_=@]\S*")

@@ -12,8 +12,8 @@ import numpy as np
 import soundfile
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 from sonia_tui.config.system.http import proxy_for
 from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import Audio

@@ -41,7 +41,7 @@ class Actions:
     def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
         with self._lock:
             self._prune()
-            is_orphan = turn._is_typed_command or any(turn is t for t in self._orphaned_turns)
+            is_orphan = turn.is_typed_command or any(turn is t for t in self._orphaned_turns)
             running = _Call(call, turn, self._conversation.next_id, is_orphan)
             self._calls.append(running)
         return lambda result: self._post(partial(self._ended, running, result))

@@ -13,7 +13,7 @@ from sonia_tui.engines.worker.inbox import Job
 from sonia_tui.engines.worker.outside.visits import Visits
 from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
-from sonia_tui.tools.provider.classifier import Sense
+from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.host import Host, Microphone
 
 RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
@@ -27,9 +27,9 @@ class WorkerHost(Host):
 
     def __init__(
         self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
-        change: ChangeSettings, sense: Sense | None = None,
+        change: ChangeSettings, classifier: Classifier | None = None,
     ) -> None:  # fmt: skip
-        self.sense = sense
+        self.classifier = classifier
         self.on_doze: Job = lambda: None
         self.on_mute: Callable[[bool], None] = lambda muted: None
         self.look_at_microphone: Callable[[], Microphone] = lambda: "absent"

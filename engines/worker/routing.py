@@ -15,7 +15,7 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
     conversation, toolbox = context.conversation, context.toolbox
 
     def revise(reason: Literal["rewound", "cleared", "undone"], change: Callable[[], None]) -> None:
-        toolbox.drop_approval()
+        toolbox.approvals.drop()
         if engine:
             engine.stop()
         change()
@@ -26,15 +26,15 @@ def route(command: commands.Command, context: EngineContext, engine: Engine | No
 
     match command:
         case commands.Decide(approve, approval):
-            toolbox.decide(approve, approval)
+            toolbox.approvals.decide(approve, approval)
         case commands.Cancel(task):
             toolbox.cancel(task)
         case commands.ActivateSkills(names):
-            toolbox.activate_skills(names)
+            toolbox.skills.activate(names)
             if engine:
                 engine.settings_changed()
         case commands.ReloadServers():
-            toolbox.reload_servers()
+            toolbox.servers.reload_soon()
         case commands.Rewind(checkpoint):
             conversation.index_of(checkpoint)  # a wrong number must not stop the reply
             if engine and "rewind" not in engine.capabilities.features:

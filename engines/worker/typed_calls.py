@@ -24,16 +24,16 @@ class TypedCalls:
     def start(self, command: Run | Watch, context: EngineContext, engine: Engine | None) -> None:
         """Raises SoniaError."""
         call, toolbox = _call_for(command), context.toolbox
-        if not toolbox.tool(call.name):
-            raise SoniaError(tr("run.off"))
+        if not toolbox.providers.tool(call.name):
+            raise SoniaError(tr("shell.off"))
         if isinstance(command, Watch) and not SHORTEST_SECONDS <= command.every <= TIMER_SECONDS:
             raise SoniaError(tr("watches.bad_interval", least=SHORTEST_SECONDS, most=TIMER_SECONDS))
         words = f"/{type(command).__name__.lower()} {command.command}"
-        turn = Turn(words, last_language(context), _is_typed_command=True)
-        toolbox.drop_approval()
+        turn = Turn(words, last_language(context), is_typed_command=True)
+        toolbox.approvals.drop()
         if engine:
             engine.stop()
-        toolbox.commit(Request("command", turn.language, words, 1.0), turn)
+        toolbox.commit(Request("command", turn.language, words, 1.0, is_exact=True), turn)
         context.emit(context.conversation.add_user(words, turn.language))
 
         def run() -> None:

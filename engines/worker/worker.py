@@ -33,8 +33,7 @@ from sonia_tui.engines.worker.registry import engine_class
 from sonia_tui.engines.worker.routing import route
 from sonia_tui.engines.worker.sound import Sound
 from sonia_tui.engines.worker.typed_calls import TypedCalls
-from sonia_tui.tools.abilities.listening import ability
-from sonia_tui.tools.contract import Announcement, Request, Turn, new_call_id
+from sonia_tui.tools.contract import Announcement, Request, Trait, Turn, new_call_id
 from sonia_tui.tools.provider.host import Microphone
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -183,14 +182,15 @@ class Worker:
         sound.start(kind.capabilities, player, self.inbox.put_audio)
         lacks = tuple(feature for feature in get_args(Feature) if feature not in features)
         self._emit(Ready(settings.engine, models, lacks, sound.hears, sound.speaks))
-        self.toolbox.warm_up()  # only now, or it would slow the models' loading
+        # Only now, or it would slow the models' loading
+        threading.Thread(target=self.toolbox.warm_up, name="grammars", daemon=True).start()
         self._learner.is_hurried = sound.live and sound.hears
         self._learner.start()
 
     def _unload(self) -> None:
         built, self._built, self.engine, self._attention = self._built, None, None, None
         self.inbox.frame_for(None)
-        self.toolbox.drop_approval()
+        self.toolbox.approvals.drop()
         self._host.announcer.take_back()
         self._host.actions.engine_left()
         self._visits.engine_left(tr("outside.reloaded"))
@@ -248,11 +248,13 @@ class Worker:
         waiting = frames or self.inbox.waiting_jobs or self._must_load
         waiting = waiting or self._host.requests.is_busy
         waiting = waiting or bool(self._attention and self._attention.working)
-        waiting = waiting or (self._typed_calls.running and not self.toolbox.awaiting_approval)
+        waiting = waiting or (self._typed_calls.running and not self.toolbox.approvals.is_waiting)
         return not waiting and not (self.engine and self.engine.working)
 
     def _has_a_gap(self) -> bool:
-        return self._is_idle() and (self._host.announcer.is_empty or self.toolbox.awaiting_approval)
+        return self._is_idle() and (
+            self._host.announcer.is_empty or self.toolbox.approvals.is_waiting
+        )
 
     def _is_closed_by_user(self) -> bool:
         return self._muted and self._context.settings.listen_mode != "push-to-talk"
@@ -342,7 +344,11 @@ class Worker:
             self.engine.stop()
             referral = Announcement(new_call_id(), "report", request.reply, request.language)
             self.toolbox.announce(referral)
-        elif self.engine and len(request.calls) == 1 and request.calls[0].name in ability.CHANGES:
+        elif (
+            self.engine
+            and len(request.calls) == 1
+            and self.toolbox.providers.has_trait(request.calls[0], Trait.PRIVACY)
+        ):
             self.engine.stop()
             call, language = request.calls[0], request.language
             result = self.toolbox.call(call, Turn(request.words, language))
@@ -354,7 +360,7 @@ class Worker:
         settings = self._context.settings
         is_open = settings.listen_mode in ("open", "half-duplex")
         if is_open and self._stray_talk.is_too_much(event, settings.name, time.monotonic()):
-            self._emit(Notice("info", tr("listening.suggestion", name=settings.name)))
+            self._emit(Notice("info", tr("engine.suggest_name", name=settings.name)))
 
     def _hand_over_announcements(self) -> None:
         for announcement in self._host.announcer.take(time.monotonic()):

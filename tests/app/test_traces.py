@@ -15,6 +15,7 @@ from sonia_tui.app.session.traces import Traces
 from sonia_tui.engines.commands import Cleared
 from sonia_tui.engines.events import User
 from tests.support.running import Running, events_of, sonia
+from tests.support.workbench import Workbench
 
 WORD = "quokka"
 
@@ -85,7 +86,7 @@ def talked(settings):
     chat = store.open()
     chat.add_user(WORD, "en")
     store.flush()
-    yield chat, store, Traces(settings.data_dir, store, pytest.fail)
+    yield chat, store, Traces(settings.data_dir, store, Workbench(settings).toolbox.providers)
     store.close()
 
 

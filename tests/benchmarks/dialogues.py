@@ -48,7 +48,7 @@ def is_alarm(wanted, alarm):
 
 
 def state_of(bench, language):
-    scheduler = bench.toolbox._scheduler
+    scheduler = bench.toolbox.scheduler
     timers, alarms = [], []
     for entry in scheduler.timers.values():
         if entry.kind == "timer":
@@ -57,8 +57,8 @@ def state_of(bench, language):
         rule, due = entry.rule, datetime.fromtimestamp(scheduler.due_at(entry))
         days = {"day": range(7), "week": rule.weekdays}.get(rule.unit, ()) if rule else ()
         alarms.append((f"{due:%F %H:%M}", entry.label, " ".join(WEEKDAYS[day] for day in days)))
-    lists = {name: items for name, items in bench.toolbox.lists(language).items() if items}
-    notes = bench.toolbox.notes()
+    lists = {name: items for name, items in bench.lists(language).items() if items}
+    notes = bench.notes()
     return {"timers": timers, "alarms": alarms, "lists": lists, "notes": notes}
 
 

@@ -43,7 +43,7 @@ def main():
         learner = Learner(settings, lambda _: None)
         learner.prepare()
         toolbox = Workbench(settings, learner).toolbox
-        toolbox._warm_up()
+        toolbox.warm_up()
         for row in rows:
             began = time.perf_counter()
             mark("typed", row, toolbox.understand(row["text"], language_of(row["text"], "en")).kind)

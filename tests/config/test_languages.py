@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from sonia_tui.config.languages import LANGUAGES, language_data
+from sonia_tui.config.languages import LANGUAGES, data_files, language_data
 from tests.support.chat_server import ChatServer
 from tests.support.outside import PROJECT
 from tests.support.running import SONIA
@@ -15,7 +15,9 @@ FOLDER = PROJECT / "config/languages"
 
 def files_of(language):
     paths = (FOLDER / language).rglob("*.toml")
-    return {str(path.relative_to(FOLDER / language).with_suffix("")) for path in paths}
+    shared = {str(path.relative_to(FOLDER / language).with_suffix("")) for path in paths}
+    kinds = ("grammar", "strings", "examples")
+    return shared | {f"{kind}/{name}" for kind in kinds for name in data_files(language, kind)}
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])
@@ -24,7 +26,16 @@ def test_a_language_has_all_that_english_has(language):
     for name in files_of("en"):
         own, english = language_data(language, name), language_data("en", name)
         assert own.keys() - {"rules"} == english.keys() - {"rules"}, name
-        for table in ("tools", "words", "names", "saying", "voice", "hearing", "recited"):
+        for table in (
+            "tools",
+            "words",
+            "names",
+            "saying",
+            "voice",
+            "hearing",
+            "recited",
+            "setting",
+        ):
             if isinstance(english.get(table), dict):
                 assert own[table].keys() == english[table].keys(), (name, table)
 
@@ -33,10 +44,10 @@ def test_a_new_folder_is_a_new_language(tmp_path):
     package = tmp_path / "site/sonia_tui"
     for folder in ("app", "config", "engines", "tools"):
         shutil.copytree(PROJECT / folder, package / folder)
-    new = shutil.copytree(FOLDER / "it", package / "config/languages/co")
-    (new / "strings/sums.toml").write_text(
-        (new / "strings/sums.toml").read_text().replace("{sum} fa ", "{sum} face ")
-    )
+    for italian in list(package.rglob("it")):
+        shutil.copytree(italian, italian.with_name("co"))
+    strings = package / "tools/abilities/sums/co/strings.toml"
+    strings.write_text(strings.read_text().replace("{sum} fa ", "{sum} face "))
     with ChatServer() as server:
         result = subprocess.run(
             [*SONIA, "--text", "--json", "--language", "co", "--llm-base-url", server.url],

@@ -2,19 +2,20 @@
 
 import ast
 import re
-import tomllib
 from collections import defaultdict
 from functools import cache
 from string import Formatter
 
+from sonia_tui.config.languages import LANGUAGES, data_files
 from sonia_tui.config.settings import SECRETS, Settings
-from sonia_tui.config.strings import LANGUAGES
+from sonia_tui.config.strings import strings_of
 from tests.support.outside import PROJECT
 
 STRINGS = defaultdict(dict)
-for path in sorted((PROJECT / "config/languages").glob("*/strings/*.toml")):
-    for name, text in tomllib.loads(path.read_text(encoding="utf-8")).items():
-        STRINGS[f"{path.stem}.{name}"][path.parents[1].name] = text
+for language in LANGUAGES:
+    for area in data_files(language, "strings"):
+        for name, text in strings_of(area, language).items():
+            STRINGS[f"{area}.{name}"][language] = text
 AREAS = {key.partition(".")[0] for key in STRINGS}
 KEY_POSITIONS = {"tr": 0, "tr_in": 1}
 FILE_ENDINGS = ("json", "jsonl", "toml", "conf", "log", "lock", "wav")
@@ -75,11 +76,11 @@ def test_every_key_in_the_source_exists():
     passed_around = {
         text
         for text in literals(nodes())
-        if (shape := re.fullmatch(r"(\w+)\.(\w*[a-z0-9])", text))
+        if (shape := re.fullmatch(r"(\w+)\.([\w.]*[a-z0-9])", text))
         and shape[1] in AREAS
         and shape[2] not in FILE_ENDINGS
     }
-    passed_around.remove("session.force_spinning_stop")  # an option of onnxruntime's
+    passed_around -= {"session.force_spinning_stop", "session.intra_op.allow_spinning"}  # ONNX's
     assert (passed_around | {key for key, _ in calls()}) - STRINGS.keys() == set()
 
 
@@ -107,7 +108,12 @@ def test_no_string_is_unused():
 
     of_any_ability = (".summary", ".off", ".service")  # after its name
     unused = (key for key in STRINGS if key not in texts and not is_built(key))
-    assert [key for key in unused if not key.endswith(of_any_ability)] == []
+    unused = [key for key in unused if not key.endswith(of_any_ability)]
+    # These are found by the name of a tool, or of what a reading lacks.
+    by_name = (re.fullmatch(r"\w+\.(?:doing|asking)\.(?:all_)?(\w+)", key) for key in unused)
+    assert [
+        key for key, name in zip(unused, by_name, strict=True) if not (name and name[1] in texts)
+    ] == []
 
 
 def test_every_flag_has_its_help():

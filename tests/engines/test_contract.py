@@ -171,7 +171,7 @@ def test_a_risky_command_takes_the_word_on_the_screen_and_no_yes(start_engine, e
     talk.pause(2)
     talk.say("Yes, please.")
     talk.until_said("needs more than that")
-    assert talk.session.worker.toolbox.awaiting_approval
+    assert talk.session.worker.toolbox.approvals.is_waiting
     talk.pause(2)
     talk.say(f"Confirm {talk.seen(Approval)[0].word}.")
     talk.wait_for(lambda: talk.seen(ToolUsed))

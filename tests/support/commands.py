@@ -31,5 +31,5 @@ def attempt(bench, command, turn=None, approve=False, tool="run_command", **argu
     result = bench.begin(tool, turn, command=command, **arguments)
     wait_until(lambda: result.done() or questions())
     if questions():
-        bench.toolbox.decide(approve, None)
+        bench.toolbox.approvals.decide(approve, None)
     return Attempt("".join(questions()), result.result(30))

@@ -21,6 +21,9 @@ class StillClocks:
     def steady(self):
         return self.passed
 
+    def monotonic(self):
+        return time.monotonic()
+
     def wall(self):
         return 1_800_000_000 + self.passed + self.set_by
 
@@ -34,10 +37,10 @@ class StillClocks:
 class Workbench:
     language = "en"  # of words that do not tell
 
-    def __init__(self, settings, sense=None):
-        """With no `sense`, only the grammars understand."""
+    def __init__(self, settings, classifier=None):
+        """With no `classifier`, only the grammars understand."""
         self.events, self.announcements, host = [], [], Host()
-        host.sense = sense
+        host.classifier = classifier
         self.toolbox = Toolbox(settings, self.events.append, self.announcements.append, host)
 
     def call(self, name, turn=None, /, **arguments):
@@ -45,7 +48,7 @@ class Workbench:
 
     def say(self, words):
         """The result of an instant command."""
-        call, language = self.toolbox.instant(words, "en")
+        [call], language = self.toolbox.providers.understand(words, "en")
         return self.toolbox.call(call, Turn(words, language))
 
     def hear(self, *utterances):
@@ -63,6 +66,17 @@ class Workbench:
                 " ".join([*(each.spoken for each in self.results), request.reply]).strip() or None
             )
         return said
+
+    def instant(self, words, language="en"):
+        """The one call that a grammar has for these words, and its language."""
+        calls, language = self.toolbox.providers.understand(words, language) or ((), language)
+        return (calls[0], language) if len(calls) == 1 else None
+
+    def lists(self, language="en"):
+        return self.toolbox.providers.named("lists").contents(language)
+
+    def notes(self):
+        return self.toolbox.providers.named("notes").contents("en")[""]
 
     def due(self):
         """The local time and label of each task that is set, soonest first."""

@@ -109,7 +109,7 @@ def test_lists(open_bench, write, bad):
     lists = f'{{"party": ["cake", {bad}, "hats"], "gifts": {bad}, "trip": ["map"]}}'
     write("lists.json", f'{{"lists": {lists}, "undo": [{{"name": "party"}}]}}')
     bench = open_bench()
-    assert [*bench.toolbox.lists("en").values()] == [["cake", "hats"], ["map"]]
+    assert [*bench.lists("en").values()] == [["cake", "hats"], ["map"]]
     [notice] = bench.seen(Notice)
     assert all(part in notice.text for part in ("party entry 2", "gifts", "undo entry 1"))
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from sonia_tui.config.languages import abilities
 from sonia_tui.tools.events import Notice
 from tests.support.manual import installed_from
 from tests.support.outside import PROJECT
@@ -16,14 +17,16 @@ def site(tmp_path_factory):
 @pytest.fixture
 def tally(site, monkeypatch):
     monkeypatch.syspath_prepend(site)
-    return __import__("tally")
+    abilities.cache_clear()
+    yield __import__("tally")
+    abilities.cache_clear()
 
 
 def test_the_manuals_ability_is_understood_offered_and_stored(tally, open_bench):
     assert open_bench().hear("Count one.") == "That makes 1."
     bench = open_bench()
     assert bench.call("add_to_tally").spoken == "That makes 2."
-    assert bench.toolbox.specs()[-1].name == "add_to_tally"
+    assert bench.toolbox.menu.specs()[-1].name == "add_to_tally"
     assert "keep a tally" in bench.hear("what can you do")
 
 
@@ -49,4 +52,6 @@ def test_every_example_in_the_manual_is_understood_in_its_language(bench):
     assert len(rows) > 10
     for language, column in (("en", 0), ("it", 1)):
         for example in (e for row in rows for e in re.split(r"(?<=[.?]) ", row[column])):
-            assert (bench.toolbox.instant_calls(example, "en") or (0, 0))[1] == language, example
+            assert (bench.toolbox.providers.understand(example, "en") or (0, 0))[1] == language, (
+                example
+            )

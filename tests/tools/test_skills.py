@@ -8,7 +8,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Notice
-from sonia_tui.tools.skills.provider import Skills
+from sonia_tui.tools.toolbox import Toolbox
 from tests.support.commands import attempt
 
 NAMES = ("weather", "send-mail")
@@ -32,8 +32,8 @@ def add(settings, name, content, file="SKILL.md"):
 
 def loaded(settings):
     notices = []
-    skills = Skills(settings, lambda notice: notices.append(notice.text))
-    skills.load()
+    skills = Toolbox(settings, lambda notice: notices.append(notice.text), print).skills
+    skills.start()
     return skills, notices
 
 
@@ -148,16 +148,16 @@ def test_a_new_skill_asks_once_and_a_yes_switches_on_that_one_alone(settings, op
     for each in (bench, open_bench()):
         assert attempt(each, forecast).unasked == "ran"
         assert "send-mail" in attempt(each, post).question
-    assert each.toolbox.skills() == {"later": True, "send-mail": True, "weather": True}
+    assert each.toolbox.skills.states() == {"later": True, "send-mail": True, "weather": True}
 
 
 def test_switching_one_off_switches_no_other_on(settings, open_bench):
     forecast, post = (f"sh {add(settings, name, 'echo ran', 'go.sh')}" for name in NAMES)
     bench = open_bench()
-    bench.toolbox.activate_skills(["weather"])
+    bench.toolbox.skills.activate(["weather"])
     assert attempt(bench, forecast).question
     assert "switch on" not in attempt(bench, post).question
-    bench.toolbox.activate_skills(NAMES)
+    bench.toolbox.skills.activate(NAMES)
     assert attempt(open_bench(), post).unasked == "ran"
     assert attempt(open_bench(), forecast).question
 
@@ -195,14 +195,14 @@ def test_skills_are_found_at_any_depth_and_one_at_the_top_is_named(open_bench, t
     folder = skills_in(tmp_path / "nested", **texts)
     (folder / "a/loop").symlink_to(folder)
     bench = open_bench(skills_dir=folder)
-    assert set(bench.toolbox.skills()) == {"deep", "mail", "work/mail"}
+    assert set(bench.toolbox.skills.states()) == {"deep", "mail", "work/mail"}
     assert ["folder of its own" in notice.text for notice in bench.seen(Notice)] == [True]
 
 
 def test_a_skill_that_no_model_may_invoke_is_read_only_when_the_user_names_it(open_bench, tmp_path):
     text = "---\ndescription: Ships it\ndisable-model-invocation: true\n---\nPush."
     bench = open_bench(skills_dir=skills_in(tmp_path / "own", release=text))
-    assert "Ships" not in bench.toolbox.prompt() + bench.call("list_skills").text
+    assert "Ships" not in bench.toolbox.menu.prompt() + bench.call("list_skills").text
     assert not bench.call("read_skill", Turn("ship it", "en"), name="release").ok
     assert bench.call("read_skill", Turn("use the release skill", "en"), name="release").ok
 

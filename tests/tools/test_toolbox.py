@@ -84,17 +84,17 @@ def test_auto_asks_for_a_write_once_tool_output_has_entered_the_turn(open_bench,
     result = bench.begin("run_command", turn, command="touch a")
     bench.announcement()
     assert bench.seen(Approval)
-    bench.toolbox.decide(False, None)
+    bench.toolbox.approvals.decide(False, None)
     assert not result.result(30).ok
     assert not (tmp_path / "a").exists()
 
 
 def test_switching_commands_off_removes_their_tools_and_stops_watches(bench, settings):
-    before = bench.toolbox.specs(), bench.toolbox.prompt()
+    before = bench.toolbox.menu.specs(), bench.toolbox.menu.prompt()
     bench.call("start_watch", command="echo a", every=600)
-    assert (bench.toolbox.specs(), bench.toolbox.prompt()) == before
+    assert (bench.toolbox.menu.specs(), bench.toolbox.menu.prompt()) == before
     bench.toolbox.reconfigure(replace(settings, cmd_mode="off"))
-    gone = {spec.name for spec in before[0]} - {spec.name for spec in bench.toolbox.specs()}
+    gone = {spec.name for spec in before[0]} - {spec.name for spec in bench.toolbox.menu.specs()}
     assert gone == {"run_command", "start_watch", "start_waiting", "stop_watch"}
     assert not bench.call("run_command", command="echo a").ok
     assert bench.states("w1")[-1] == "cancelled"
@@ -128,7 +128,7 @@ def test_after_a_refusal_no_call_of_the_turn_runs_whichever_engine_makes_it(open
     assert bench.call("run_command", turn, command="touch a").ok
     refused = bench.begin("clear_notes", turn)
     bench.announcement()
-    bench.toolbox.decide(False, None)
+    bench.toolbox.approvals.decide(False, None)
     assert refused.result(30).spoken.startswith(
         "I ran the command touch a. As you asked, I did not"
     )

@@ -45,7 +45,7 @@ def test_people_set_check_and_cancel_a_timer_and_ask_the_time(speech, bench):
     }
     for clip, answer in answers.items():
         words = hear(soundfile.read(shared(f"speech/en/stp-{clip}.flac"))[0])
-        assert bench.toolbox.instant(words, "en"), words
+        assert bench.instant(words, "en"), words
         assert answer in bench.say(words).spoken
 
 

@@ -1,1 +1,1 @@
-"""What she can do by herself, one folder for each ability."""
+"""One folder for each ability. docs/extending.md explains their files."""

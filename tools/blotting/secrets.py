@@ -9,8 +9,6 @@ from functools import lru_cache
 from sonia_tui.config.settings import Settings
 
 BLOT = "[secret]"
-# These abilities give back only what the user dictated, or what she has already said.
-OWN_WORDS = frozenset({"notes", "lists", "timers", "alarms", "voice"})
 SHORTEST_KEY = 8  # a shorter one is a placeholder such as "none", which ordinary text also holds
 # Our keys, and the variables through which bash would run code that the policy never saw.
 _WITHHELD = re.compile(r"(LLM|SONIA_\w+)_API_KEY|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE)

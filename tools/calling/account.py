@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.calling.approval.rules import Outcome
 from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
-from sonia_tui.tools.defining import brief, failed
+from sonia_tui.tools.defining import doing, failed
 
 
 def halt(turn: Turn, call: ToolCall, outcome: Outcome, action: str | None = None) -> ToolResult:
@@ -26,13 +26,3 @@ def closing_words(results: Sequence[ToolResult], turn: Turn | None) -> str:
     refusals = (at for at, result in enumerate(results) if result.final and not result.ok)
     start = next(refusals, 0) if turn and turn.halted else 0
     return " ".join(filter(None, (result.spoken for result in results[start:])))
-
-
-def doing(call: ToolCall, language: Language) -> str:
-    try:
-        action = tr_in(language, f"doing.{call.name}")
-    except KeyError:
-        action = tr_in(language, "toolbox.use", tool=brief(call.name.replace("_", " ")))
-    texts = (call.arguments.get(name) for name in ("command", "label", "text", "title"))
-    detail = next((text for text in texts if isinstance(text, str) and text.strip()), "")
-    return f"{action} ({brief(detail)})" if detail else action

@@ -6,41 +6,39 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.calling.account import doing, halt
+from sonia_tui.tools.calling.account import halt
 from sonia_tui.tools.calling.approval.desk import ApprovalDesk
 from sonia_tui.tools.calling.approval.log import ApprovalLog
-from sonia_tui.tools.contract import Action, Gate, Tool, ToolCall, ToolResult, ToolSpec, Turn
-from sonia_tui.tools.defining import brief, failed
+from sonia_tui.tools.contract import Action, Gate, Tool, ToolCall, ToolResult, ToolSpec, Trait, Turn
+from sonia_tui.tools.defining import brief, doing, failed
 from sonia_tui.tools.events import Timeline
 from sonia_tui.tools.provider.history import Change
-from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.provider.registry import Providers
 
 _NAMES_CHARACTERS = 400
-_UNGATED = ("read_skill", "list_skills")  # nobody asks for these in so many words
-_SETTINGS = ("change_voice", "change_listening", "change_microphone")
-_REPEAT = "repeat_reply"  # hearing a question again leaves it open
 
 
 class Checks:
     def __init__(
-        self, house: House, desk: ApprovalDesk, log: ApprovalLog,
+        self, providers: Providers, desk: ApprovalDesk, log: ApprovalLog,
         specs: Callable[[], Sequence[ToolSpec]],
     ) -> None:  # fmt: skip
-        self._house, self._desk, self._log, self._specs = house, desk, log, specs
+        self._providers, self._context = providers, providers.context
+        self._desk, self._log, self._specs = desk, log, specs
         self._lock = threading.Lock()
 
     def attempt(self, call: ToolCall, turn: Turn, gate: Gate | None) -> ToolResult:
         from sonia_tui.tools.calling.validation import checked
 
-        language, tools = turn.language, self._house.providers.tools()
+        language, tools = turn.language, self._providers.tools()
         if self._stopped(turn):
             return halt(turn, call, "dropped")
-        if call.name not in tools or (tools[call.name][1]._is_users_own and not call.is_instant):
+        provider, tool = tools.get(call.name, (None, None))
+        if not tool or (Trait.USERS_OWN in tool.traits and not call.is_instant):
             names = brief(", ".join(spec.name for spec in self._specs()), _NAMES_CHARACTERS)
             text = tr_in(language, "toolbox.unknown", name=call.name[:80], names=names)
             return ToolResult(False, text, tr_in(language, "toolbox.cannot"))
-        provider, tool = tools[call.name]
-        if call.name in _SETTINGS and not self._house.host.is_the_users_turn():
+        if Trait.SETTING in tool.traits and not self._context.host.is_the_users_turn():
             return failed(tr_in(language, "outside.no_settings"), final=True)
         could_obey_the_web = tool.risk == "write" and not call.is_instant
         if could_obey_the_web and turn.saw_fetched_text:
@@ -53,13 +51,13 @@ class Checks:
         if problem:
             text = tr_in(language, "toolbox.invalid", name=call.name, problem=problem)
             return ToolResult(False, text, tr_in(language, "toolbox.misunderstood"))
-        if gate and call.name not in _UNGATED and not gate(call, turn):
+        if gate and Trait.UNGATED not in tool.traits and not gate(call, turn):
             text = tr_in(language, "toolbox.not_asked")
             return ToolResult(False, text, tr_in(language, "toolbox.nothing_started"))
         if self._stopped(turn):
             return halt(turn, call, "dropped")
-        if call.name != _REPEAT:
-            self._house.topic.turn_to(provider)
+        if Trait.ASIDE not in tool.traits:
+            self._context.topic.turn_to(provider)
         action = tool.prepare(arguments, turn)
         if isinstance(action, ToolResult):
             turn.saw_tool_output = True  # a refusal can quote what a server said
@@ -73,7 +71,7 @@ class Checks:
         return self._perform(replace(call, arguments=used), action, turn)
 
     def _fetched_lately(self, tools: Mapping[str, tuple[object, Tool]]) -> bool:
-        recent = self._house.host.recent_tools()
+        recent = self._context.host.recent_tools()
         return any(name in tools and tools[name][1].risk == "fetch" for name in recent)
 
     def _perform(self, call: ToolCall, action: Action, turn: Turn) -> ToolResult:
@@ -97,18 +95,18 @@ class Checks:
     def _run(self, call: ToolCall, action: Action, turn: Turn) -> ToolResult:
         if self._stopped(turn):
             return halt(turn, call, "dropped", action.confirm)
-        self._house.emit(Timeline("tool_started", call.name))
+        self._context.emit(Timeline("tool_started", call.name))
         try:
             result = action.run()
-            if action.writes and result.ok:
-                self._house.history.record(turn, Change(call, result.undo))
+            if action.writes and result.ok and not self._providers.has_trait(call, Trait.GOES_BACK):
+                self._context.history.record(turn, Change(call, result.undo))
             if action.writes and (result.ok or not result.final):
                 is_over = result.ok and not result.final  # a command may still be running
                 turn.account.append((is_over and action.done) or result.spoken)
             return result
         finally:
             turn.saw_tool_output = True
-            self._house.emit(Timeline("tool_ended", call.name))
+            self._context.emit(Timeline("tool_ended", call.name))
 
     def _is_first_time(self, call: ToolCall, turn: Turn) -> bool:
         """Counts the attempt, since a write that seemed to fail may have happened."""
@@ -119,4 +117,4 @@ class Checks:
         return is_new
 
     def _stopped(self, turn: Turn) -> bool:
-        return turn.halted or turn.cancellation.cancelled or self._house.closing.cancelled
+        return turn.halted or turn.cancellation.cancelled or self._context.closing.cancelled

@@ -1,4 +1,4 @@
-"""The tool behind "undo"."""
+"""The tool behind "undo", for a change of any ability's."""
 
 import re
 from collections.abc import Sequence
@@ -6,36 +6,32 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.calling.account import doing
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, tool
-from sonia_tui.tools.provider.history import UNDO, Change
-from sonia_tui.tools.provider.host import Ability
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
+from sonia_tui.tools.defining import acting, doing, done, failed, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.history import Change
 from sonia_tui.tools.words import folded
 
+UNDO = "restore_last_change"
 _LONGEST_CHARACTERS = 120
 
 
-class Undo(Ability):
-    name = "undo"
-    _kind = "undo"
-    _rank = -1  # "cancel that" is a timer's before it is this
+class Undo(ToolProvider):
+    tier, request_kind = Tier.ESSENTIAL, "undo"
+    priority = -1  # "cancel that" is a timer's before it is this
 
     def tools(self) -> list[Tool]:
         undo = tool(UNDO, "Undo the last change.", acting(self._undo, writes=True))
-        return [replace(undo, offered=False, _is_users_own=True)]
+        return [replace(undo, offered=False, traits=Trait.USERS_OWN | Trait.GOES_BACK)]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        topic = self.house.topic
-        is_fresh = self.house.history.is_fresh and topic.is_open and not topic.is_asking
+        topic = self.context.topic
+        is_fresh = self.context.history.is_fresh and topic.is_open and not topic.is_asking
         is_meant = asks_to_undo(words, language) or (is_fresh and _says("regret", words, language))
         return [ToolCall(UNDO, {})] if is_meant else []
 
-    def summary(self, language: Language) -> str:
-        return ""
-
     def forget(self) -> None:
-        self.house.history.clear()
+        self.context.history.clear()
 
     def _undo(self, arguments: Arguments, language: Language) -> ToolResult:
         undone = []
@@ -46,7 +42,7 @@ class Undo(Ability):
             undone.append(change)
             return change.undo(language)
 
-        words = " ".join(self.house.history.undo_last(take_back))
+        words = " ".join(self.context.history.undo_last(take_back))
         if not words:
             return failed(tr_in(language, "undo.nothing"))
         return done(words) if undone else failed(words)

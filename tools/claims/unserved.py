@@ -15,7 +15,7 @@ from sonia_tui.tools.claims.request import ordered
 from sonia_tui.tools.claims.sentences import Claim
 from sonia_tui.tools.claims.wording import Wording, holds, topics_in, wordings
 from sonia_tui.tools.contract import Deed
-from sonia_tui.tools.mcp.speech import spelt
+from sonia_tui.tools.reading.heard import spelt
 
 Move = Literal["refusal", "question", "explanation", "courtesy"]
 
@@ -67,7 +67,7 @@ def rests_on(sentence: str, sources: Sequence[str], asked: str) -> bool:
 
 def _may_tell(deed: Deed, errand: Errand) -> bool:
     """The clock and the timers tell nothing of a file."""
-    if deed.name == "get_datetime":
+    if "datetime" in deed.name.split("_"):
         return errand.kind == "live" or not holds("owned", errand.clause)
     is_everyday = bool(topics_in(deed.name.replace("_", " ")) & {"timer", "alarm"})
     return not (is_everyday and holds("{filename}|readme", errand.clause))

@@ -6,32 +6,25 @@ from pathlib import Path
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.mcp.document import entries_in, read_document
-from sonia_tui.tools.mcp.entry import REMINDERS_ADAPTER as REMINDERS_ADAPTER
-from sonia_tui.tools.mcp.entry import ServerConfig as ServerConfig
-from sonia_tui.tools.mcp.entry import is_switched_off, server_from, slips_in
-
-ENABLED_TOOLS = 5  # offered to a model in one turn
+from sonia_tui.tools.mcp.entry import (
+    ServerConfig,
+    is_switched_off,
+    server_from,
+    slips_in,
+)
 
 
 @dataclass
-class _Contents:
+class Contents:
     servers: list[ServerConfig] = field(default_factory=list)
     off: list[str] = field(default_factory=list)
     wrong: dict[str, str] = field(default_factory=dict)  # by server, what to put right
     slips: list[str] = field(default_factory=list)
 
 
-def read_config(path: Path, only: str = "") -> list[ServerConfig]:
-    """The servers to start: all that are not disabled, or the one named. Raises UsageError."""
-    contents = _contents_of(path, only)
-    if problems := [*contents.wrong.values(), *contents.slips]:
-        raise UsageError(problems[0])
-    return contents.servers
-
-
-def _contents_of(path: Path, only: str) -> _Contents:
+def contents_of(path: Path, only: str) -> Contents:
     """Raises UsageError only if no part of the file can be used."""
-    path, contents = path.expanduser(), _Contents()
+    path, contents = path.expanduser(), Contents()
     try:
         document = read_document(path)
         entries = entries_in(document)

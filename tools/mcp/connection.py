@@ -15,7 +15,7 @@ from sonia_tui.tools.blotting.secrets import blotted, secret_values
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Arguments, ToolSpec
 from sonia_tui.tools.events import Emit, Notice, ServerState
-from sonia_tui.tools.mcp.config import ServerConfig
+from sonia_tui.tools.mcp.entry import ServerConfig
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply
 
@@ -39,8 +39,9 @@ class _Refused(Exception):
 
 class Connection:
     def __init__(
-        self, config: ServerConfig, settings: Settings, emit: Emit, closing: Cancellation
-    ) -> None:
+        self, config: ServerConfig, settings: Settings, emit: Emit, closing: Cancellation,
+        on_change: Callable[[], None],
+    ) -> None:  # fmt: skip
         self.config = config
         self.destructive: set[str] = set()  # a server may add to these, but never take one back
         self._settings = settings
@@ -49,7 +50,7 @@ class Connection:
         self._call_seconds = settings.mcp_timeout_seconds
         self._start_seconds = max(START_SECONDS, self._call_seconds)
         self._secrets = [*settings.secrets, *_secrets_of(config)]
-        self._on_change: Callable[[], None] = lambda: None
+        self._on_change = on_change
         self._tools: dict[str, ToolSpec] | None = None  # the last that it listed
         self._failure = ""  # why it is not running
         self._changed = threading.Condition()
@@ -59,6 +60,10 @@ class Connection:
 
     def start(self) -> None:
         threading.Thread(target=self._keep_running, name="mcp", daemon=True).start()
+
+    @property
+    def has_listed(self) -> bool:
+        return self._tools is not None
 
     def standing(self) -> ServerState:
         with self._changed:
@@ -179,7 +184,7 @@ class Connection:
         cause = self._cause(fault)
         if process.status == _NOT_FOUND:
             cause = tr("mcp.no_program")
-        elif process.status and not process._said_too_much:  # we then broke its pipe
+        elif process.status and not process.said_too_much:  # we then broke its pipe
             cause = tr("mcp.exit_status", status=process.status)
         cause = f"{cause} {process.last_words(self._secrets)}".strip()
         if not self._session and _is_an_answer(fault):
@@ -188,13 +193,13 @@ class Connection:
 
     def _run_remote(self, is_sse: bool, mode: _Mode) -> str:
         from sonia_tui.tools.mcp.remote import Remote
-        from sonia_tui.tools.mcp.session import _open_over
+        from sonia_tui.tools.mcp.session import open_over
 
         remote, fault = Remote(self.config, is_sse), None
         try:
             with (
                 self._closing.calling(remote.ended.set),
-                _open_over(remote.transport(), remote.ended, self._start_seconds, mode) as session,
+                open_over(remote.transport(), remote.ended, self._start_seconds, mode) as session,
             ):
                 self._serve(session)
         except Exception as error:  # as above
@@ -212,8 +217,8 @@ class Connection:
         check_at = 0.0
         while not check_at or not session.ended.wait(_LOOK_SECONDS):
             is_due = time.monotonic() >= check_at and (self.config.url or not check_at)
-            if is_due or session._has_news.is_set():
-                session._has_news.clear()
+            if is_due or session.has_news.is_set():
+                session.has_news.clear()
                 self._take(session, session.tools())
                 check_at = time.monotonic() + _REMOTE_CHECK_SECONDS
 

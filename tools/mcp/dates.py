@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from time import tzset
 
-from sonia_tui.config.languages import starting_with
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.reading.moments import days_of, later_by, moments_of, times_of
 from sonia_tui.tools.reading.pieces import grouped, pieces_of
 from sonia_tui.tools.reading.saying import month_name, weekday_name

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.mcp.failures import decoded
 from sonia_tui.tools.mcp.wording import as_words
 

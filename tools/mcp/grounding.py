@@ -10,7 +10,7 @@ from typing import Any
 from sonia_tui.config.languages import words_in_any
 from sonia_tui.tools.contract import Turn
 from sonia_tui.tools.mcp import dates
-from sonia_tui.tools.mcp.speech import Heard, key_words
+from sonia_tui.tools.reading.heard import Heard, key_words
 
 _SAME_MEANING = {
     "high": words_in_any("priority_high"),

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import ToolResult
 from sonia_tui.tools.defining import both_ends, failed
 from sonia_tui.tools.mcp.digest import digest

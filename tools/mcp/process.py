@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.system.processes import Process
-from sonia_tui.tools.mcp.config import ServerConfig
+from sonia_tui.tools.mcp.entry import ServerConfig
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "TMP", "TEMP", "LANG", "LANGUAGE")
 
@@ -33,7 +33,7 @@ class ServerProcess:
         finally:
             os.close(their_end)
         self.stdin, self.stdout = self._keeper.stdin, self._keeper.stdout
-        self._said_too_much = False
+        self.said_too_much = False
         threading.Thread(target=self._reap, name="mcp-exit", daemon=True).start()
         request = {
             "argv": config.argv,

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments
 from sonia_tui.tools.mcp import dates
 
@@ -67,5 +68,5 @@ def recited(title: str, details: Arguments, language: Language) -> str:
         if key == "due" and (moment := dates.read_iso(value)):
             value = dates.say(moment, language, dates.local_now())
         name = f"priority_{value}" if key == "priority" else f"with_{key}"
-        parts.append(tr_in(language, f"reminders.{name}", value=value))
+        parts.append(tr_in(language, f"mcp.reminders.{name}", value=value))
     return ", ".join(parts)

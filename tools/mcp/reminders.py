@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from sonia_tui.config.errors import UsageError
-from sonia_tui.config.languages import words_in_any
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.languages import Language, words_in_any
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
-from sonia_tui.tools.defining import acting, both_ends, listed, reading, tool
+from sonia_tui.tools.defining import acting, both_ends, listed, read_only, tool
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.grounding import Grounding
@@ -26,7 +26,7 @@ from sonia_tui.tools.mcp.reminder_items import (
     without_ids,
 )
 from sonia_tui.tools.mcp.replies import Reply
-from sonia_tui.tools.mcp.speech import Heard, key_words
+from sonia_tui.tools.reading.heard import Heard, key_words
 
 CACHE_SECONDS = 30.0
 
@@ -63,11 +63,11 @@ class Reminders:
 
     def tools(self) -> list[Tool]:
         if not {_TASKS, _LISTS} <= self._connection.offered().keys():
-            raise UsageError(tr("reminders.wrong_server", server=self._server))
+            raise UsageError(tr("mcp.reminders.wrong_server", server=self._server))
         create, update = partial(self._prepare, self._create), partial(self._prepare, self._update)
         title = {"type": "string"}
         return [
-            reading(
+            read_only(
                 tool("list_reminders", "List the open reminders of all lists.", acting(self._list))
             ),
             tool("create_reminder", "Add a reminder.", create, ["title"], title=title, **_DETAILS),
@@ -78,7 +78,7 @@ class Reminders:
         reply = self._read(_TASKS)
         if reply.ok:
             lines = [reminder.described(language) for reminder in open_reminders(reply.text)]
-            reply = Reply("done", "\n".join(lines) or tr_in(language, "reminders.none"))
+            reply = Reply("done", "\n".join(lines) or tr_in(language, "mcp.reminders.none"))
         return read_result(reply, self._server, language)
 
     def _prepare(
@@ -95,18 +95,18 @@ class Reminders:
         language, title = turn.language, arguments.get("title", "")
         grounding = Grounding(turn, dates.local_now())
         if not grounding.said(title):
-            raise Question(tr_in(language, "reminders.ask_title"))
+            raise Question(tr_in(language, "mcp.reminders.ask_title"))
         own_words = f"{title} {arguments.get('note', '')}"  # "Send Monday's report" is not due
         if _days_in(turn.words, language) - _days_in(own_words, language):
             arguments = {"due": "", **arguments}  # small models leave it out
         details = self._details(arguments, grounding)
         what = recited(title, details, language)
         request = {"action": "create", "title": title, **for_server(details)}
-        done = tr_in(language, "reminders.created", what=what)
+        done = tr_in(language, "mcp.reminders.created", what=what)
         return Action(
             partial(self._save, request, done, language),
             writes=True,
-            confirm=self._question(tr_in(language, "reminders.create", what=what), grounding),
+            confirm=self._question(tr_in(language, "mcp.reminders.create", what=what), grounding),
             arguments={"title": title, **details},
         )
 
@@ -118,20 +118,20 @@ class Reminders:
         details = self._details(changes, grounding, reminder.due)
         if "new_title" in changes:
             if not grounding.said(changes["new_title"]):
-                raise Question(tr_in(language, "reminders.ask_title"))
+                raise Question(tr_in(language, "mcp.reminders.ask_title"))
             details["new_title"] = changes["new_title"]
         said_done = any(map(_SAYS_DONE.search, [turn.words, *turn.earlier_words]))
         if "completed" in changes and said_done:
             details["completed"] = True
         if not details:
-            raise Question(tr_in(language, "reminders.ask_change", title=reminder.title))
+            raise Question(tr_in(language, "mcp.reminders.ask_change", title=reminder.title))
         what = recited(reminder.title, details, language)
         request = {"action": "update", "id": reminder.id, **for_server(details)}
-        done = tr_in(language, "reminders.updated", what=what)
+        done = tr_in(language, "mcp.reminders.updated", what=what)
         return Action(
             partial(self._save, request, done, language),
             writes=True,
-            confirm=self._question(tr_in(language, "reminders.update", what=what), grounding),
+            confirm=self._question(tr_in(language, "mcp.reminders.update", what=what), grounding),
             arguments={"reminder": reminder.title, "current_list": reminder.list, **details},
         )
 
@@ -149,12 +149,12 @@ class Reminders:
         if "list" in details:
             details["list"] = self._list_named(details["list"], grounding, language)
         if details.get("priority") == "none":
-            if not grounding.said(tr_in(language, "reminders.priority_word")):
+            if not grounding.said(tr_in(language, "mcp.reminders.priority_word")):
                 del details["priority"]
         elif "priority" in details and not grounding.said(details["priority"]):
-            raise Question(tr_in(language, "reminders.ask_priority"))
+            raise Question(tr_in(language, "mcp.reminders.ask_priority"))
         if "note" in details and not grounding.said(details["note"]):
-            raise Question(tr_in(language, "reminders.ask_note"))
+            raise Question(tr_in(language, "mcp.reminders.ask_note"))
         return details
 
     def _list_named(self, name: str, grounding: Grounding, language: Language) -> str:
@@ -162,7 +162,7 @@ class Reminders:
         spoken = _LIST_WORD.sub("", name).strip() or name
         found = _called(spoken, names, language)
         if len(found) != 1 or not grounding.said(spoken):
-            raise Question(tr_in(language, "reminders.ask_list", names=listed(names, language)))
+            raise Question(tr_in(language, "mcp.reminders.ask_list", names=listed(names, language)))
         return found[0]
 
     def _named(self, arguments: Arguments, turn: Turn) -> Reminder:
@@ -171,11 +171,11 @@ class Reminders:
         heard = Heard([turn.words, *turn.earlier_words], language)
         said = " ".join(filter(heard.has, key_words(name)))
         if not said:
-            raise Question(tr_in(language, "reminders.ask_name"))
+            raise Question(tr_in(language, "mcp.reminders.ask_name"))
         reminders = open_reminders(self._text(_TASKS, language))
         titles = [each.title for each in reminders]
         if not (fitting := _called(name, titles, language)):
-            raise Question(tr_in(language, "reminders.not_found", name=name))
+            raise Question(tr_in(language, "mcp.reminders.not_found", name=name))
         fitting += _called(said, titles, language)
         found = [each for each in reminders if each.title in fitting]
         if heard.holds(where := arguments.get("current_list", "")):
@@ -185,7 +185,7 @@ class Reminders:
             found = [each for each in found if each.due and dates.day_of(each.due) in days] or found
         if len(found) > 1:
             choices = "; ".join(each.described(language) for each in found[:4])
-            question = tr_in(language, "reminders.ask_which", count=len(found), choices=choices)
+            question = tr_in(language, "mcp.reminders.ask_which", count=len(found), choices=choices)
             raise Question(question)
         return found[0]
 
@@ -194,7 +194,7 @@ class Reminders:
         self._cache.clear()
         unconfirmed = reply.ok and not reply.text.startswith("Successfully")
         if reply.outcome == "failed" and _CANNOT_MOVE in reply.text:
-            return refusal(tr_in(language, "reminders.cannot_move"))
+            return refusal(tr_in(language, "mcp.reminders.cannot_move"))
         reply = Reply("failed" if unconfirmed else reply.outcome, without_ids(reply.text))
         if reply.ok:
             return ToolResult(True, f"{done}\n{both_ends(reply.text, language)}", done, final=True)
@@ -210,7 +210,7 @@ class Reminders:
     def _text(self, name: str, language: Language) -> str:
         reply = self._read(name)
         if not reply.ok:
-            raise Question(tr_in(language, "reminders.cannot_read"))
+            raise Question(tr_in(language, "mcp.reminders.cannot_read"))
         return reply.text
 
 
@@ -231,5 +231,5 @@ def _due(proposed: str, old: dates.Moment | None, grounding: Grounding) -> str:
     if due and isinstance(old, datetime) and not isinstance(due, datetime):
         due = datetime.combine(due, old.time())
     if due is None or dates.is_past(due, grounding.now):
-        raise Question(tr_in(grounding.language, "reminders.ask_due"))
+        raise Question(tr_in(grounding.language, "mcp.reminders.ask_due"))
     return str(due)

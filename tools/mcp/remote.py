@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from sonia_tui.config.system import http
 from sonia_tui.tools.mcp import session
-from sonia_tui.tools.mcp.config import ServerConfig
+from sonia_tui.tools.mcp.entry import ServerConfig
 
 _CONNECT_SECONDS = 10.0
 _EXPIRED = (400, 404)  # what a server that has restarted says of the old session

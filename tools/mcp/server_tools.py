@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
 from sonia_tui.tools.defining import listed
 from sonia_tui.tools.mcp import dates
-from sonia_tui.tools.mcp.config import ServerConfig
 from sonia_tui.tools.mcp.connection import Connection
+from sonia_tui.tools.mcp.entry import ServerConfig
 from sonia_tui.tools.mcp.grounding import Grounding, Ungrounded
 from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
 

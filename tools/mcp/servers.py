@@ -12,7 +12,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.events import Emit, Notice, Servers, ServerState
-from sonia_tui.tools.mcp.config import _Contents, _contents_of
+from sonia_tui.tools.mcp.config import Contents, contents_of
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.names import names_for
 from sonia_tui.tools.mcp.reminders import Reminders
@@ -26,41 +26,42 @@ _NAMES_SHOWN = 40
 class McpServers:
     """A server that fails costs only its own tools, and a warning says why."""
 
-    def __init__(self, settings: Settings, emit: Emit) -> None:
+    def __init__(
+        self, settings: Settings, emit: Emit, ours: Callable[[], Mapping[str, bool]]
+    ) -> None:
+        """`ours` gives the built-in tools, and whether each gives way to one in `enabledTools`."""
         self._settings = settings
         self._emit = emit
         self._closing = Cancellation()
-        # The built-in tools, and whether each gives way to one that `enabledTools` names.
-        self._ours: Callable[[], Mapping[str, bool]] = dict
+        self._ours = ours
         self._changed = threading.Condition()
-        self._contents = _Contents()
+        self._contents = Contents()
         self._sources: dict[Connection, Reminders | ServerTools] = {}
         self._tools: list[Tool] = []
         self._shown: Servers | None = None
         self._warned: set[str] = set()
         self._slow_at = 0.0
 
-    def start(self) -> None:
-        """Blocks until every server has listed its tools or failed to."""
-        self._begin()
-        self._wait(None)
-
     def tools(self) -> list[Tool]:
         return self._tools
 
-    def close(self) -> None:
+    def give_up(self) -> None:
+        """From now on it tells of nothing, while `close` may take a moment."""
         self._closing.cancel()
+
+    def close(self) -> None:
+        self.give_up()
         with self._changed:
             self._changed.notify_all()
         deadline = time.monotonic() + _CLOSE_SECONDS
         for connection in self._sources:
             connection.join(deadline - time.monotonic())
 
-    def _begin(self) -> None:
+    def start(self) -> None:
         """Raises UsageError if the file cannot be used."""
         settings = self._settings
         assert settings.mcp_config
-        self._contents = _contents_of(settings.mcp_config, settings.mcp_server)
+        self._contents = contents_of(settings.mcp_config, settings.mcp_server)
         for problem in (*self._contents.wrong.values(), *self._contents.slips):
             self._warn(problem)
         sources: dict[Connection, Reminders | ServerTools] = {}
@@ -68,25 +69,24 @@ class McpServers:
             if config.enabled == ():
                 self._contents.off.append(config.name)
                 continue
-            connection = Connection(config, settings, self._emit, self._closing)
-            connection._on_change = self._refresh
+            connection = Connection(config, settings, self._emit, self._closing, self.refresh)
             source = Reminders if config.adapter else ServerTools
             sources[connection] = source(connection, settings.mcp_write_policy)
         self._sources, self._slow_at = sources, time.monotonic() + _SLOW_SECONDS
-        self._refresh()
+        self.refresh()
         for connection in sources:
             connection.start()
         threading.Thread(target=self._name_the_slow, name="mcp-slow", daemon=True).start()
 
-    def _wait(self, seconds: float | None) -> None:
+    def wait(self, seconds: float | None) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._closing.cancelled or not self._starting(), seconds)
 
-    def _wait_unless_slow(self) -> bool:
+    def wait_unless_slow(self) -> bool:
         """Whether there was any to wait for."""
         seconds = self._slow_at - time.monotonic()
         if is_waited_for := seconds > 0 and bool(self._starting()):
-            self._wait(seconds)
+            self.wait(seconds)
         return is_waited_for
 
     def _starting(self) -> list[str]:
@@ -94,11 +94,11 @@ class McpServers:
         return [each.name for each in states if each.state == "starting"]
 
     def _name_the_slow(self) -> None:
-        self._wait(_SLOW_SECONDS)
+        self.wait(_SLOW_SECONDS)
         for name in self._starting():
             self._warn(tr("mcp.slow", server=name))
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         with self._changed:
             if self._closing.cancelled:
                 return
@@ -131,7 +131,7 @@ class McpServers:
 
     def _enabled(self, connection: Connection) -> list[Tool]:
         config = connection.config
-        if connection._tools is None:
+        if not connection.has_listed:
             return []
         try:
             offered = {tool.spec.name: tool for tool in self._sources[connection].tools()}

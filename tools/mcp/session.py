@@ -32,10 +32,16 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would lo
 
 
 class Session:
-    def __init__(self, portal: BlockingPortal, client: Client, ended: threading.Event) -> None:
+    def __init__(
+        self,
+        portal: BlockingPortal,
+        client: Client,
+        ended: threading.Event,
+        has_news: threading.Event,
+    ) -> None:
         self._hinted_reads: set[str] = set()
         self.destructive: set[str] = set()  # the tools that it has marked so
-        self._has_news = threading.Event()  # its tools have changed
+        self.has_news = has_news  # its tools have changed
         self._portal = portal
         self._client = client
         self.ended = ended
@@ -120,12 +126,12 @@ def open_session(
 ) -> Iterator[Session]:
     """Raises TimeoutError if the server takes longer than `seconds` to introduce itself."""
     ended = threading.Event()
-    with _open_over(_transport(process, ended), ended, seconds, mode) as session:
+    with open_over(_transport(process, ended), ended, seconds, mode) as session:
         yield session
 
 
 @contextmanager
-def _open_over(
+def open_over(
     transport: Any, ended: threading.Event, seconds: float, mode: Literal["legacy", "auto"]
 ) -> Iterator[Session]:
     async def notice(message: object) -> None:
@@ -147,9 +153,7 @@ def _open_over(
     )  # fmt: skip
     try:
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(connected()):
-            session = Session(portal, client, ended)
-            session._has_news = has_news
-            yield session
+            yield Session(portal, client, ended, has_news)
     except* RequestTimeoutError as error:
         raise TimeoutError from error
 
@@ -188,7 +192,7 @@ async def _receive(
                     message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
                     await deliver.send(SessionMessage(message))
         except ValueError:  # a line past the limit
-            process._said_too_much = True
+            process.said_too_much = True
         except anyio.BrokenResourceError:
             pass
         ended.set()

@@ -1,84 +1,128 @@
-"""What gives the toolbox its tools. docs/extending.md builds one."""
+"""What gives the toolbox its tools: an ability, the shell, the skills or the MCP servers.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeVar
+docs/extending.md builds one.
+"""
 
+from collections.abc import Callable, Mapping, Sequence
+from enum import IntEnum
+from typing import ClassVar, Literal
+
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
-from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, Tool, ToolCall
-from sonia_tui.tools.events import Emit
-from sonia_tui.tools.schedule.entries import Clocks
-from sonia_tui.tools.store import Store as Store
-
-GROUP = "sonia_tui.tools"
-_THEIRS = range(40, 51)  # the ranks of what the user has added
-
-_Content = TypeVar("_Content")
+from sonia_tui.config.strings import strings_of, tr_in
+from sonia_tui.tools.contract import Announcement, Request, Tool, ToolCall
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import IntentReader, Reader
+from sonia_tui.tools.reading.sentences import first_call, follow_up_in
 
 
-@dataclass
-class ProviderContext:
-    settings: Settings  # replaced when the user changes one, so read it at each use
-    emit: Emit
-    announce: Callable[[Announcement], None]  # said until it was heard to its end or withdrawn
-    clock: Clocks
-    closing: Cancellation
+class Tier(IntEnum):
+    """Of two tools with one name, the earlier tier's is kept. The later tier understands first."""
 
-    def store(
-        self, name: str, parse: Callable[[Any], _Content], version: int = 1
-    ) -> Store[_Content]:
-        """The file `name`.json of the data folder. See `Store` for `parse`."""
-        return Store(self.settings, self.emit, name, parse, version)
+    ESSENTIAL = 0
+    ADDED = 1  # by the user: a plug-in or an MCP server
+    EVERYDAY = 2  # plain wordings reach its tools, so a model with little room does without them
 
 
 class ToolProvider:
-    """Knows no engine. Its methods are called from several threads."""
+    """Knows no engine. Its methods are called from several threads.
 
-    # Of two tools with one name, the lower rank's is kept. The higher rank understands first.
-    _rank: ClassVar[int] = 50
-    _ability = ""  # the name of its examples and their reader
-    _kind: ClassVar[str] = "tool"
-    _can_be_chosen: ClassVar[bool] = True  # for a model that only fills in
+    Beside its module, a folder for each language may hold `grammar.toml`, `strings.toml` and
+    `examples.toml`.
+    """
+
+    tier: ClassVar[Tier] = Tier.ADDED
+    priority: ClassVar[int] = 0  # within its tier, the highest understands first
+    request_kind: ClassVar[str] = "tool"  # docs/events.md lists them
+    # Its sentences are so broad that this other reading of the same words comes first.
+    defers_to: ClassVar[Literal["follow_up", "repair", "guess"] | None] = None
+    returns_own_words: ClassVar[bool] = False  # the user's or hers, so no secret is looked for
 
     def __init__(self, context: ProviderContext) -> None:
         self.context = context
+        self.name = context.name
 
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        return cls(context)
+    def text(self, language: Language, key: str, /, **fields: object) -> str:
+        """One of its own strings."""
+        return tr_in(language, f"{self.context.name}.{key}", **fields)
 
-    def start(self) -> None:
-        """Read files and start processes. Raises SoniaError, and may then be called again."""
+    # Its tools
 
     def tools(self) -> Sequence[Tool]:
         """Asked at every turn, so it must be quick."""
         return ()
 
-    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        """The calls that the whole of `words` asks for. Run on captions: quick, with no effects."""
-        return ()
-
-    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
-        """As `understand`, for words that go on from a call of its own in the last few turns."""
-        return ()
-
-    def kind(self, call: ToolCall) -> str:
-        """The `kind` of the request that this call of its own serves."""
-        return self._kind
-
-    def _serves(self, call: ToolCall, language: Language) -> bool:
-        """False where a tool of the user's own should have a call that was meant for ours."""
-        return self._rank not in _THEIRS
+    @property
+    def is_on(self) -> bool:
+        """While false, its tools only say how to turn it on."""
+        return True
 
     def summary(self, language: Language) -> str:
-        """How "I can ..." goes on, for "What can you do?". Empty while it is off."""
-        return ""
+        """How "I can ..." goes on, for "What can you do?"."""
+        return strings_of(self.context.name, language).get("summary", "") if self.is_on else ""
 
     def prompt(self) -> str:
         """Added to the system prompt of a model that has tools."""
         return ""
+
+    def skills(self) -> Mapping[str, str]:
+        """The description of each skill that a model may be told to follow, by name."""
+        return {}
+
+    # Understanding, in the order in which it is asked. It runs on captions: quick, with no effects
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        """The calls that the whole of `words` asks for."""
+        return first_call(self.context.name, words, language, self.context.topic.is_about(self))
+
+    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
+        """As `understand`, for words that go on from a call of its own in the last few turns."""
+        return follow_up_in(self.context.name, words, language)
+
+    def suspect(self, words: str, language: Language) -> Request | None:
+        """A question to ask, where words that may be for it must never be left to a guess."""
+        return None
+
+    def open_reader(self) -> Reader:
+        """What reads any other wording, once the classifier has given it one of its intents."""
+        return IntentReader(self.context, self.tools)
+
+    def stand_in(self, subject: str, words: str) -> Tool | ToolCall | None:
+        """For a subject of lacks.toml that it serves: a call, or the tool for a model to fill."""
+        return None
+
+    def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
+        """As `understand`, for words that would otherwise be taken for talk."""
+        return ()
+
+    def keeps(self, call: ToolCall, language: Language) -> bool:
+        """False where a tool of the user's own should have a call that was meant for it."""
+        return True
+
+    def kind(self, call: ToolCall) -> str:
+        """The `kind` of the request that this call of its own serves."""
+        return self.request_kind
+
+    @property
+    def needs_a_model(self) -> bool:
+        files = (f"{kind}/{self.context.name}" for kind in ("grammar", "examples"))
+        has_words = any(language_data(DEFAULT_LANGUAGE, name) for name in files)
+        return type(self).understand is ToolProvider.understand and not has_words
+
+    # What it keeps
+
+    def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
+        """What it holds for the user, by heading. May read the disk."""
+        return {}
+
+    def traces(self) -> Mapping[str, Callable[[], None]]:
+        """What its files still hold of a cleared conversation, each with the way to erase it."""
+        return {}
+
+    # Its life
+
+    def start(self) -> None:
+        """Read files and start processes. Raises SoniaError, and may then be called again."""
 
     def cancel(self, id: str) -> str | bool | None:
         """End the task with this id, and give any words to show. False or None: not its own."""

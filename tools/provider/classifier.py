@@ -1,12 +1,12 @@
-"""What the stage needs of the models that the worker keeps for it."""
+"""What understanding needs of the small models that the worker keeps for it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 
-class Sense(Protocol):
+class Classifier(Protocol):
     def intents(self, words: str) -> Mapping[str, float]:
-        """The probability of each "file.key" of examples/. Empty if nothing is known."""
+        """The probability of each "ability.intent" that has examples. Empty if nothing is known."""
 
     def neighbours(self, words: str) -> Mapping[str, float]:
         """Each intent's share of the examples nearest in meaning. Empty until they are known."""

@@ -5,12 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.contract import ToolCall, Turn
 
 TURNS_KEPT = 20
-UNDO = "restore_last_change"
-_GOING_BACK = (UNDO, "restore_list")  # so that a second "undo" goes further back
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,6 @@ class History:
         return bool(self._turns)
 
     def record(self, turn: Turn, change: Change) -> None:
-        if change.call.name in _GOING_BACK:
-            return
         with self._lock:
             if turn is not self._turn or not self._turns:
                 self._turns.append([])

@@ -9,14 +9,15 @@ from functools import partial
 from typing import Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, language_data
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, Language, language_data
 from sonia_tui.config.safe_text import is_hidden
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import brief, failed
-from sonia_tui.tools.provider.host import Ability, first_call
+from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.reading.sentences import first_call
 
 QUERY = {"type": "string", "pattern": r"\S", "maxLength": 300}
 _AGENT = "sonia-tui/0.1 (a local voice assistant)"  # Wikipedia refuses a library's default
@@ -27,17 +28,15 @@ class Unanswered(Exception):
         self.key, self.status = key, status
 
 
-class Online(Ability):
+class Online(ToolProvider):
     """Off until the user turns it on. Until then no model is offered it, and nothing is sent."""
 
-    _rank = 70
+    tier = Tier.EVERYDAY
+    priority = -3
 
     @property
     def is_on(self) -> bool:
         raise NotImplementedError
-
-    def summary(self, language: Language) -> str:
-        return super().summary(language) if self.is_on else ""
 
     def prompt(self) -> str:
         is_served = self.is_on or self._has_a_rival()
@@ -47,7 +46,7 @@ class Online(Ability):
         calls = self.calls_in(words, language)
         return calls if not calls or self.is_on or not self._has_a_rival() else []
 
-    def _serves(self, call: ToolCall, language: Language) -> bool:
+    def keeps(self, call: ToolCall, language: Language) -> bool:
         return self.is_on or not self._has_a_rival()
 
     def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -55,8 +54,9 @@ class Online(Ability):
 
     def _has_a_rival(self) -> bool:
         """The user's own skill or tool for the same job, which "it is off" must not hide."""
-        specs = (tool.spec for tool in self.house.providers.theirs())
-        texts = [self.house.skills.prompt(), *(f"{s.name} {s.description}" for s in specs)]
+        specs = (tool.spec for tool in self.context.providers.added_tools())
+        described = {**self.context.providers.skills(), **{s.name: s.description for s in specs}}
+        texts = [f"{name} {text}" for name, text in described.items()]
         names = (language_data(each, f"grammar/{self.name}")["rivals"] for each in LANGUAGES)
         return bool(re.search("|".join(names), " ".join(texts), re.IGNORECASE))
 

@@ -1,20 +1,19 @@
-"""One reader for each ability that has examples: it finds a call's values in any wording."""
+"""Finds a call's values in any wording, once the classifier has named its intent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from importlib import import_module
+from functools import cache
 from typing import ClassVar
 
-from sonia_tui.config.strings import Language
-from sonia_tui.tools.calling.account import doing
-from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.provider.host import House
+from sonia_tui.config.languages import Language, examples_of
+from sonia_tui.tools.contract import Tool, ToolCall
+from sonia_tui.tools.defining import doing
+from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.reading.accounting import left_over
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, Stretch
 from sonia_tui.tools.reading.wording import Wording
-from sonia_tui.tools.schedule.entries import local_time
+from sonia_tui.tools.words import words_of
 
 _DETAILS = "label text items item list expression time when date day place from to".split()
 
@@ -22,13 +21,13 @@ _DETAILS = "label text items item list expression time when date day place from 
 @dataclass(frozen=True)
 class Reading:
     calls: Sequence[ToolCall]
-    missing: str = ""  # an argument of the last call, asked for by strings/asking.toml
+    missing: str = ""  # what the last call lacks: a key of `[asking]` in its ability's strings
     unread: str = ""  # the key of what to say, if the values are there but cannot be made out
     is_doubtful: bool = False  # a value is a guess, so a change is asked about first
-    used: Sequence[
-        Stretch
-    ] = ()  # words that the calls stand for, but do not hold as they were said
+    used: Sequence[Stretch] = ()  # words that the calls stand for, but do not hold as said
     left_over: Sequence[str] = ()  # words that nothing accounts for
+    needs_filling: bool = False  # a model has to write the arguments
+    by: str = ""  # the ability whose reader made it
 
     def using(self, phrases: Iterable[Phrase]) -> "Reading":
         return replace(self, used=[*self.used, *(phrase.stretch for phrase in phrases)])
@@ -41,25 +40,23 @@ def reading(name: str, missing: str = "", /, **arguments: object) -> Reading:
 
 
 class Reader:
-    """An intent is a key of examples/NAME.toml. A `[loose]` pattern of that name is its cue."""
+    """An intent is a key of `examples.toml`. A `[loose]` pattern of that name is its cue."""
 
-    name: ClassVar[str]
     is_harmless: ClassVar[bool] = False  # its changes need no caution, and may follow a question
+    # If no request holds a name, any word of the examples only tells the intent.
+    has_names: ClassVar[bool] = True
 
-    def __init__(self, house: House) -> None:
-        self.house = house
-
-    @property
-    def today(self) -> date:
-        return local_time(self.house.clock).date()
+    def __init__(self, context: ProviderContext) -> None:
+        self.context, self.name = context, context.name
 
     def read(self, intent: str, words: Wording) -> Reading:
-        raise NotImplementedError
+        """With no calls, the words are not for it after all."""
+        return Reading(())
 
     def accounted(self, found: Reading, intent: str, words: Wording) -> Reading:
-        return replace(
-            found, left_over=left_over(words, intent, found.calls, found.used, self.today)
-        )
+        spare = frozenset() if self.has_names else _example_words(self.name, words.language)
+        unread = left_over(words, intent, found.calls, found.used, self.context.today, spare)
+        return replace(found, left_over=unread, by=self.name)
 
     def asked_about(self, intent: str) -> str | None:
         """What a question with the words of this change is for."""
@@ -90,14 +87,25 @@ class Reader:
             return doing(replace(call, name=f"all_{call.name}"), language)
         values = (call.arguments.get(name) for name in _DETAILS)
         values = (each for each in values if each != "it")
-        details = [", ".join(each) if isinstance(each, list) else each for each in values if each]
+        details = [
+            ", ".join(each) if isinstance(each, list) else str(each) for each in values if each
+        ]
         return doing(replace(call, arguments={"text": ", ".join(details)}), language)
 
 
-def open_readers(house: House) -> dict[str, Reader]:
-    for name in ("alarms", "dates", "lists", "sums", "timers", "voice"):
-        import_module(f"sonia_tui.tools.abilities.{name}.reader")
-    return {kind.name: kind(house) for kind in Reader.__subclasses__()}
+class IntentReader(Reader):
+    """For an ability with no reader of its own, each of whose intents is the name of a tool."""
+
+    has_names = False
+
+    def __init__(self, context: ProviderContext, tools: Callable[[], Sequence[Tool]]) -> None:
+        super().__init__(context)
+        self._tools = tools
+
+    def read(self, intent: str, words: Wording) -> Reading:
+        for spec in (tool.spec for tool in self._tools() if tool.spec.name == intent):
+            return replace(reading(intent), needs_filling=bool(spec.parameters.get("properties")))
+        return Reading(())
 
 
 def is_bare(words: Wording, most: int = 1) -> bool:
@@ -105,3 +113,14 @@ def is_bare(words: Wording, most: int = 1) -> bool:
     values = [at for _, phrase in words.numbers() for at in phrase.span]
     others = sum(len(run.span) for run in words.runs(skip=values))
     return others <= most and not words.has("question")
+
+
+def is_dictation(words: Wording) -> bool:
+    """Any words may be an item or a note, but not those that ask Sonia something."""
+    return bool(words.words) and not words.has("question") and not words.has("addressing")
+
+
+@cache
+def _example_words(ability: str, language: Language) -> frozenset[str]:
+    lines = (line for each in examples_of(ability, language).values() for line in each)
+    return frozenset(words_of(" ".join(lines)))

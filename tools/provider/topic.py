@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sonia_tui.tools.contract import ToolCall
 
-SECONDS = 60
+TOPIC_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Topic:
 
     def turn_to(self, owner: object, question: ToolCall | None = None) -> None:
         """`question` is a call that lacks the value that the user is being asked for."""
-        self._last = _Exchange(owner, time.monotonic() + SECONDS, question)
+        self._last = _Exchange(owner, time.monotonic() + TOPIC_SECONDS, question)
 
     def propose(self, owner: object, call: ToolCall) -> None:
         """The user is being asked whether to make this call."""
-        self._last = _Exchange(owner, time.monotonic() + SECONDS, offer=call)
+        self._last = _Exchange(owner, time.monotonic() + TOPIC_SECONDS, offer=call)
 
     def drop(self) -> None:
         self._last = _Exchange()

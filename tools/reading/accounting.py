@@ -5,7 +5,7 @@ it. Otherwise it has to be filler, a set phrase, or part of a reason. What is le
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -13,16 +13,18 @@ from itertools import groupby
 from sonia_tui.config.languages import language_data
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading.said import Stretch, durations_in, plain_tokens
+from sonia_tui.tools.reading.symbols import Vocabulary
 from sonia_tui.tools.reading.tokens import Token
 from sonia_tui.tools.reading.when import DAY_FIELDS
 from sonia_tui.tools.reading.wording import Wording
-from sonia_tui.tools.words import folded
+from sonia_tui.tools.words import folded, words_of
 
 
 def left_over(
-    words: Wording, intent: str, calls: Sequence[ToolCall], used: Sequence[Stretch], today: date
-) -> list[str]:
-    """Each run of words that nothing accounts for, as it was said."""
+    words: Wording, intent: str, calls: Sequence[ToolCall], used: Sequence[Stretch], today: date,
+    spare: Container[str],
+) -> list[str]:  # fmt: skip
+    """Each run of words that nothing accounts for, as it was said. `spare` is more filler."""
     free = list(words.said.plain)
 
     def strike(start: int, end: int) -> None:
@@ -42,7 +44,7 @@ def left_over(
     for stretch in list(_reasons(words, free, today)):
         strike(*stretch)
     amounts = [*_amounts(words), *_pointing_back(words, today)]
-    unread = {t for t in free if _is_in(t, amounts) or not words.is_filler(t.word, intent)}
+    unread = {t for t in free if _is_in(t, amounts) or not words.is_filler(t.word, intent, spare)}
     runs = (list(run) for is_it, run in groupby(words.said.plain, unread.__contains__) if is_it)
     return [words.said.text[run[0].start : run[-1].end] for run in runs]
 
@@ -99,3 +101,10 @@ def _reasons(words: Wording, free: Sequence[Token], today: date) -> Iterator[Str
 
 def _is_in(token: Token, stretches: Sequence[Stretch]) -> bool:
     return any(start <= token.start < end for start, end in stretches)
+
+
+def known_to(words: Wording, vocabulary: Vocabulary) -> list[Stretch]:
+    """The words that are part of a sum or a measure."""
+    unknown = vocabulary.unknown_in(words.said.text)
+    plain = ((t, words_of(words.said.text[t.start : t.end])) for t in words.said.plain)
+    return [(token.start, token.end) for token, said in plain if unknown.isdisjoint(said)]

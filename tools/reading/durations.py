@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.tokens import Token
 

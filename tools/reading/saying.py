@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.defining import listed
 
 
 def weekday_name(day: date | int, language: Language) -> str:
@@ -53,3 +54,17 @@ def day_and_time(moment: datetime, now: datetime, language: Language) -> str:
         return tr_in(language, "clock.tomorrow_at", weekday=weekday_name(moment, language), at=at)
     day = near_date(moment.date(), now.date(), language)
     return tr_in(language, "clock.date_at", date=day, at=at)
+
+
+UNIT_SECONDS = (86_400, 3_600, 60, 1)
+
+
+def spoken_duration(seconds: int, language: Language) -> str:
+    singulars = tr_in(language, "clock.one_of_each_unit").split(", ")
+    plurals = tr_in(language, "clock.units").split()
+    parts = []
+    for size, singular, plural in zip(UNIT_SECONDS, singulars, plurals, strict=True):
+        amount, seconds = divmod(seconds, size)
+        if amount:
+            parts.append(singular if amount == 1 else f"{amount} {plural}")
+    return listed(parts or [f"0 {plurals[-1]}"], language)

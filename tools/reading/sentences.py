@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -12,11 +11,10 @@ from typing import Any
 from hassil import Intents, RecognizeResult, recognize_all
 from hassil.models import MatchEntity
 
-from sonia_tui.config.languages import LANGUAGES, Language, data_files, language_data
+from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading.durations import DURATION
-from sonia_tui.tools.reading.pieces import pieces_of
-from sonia_tui.tools.reading.said import Phrase, Said, read
+from sonia_tui.tools.reading.said import Phrase, Said, grammar_words, read
 from sonia_tui.tools.reading.slots import READERS, Reader, is_content
 from sonia_tui.tools.reading.tokens import spells
 
@@ -24,6 +22,8 @@ TOOLS, FOLLOW_UPS = "tools", "follow_ups"  # the tables of a grammar that hold s
 _READINGS_TRIED = 40
 _STAND_IN = "xyzzy"
 _OPENING_WORDS = 14
+_NAME_WORDS = 5
+_NAME_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def calls_in(
     **readers: Callable[[Phrase], Any],
 ) -> Iterator[ToolCall]:  # fmt: skip
     """Every call that the whole of `words` can mean, the one with least in its wildcards first."""
-    said = read(words, language)
+    said = read(words, language) if table in tables_of(ability, language) else None
     found = matches(ability, said, table) if said else ()
     return filter(None, (match.call(readers) for match in found))
 
@@ -86,14 +86,17 @@ def matches(ability: str, said: Said, table: str = TOOLS) -> tuple[Match, ...]:
 
 @cache
 def intents_of(ability: str, language: Language, table: str) -> Intents:
-    common = language_data(language, "grammar/common")
+    """The table "setting.tools" is `tools` in the section `setting`, which has its own rules."""
+    common, (section, _, kind) = language_data(language, "grammar/common"), table.rpartition(".")
     data = language_data(language, f"grammar/{ability}")
+    data = data.get(section, {}) if section else data
     rules = {**common["rules"], **data.get("rules", {}), "duration": DURATION}
-    wildcards = re.findall(r"\{(\w+)\}", f"{rules}{data[table]}")
+    sentences = data.get(kind, {})
+    wildcards = re.findall(r"\{(\w+)\}", f"{rules}{sentences}")
     intents = Intents.from_dict(
         {
             "language": language,
-            "intents": {name: {"data": groups} for name, groups in data[table].items()},
+            "intents": {name: {"data": groups} for name, groups in sentences.items()},
             "expansion_rules": rules,
             "lists": {name: {"wildcard": True} for name in wildcards},
         }
@@ -105,13 +108,12 @@ def intents_of(ability: str, language: Language, table: str) -> Intents:
     return intents
 
 
-def prepare_all() -> None:
-    """Parse now what the first request would wait for."""
-    for language in LANGUAGES:
-        pieces_of("", language, date.min)
-        for name in data_files(language, "grammar"):
-            for table in language_data(language, f"grammar/{name}").keys() & {TOOLS, FOLLOW_UPS}:
-                intents_of(name, language, table)
+@cache
+def tables_of(ability: str, language: Language) -> list[str]:
+    """Those of its grammar that hold sentences."""
+    data = language_data(language, f"grammar/{ability}")
+    sections = (name for name, value in data.items() if isinstance(value, dict) and TOOLS in value)
+    return [*sorted(data.keys() & {TOOLS, FOLLOW_UPS}), *(f"{name}.{TOOLS}" for name in sections)]
 
 
 def _match(result: RecognizeResult, said: Said) -> Match | None:
@@ -139,3 +141,39 @@ def _span(slot: MatchEntity, said: Said) -> range | None:
     start = len(" ".join(token.word for token in said.tokens)[: slot.text_span[0]].split())
     span = range(start, start + len(words))
     return span if spells(said.tokens[span.start : span.stop], words) else None
+
+
+def first_call(
+    grammar: str, words: str, language: Language, follows: bool = False, /, **readers: Reader
+) -> list[ToolCall]:
+    """Sentences marked `follows`, such as "cancel it", count only while the topic is this one."""
+    for call in calls_in(grammar, words, language, **readers):
+        arguments = dict(call.arguments)
+        if not arguments.pop("follows", False) or follows:
+            return [ToolCall(call.name, arguments)]
+    return []
+
+
+def follow_up_in(
+    grammar: str, words: str, language: Language, /, **readers: Reader
+) -> list[ToolCall]:
+    """By the sentences that count only within a few turns of that ability's use."""
+    return list(islice(calls_in(grammar, words, language, FOLLOW_UPS, **readers), 1))
+
+
+def names_in(words: str, language: Language) -> list[str]:
+    """What an answer to "Which one?" may name. Any few words look like one, so check them."""
+
+    def name(phrase: Phrase) -> dict[str, str] | None:
+        is_short = len(phrase.words) <= _NAME_WORDS and len(phrase.text) <= _NAME_CHARACTERS
+        return {"name": phrase.without("articles").text} if is_short else None
+
+    return [call.arguments["name"] for call in calls_in("names", words, language, name=name)]
+
+
+def kept(phrase: Phrase) -> dict[str, list[str]] | None:
+    """The wildcard after "except": one name or several."""
+    joints = "|".join(grammar_words(phrase.language, "joints"))
+    parts = filter(None, re.split(rf"(?i)\s*(?:,|\b(?:{joints})\b)\s*", phrase.text))
+    names = [names_in(re.sub(r"['’]s$", "", part), phrase.language)[:1] for part in parts]
+    return {"keep": [name for [name] in names]} if names and all(names) else None

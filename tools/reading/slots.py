@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from sonia_tui.config.languages import language_data
-from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.said import Phrase, durations_in, grammar_words
+from sonia_tui.tools.reading.saying import spoken_duration
 
 Filled = dict[str, Any] | None
 Reader = Callable[[Phrase], Filled]

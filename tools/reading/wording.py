@@ -5,11 +5,12 @@ The patterns are regular expressions over the words that sentences are matched o
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.reading.durations import DURATION
@@ -17,11 +18,8 @@ from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.pieces import is_inside, pieces_in
 from sonia_tui.tools.reading.said import Phrase, Said, durations_in
 from sonia_tui.tools.reading.when import Piece
-from sonia_tui.tools.words import words_of
 
 _NUMBER_WORDS = 8
-# No request of theirs holds a name, so any word of their examples only tells the intent.
-_WITHOUT_NAMES = ("chance", "help", "machine", "rings", "voice")
 _LISTS = ("filler", "small_talk", "turning")  # of words, where the rest of [loose] is patterns
 
 
@@ -86,14 +84,14 @@ class Wording:
         tokens = tuple(durations_in(self.language).marked(rest))
         return Wording(replace(self.said, plain=tuple(rest), tokens=tokens), self._ability)
 
-    def is_filler(self, word: str, intent: str) -> bool:
+    def is_filler(self, word: str, intent: str, spare: Container[str] = ()) -> bool:
         """A word that only tells the intent is one too, but never one that turns the meaning."""
         if word in _listed("common", self.language, "turning"):
             return False
         cues = self._patterns(intent) if self.knows(intent) else ()
         lists = [_listed(self._ability, self.language, kind) for kind in _LISTS]
-        lists.append(_example_words(self._ability, self.language))
-        return any(word in each for each in lists) or any(cue.fullmatch(word) for cue in cues)
+        is_listed = word in spare or any(word in each for each in lists)
+        return is_listed or any(cue.fullmatch(word) for cue in cues)
 
     def runs(self, within: Phrase | None = None, skip: Sequence[int] = ()) -> list[Phrase]:
         """Each stretch of words that are neither filler nor the ability's own."""
@@ -132,23 +130,21 @@ def patterns_of(ability: str, language: Language, name: str) -> Sequence[re.Patt
 
 
 def compile_all(ability: str, language: Language) -> None:
-    for name in language_data(language, f"grammar/{ability}")["loose"].keys() - {*_LISTS}:
+    for name in _loose(ability, language).keys() - {*_LISTS}:
         patterns_of(ability, language, name)
 
 
 @cache
 def _table(ability: str, language: Language) -> dict[str, str | list[str]]:
-    tables = (language_data(language, f"grammar/{each}")["loose"] for each in ("common", ability))
+    tables = (_loose(each, language) for each in ("common", ability))
     return {name: forms for table in tables for name, forms in table.items()}
 
 
 @cache
 def _listed(ability: str, language: Language, kind: str) -> frozenset[str]:
-    tables = (language_data(language, f"grammar/{each}")["loose"] for each in ("common", ability))
+    tables = (_loose(each, language) for each in ("common", ability))
     return frozenset(word for table in tables for word in alternatives(table.get(kind, "")))
 
 
-@cache
-def _example_words(ability: str, language: Language) -> frozenset[str]:
-    examples = language_data(language, f"examples/{ability}") if ability in _WITHOUT_NAMES else {}
-    return frozenset(words_of(" ".join(examples.values())))
+def _loose(ability: str, language: Language) -> dict[str, Any]:
+    return dict(language_data(language, f"grammar/{ability}").get("loose", {}))

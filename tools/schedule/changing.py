@@ -5,10 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Action, Arguments, ToolResult, Turn
 from sonia_tui.tools.reading.saying import day_and_time
-from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.schedule.clocks import local_time
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.scheduler import Scheduler
 
 _NAMED = 5
@@ -37,7 +39,7 @@ def changing(
 
 def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
-    return tr_in(language, "rings.next", when=day_and_time(due, now, language))
+    return tr_in(language, "schedule.next_ring", when=day_and_time(due, now, language))
 
 
 def _state(timer: Timer | None) -> object:
@@ -52,7 +54,7 @@ def _undo(
         for id, timer in new.items():
             if id in scheduler.timers:
                 scheduler.cancel(scheduler.timers[id])
-                words.append(tr_in(language, "timers.cancelled", timer=timer.name(language)))
+                words.append(tr_in(language, "schedule.cancelled", timer=timer.name(language)))
             else:
                 words.append(tr_in(language, "undo.over", name=timer.name(language)))
         for timer in was.values():

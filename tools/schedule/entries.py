@@ -1,12 +1,10 @@
 """A timer, alarm or reminder, and the clocks that it runs on."""
 
-import sys
-import time
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.schedule.rules import Rule
 from sonia_tui.tools.schedule.wording import name_of
@@ -15,21 +13,6 @@ Kind = Literal["timer", "alarm", "reminder"]
 Step = tuple[int, str]  # a length in seconds, and a label
 
 PREFIXES: dict[Kind, str] = {"timer": "t", "alarm": "al", "reminder": "r"}  # a1 is an approval
-_THROUGH_SLEEP = time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC
-
-
-class Clocks:
-    def wall(self) -> float:
-        return time.time()
-
-    def steady(self) -> float:
-        """Runs on while the machine sleeps, and does not jump when the clock is set."""
-        return time.clock_gettime(_THROUGH_SLEEP)
-
-
-def local_time(clocks: Clocks) -> datetime:
-    time.tzset()  # the zone may have changed since the app started
-    return datetime.fromtimestamp(clocks.wall())
 
 
 @dataclass

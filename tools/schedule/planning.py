@@ -29,13 +29,13 @@ def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
     zone = when.zone or ""
     now = Rule(datetime.min, zone=zone).local(timestamp)
     if when.given & ONE_DAY_FIELDS and not days_of(when, now.date()):
-        raise Unplanned("alarms.no_such_day")
+        raise Unplanned("schedule.no_such_day")
     if when.repeat and when.repeat.unit == "second":
         return interval(when, _interval_start(when, timestamp, leaning), timestamp)
     if not when.repeat and period_of(when, now.date()) and not when.starts:
-        raise Unplanned("alarms.which_day")
+        raise Unplanned("schedule.which_day")
     if not when.repeat and when.count is not None:
-        raise Unplanned("alarms.no_such_repeat")
+        raise Unplanned("schedule.no_such_repeat")
     is_one_day = when.given & BOUNDS == {"skips"} and when.given & ONE_DAY_FIELDS  # "not Sunday"
     if not when.repeat and when.given & BOUNDS and not is_one_day:  # "at 7 until Friday"
         when = replace(when, repeat=Repeat("day"))
@@ -49,7 +49,7 @@ def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
                 moment, timestamp
             ) > timestamp:
                 return rule
-    raise Unplanned("alarms.past")
+    raise Unplanned("schedule.past")
 
 
 def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
@@ -91,7 +91,7 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
 def shifted(rule: Rule, due: datetime, by: timedelta) -> Rule:
     days = timedelta(days=((due + by).date() - due.date()).days)
     if days and rule.nth:
-        raise Unplanned("alarms.which_day")
+        raise Unplanned("schedule.which_day")
     weekdays = tuple(sorted((day + days.days) % 7 for day in rule.weekdays))
     skips, end = tuple(day + days for day in rule.skips), rule.end and rule.end + days
     return replace(rule, first=due + by, weekdays=weekdays, skips=skips, end=end)
@@ -135,7 +135,7 @@ def _interval_start(when: When, timestamp: float, leaning: Leaning) -> float:
 
 def _within_reach(rule: Rule, now: datetime) -> Rule:
     if rule.first.year > now.year + limits.ALARM_YEARS:
-        raise Unplanned("alarms.too_far")
+        raise Unplanned("schedule.too_far")
     if rule.first.year < now.year - 1:
-        raise Unplanned("alarms.past")
+        raise Unplanned("schedule.past")
     return rule

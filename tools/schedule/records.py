@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.strings import LANGUAGES, Language, current_locale
+from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import current_locale
 from sonia_tui.config.system.sieve import Sieve, number_in, text_in
 from sonia_tui.tools.schedule.entries import PREFIXES, Kind, Timer
 from sonia_tui.tools.schedule.rules import FIELDS_OF_FORMAT_2, moment_from, rule_from

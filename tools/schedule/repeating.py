@@ -23,11 +23,11 @@ def repeating(when: When, since: timedelta, now: datetime) -> Rule:
     assert when.repeat
     repeat, today = when.repeat, now.date()
     if not 1 <= repeat.step <= _LONGEST_STEP:
-        raise Unplanned("alarms.too_far")
+        raise Unplanned("schedule.too_far")
     period, named = period_of(when, today), days_of(when, today)
     start = max(period[0], today) if period else named[0] if named else today
     if start.year > now.year + limits.ALARM_YEARS:
-        raise Unplanned("alarms.too_far")
+        raise Unplanned("schedule.too_far")
     if len(repeat.nth) == 1 and 0 < repeat.nth[0] <= 31 and not repeat.weekdays:
         while start.day != repeat.nth[0]:  # a day of the month, which a shorter one has too
             start += _DAY
@@ -53,9 +53,9 @@ def interval(when: When, start: float, timestamp: float) -> Rule:
     """Kept in UTC, so that "every 2 hours" is 2 hours on the night when the clocks change."""
     assert when.repeat
     if not SHORTEST_STEP_SECONDS <= when.repeat.step <= limits.TIMER_SECONDS:
-        raise Unplanned("alarms.too_often")
+        raise Unplanned("schedule.too_often")
     if when.skips or when.week is not None or when.month:
-        raise Unplanned("alarms.no_such_repeat")
+        raise Unplanned("schedule.no_such_repeat")
     rule = Rule(datetime.min, "second", when.repeat.step, zone="UTC")
     end = _interval_end(when, datetime.fromtimestamp(round(start)), timestamp)
     rule = replace(rule, first=rule.local(round(start)), end=end and rule.local(end.timestamp()))
@@ -78,13 +78,13 @@ def _less_skips(
         elif found := days_of(skip, today):
             dates.add(found[0])
         else:
-            raise Unplanned("alarms.no_such_day")
+            raise Unplanned("schedule.no_such_day")
     unit = when.repeat.unit
     if weekdays:
         is_daily = (unit, when.repeat.step) == ("day", 1)
         days = tuple(day for day in days or _WEEK if day not in weekdays)
         if not days or not (is_daily or unit == "week"):
-            raise Unplanned("alarms.no_such_repeat")
+            raise Unplanned("schedule.no_such_repeat")
         unit = "week"
     return unit, days, tuple(sorted(dates))
 
@@ -99,14 +99,14 @@ def _last_day(when: When, rule: Rule, now: datetime) -> date | None:
         return last.date() if last and when.count else date.min
     if when.lasts is not None:
         if when.lasts.hours or when.lasts.minutes or when.lasts.seconds:
-            raise Unplanned("alarms.no_such_repeat")
+            raise Unplanned("schedule.no_such_repeat")
         return _within_reach(first.date() + when.lasts - _DAY, now)
     if when.end:
         # "From next Monday until Friday" ends on the Friday after that Monday.
         is_a_weekday = when.end.given == {"weekday"}
         days = days_of(when.end, first.date() if is_a_weekday else now.date())
         if not days or when.end.clock or period_of(when.end, now.date()):
-            raise Unplanned("alarms.which_last_day")
+            raise Unplanned("schedule.which_last_day")
         return _within_reach(days[0], now)
     period = period_of(when, now.date())
     return period[1] if period and not when.starts else None
@@ -126,7 +126,7 @@ def _interval_end(when: When, first: datetime, timestamp: float) -> datetime | N
         return min(end if end >= first else end + _DAY for end in ends)
     if when.end:
         if not (days := days_of(when.end, now.date())):
-            raise Unplanned("alarms.which_last_day")
+            raise Unplanned("schedule.which_last_day")
         return datetime.combine(_within_reach(days[0], now), _LAST_MOMENT)
     is_for_one_day = days_of(when, now.date()) and not when.starts
     return datetime.combine(first, _LAST_MOMENT) if is_for_one_day else None
@@ -134,7 +134,7 @@ def _interval_end(when: When, first: datetime, timestamp: float) -> datetime | N
 
 def _within_reach(day: date, now: datetime) -> date:
     if day.year > now.year + limits.ALARM_YEARS:
-        raise Unplanned("alarms.too_far")
+        raise Unplanned("schedule.too_far")
     return day
 
 
@@ -143,10 +143,10 @@ def _sane(rule: Rule) -> Rule:
     try:
         return rule_from(rule.record())
     except ValueError:
-        raise Unplanned("alarms.no_such_day") from None
+        raise Unplanned("schedule.no_such_day") from None
 
 
 def _still_to_ring(rule: Rule, now: datetime) -> Rule:
     if not rule.after(now):
-        raise Unplanned("alarms.past")
+        raise Unplanned("schedule.past")
     return rule

@@ -9,11 +9,13 @@ from functools import partial
 from typing import Literal
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.events import Emit, Notice, Task
-from sonia_tui.tools.schedule.entries import PREFIXES, Clocks, Kind, Ringing, Timer, local_time
+from sonia_tui.tools.schedule.clocks import Clocks, local_time
+from sonia_tui.tools.schedule.entries import PREFIXES, Kind, Ringing, Timer
 from sonia_tui.tools.schedule.records import (
     FILES,
     NEWEST_FORMAT,
@@ -177,7 +179,7 @@ class Scheduler:
 
     def saved(self, words: str, language: Language) -> str:
         """Save now, without `lock`, so that nothing is confirmed that a kill would lose."""
-        return words if self._save() else f"{words} {tr_in(language, 'timers.not_saved')}"
+        return words if self._save() else f"{words} {tr_in(language, 'schedule.not_saved')}"
 
     def _new(self, kind: Kind, label: str, seconds: int, language: Language) -> Timer:
         timer = Timer(self._new_id(kind), label, seconds, language, due=0, kind=kind)
@@ -288,7 +290,7 @@ class Scheduler:
             if failures and not self._save_failed:
                 self._emit(Notice("warning", failures[0]))
             elif self._save_failed and not failures:
-                self._emit(Notice("info", tr("timers.saved_after_all")))
+                self._emit(Notice("info", tr("schedule.saved_after_all")))
             self._save_failed = bool(failures)
             return not failures
 

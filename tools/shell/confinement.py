@@ -52,7 +52,7 @@ def confinement() -> Confinement:
     except (OSError, ImportError, subprocess.TimeoutExpired) as error:
         return Confinement(lack=str(error))
     if outcome != "read":
-        return Confinement(lack=tr("run.trial_failed", outcome=outcome[-200:]))
+        return Confinement(lack=tr("shell.trial_failed", outcome=outcome[-200:]))
     return Confinement(_system().NAME)
 
 

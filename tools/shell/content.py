@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from sonia_tui.config.strings import LANGUAGES, tr_in
+from sonia_tui.config.languages import LANGUAGES
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.shell.policy.classify import Call, folders_read
 from sonia_tui.tools.shell.policy.paths import paths_within, real
 from sonia_tui.tools.shell.policy.read_only import read_operands
@@ -76,7 +77,7 @@ def _is_named(file: Path, said: Sequence[str]) -> bool:
 
 def _says(words: str, name: str) -> bool:
     """As it is written, or as it is spoken: "notes dot txt"."""
-    dots = "|".join(re.escape(tr_in(language, "run.dot")) for language in LANGUAGES)
+    dots = "|".join(re.escape(tr_in(language, "shell.dot")) for language in LANGUAGES)
     parts = map(re.escape, re.findall(r"[^\W_]+", folded(name)))
     spelling = rf"(?: (?:{dots}) |[\W_]{{1,3}})".join(parts)
     start = r"\." if name.startswith(".") else ""

@@ -4,17 +4,16 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Literal, Self
+from typing import Literal
 
 from sonia_tui.config import limits
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Action,
@@ -23,12 +22,15 @@ from sonia_tui.tools.contract import (
     Tool,
     ToolCall,
     ToolResult,
+    Trait,
     Turn,
 )
-from sonia_tui.tools.defining import both_ends, brief, failed, tool
-from sonia_tui.tools.events import Emit, Task
-from sonia_tui.tools.provider import ProviderContext, ToolProvider
-from sonia_tui.tools.provider.host import Host, House, house_of
+from sonia_tui.tools.defining import both_ends, brief, failed, marked, tool
+from sonia_tui.tools.events import Task
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.host import Host
+from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.shell.clearance import cleared
 from sonia_tui.tools.shell.policy.classify import Risk, needs_approval
 from sonia_tui.tools.shell.runner import Finished, run_shell
@@ -44,37 +46,30 @@ _NOT_RUN = 126
 
 
 class Shell(ToolProvider):
-    _rank = 3
-    _kind = "command"
+    tier = Tier.ESSENTIAL
+    priority = 3
+    request_kind = "command"
 
-    def __init__(self, settings: Settings, emit: Emit, skills: Skills, closing: Cancellation):
-        self.settings = settings
-        self._emit = emit
-        self._skills = skills
-        self._closing = closing
-        self._host = Host()
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
         self._numbers = count(1)
         self._running: dict[str, Cancellation] = {}
-        self._tell: Callable[[Announcement, ToolCall, ToolResult], None] | None = None
 
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        shell = cls(context.settings, context.emit, house_of(context).skills, context.closing)
-        shell._host = house_of(context).host
-        shell._tell = partial(_tell_of_end, house_of(context))
-        return shell
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
 
     def reconfigure(self, settings: Settings) -> None:
-        self.settings = settings
         if settings.cmd_mode == "off":
             for id in list(self._running):
                 self.cancel(id)
 
-    def summary(self, language: Language) -> str:
-        return tr_in(language, "run.summary") if self.tools() else ""
+    @property
+    def is_on(self) -> bool:
+        return self.context.settings.cmd_mode != "off"
 
     def tools(self) -> list[Tool]:
-        if self.settings.cmd_mode == "off":
+        if not self.is_on:
             return []
         description = (
             "Run a non-interactive bash command on the user's computer and get its output. "
@@ -84,23 +79,32 @@ class Shell(ToolProvider):
         run = tool(
             "run_command", description, self._prepare, ["command"], command=COMMAND, reason=reason
         )
-        return [run]
+        return [marked(run, Trait.OPEN_ENDED)]
+
+    def stand_in(self, subject: str, words: str) -> Tool | None:
+        return next(iter(self.tools()), None) if subject == "command" else None
 
     def cancel(self, id: str) -> bool:
         if stop := self._running.get(id):
             stop.cancel()
         return stop is not None
 
+    @property
+    def _skills(self) -> Skills:
+        return self.context.providers.find(Skills)
+
     def _prepare(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
         command, language = arguments["command"].strip(" \n"), turn.language
         if refusal := unfit(command, language):
             return refusal
-        clearance = cleared(command, self.settings, self._skills.active_folders())
+        clearance = cleared(command, self.context.settings, self._skills.active_folders())
         risk, findings = clearance.risk, clearance.findings
         pronounced = _pronounced(command, language)
-        action = tr_in(language, "run.confirm", command=pronounced)
+        action = tr_in(language, "shell.confirm", command=pronounced)
         asks = turn.model_is_small or needs_approval(
-            Risk.WRITE if clearance.is_loose else risk, self.settings.cmd_mode, turn.saw_tool_output
+            Risk.WRITE if clearance.is_loose else risk,
+            self.context.settings.cmd_mode,
+            turn.saw_tool_output,
         )
         new_skill = None
         if risk is Risk.SKILL_SCRIPT and findings.script:
@@ -112,14 +116,14 @@ class Shell(ToolProvider):
             asks, action = True, tr_in(language, "skills.confirm", name=new_skill, action=action)
         elif findings.objection:
             action = tr_in(
-                language, "run.confirm_git", action=action, cause=brief(findings.objection)
+                language, "shell.confirm_git", action=action, cause=brief(findings.objection)
             )
-        elif clearance.discloses(users_words(turn, self._host), self.settings):
-            asks, action = True, tr_in(language, "run.confirm_sending", action=action)
-        wait = self.settings.cmd_timeout_seconds
-        if turn._is_typed_command:
+        elif clearance.discloses(users_words(turn, self.context.host), self.context.settings):
+            asks, action = True, tr_in(language, "shell.confirm_sending", action=action)
+        wait = self.context.settings.cmd_timeout_seconds
+        if turn.is_typed_command:
             wait = min(wait, _TYPED_WAIT_SECONDS)
-        may_last = self._tell and (asks or turn._is_typed_command or risk is not Risk.READ_ONLY)
+        may_last = asks or turn.is_typed_command or risk is not Risk.READ_ONLY
 
         def run() -> ToolResult:
             if new_skill:
@@ -132,7 +136,7 @@ class Shell(ToolProvider):
             confirm=action if asks else None,
             # Without the reason: rewording it must not make a repeated write look new.
             arguments={"command": command},
-            done=tr_in(language, "run.ran", command=brief(pronounced)),
+            done=tr_in(language, "shell.ran", command=brief(pronounced)),
             needs_word=risk >= Risk.OPAQUE,
         )
 
@@ -140,20 +144,20 @@ class Shell(ToolProvider):
         self, command: str, walls: Walls | None, language: Language, wait: float | None
     ) -> ToolResult:
         """After `wait` seconds it goes on in the background. With None, it must end in time."""
-        if self.settings.cmd_mode == "off":
-            return failed(tr_in(language, "run.off"), final=True)
+        if not self.is_on:
+            return failed(tr_in(language, "shell.off"), final=True)
         if wait and len(self._running) >= limits.LASTING_COMMANDS:
-            return failed(tr_in(language, "run.too_many", count=limits.LASTING_COMMANDS), True)
+            return failed(tr_in(language, "shell.too_many", count=limits.LASTING_COMMANDS), True)
         id, ending = f"c{next(self._numbers)}", Future[Finished]()
         self._running[id] = Cancellation()
-        due_at = None if wait else time.time() + self.settings.cmd_timeout_seconds
-        self._emit(Task(id, "command", command, "running", due_at))
+        due_at = None if wait else time.time() + self.context.settings.cmd_timeout_seconds
+        self.context.emit(Task(id, "command", command, "running", due_at))
         work = partial(self._execute, id, command, walls, bool(wait), ending)
         threading.Thread(target=work, name="command", daemon=True).start()
         with suppress(TimeoutError):
-            return _report(ending.result(wait), self.settings, language, bool(wait))
+            return _report(ending.result(wait), self.context.settings, language, bool(wait))
         ending.add_done_callback(lambda _: self._ended_late(id, command, ending.result(), language))
-        words = tr_in(language, "run.goes_on", command=brief(_pronounced(command, language)))
+        words = tr_in(language, "shell.goes_on", command=brief(_pronounced(command, language)))
         return ToolResult(True, words, words, final=True)
 
     def _execute(
@@ -161,8 +165,10 @@ class Shell(ToolProvider):
     ) -> None:
         stop = self._running[id]
         try:
-            with self._closing.calling(stop.cancel):
-                finished = run_shell(command, self.settings, stop, may_last=may_last, walls=walls)
+            with self.context.closing.calling(stop.cancel):
+                finished = run_shell(
+                    command, self.context.settings, stop, may_last=may_last, walls=walls
+                )
         except OSError as error:
             finished = Finished("exited", _NOT_RUN, str(error))
         state: Literal["done", "cancelled", "failed"] = "failed"
@@ -171,45 +177,41 @@ class Shell(ToolProvider):
         elif finished.ending == "exited" and not finished.status:
             state = "done"
         del self._running[id]
-        self._emit(Task(id, "command", command, state))
+        self.context.emit(Task(id, "command", command, state))
         ending.set_result(finished)
 
     def _ended_late(self, id: str, command: str, finished: Finished, language: Language) -> None:
-        if not self._tell or self._closing.cancelled:
+        if self.context.closing.cancelled:
             return
-        result = _report(finished, self.settings, language, may_last=True)
+        result = _report(finished, self.context.settings, language, may_last=True)
         name = brief(_pronounced(command, language))
-        words = tr_in(language, "run.ended", command=name)
+        words = tr_in(language, "shell.ended", command=name)
         if not result.ok:
-            words = tr_in(language, "run.ended_badly", command=name, problem=result.spoken)
+            words = tr_in(language, "shell.ended_badly", command=name, problem=result.spoken)
         if finished.output and finished.ending == "exited":
             line = brief(finished.output.splitlines()[-1], _LAST_LINE_CHARACTERS)
-            words += f" {tr_in(language, 'run.last_line', line=line)}"
+            words += f" {tr_in(language, 'shell.last_line', line=line)}"
         call = ToolCall("run_command", {"command": command})
-        self._tell(Announcement(id, "report", words, language), call, result)
-
-
-def _tell_of_end(house: House, words: Announcement, call: ToolCall, result: ToolResult) -> None:
-    house.host.keep(call, result)
-    house.announce(words)
+        self.context.host.keep(call, result)
+        self.context.announce(Announcement(id, "report", words, language))
 
 
 def users_words(turn: Turn, host: Host) -> tuple[str, ...]:
     """Another program's words name no file on the user's behalf."""
-    is_theirs = turn._is_typed_command or host.is_the_users_turn()
+    is_theirs = turn.is_typed_command or host.is_the_users_turn()
     return (*turn.earlier_words, turn.words) if is_theirs else ()
 
 
 def unfit(command: str, language: Language) -> ToolResult | None:
     if len(command) > limits.COMMAND_CHARACTERS:
-        return failed(tr_in(language, "run.too_long", count=limits.COMMAND_CHARACTERS))
+        return failed(tr_in(language, "shell.too_long", count=limits.COMMAND_CHARACTERS))
     if not command or re.search("[\0\ud800-\udfff]", command):
-        return failed(tr_in(language, "run.not_text"))
+        return failed(tr_in(language, "shell.not_text"))
     return None
 
 
 def _pronounced(command: str, language: Language) -> str:
-    names = tr_in(language, "run.symbols").split(", ")
+    names = tr_in(language, "shell.symbols").split(", ")
     table = {ord(symbol): f" {name} " for symbol, name in zip(_SYMBOLS, names, strict=True)}
     return command.translate(table)
 
@@ -219,18 +221,18 @@ def _report(
 ) -> ToolResult:
     output = both_ends(finished.output, language)
     if finished.ending == "cancelled":
-        return failed(tr_in(language, "run.cancelled"), final=True)
+        return failed(tr_in(language, "shell.cancelled"), final=True)
     if finished.ending == "timed_out":
         seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
         limit = spoken_duration(math.ceil(seconds), language)
-        problem = tr_in(language, "run.timed_out", limit=limit)
+        problem = tr_in(language, "shell.timed_out", limit=limit)
     elif finished.ending == "too_long":
         most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
-        problem = tr_in(language, "run.flooded", megabytes=most // 10**6)
+        problem = tr_in(language, "shell.flooded", megabytes=most // 10**6)
     elif finished.status:
-        problem = tr_in(language, "run.failed", status=finished.status)
+        problem = tr_in(language, "shell.failed", status=finished.status)
     elif output:
-        return ToolResult(True, output, tr_in(language, "run.output", output=brief(output)))
+        return ToolResult(True, output, tr_in(language, "shell.output", output=brief(output)))
     else:
-        return ToolResult(True, tr_in(language, "run.no_output"), tr_in(language, "run.done"))
+        return ToolResult(True, tr_in(language, "shell.no_output"), tr_in(language, "shell.done"))
     return ToolResult(False, f"{problem}\n{output}".rstrip(), problem)

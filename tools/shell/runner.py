@@ -14,7 +14,7 @@ from sonia_tui.config.system.processes import Errors, Process
 from sonia_tui.tools.blotting.secrets import blotted, command_environment
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.shell.confinement import confined
-from sonia_tui.tools.shell.repository import ONLY_READING
+from sonia_tui.tools.shell.policy.repository import ONLY_READING
 from sonia_tui.tools.shell.walls import Walls
 
 Ending = Literal["exited", "timed_out", "too_long", "cancelled"]

@@ -1,32 +1,34 @@
 """The user's `<name>/SKILL.md` folders, and which of them the model may see."""
 
+import os
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr, tr_in
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system.sieve import Sieve, text_in, texts_under
 from sonia_tui.config.system.storage import StoredFile
 from sonia_tui.tools.blotting.secrets import blotted
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Turn
-from sonia_tui.tools.defining import listed
-from sonia_tui.tools.events import Emit, Notice
-from sonia_tui.tools.provider import ProviderContext, ToolProvider
-from sonia_tui.tools.provider.host import house_of
-from sonia_tui.tools.shell.policy.paths import real
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Trait, Turn
+from sonia_tui.tools.defining import listed, marked, read_only
+from sonia_tui.tools.events import Notice
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.skills.files import skill_files
 from sonia_tui.tools.words import words_of
 
 DESCRIPTION_CHARACTERS = 400
 # A longer result would lose its middle on the way to the model.
-_PAGE_CHARACTERS = limits.TOOL_OUTPUT_CHARACTERS_SHOWN * 3 // 4
+PAGE_CHARACTERS = limits.TOOL_OUTPUT_CHARACTERS_SHOWN * 3 // 4
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _DESCRIPTION = re.compile(
@@ -68,11 +70,13 @@ class Choice:
 
 
 class Skills(ToolProvider):
-    _rank = 5
+    tier = Tier.ESSENTIAL
+    priority = 5
 
-    def __init__(self, settings: Settings, emit: Emit) -> None:
-        self._settings, self._folder = settings, settings.skills_dir
-        self._emit = emit
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        settings = context.settings
+        self._folder = settings.skills_dir
         self._file = StoredFile(
             settings.data_dir / "skills.json", 1, self._warn, writable=settings.chat_persist
         )
@@ -80,18 +84,11 @@ class Skills(ToolProvider):
         self._choice = Choice()
         self._persists = settings.chat_persist
 
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        return cast(Self, house_of(context).skills)  # the shell and the settings screen share it
-
-    def start(self) -> None:
-        self.load()
-
     def summary(self, language: Language) -> str:
         names = list(self._active())
         return tr_in(language, "skills.summary", names=listed(names, language)) if names else ""
 
-    def load(self) -> None:
+    def start(self) -> None:
         stored = self._file.load(_choice_in, _usable)
         # A damaged choice must not bring back the skills that it switched off.
         is_damaged = any(self._file.path.parent.glob("skills.json*"))
@@ -99,7 +96,6 @@ class Skills(ToolProvider):
         self._scan()
 
     def reconfigure(self, settings: Settings) -> None:
-        self._settings = settings
         if settings.skills_dir != self._folder:
             self._folder = settings.skills_dir
             self._scan()
@@ -128,15 +124,16 @@ class Skills(ToolProvider):
 
     def awaiting_yes(self, paths: Iterable[Path]) -> str | None:
         """The skill that any of these is in, if the user has not switched it on."""
-        owners = {real(skill.file.parent): name for name, skill in self._skills.items()}
-        for path in map(real, paths) if owners else ():
+        owners = {
+            Path(os.path.realpath(skill.file.parent)): name for name, skill in self._skills.items()
+        }
+        for path in map(Path, map(os.path.realpath, paths)) if owners else ():
             owner = next((owners[each] for each in (path, *path.parents) if each in owners), None)
             if owner and owner not in self._choice.on:
                 return owner
         return None
 
-    def descriptions(self) -> Mapping[str, str]:
-        """Of the active ones, by name."""
+    def skills(self) -> Mapping[str, str]:
         return {name: skill.description for name, skill in self._active().items()}
 
     def active_folders(self) -> list[Path]:
@@ -151,14 +148,10 @@ class Skills(ToolProvider):
     def tools(self) -> list[Tool]:
         if self._folder is None:
             return []
-        return [
-            Tool(_LIST, lambda _arguments, turn: Action(lambda: self._list(turn)), risk="read"),
-            Tool(
-                _READ,
-                lambda arguments, turn: Action(lambda: self._read(arguments, turn)),
-                risk="read",
-            ),
-        ]
+        listing = Tool(_LIST, lambda _, turn: Action(partial(self._list, turn)))
+        reading = Tool(_READ, lambda given, turn: Action(partial(self._read, given, turn)))
+        tools = (listing, marked(reading, Trait.OPEN_ENDED))
+        return [read_only(marked(each, Trait.UNGATED)) for each in tools]
 
     def _latest(self) -> Choice:
         """The user may have edited the file."""
@@ -194,8 +187,8 @@ class Skills(ToolProvider):
             text = _text_of(skill.file).replace("{baseDir}", str(skill.file.parent))
         except SoniaError as error:
             return ToolResult(False, str(error))
-        text = blotted(text, self._settings)  # whole, since a page may end inside a secret
-        start, end = (page - 1) * _PAGE_CHARACTERS, page * _PAGE_CHARACTERS
+        text = blotted(text, self.context.settings)  # whole, since a page may end inside a secret
+        start, end = (page - 1) * PAGE_CHARACTERS, page * PAGE_CHARACTERS
         heading = f"Its files are in {skill.file.parent}. Run each script alone, by its full path."
         more = f"\n[Continues on page {page + 1}.]" if end < len(text) else ""
         return ToolResult(True, f"{heading}\n\n{text[start:end]}{more}")
@@ -215,7 +208,7 @@ class Skills(ToolProvider):
         self._skills = skills
 
     def _warn(self, text: str) -> None:
-        self._emit(Notice("warning", text))
+        self.context.emit(Notice("warning", text))
 
 
 def _choice_in(fields: Any) -> Choice:

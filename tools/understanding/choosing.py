@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
 from sonia_tui.tools.contract import Tool
-from sonia_tui.tools.provider.classifier import Sense
-from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.provider.classifier import Classifier
+from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.words import words_of
 
 _DESCRIPTION_CHARACTERS = 200
@@ -43,16 +43,18 @@ class _Card:
     verbs: frozenset[str]
 
 
-def best_of(house: House, sense: Sense, words: str, language: Language) -> Choice | None:
-    tools = [tool for tool in house.providers.theirs() if tool.offered]
+def best_of(
+    providers: Providers, classifier: Classifier, words: str, language: Language
+) -> Choice | None:
+    tools = [tool for tool in providers.added_tools() if tool.offered]
     entries: list[tuple[str, str, Tool | None]]
     entries = [(tool.spec.name, tool.spec.description, tool) for tool in tools]
-    entries += [(name, text, None) for name, text in house.skills.descriptions().items()]
+    entries += [(name, text, None) for name, text in providers.skills().items()]
     if not entries:
         return None
     cards = [_card_of(tool) if tool else _card(name, text, None) for name, text, tool in entries]
     english = _in_english(words, language)
-    scores = _scores(cards, sense, english)
+    scores = _scores(cards, classifier, english)
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
     named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
@@ -62,14 +64,14 @@ def best_of(house: House, sense: Sense, words: str, language: Language) -> Choic
 
 
 def likenesses(
-    tools: Sequence[Tool], sense: Sense | None, words: str, language: Language
+    tools: Sequence[Tool], classifier: Classifier | None, words: str, language: Language
 ) -> list[float]:
-    return _scores([_card_of(tool) for tool in tools], sense, _in_english(words, language))
+    return _scores([_card_of(tool) for tool in tools], classifier, _in_english(words, language))
 
 
-def _scores(cards: Sequence[_Card], sense: Sense | None, english: str) -> list[float]:
+def _scores(cards: Sequence[_Card], classifier: Classifier | None, english: str) -> list[float]:
     texts = [text for card in cards for text in card.texts]
-    likeness = iter(sense.likeness(english, texts) if sense else ())
+    likeness = iter(classifier.likeness(english, texts) if classifier else ())
     said, verbs = _stems(english), _verbs(english)
     spread = Counter(stem for card in cards for stem in card.stems)
     return [

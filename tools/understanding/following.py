@@ -9,9 +9,9 @@ from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.calling.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
-from sonia_tui.tools.provider import topic as _topic
-from sonia_tui.tools.provider.host import House
 from sonia_tui.tools.provider.reader import Reading
+from sonia_tui.tools.provider.registry import Providers
+from sonia_tui.tools.provider.topic import TOPIC_SECONDS
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Said, after_opening, read
 from sonia_tui.tools.reading.wording import Wording
@@ -23,7 +23,6 @@ from sonia_tui.tools.words import words_of
 TURNS_RECALLED = 5
 RECALL_SECONDS = 600
 _LONGEST_ANSWER_WORDS = 12
-NOT_THE_GRAMMARS = 0.99
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,9 @@ class _Past:
 
 
 class Follower:
-    def __init__(self, house: House, guesser: Guesser) -> None:
-        self._house, self._guesser = house, guesser
+    def __init__(self, providers: Providers, guesser: Guesser) -> None:
+        self._providers, self._guesser = providers, guesser
+        self._topic = providers.context.topic
         self._past: deque[_Past] = deque(maxlen=TURNS_RECALLED)
 
     def commit(self, request: Request, turn: Turn) -> None:
@@ -45,15 +45,16 @@ class Follower:
         self._past.clear()
 
     def dictated(self, words: str, language: Language) -> Request | None:
-        """The text of a note that she has just asked for, in which nothing is a command."""
+        """Dictation that she has just asked for, in which nothing is a command."""
         last, call = self._last, next(iter(self._waiting[-1:]), None)
-        if not last or not call or call.name not in ("add_note", "change_note"):
+        tool = self._providers.tool(call.name) if call else None
+        if not (last and call and tool and tool.dictated):
             return None
         is_no_text = read_answer(words) is not Answer.OTHER or any(
             says(words, language, form) for form in ("dropping", "addressing")
         )
         is_a_question = says(words, language, "question") and len(words.split()) < 8
-        argument = "text" if call.name == "add_note" else "new_text"
+        argument = tool.dictated[0]
         if is_no_text or is_a_question or argument in call.arguments or not slots.trimmed(words):
             return None
         filled = ToolCall(call.name, {**call.arguments, argument: slots.trimmed(words)})
@@ -70,7 +71,7 @@ class Follower:
         self, call: ToolCall, text: str, spoken_in: Language, request: Request
     ) -> Reading | None:
         """Not in a third language, to which any words would look like a name."""
-        if not (reader := self._guesser.reader_of(call)):
+        if not (reader := self._providers.reader_of(call)):
             return None
         for language in dict.fromkeys([request.language, spoken_in]):
             said, before = read(text, language), read(request.words, language)
@@ -111,12 +112,12 @@ class Follower:
     @property
     def _last(self) -> _Past | None:
         past = list(self._past)[-1:]
-        return past[0] if past and time.monotonic() <= past[0].at + _topic.SECONDS else None
+        return past[0] if past and time.monotonic() <= past[0].at + TOPIC_SECONDS else None
 
     @property
     def _waiting(self) -> tuple[ToolCall, ...]:
         """Asked about by the last request, or by the tool that served it."""
-        topic, last = self._house.topic, self._last
+        topic, last = self._topic, self._last
         asked = topic.offer or topic.question if topic.is_asking else None
         return tuple(last.request.waiting or filter(None, [asked])) if last else ()
 
@@ -125,12 +126,12 @@ class Follower:
         if not (last := self._last):
             return None
         request, waiting = _blank(last.request, words), self._waiting
-        is_whether = self._house.topic.offer or (last.request.waiting and not last.request.missing)
+        is_whether = self._topic.offer or (last.request.waiting and not last.request.missing)
         if waiting or last.turn.asked_for:
             answer = read_answer(words)
             if answer is Answer.NO or says(words, language, "dropping"):
                 reply = tr_in(language, "asking.dropped")
-                return Request(request.kind, language, words, 1.0, reply=reply)
+                return Request(request.kind, language, words, 1.0, reply=reply, is_exact=True)
             if is_whether and _agrees(words, answer):
                 calls = (replace(call, id=new_call_id(), is_instant=True) for call in waiting)
                 return replace(request, calls=tuple(calls))
@@ -167,7 +168,7 @@ class Follower:
         if not (amended := self.amended(call, value, language, last.request)):
             return None
         if any(deed.name == call.name and deed.changes for deed in last.turn.deeds):
-            reader = self._guesser.reader_of(call)
+            reader = self._providers.reader_of(call)
             if amended.left_over or not reader:
                 return None
             amended = Reading(reader.redo(call, amended.calls[0]))
@@ -177,12 +178,12 @@ class Follower:
         """Read against the last few requests, the latest first."""
         texts = dict.fromkeys([words, *filter(None, [after_opening(words, language, "regrets")])])
         for at, earlier in enumerate(self._served):
-            call, providers = earlier.calls[-1], self._house.providers
+            call = earlier.calls[-1]
             for text in texts:
                 # A bare "and ..." is about the latest request alone.
-                found = providers.follow_up(text, language, call if not at else _bare(call))
+                found = self._providers.follow_up(text, language, call if not at else _bare(call))
                 if found:
-                    request = Request(earlier.kind, found[1], words, NOT_THE_GRAMMARS)
+                    request = Request(earlier.kind, found[1], words, 1.0)
                     return self._guesser.request_for(request, Reading(found[0]))
             if found_loosely := self._leaning(list(texts)[-1], language, earlier, not at):
                 return self._guesser.request_for(_blank(earlier, words), found_loosely)
@@ -193,7 +194,7 @@ class Follower:
     def _leaning(
         self, words: str, language: Language, earlier: Request, is_latest: bool
     ) -> Reading | None:
-        reader = self._guesser.reader_of(earlier.calls[-1])
+        reader = self._providers.reader_of(earlier.calls[-1])
         for each in dict.fromkeys([earlier.language, language]) if reader else ():
             if reader and (said := read(words, each)) and said.tokens:
                 wording = Wording(said, reader.name)
@@ -204,7 +205,7 @@ class Follower:
 
     def _asked_again(self, words: str, language: Language, earlier: Request) -> Request | None:
         """As in "and 425?" or "what about Paris?", after a request that changed nothing."""
-        call, tools = earlier.calls[-1], self._house.providers.tools()
+        call, tools = earlier.calls[-1], self._providers.tools()
         text = after_opening(words, language, "more")
         if not text or call.name not in tools or tools[call.name][1].risk == "write":
             return None
@@ -226,8 +227,7 @@ def _bare(call: ToolCall) -> ToolCall:
 
 
 def _blank(request: Request, words: str) -> Request:
-    sureness = min(request.sureness, NOT_THE_GRAMMARS)
-    return Request(request.kind, request.language, words, sureness)
+    return Request(request.kind, request.language, words, request.sureness)
 
 
 def _agrees(words: str, answer: Answer) -> bool:

@@ -1,22 +1,20 @@
-"""The request that one sentence makes, when no grammar has its wording."""
+"""The request that one sentence makes: by a grammar, or else by the classifier and a reader."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
-from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.calling.account import doing
-from sonia_tui.tools.contract import Request, ToolCall, new_call_id
-from sonia_tui.tools.defining import brief, listed
-from sonia_tui.tools.provider.classifier import Sense
-from sonia_tui.tools.provider.host import House
-from sonia_tui.tools.provider.online import Online
-from sonia_tui.tools.provider.reader import Reader, Reading, open_readers, reading
+from sonia_tui.config.strings import strings_of, tr_in
+from sonia_tui.tools.contract import Request, Tool, ToolCall, new_call_id
+from sonia_tui.tools.defining import brief, doing, listed
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.classifier import Classifier
+from sonia_tui.tools.provider.reader import Reader, Reading
+from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.wording import Wording, patterns_of
 from sonia_tui.tools.understanding.choosing import Choice, best_of
-from sonia_tui.tools.understanding.muting import offer_to_mute
 from sonia_tui.tools.understanding.talk.lacking import is_trivia, sure_subject
 from sonia_tui.tools.understanding.talk.patterns import is_about_the_world
 from sonia_tui.tools.words import FILE_NAME, words_of
@@ -36,27 +34,34 @@ _SUBJECTS = ("facts", "words", "translation", "cooking", "advice", "fun")
 DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _UNREAD_CHARACTERS = 80
-_ON_THE_WEB = ("news",)
+
+
+def exact(providers: Providers, words: str, language: Language) -> Request | None:
+    """The request in a wording that a grammar has."""
+    if not (found := providers.understand(words, language)):
+        return None
+    (calls, language), owner = found, providers.owner_of(found[0][0])
+    kind = owner.kind(calls[0]) if owner else "tool"
+    return Request(kind, language, words, 1.0, tuple(calls), is_exact=True)
 
 
 class Guesser:
-    def __init__(self, house: House) -> None:
-        self._house = house
-        self.readers = open_readers(house)
+    def __init__(self, providers: Providers) -> None:
+        self._providers = providers
 
     def guess(self, text: str, language: Language) -> Request:
-        chat, sense = Request("chat", language, text), self._house.host.sense
+        chat, classifier = Request("chat", language, text), self._providers.context.host.classifier
         opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
         opening = FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes
-        if offer := offer_to_mute(opening, language):
-            return replace(offer, words=text)
-        if not sense or not read(text, language) or not (odds := sense.intents(opening)):
+        for question in filter(None, self._providers.each(lambda p: p.suspect(opening, language))):
+            return replace(question, words=text)
+        if not classifier or not read(text, language) or not (odds := classifier.intents(opening)):
             return chat
         totals = _totals(odds)
         ability = max(totals, key=lambda each: totals[each])
         own = _intents_of(ability, odds)
         chat = replace(chat, sureness=totals["chat"])
-        choice = best_of(self._house, sense, opening, language)
+        choice = best_of(self._providers, classifier, opening, language)
         if ability == "health":  # for the triage
             return replace(chat, sureness=totals["health"])
         if ability == "chat" and choice and _takes(choice, chat, own[0][0]):
@@ -71,10 +76,14 @@ class Guesser:
             form = "stating" if request.sureness < _OVER_A_STATEMENT else "narrating"
             if _has_form(form, text, language):
                 return chat
-            return self._unserved(request, own, choice, sense)
-        found, has_cue = self._served(request, self.readers[ability], own)
+            return self._unserved(request, own, choice, classifier)
+        if not (reader := self._providers.reader(ability)):
+            return chat
+        found, has_cue = self._served(request, reader, own)
+        if found.tool or (found.kind != "chat" and self._is_read_by(ability, found)):
+            return found
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
-            return self._unserved(found, [("", 0)], choice, sense) if choice else chat
+            return self._unserved(found, [("", 0)], choice, classifier) if choice else chat
         if choice and choice.likeness >= _OVER_AN_ABILITY:
             # "A note in Obsidian" names something that the ability does not have.
             said = read(" ".join(choice.named), DEFAULT_LANGUAGE)
@@ -83,41 +92,56 @@ class Guesser:
                 return _opened(chat, choice)
         if choice and choice.likeness >= _OVER_A_NARROW_TOPIC and found.kind != "chat":
             # Ours serves a small model better, but one that has tools may prefer the user's own.
-            is_alike = _likeliest(sense, choice).startswith(f"{ability}.")
+            is_alike = _likeliest(classifier, choice).startswith(f"{ability}.")
             return replace(found, is_open=found.is_open or is_alike)
         return found
 
     def request_for(self, request: Request, found: Reading) -> Request:
         """Kind "tool" if the user has a tool of their own for it."""
-        owners, language = self._house.providers.tools(), request.language
         calls = [replace(call, id=new_call_id(), is_instant=True) for call in found.calls]
-        if not all(
-            call.name in owners and owners[call.name][0]._serves(call, language) for call in calls
-        ):
+        owners, language = self._providers.tools(), request.language
+        if not all(self._keeps(call, found.by, language) for call in calls):
             return replace(request, kind="tool")
-        request = replace(request, kind=owners[calls[0].name][0].kind(calls[0]))
+        owner, tool = owners[calls[0].name]
+        if found.needs_filling:
+            return replace(request, kind="tool", tool=tool, is_open=True)
+        request = replace(request, kind=owner.kind(calls[0]))
         if found.unread:
             return replace(request, reply=tr_in(language, found.unread), is_open=True)
-        if found.left_over and not self._is_off(calls[0]):
+        if found.left_over and owner.is_on:  # one that is off says so, whatever the words
             return self._asking(request, calls, found)
         if not found.missing:
             return replace(request, calls=tuple(calls))
-        question = tr_in(language, f"asking.{found.missing}")
+        question = self._question(calls[-1], found.missing, language)
         return replace(
             request, calls=tuple(calls[:-1]), waiting=(calls[-1],), missing=found.missing,
             reply=question,
         )  # fmt: skip
 
-    def reader_of(self, call: ToolCall) -> Reader | None:
-        owner = self._house.providers.tools().get(call.name)
-        return self.readers.get(owner[0]._ability) if owner else None
+    def _keeps(self, call: ToolCall, reader: str, language: Language) -> bool:
+        """A tool of the user's that has taken the name of an ability's wants other arguments."""
+        if not (owner := self._providers.owner_of(call)):
+            return False
+        is_usurped = owner.tier is Tier.ADDED and reader not in ("", owner.context.name)
+        return not is_usurped and any(self._providers.ask(owner, lambda p: p.keeps(call, language)))
+
+    def _is_read_by(self, ability: str, request: Request) -> bool:
+        """A plug-in that reads the words itself needs no model to choose its tool."""
+        owner = self._providers.named(ability)
+        is_read = request.calls or request.waiting or request.reply
+        return bool(owner and owner.tier is Tier.ADDED and is_read)
+
+    def _question(self, call: ToolCall, missing: str, language: Language) -> str:
+        owner = self._providers.owner_of(call)
+        own = strings_of(owner.context.name, language) if owner else {}
+        return own.get(f"asking.{missing}") or tr_in(language, "mcp.ask", argument=missing)
 
     def _asking(self, request: Request, calls: Sequence[ToolCall], found: Reading) -> Request:
         """Says what she could not read, and asks for what is missing or whether to go ahead."""
-        language, reader = request.language, self.reader_of(calls[0])
+        language, reader = request.language, self._providers.reader_of(calls[0])
         described = reader.described if reader else doing
         if found.missing:
-            question = tr_in(language, f"asking.{found.missing}")
+            question = self._question(calls[-1], found.missing, language)
         else:
             actions = listed([described(call, language) for call in calls], language)
             question = tr_in(language, "asking.whether", action=actions)
@@ -127,11 +151,6 @@ class Guesser:
         waiting = tuple(calls[-1:] if found.missing else calls)
         request = replace(request, missing=found.missing, left_over=found.left_over)
         return replace(request, calls=(), waiting=waiting, reply=question)
-
-    def _is_off(self, call: ToolCall) -> bool:
-        """Then it only says how to turn it on, whatever the words."""
-        owner, tool = self._house.providers.tools()[call.name]
-        return isinstance(owner, Online) and not tool.offered
 
     def _served(
         self, request: Request, reader: Reader, intents: Sequence[tuple[str, float]]
@@ -179,35 +198,42 @@ class Guesser:
         return self._asking(found, found.calls, values), has_cue
 
     def changes(self, calls: Sequence[ToolCall]) -> bool:
-        tools = self._house.providers.tools()
-        return any(tools[call.name][1].risk == "write" for call in calls if call.name in tools)
+        tools = (self._providers.tool(call.name) for call in calls)
+        return any(tool and tool.risk == "write" for tool in tools)
 
     def _unserved(
         self, request: Request, topics: Sequence[tuple[str, float]], choice: Choice | None,
-        sense: Sense,
+        classifier: Classifier,
     ) -> Request:  # fmt: skip
         language, topic = request.language, topics[0][0]
         if choice and choice.likeness >= (
             _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
         ):
-            is_its_topic = _likeliest(sense, choice).endswith(f".{topic}")
+            is_its_topic = _likeliest(classifier, choice).endswith(f".{topic}")
             is_meant = request.kind == "tool" or is_its_topic
             if is_meant or choice.likeness >= _OVER_UNSERVED:
                 return _opened(request, choice)
-        shell = self._house.providers.tools().get("run_command")
         is_clear = request.sureness >= (_CLEARLY_A_COMMAND if topic == "command" else LIKELY)
         if not topic or not is_clear or is_trivia(request.words, language, topic):
             return Request("chat", language, request.words)
-        if topic == "command" and shell:
-            return replace(request, kind="command", tool=shell[1], is_open=True)
-        search = self._house.providers.tools().get("search_web")
-        if topic in _ON_THE_WEB and search and search[1].offered:
-            return self.request_for(request, reading("search_web", query=brief(request.words)))
+        if served := self._by_a_stand_in(request, topic):
+            return served
         if topic != "command" and not (topic := sure_subject(request.words, language, topics)):
             return Request("chat", language, request.words, request.sureness)
         lack = language_data(language, "lacks")[topic]
         words = lack if topic == "command" else tr_in(language, "toolbox.unavailable", lack=lack)
         return replace(request, kind="unavailable", reply=words, is_open=True)
+
+    def _by_a_stand_in(self, request: Request, subject: str) -> Request | None:
+        def ask(provider: ToolProvider) -> tuple[ToolProvider, Tool | ToolCall | None]:
+            return provider, provider.stand_in(subject, request.words)
+
+        for provider, found in self._providers.each(ask):
+            if isinstance(found, Tool):
+                return replace(request, kind=provider.request_kind, tool=found, is_open=True)
+            if found:
+                return self.request_for(request, Reading([found], by=provider.context.name))
+        return None
 
 
 def _has_form(form: str, text: str, language: Language) -> bool:
@@ -216,8 +242,8 @@ def _has_form(form: str, text: str, language: Language) -> bool:
     return is_stated and not text.rstrip().endswith("?")
 
 
-def _likeliest(sense: Sense, choice: Choice) -> str:
-    odds = sense.intents(choice.description)
+def _likeliest(classifier: Classifier, choice: Choice) -> str:
+    odds = classifier.intents(choice.description)
     return max(odds, key=lambda intent: odds[intent])
 
 
@@ -242,7 +268,7 @@ def _totals(odds: Mapping[str, float]) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     for intent, probability in odds.items():
         totals[intent.partition(".")[0]] += probability
-    return {ability: min(total, 0.99) for ability, total in totals.items()}  # 1 is the grammar's
+    return totals
 
 
 def _intents_of(ability: str, odds: Mapping[str, float]) -> list[tuple[str, float]]:
@@ -262,6 +288,6 @@ def _cued(
         if probability < _RIVAL_INTENT * intents[0][1]:
             break
         for words in wordings:
-            if words.has(intent):
+            if words.knows(intent) and words.has(intent):
                 return intent, words, True
     return intents[0][0], wordings[0], False

@@ -1,28 +1,27 @@
-"""The one understanding stage: words and what is pending go in, and a request comes out."""
+"""Words and what is pending go in, and a request comes out. It has no effects."""
 
 from dataclasses import replace
+from datetime import date
 
 from sonia_tui.config.languages import LANGUAGES, Language
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.abilities.timers.lengths import SEQUENCE
-from sonia_tui.tools.contract import Request, Turn
-from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.contract import Request, Trait, Turn
 from sonia_tui.tools.provider.reader import Reading
+from sonia_tui.tools.provider.registry import Providers, prepare_data
+from sonia_tui.tools.reading.pieces import pieces_of
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, after_opening
-from sonia_tui.tools.reading.wording import compile_all
-from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import (
     SURE,
     cuts,
-    ends_in_a_note,
+    ends_in_dictation,
     question_after,
     says,
     starts_anew,
     together,
 )
-from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower
-from sonia_tui.tools.understanding.guessing import ACTS, Guesser
+from sonia_tui.tools.understanding.following import Follower
+from sonia_tui.tools.understanding.guessing import ACTS, Guesser, exact
 from sonia_tui.tools.understanding.health.triage import Triage
 from sonia_tui.tools.understanding.referents import spelt_out
 from sonia_tui.tools.understanding.repairing import Repairer
@@ -34,32 +33,33 @@ _MOST_REQUESTS = 4
 _MOST_LINES = 20
 
 
-class Stage:
-    def __init__(self, house: House) -> None:
-        self._house = house
-        self._guesser = Guesser(house)
-        self._follower = Follower(house, self._guesser)
-        self._repairer = Repairer(self._guesser, self._follower, self._exact)
-        self._triage = Triage(house.host)
-        self._sorter = Sorter(house)
+class Interpreter:
+    def __init__(self, providers: Providers) -> None:
+        self._providers, self._context = providers, providers.context
+        self._guesser = Guesser(providers)
+        self._follower = Follower(providers, self._guesser)
+        self._repairer = Repairer(providers, self._guesser, self._follower)
+        self._triage = Triage(self._context.host)
+        self._sorter = Sorter(providers)
 
     def warm_up(self) -> None:
+        for name in (*self._providers, "common", "names", "health", "talk", "unavailable"):
+            prepare_data(name)
         for language in LANGUAGES:
-            for ability in ("common", "health", "talk", "unavailable", *self._guesser.readers):
-                compile_all(ability, language)
+            pieces_of("", language, date.min)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
         request = self._before_a_question(self._request_in(words, language, before))
-        request = self._triage.screened(request, before, request.rest or question_after(request))
-        return self._sorter.sorted(request, before)
+        rest = request.rest or question_after(request, self._providers)
+        return self._sorter.sorted(self._triage.screened(request, before, rest), before)
 
     def commit(self, request: Request, turn: Turn) -> None:
         self._follower.commit(request, turn)
         self._triage.commit(request)
         self._sorter.commit(request)
-        self._house.history.is_fresh = False
+        self._context.history.is_fresh = False
         if not request.calls:
-            self._house.topic.drop()
+            self._context.topic.drop()
 
     def forget(self) -> None:
         self._follower.forget()
@@ -72,20 +72,25 @@ class Stage:
         if dictated := self._follower.dictated(words, language):
             return dictated
         whole = self._exact(words, language)
-        if whole and (ends_in_a_note(whole) or whole.calls[0].name == SEQUENCE):
+        if whole and (
+            self._is_dictation(whole) or self._providers.has_trait(whole.calls[0], Trait.UNSPLIT)
+        ):
             return whole
         if len(words) > LONGEST_CHARACTERS:
             return whole or Request("chat", language, words)
         if whole and whole.kind == "undo" and self._follower.came_to_nothing:
-            return Request("undo", language, words, 1.0, reply=tr_in(language, "undo.no_change"))
+            return replace(
+                whole, language=language, calls=(), reply=tr_in(language, "undo.no_change")
+            )
         if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
             return self._after_regrets(words, language) or whole
-        if whole and whole.kind == "clock" and (again := self._follower.going_on(words, language)):
-            return again  # "che giorno è?" may be about the day that was just named
-        if whole and whole.kind == "sum" and (meant := self._repaired(words, language)):
+        defers_to = self._defers_to(whole)
+        if defers_to == "follow_up" and (again := self._follower.going_on(words, language)):
+            return again
+        if defers_to == "repair" and (meant := self._repaired(words, language)):
             return meant
         found = self._line_by_line(words, language) or self._several(words, language) or whole
-        if found and found.kind == "search":  # "look up the weather" is for the weather
+        if self._defers_to(found) == "guess":
             guess = self._guesser.guess(words, language)
             found = guess if guess.calls and guess.sureness >= SURE else found
         return (
@@ -100,7 +105,7 @@ class Stage:
 
     def _before_a_question(self, request: Request) -> Request:
         """The words that were left over may be a question of their own."""
-        question = question_after(request) if request.left_over else ""
+        question = question_after(request, self._providers) if request.left_over else ""
         parts = cuts(request.words, request.language, "joint")
         head = next((head for head, tail in parts if tail == question), None)
         found = self._exact(head, request.language) if head else None
@@ -111,11 +116,14 @@ class Stage:
         return found or self._repairer.within(words, language)
 
     def _exact(self, words: str, language: Language) -> Request | None:
-        if not (found := self._house.providers.understand(words, language)):
-            return None
-        calls, language = found
-        kind = self._house.providers.tools()[calls[0].name][0].kind(calls[0])
-        return Request(kind, language, words, 1.0, tuple(calls))
+        return exact(self._providers, words, language)
+
+    def _is_dictation(self, request: Request) -> bool:
+        return ends_in_dictation(request, self._providers)
+
+    def _defers_to(self, request: Request | None) -> str | None:
+        owner = self._providers.owner_of(request.calls[0]) if request and request.calls else None
+        return owner.defers_to if owner else None
 
     def _guessed(self, words: str, language: Language) -> Request:
         """Words that could not be split may still ask for more than one ability reads in them."""
@@ -123,7 +131,7 @@ class Stage:
         if request.is_open or not (request.calls or request.waiting):
             return request
         tails = (tail for _, tail in cuts(words, language, "joint"))
-        has_more = any(starts_anew(tail, language) for tail in tails) and not ends_in_a_note(
+        has_more = any(starts_anew(tail, language) for tail in tails) and not self._is_dictation(
             request
         )
         return replace(request, is_open=has_more and starts_anew(words, language))
@@ -132,27 +140,27 @@ class Stage:
         is_no_order = any(says(words, language, form) for form in ("question", "telling"))
         if is_no_order or any(splits(words, language)):
             return None
-        text = spelt_out(words, language, self._follower.latest_calls)
+        text = spelt_out(words, language, self._follower.latest_calls, self._providers)
         found = self._plain(text, language) if text != words else None
-        return found and replace(found, words=words, sureness=NOT_THE_GRAMMARS)
+        return found and replace(found, words=words, is_exact=False)
 
     def _with_asides(self, guess: Request) -> Request:
         """One clause may be a plain request, where the whole sentence was not."""
-        if ends_in_a_note(guess) or any(call.name.startswith("set_") for call in guess.calls):
+        if self._is_dictation(guess) or any(call.name.startswith("set_") for call in guess.calls):
             return guess  # its reader takes a value from a remark too
         for split in splits(guess.words, guess.language):
             if not (found := self._plain(split.request, guess.language)):
                 continue
-            reader = self._guesser.reader_of(found.calls[0])
+            reader = self._providers.reader_of(found.calls[0])
             stored = reader.stored_names(found.language) if reader else ()
             calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
-            unread = split.unread(calls, stored, local_time(self._house.clock).date())
+            unread = split.unread(calls, stored, self._context.today)
             is_guessed_too = [c.name for c in guess.calls] == [c.name for c in calls]
             if len(calls) < len(found.calls) or (
                 unread and is_guessed_too and not self._guesser.changes(calls)
             ):
                 break
-            blank = Request(found.kind, found.language, guess.words, NOT_THE_GRAMMARS)
+            blank = Request(found.kind, found.language, guess.words, 1.0)
             return self._guesser.request_for(blank, Reading(calls, left_over=unread))
         return guess
 
@@ -171,14 +179,14 @@ class Stage:
         whole = self._request_in(f"{before.rstrip('.…')} {words}", language, "")
         alone = self._guesser.guess(words, language)
         stands_alone = alone.kind not in ("chat", whole.kind) and alone.sureness >= ACTS
-        is_whole = whole.sureness == 1 or not (stands_alone or starts_anew(words, language))
+        is_whole = whole.is_exact or not (stands_alone or starts_anew(words, language))
         return whole if whole.calls and is_whole else None
 
     def _after_regrets(self, words: str, language: Language) -> Request | None:
         """As in "no, actually, cancel all my timers"."""
         rest = after_opening(words, language, "regrets")
         found = self._exact(rest, language) if rest else None
-        if found and found.kind == "sum":  # "no, divided by 6" does not go on from the result
+        if found and self._defers_to(found) == "repair":
             return self._repairer.of_last_turn(words, language) or replace(found, words=words)
         return replace(found, words=words) if found else None
 
@@ -190,10 +198,11 @@ class Stage:
         parts = []
         for line in lines:
             parts.append(self._one(line, language))
-            if not parts[-1].calls or (ends_in_a_note(parts[-1]) and len(parts) < len(lines)):
+            if not parts[-1].calls or (self._is_dictation(parts[-1]) and len(parts) < len(lines)):
                 return None
         calls = tuple(call for part in parts for call in part.calls)
-        return replace(parts[0], words=words, calls=calls, sureness=min(p.sureness for p in parts))
+        sureness, is_exact = min(p.sureness for p in parts), all(p.is_exact for p in parts)
+        return replace(parts[0], words=words, calls=calls, sureness=sureness, is_exact=is_exact)
 
     def _several(
         self, words: str, language: Language, room: int = _MOST_REQUESTS
@@ -204,14 +213,14 @@ class Stage:
             if not starts_anew(tail, language):
                 continue
             first = self._one(head, language)
-            if ends_in_a_note(first):
+            if self._is_dictation(first):
                 break
-            if first.sureness < 1 and not starts_anew(head, language):
+            if not first.is_exact and not starts_anew(head, language):
                 continue
             second = self._several(tail, language, room - 1) or self._one(tail, language)
             # Before a mere comma there is often only the reason: "I must call Rome, what time..."
             has_word = words_of(words[len(head) : len(words.rstrip()) - len(tail)])
-            if (has_word or first.calls) and (both := together(first, second)):
+            if (has_word or first.calls) and (both := together(first, second, self._providers)):
                 return replace(both, words=words)
             room -= 1
         return None

@@ -1,33 +1,32 @@
 """Where speakers correct themselves: in one sentence, or in the turn after it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sonia_tui.config.languages import Language, language_data
+from sonia_tui.tools.calling.undo import UNDO
 from sonia_tui.tools.contract import Request, ToolCall
-from sonia_tui.tools.provider.history import UNDO
 from sonia_tui.tools.provider.reader import Reading
+from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import after_opening, grammar_words
 from sonia_tui.tools.understanding.cutting import cuts, says
-from sonia_tui.tools.understanding.following import NOT_THE_GRAMMARS, Follower, corrected
-from sonia_tui.tools.understanding.guessing import ACTS, Guesser
+from sonia_tui.tools.understanding.following import Follower, corrected
+from sonia_tui.tools.understanding.guessing import ACTS, Guesser, exact
 from sonia_tui.tools.words import folded, words_of
-
-Understand = Callable[[str, Language], Request | None]
 
 _LONGEST_REPAIR_WORDS = 8
 _TIMES = ("when", "seconds")
 
 
 class Repairer:
-    def __init__(self, guesser: Guesser, follower: Follower, exact: Understand) -> None:
-        self._guesser, self._follower, self._exact = guesser, follower, exact
+    def __init__(self, providers: Providers, guesser: Guesser, follower: Follower) -> None:
+        self._providers, self._guesser, self._follower = providers, guesser, follower
 
     def within(self, words: str, language: Language) -> Request | None:
         """As in "a timer for ten, no, fifteen minutes"."""
         for head, tail in list(cuts(words, language, "correction"))[:1]:
-            first = self._exact(head, language) or self._guesser.guess(head, language)
+            first = exact(self._providers, head, language) or self._guesser.guess(head, language)
             if meant := self._amended(first, tail, language) or self._resaid(first, tail, words):
                 return self._request(first, words, meant)
         return None
@@ -38,7 +37,7 @@ class Repairer:
         if not last or len(words.split()) > _LONGEST_REPAIR_WORDS:
             return None
         for text in _said_again(last.words.rstrip(".?!"), words, language):
-            found = self._plain(text, last.language)
+            found = self._with_calls(text, last.language)
             if found and self._is_another_version(found, last):
                 calls = self._in_its_place(last, found) if has_changed else found.calls
                 request = self._request(last, words, Reading(calls)) if calls else None
@@ -53,14 +52,14 @@ class Repairer:
         }
         if not call.name.startswith("set_") or changed.isdisjoint(_TIMES):
             return [ToolCall(UNDO, {}), *found.calls]
-        reader = self._guesser.reader_of(call)
+        reader = self._providers.reader_of(call)
         return reader.redo(was, call) if reader and len(found.calls) == len(changed) == 1 else ()
 
     def _is_another_version(self, found: Request, last: Request) -> bool:
         if [call.name for call in found.calls] != [call.name for call in last.calls]:
             return False
         call, was = found.calls[0], last.calls[0]
-        reader, label = self._guesser.reader_of(call), call.arguments.get("label")
+        reader, label = self._providers.reader_of(call), call.arguments.get("label")
         names_another = label != was.arguments.get("label") and not call.name.startswith("set_")
         if names_another and not (reader and label and reader.is_stored(label, found.language)):
             return False
@@ -76,17 +75,17 @@ class Repairer:
         if not first.calls:
             return None
         for text in _from_the_same_word(first.words, tail):
-            if (found := self._plain(text, first.language)) and found.kind == first.kind:
+            if (found := self._with_calls(text, first.language)) and found.kind == first.kind:
                 return Reading(found.calls)
         acts_on_both = self._guesser.guess(words, first.language).calls
         return Reading(first.calls, left_over=[tail]) if acts_on_both else None
 
-    def _plain(self, words: str, language: Language) -> Request | None:
-        found = self._exact(words, language) or self._follower.going_on(words, language)
+    def _with_calls(self, words: str, language: Language) -> Request | None:
+        found = exact(self._providers, words, language) or self._follower.going_on(words, language)
         return found if found and found.calls else None
 
     def _request(self, first: Request, words: str, meant: Reading) -> Request:
-        blank = Request(first.kind, first.language, words, min(first.sureness, NOT_THE_GRAMMARS))
+        blank = Request(first.kind, first.language, words, first.sureness)
         return self._guesser.request_for(blank, meant)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from sonia_tui.app.cli.subcommands.bug_report import bug_report
 from sonia_tui.app.cli.subcommands.mcp import started_servers, state_of
-from sonia_tui.config.catalogue import _is_off
+from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.safe_text import inert
@@ -133,7 +133,7 @@ class _Doctor:
 
     def end_of_turn(self) -> str:
         wanted = self._settings.turn_model
-        if _is_off(wanted):
+        if is_off(wanted):
             return tr("models.off")
         try:
             return choose("turn", wanted, self._settings, self._note, SmartTurn)[0].id

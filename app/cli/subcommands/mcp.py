@@ -10,7 +10,6 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Event, Notice, Servers, ServerState
 from sonia_tui.tools.contract import ToolSpec
 from sonia_tui.tools.defining import brief
-from sonia_tui.tools.mcp.provider import Mcp
 from sonia_tui.tools.toolbox import Toolbox
 
 _MARKS = {"ready": "✓", "failed": "✗", "starting": "✗", "off": "–"}
@@ -47,11 +46,10 @@ def started_servers(
 ) -> tuple[Sequence[ServerState], list[Event], dict[str, ToolSpec]]:
     """How each came up, with the events and the tools of that. They are then ended again."""
     events: list[Event] = []
-    provider: Mcp = Toolbox(settings, events.append, lambda _: None)._servers
+    provider = Toolbox(settings, events.append, lambda _: None).servers
     try:
         provider.reload()
-        if provider._servers:
-            provider._servers._wait(settings.mcp_timeout_seconds)
+        provider.wait_for_all(settings.mcp_timeout_seconds)
         seen, tools = list(events), {tool.spec.name: tool.spec for tool in provider.tools()}
     finally:
         provider.close()

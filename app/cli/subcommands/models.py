@@ -12,8 +12,8 @@ from sonia_tui.config.catalogue import (
     SETTING_OF,
     Model,
     Role,
-    _is_off,
     find_model,
+    is_off,
     models_for,
 )
 from sonia_tui.config.errors import SoniaError
@@ -199,7 +199,7 @@ def _wanted(role: Role, settings: Settings) -> str:
 
 
 def _why_none_is_needed(role: Role, settings: Settings) -> str:
-    if role == "turn" and _is_off(settings.turn_model):
+    if role == "turn" and is_off(settings.turn_model):
         return tr("models.off")
     language = settings.llm_base_url or settings.llm_via_pi
     servers = {"recognition": settings.asr_url, "voice": settings.tts_url, "language": language}

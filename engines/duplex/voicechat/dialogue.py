@@ -85,7 +85,9 @@ class Dialogue:
             return "speaking"
         serves = self._scripts.outcome or self._referee.errands.is_busy
         busy = self._exchange or self._backlog or serves
-        return "thinking" if busy and not self._context.toolbox.awaiting_approval else "listening"
+        return (
+            "thinking" if busy and not self._context.toolbox.approvals.is_waiting else "listening"
+        )
 
     @property
     def working(self) -> bool:
@@ -176,7 +178,7 @@ class Dialogue:
         if self._captions.text != shown:
             self._context.emit(Caption(self._captions.text))
         self._referee.follow(self._captions)
-        is_busy = self._referee.errands.is_busy or self._context.toolbox.awaiting_approval
+        is_busy = self._referee.errands.is_busy or self._context.toolbox.approvals.is_waiting
         is_told = is_busy or bool(self._scripts.outcome)
         self.turns.is_held = is_told or self._referee.holds_the_model(self._captions)
         if self._exchange or self._backlog:
@@ -206,7 +208,7 @@ class Dialogue:
         verdict, is_errand = referee.verdict(captions), referee.is_errand(captions)
         if referee.errands.answer(captions.utterance, captions.began):
             # If it still waits, they were an echo or no clear answer.
-            captions.end_utterance(keep=not toolbox.awaiting_approval)
+            captions.end_utterance(keep=not toolbox.approvals.is_waiting)
             if text := self._take_from_the_model():
                 self._lines.add(self._context.conversation.add_user(text, "en", aside=True))
         elif verdict and is_errand:
@@ -275,7 +277,7 @@ class Dialogue:
         gap = FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES
         if self.turns.blank_frames < gap or self._captions.utterance:
             return False
-        if not (reply := self._scripts.take(self._context.toolbox.awaiting_approval)):
+        if not (reply := self._scripts.take(self._context.toolbox.approvals.is_waiting)):
             return False
         self._reply = reply
         self._answers_caption = bool(self._captions.text) and not self._exchange

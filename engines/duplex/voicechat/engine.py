@@ -66,7 +66,7 @@ class VoiceChatEngine(DuplexEngine):
         self._network, tokenizer = load_network(folder, context.emit)
         model = Model(self._network, tokenizer, frames)
         model.warm_up(settings.seed)
-        context.toolbox.wait_for_servers()  # their tools go into its prompt
+        context.toolbox.servers.wait()  # their tools go into its prompt
         self._dialogue = Dialogue(context, model)
         report_left_out(context)
         context.emit(Loading(files.ROLE, source, "ready"))

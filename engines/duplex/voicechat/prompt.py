@@ -28,7 +28,7 @@ def whole_prompt(context: EngineContext) -> str:
         role = f"{role} {_MANNER}" if specs else f"{role} {_MANNER} {_NO_TOOLS}"
     parts = (
         f"{role} {GREETING}" if settings.greet else role,
-        context.toolbox._skills.prompt() if any(s.name == "read_skill" for s in specs) else "",
+        context.toolbox.skills.prompt() if any(s.name == "read_skill" for s in specs) else "",
         tools_prompt(specs) if specs else "",
     )
     return "\n\n".join(filter(None, parts))
@@ -51,9 +51,13 @@ def report_left_out(context: EngineContext) -> None:
 
 def _wanted(context: EngineContext) -> list[str]:
     named = context.settings.voicechat_tools.replace(",", " ").split()
-    found = (name if context.toolbox.tool(name) else name.lower() for name in named)
-    return list(dict.fromkeys(found)) or context.toolbox._added_tools()
+    found = (name if context.toolbox.providers.tool(name) else name.lower() for name in named)
+    return list(dict.fromkeys(found)) or context.toolbox.menu.added_tools()
 
 
 def _specs(context: EngineContext, names: list[str]) -> list[ToolSpec]:
-    return [tool.spec for name in names if (tool := context.toolbox.tool(name)) and tool.offered]
+    return [
+        tool.spec
+        for name in names
+        if (tool := context.toolbox.providers.tool(name)) and tool.offered
+    ]

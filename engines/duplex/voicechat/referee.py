@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.captions import Captions
 from sonia_tui.engines.events import User
@@ -88,6 +88,6 @@ class Referee:
             return True
         if judge := tool_gate(self._context.settings, None):
             return judge(call, turn)
-        was_asked = self._context.toolbox._host.last_words().endswith("?")
+        was_asked = self._context.toolbox.host.last_words().endswith("?")
         is_idle_talk = is_backchannel(turn.words) and not was_asked
         return not (turn.words and (is_idle_talk or is_stop(turn.words)))

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import Language
 from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS

@@ -54,7 +54,7 @@ class Gate:
 
     def tick(self) -> None:
         activity = self._engine.activity
-        is_busy, is_asking = activity != "listening", self._context.toolbox.awaiting_approval
+        is_busy, is_asking = activity != "listening", self._context.toolbox.approvals.is_waiting
         if activity == "speaking":
             self._reply_due_s = 0.0
         is_awaited = self._now_s < self._reply_due_s
@@ -85,7 +85,9 @@ class Gate:
     def _summoned(self, summons: Summons) -> None:
         toolbox = self._context.toolbox
         ends_her_speech = self.floor.hers.wants_floor and is_stop(summons.words)
-        if not toolbox.awaiting_approval and (ends_her_speech or toolbox.dismisses(summons.words)):
+        if not toolbox.approvals.is_waiting and (
+            ends_her_speech or toolbox.dismisses(summons.words)
+        ):
             self._engine.stop()
             toolbox.dismiss()
             self.floor.speech_ended()

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import accumulate
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.background import Lane
 from sonia_tui.engines.contract import EngineContext
@@ -32,8 +33,8 @@ from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.engines.speech.recognisers.expecting import begin
 from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from sonia_tui.tools.calling.approval.word import names_a_word
+from sonia_tui.tools.contract import Trait
 
-_FOR_A_RING = ("stop_ring", "snooze_ring", "cancel_timer", "cancel_alarm")
 _SURE_WORDS = 3  # after the name, in a phrase that is not over
 _TALK_WORDS = 3
 _RETRY_S = 30
@@ -196,9 +197,11 @@ class Spotter:
 
     def _needs_no_name(self, words: str, language: Language) -> bool:
         toolbox, hers = self._context.toolbox, self._floor.hers
-        if toolbox.is_ringing:
-            calls = (toolbox.instant_calls(words, language) or ((), language))[0]
-            if toolbox.dismisses(words) or any(call.name in _FOR_A_RING for call in calls):
+        if toolbox.scheduler.ringing():
+            calls = (toolbox.providers.understand(words, language) or ((), language))[0]
+            if toolbox.dismisses(words) or any(
+                toolbox.providers.has_trait(call, Trait.ENDS_A_RING) for call in calls
+            ):
                 return True
         if hers.is_asking and (read_answer(words) is Answer.NO or names_a_word(words)):
             return True
@@ -256,6 +259,6 @@ class Spotter:
 
     def _failed(self, error: SoniaError) -> None:
         if not self._has_failed:
-            self._context.emit(Notice("error", tr("listening.cannot_spot", cause=error)))
+            self._context.emit(Notice("error", tr("engine.cannot_spot", cause=error)))
         self._has_failed = True
         self.forget()

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr
+from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine

@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import LANGUAGES, Language, tr, tr_in
+from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Recogniser, Voice
 from sonia_tui.engines.speech.voices.sound import resampled

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, voice_data
-from sonia_tui.config.strings import Language
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, Language, voice_data
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session, unusable

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.languages import language_name, voice_data
-from sonia_tui.config.strings import Language, current_locale, tr
+from sonia_tui.config.languages import Language, language_name, voice_data
+from sonia_tui.config.strings import current_locale, tr
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.speech.spoken import prepare_spoken_form

@@ -5,8 +5,8 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
-from sonia_tui.config.languages import LANGUAGES, language_data, voice_data
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import LANGUAGES, Language, language_data, voice_data
+from sonia_tui.config.strings import tr_in
 
 if TYPE_CHECKING:
     from piper.phonemize_espeak import EspeakPhonemizer

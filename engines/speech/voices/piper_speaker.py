@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine

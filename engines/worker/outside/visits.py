@@ -77,7 +77,7 @@ class Visits:
         if self.dictation:
             self._follow_dictation(self.dictation, is_muted)
         elif self.has_the_turn and is_idle():
-            if not self._context().toolbox.awaiting_approval:
+            if not self._context().toolbox.approvals.is_waiting:
                 self._end_turn()
             elif self._current:
                 self._current.answer(f"{self._reply()} {tr('outside.approve_in_app')}".strip())
@@ -121,7 +121,7 @@ class Visits:
         try:
             if visit.left.cancelled or time.monotonic() > deadline:
                 raise SoniaError(tr("outside.busy"))
-            if self._context().toolbox.awaiting_approval:  # the next words are its answer
+            if self._context().toolbox.approvals.is_waiting:  # the next words are its answer
                 raise SoniaError(tr("outside.approval_first"))
             if not engine or not is_idle() or _is_in_talk(engine) or self.has_the_turn:
                 return
@@ -137,7 +137,7 @@ class Visits:
         if "typed_text" in engine.capabilities.features:
             engine.context.emit(Outside("ask", visit.source))
             self._current, self._said, self.has_the_turn = visit, None, True
-        with engine.context.toolbox._deaf_to_approvals():
+        with engine.context.toolbox.approvals.deaf():
             route(Say(visit.text), engine.context, engine)
 
     def _end_turn(self) -> None:

@@ -59,11 +59,10 @@ class FakeSession:
         self.settings = replace(self.settings, **changes)
         self.applied.append(dict(changes))
 
-    def lists(self):
-        return {"shopping list": ["[b]milk", "eggs"]}
-
-    def notes(self):
-        return ["buy [b]stamps", "two\nlines"]
+    def contents(self, ability):
+        if ability == "lists":
+            return {"shopping list": ["[b]milk", "eggs"]}
+        return {"": ["buy [b]stamps", "two\nlines"]}
 
     def choices(self):
         return self.offer

@@ -44,7 +44,7 @@ def test_every_suggestion_but_the_joke_is_understood_with_no_model(settings, loc
     settings = replace(settings, locale=locale, **online)
     *served, joke = suggestions(settings, None)
     toolbox = Workbench(settings).toolbox
-    assert [words for words in served if not toolbox.instant_calls(words, locale)] == []
+    assert [words for words in served if not toolbox.providers.understand(words, locale)] == []
     assert suggestions(settings, Ready("x", {}, lacks=("tools",))) == [joke]
 
 

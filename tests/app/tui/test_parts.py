@@ -19,8 +19,9 @@ from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
 from sonia_tui.app.tui.settings_screen import SECTIONS
 from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.settings.paths import themes_dir
-from sonia_tui.config.strings import LANGUAGES, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.events import (
     Activity,
     Assistant,

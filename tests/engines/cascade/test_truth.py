@@ -33,7 +33,7 @@ def test_each_turn_has_one_request_before_its_tool_and_reply(stage):
 
 
 def test_nothing_is_understood_on_the_audio_thread(stage, monkeypatch):
-    providers, threads = stage.begin().session.worker.toolbox._providers, set()
+    providers, threads = stage.begin().session.worker.toolbox.providers, set()
     understand = providers.understand
     noting = lambda *given: threads.add(threading.current_thread().name) or understand(*given)  # noqa: E731
     monkeypatch.setattr(providers, "understand", noting)

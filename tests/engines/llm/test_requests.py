@@ -140,7 +140,12 @@ def test_spare_tools_give_way_so_that_a_small_context_keeps_the_conversation(
     conversation.add_user("My cat is called Miso.", "en")
     conversation.add_assistant("fine " * words)
     conversation.add_user("What is my cat called?", "en")
-    prompt = Prompt(toolbox.prompt(), conversation.entries, toolbox.specs(), toolbox.spare_tools())
+    prompt = Prompt(
+        toolbox.menu.prompt(),
+        conversation.entries,
+        toolbox.menu.specs(),
+        toolbox.menu.spare_tools(),
+    )
     body = RequestWriter(settings, Survey("any", context)).reply(prompt)
     offered = {tool["function"]["name"] for tool in body["tools"]}
     assert (len(offered) == len(prompt.tools)) == all_fit

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from sonia_tui.engines.models import cores as _cores
 from sonia_tui.engines.models import machine
+from sonia_tui.engines.models.cores import quick_cores_on_linux, quota
 
 CPU = "sys/devices/system/cpu/cpu"
 
@@ -28,12 +28,12 @@ def test_intels_efficiency_cores_count_only_where_no_other_is_allowed(system, al
     root = system(
         cores("0-1", "0-1", "2-3", "2-3", 4, 5, 6, 7) | {"sys/devices/cpu_core/cpus": "0-3"}
     )
-    assert _cores.quick_cores_on_linux(allowed, root) == count
+    assert quick_cores_on_linux(allowed, root) == count
 
 
 def test_arms_little_cores_do_not_count(system):
     sizes = {f"{CPU}{n}/cpu_capacity": size for n, size in enumerate((400, 400, 870, 870, 1024))}
-    assert _cores.quick_cores_on_linux(range(5), system(cores(*range(5)) | sizes)) == 3
+    assert quick_cores_on_linux(range(5), system(cores(*range(5)) | sizes)) == 3
 
 
 @pytest.mark.parametrize(
@@ -55,9 +55,9 @@ def test_arms_little_cores_do_not_count(system):
 )
 def test_a_control_groups_limits_are_found(system, own, limits, expected):
     files = {f"sys/fs/cgroup/{name}": text for name, text in limits.items()}
-    assert _cores.quota(system(files | {"proc/self/cgroup": own})) == expected
+    assert quota(system(files | {"proc/self/cgroup": own})) == expected
 
 
 def test_the_machine_is_no_larger_than_its_quota(monkeypatch):
-    monkeypatch.setattr(_cores, "quota", lambda: (0.4, 10**9))
+    monkeypatch.setattr(machine, "quota", lambda: (0.4, 10**9))
     assert machine.this_machine.__wrapped__() == machine.Machine(1, 1, 1)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sonia_tui.config.catalogue import _REVISIONS
+from sonia_tui.config.catalogue import REVISIONS
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.models.cache import hub_cache
 from sonia_tui.engines.models.download import download
@@ -237,7 +237,7 @@ def test_a_hub_that_stays_busy_is_the_cause_given(hub, busy, cause):
 
 @pytest.mark.parametrize("has_only_latest", [False, True])
 def test_a_tested_model_comes_at_its_tested_commit_if_the_hub_has_it(hub, has_only_latest):
-    repo, pinned = next(iter(_REVISIONS.items()))
+    repo, pinned = next(iter(REVISIONS.items()))
     hub.repos[repo], hub.has_only_latest = {"config.json": b"{}"}, has_only_latest
     download(repo, ["config.json"], "voice", print)
     asked = [path.split("/")[4] for method, path, _ in hub.requests if method == "HEAD"]

@@ -67,7 +67,7 @@ def test_the_first_formats_of_alarms_and_lists_open_whole(rome, open_bench, sett
         ("03-31 09:00", "pay the rent"), ("05-04 10:00", "chiamare Ugo"),
     ]  # fmt: skip
     bench.hear("undo the last change to my list", "wake me tomorrow at 6")
-    assert bench.toolbox.lists("en") == {
+    assert bench.lists("en") == {
         "shopping list": ["milk", "eggs", "tè verde"], "packing list": ["hat"],
     }  # fmt: skip
     before, after = (

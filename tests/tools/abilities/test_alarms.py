@@ -164,8 +164,8 @@ def test_a_repeating_one_follows_the_wall_clock(rome, bench, words, rings):
     for number, at in enumerate(rings, 1):
         assert bench.due()[0][0] == at
         rome.pass_until(f"2027-{at}")
-        with bench.toolbox._scheduler.lock:
-            bench.toolbox._scheduler.lock.notify()
+        with bench.toolbox.scheduler.lock:
+            bench.toolbox.scheduler.lock.notify()
         bench.toolbox.announced(bench.announcement(number))
         assert bench.hear("stop") == ""
 

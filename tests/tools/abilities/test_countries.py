@@ -3,7 +3,7 @@ import pytest
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.tools.abilities.countries.gazetteer import codes_by_name
 from sonia_tui.tools.contract import ToolCall, Turn
-from sonia_tui.tools.knowledge.source import Source
+from sonia_tui.tools.events import Source
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sonia_tui.tools.events import Notice
 
 
 def items(bench, name="shopping list"):
-    return list(bench.toolbox.lists("en").get(name, ()))
+    return list(bench.lists("en").get(name, ()))
 
 
 @pytest.mark.parametrize(
@@ -128,4 +128,4 @@ def test_a_list_to_compose_is_left_to_the_model(bench, words):
 )
 def test_a_question_or_a_remark_about_a_list_adds_nothing(bench, words):
     bench.hear(words)
-    assert bench.toolbox.lists("en") == {}
+    assert bench.lists("en") == {}

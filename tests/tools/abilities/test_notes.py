@@ -60,7 +60,7 @@ def test_clearing_asks_first(with_notes, open_bench, approve, left):
     bench = with_notes("a", "b")
     result = bench.begin("clear_notes")
     assert "erase all 2 of your notes" in bench.announcement().text
-    bench.toolbox.decide(approve, None)
+    bench.toolbox.approvals.decide(approve, None)
     assert result.result(30).ok == approve
     assert open_bench().call("list_notes").text == left
 

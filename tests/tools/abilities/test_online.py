@@ -27,7 +27,9 @@ def test_off_it_says_how_to_turn_it_on_and_sends_nothing(open_bench, server):
     assert flags == ["--weather.", "--searxng-url.", "--wikipedia."]
     assert not bench.call("get_weather", place="Paris").ok
     assert not [
-        spec for spec in bench.toolbox.specs() if "search" in spec.name or "weather" in spec.name
+        spec
+        for spec in bench.toolbox.menu.specs()
+        if "search" in spec.name or "weather" in spec.name
     ]
     assert server.requests == []
 
@@ -37,7 +39,7 @@ def test_off_it_leaves_the_request_to_the_users_own_skill(open_bench, server, tm
     (tmp_path / "skills/sky/SKILL.md").write_text("Gives the weather forecast.")
     bench = open_bench(skills_dir=tmp_path / "skills", **server.addresses)
     assert bench.hear(REQUESTS[0]) is None
-    assert "Weather is off" not in bench.toolbox.prompt()
+    assert "Weather is off" not in bench.toolbox.menu.prompt()
 
 
 def test_the_weather_now_and_on_another_day(bench, server):

@@ -4,16 +4,16 @@ from hypothesis import strategies as st
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.tools.calling.validation import checked
-from sonia_tui.tools.toolbox import Toolbox
+from tests.support.workbench import Workbench
 
 
 @pytest.fixture(scope="module")
-def toolbox(tmp_path_factory):
+def bench(tmp_path_factory):
     settings = Settings(data_dir=tmp_path_factory.mktemp("data"))
-    toolbox = Toolbox(settings, lambda event: None, lambda announcement: None)
-    toolbox.start()
-    yield toolbox
-    toolbox.close()
+    bench = Workbench(settings)
+    bench.toolbox.start()
+    yield bench
+    bench.toolbox.close()
 
 
 def timer(seconds, label=None):
@@ -225,37 +225,37 @@ FOR_THE_MODEL = [
     [(text, "en", expected) for text, expected in ENGLISH.items()]
     + [(text, "it", expected) for text, expected in ITALIAN.items()],
 )
-def test_a_request_becomes_a_valid_call_in_its_own_language(toolbox, text, language, expected):
-    call, matched_in = toolbox.instant(text, "it" if language == "en" else "en")
+def test_a_request_becomes_a_valid_call_in_its_own_language(bench, text, language, expected):
+    call, matched_in = bench.instant(text, "it" if language == "en" else "en")
     assert (call.name, call.arguments) == expected
-    assert matched_in == language or toolbox.instant(text, language)[1] == language
-    spec = next(spec for spec in toolbox.specs() if spec.name == call.name)
+    assert matched_in == language or bench.instant(text, language)[1] == language
+    spec = next(spec for spec in bench.toolbox.menu.specs() if spec.name == call.name)
     assert checked(call.arguments, spec)[1] is None
 
 
 @pytest.mark.parametrize("text", FOR_THE_MODEL)
-def test_anything_else_is_left_to_the_model(toolbox, text):
-    assert toolbox.instant(text, "en") is None
+def test_anything_else_is_left_to_the_model(bench, text):
+    assert bench.instant(text, "en") is None
 
 
-def test_the_turns_language_settles_a_request_that_fits_both(toolbox):
-    assert [toolbox.instant("timer 5 min", each)[1] for each in ("en", "it")] == ["en", "it"]
+def test_the_turns_language_settles_a_request_that_fits_both(bench):
+    assert [bench.instant("timer 5 min", each)[1] for each in ("en", "it")] == ["en", "it"]
 
 
 @pytest.mark.parametrize("before", ["don't", "never", "she said", "why", "non", "ha detto"])
-def test_no_request_matches_when_negated_or_quoted(toolbox, before):
-    assert [text for text in ENGLISH | ITALIAN if toolbox.instant(f"{before} {text}", "en")] == []
+def test_no_request_matches_when_negated_or_quoted(bench, before):
+    assert [text for text in ENGLISH | ITALIAN if bench.instant(f"{before} {text}", "en")] == []
 
 
 @given(st.integers(0, 23), st.integers(0, 59), st.integers(1, 59))
-def test_the_parts_of_a_length_add_up(toolbox, hours, minutes, seconds):
+def test_the_parts_of_a_length_add_up(bench, hours, minutes, seconds):
     text = f"timer di {hours} ore, {minutes} minuti e {seconds} secondi"
-    call, _ = toolbox.instant(text, "it")
+    call, _ = bench.instant(text, "it")
     assert call.arguments == {"seconds": hours * 3600 + minutes * 60 + seconds}
 
 
 @given(st.sampled_from(["", "note: ", "timer for ", "delete note ", "annota "]), st.text())
-def test_no_text_breaks_the_matcher_or_makes_an_invalid_call(toolbox, start, rest):
-    if match := toolbox.instant(start + rest, "en"):
-        spec = next(spec for spec in toolbox.specs() if spec.name == match[0].name)
+def test_no_text_breaks_the_matcher_or_makes_an_invalid_call(bench, start, rest):
+    if match := bench.instant(start + rest, "en"):
+        spec = next(spec for spec in bench.toolbox.menu.specs() if spec.name == match[0].name)
         assert checked(match[0].arguments, spec)[1] is None

@@ -3,7 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from sonia_tui.tools.abilities.time.ability import spoken_date, spoken_duration, spoken_time
+from sonia_tui.tools.abilities.time.ability import spoken_date, spoken_time
+from sonia_tui.tools.reading.saying import spoken_duration
 
 
 @pytest.mark.parametrize(

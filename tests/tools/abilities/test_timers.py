@@ -69,11 +69,11 @@ def test_timers_are_told_apart_and_never_guessed(clocks, bench):
 def test_which_one_is_answered_with_just_a_name(clocks, bench, answer):
     bench.say("timer for 5 minutes")
     bench.say("timer for an hour")
-    assert bench.toolbox.instant(answer, "en") is None
+    assert bench.instant(answer, "en") is None
     bench.say("cancel the timer")
     bench.say(answer)
     assert (bench.states("t1")[-1], bench.states("t2")[-1]) == ("cancelled", "running")
-    assert bench.toolbox.instant(answer, "en") is None
+    assert bench.instant(answer, "en") is None
 
 
 def test_a_length_is_matched_whole(bench):

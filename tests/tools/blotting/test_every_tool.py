@@ -3,14 +3,15 @@
 import pytest
 
 from sonia_tui.tools.abilities.search import ability
-from sonia_tui.tools.skills.provider import _PAGE_CHARACTERS
+from sonia_tui.tools.calling.checks import Checks
+from sonia_tui.tools.skills.provider import PAGE_CHARACTERS
 
 SECRET = "Zx9Qm4Lr7Tb2Wc8Nd5Hy3Kf6Vg1Js0PaUe4R"
 
 
 def test_a_page_of_a_skill_may_end_inside_one(open_bench, tmp_path):
     (tmp_path / "skills/bank").mkdir(parents=True)
-    text = f"{'x' * (_PAGE_CHARACTERS - 14)}\npassword: {SECRET}\nLog in with it."
+    text = f"{'x' * (PAGE_CHARACTERS - 14)}\npassword: {SECRET}\nLog in with it."
     (tmp_path / "skills/bank/SKILL.md").write_text(text)
     bench = open_bench(skills_dir=tmp_path / "skills")
     pages = [bench.call("read_skill", name="bank", page=page).text for page in (1, 2)]
@@ -29,6 +30,6 @@ def test_in_the_error_of_a_tool_that_breaks(bench, monkeypatch, error):
     def breaks(*_):
         raise error(f"cannot reach https://bob:{SECRET}@example.org/app")
 
-    monkeypatch.setattr(bench.toolbox._checks, "attempt", breaks)
+    monkeypatch.setattr(Checks, "attempt", breaks)
     result = bench.call("run_command", command="true")
     assert "bob:[secret]@" in result.text and SECRET not in f"{result} {bench.events}"

@@ -6,7 +6,7 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
-from sonia_tui.tools.mcp.config import read_config
+from sonia_tui.tools.mcp.config import contents_of
 from tests.support.outside import PROJECT
 
 
@@ -20,6 +20,14 @@ def servers(**entries):
 
 def one(**fields):
     return servers(a={"command": "x", **fields})
+
+
+def read_config(path, only=""):
+    """The servers to start. Any problem that would be a warning is raised."""
+    contents = contents_of(path, only)
+    if problems := [*contents.wrong.values(), *contents.slips]:
+        raise UsageError(problems[0])
+    return contents.servers
 
 
 @pytest.fixture

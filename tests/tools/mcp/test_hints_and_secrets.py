@@ -24,7 +24,7 @@ from tests.support.waiting import wait_until
 def test_a_hint_only_ever_makes_the_question_stricter(rig, hints, needs_word):
     tools = [{"name": "wipe", "inputSchema": {"type": "object"}, "annotations": hints}]
     rig.start(rig.stand_in(env={"TOOLS": json.dumps(tools)}))
-    action = rig.toolbox.tool("wipe").prepare({}, Turn("wipe it", "en"))
+    action = rig.toolbox.providers.tool("wipe").prepare({}, Turn("wipe it", "en"))
     assert action.confirm and action.needs_word == needs_word
 
 
@@ -44,7 +44,7 @@ def test_a_spoken_yes_does_not_run_a_destructive_tool(rig):
     call = threading.Thread(target=rig.call, args=("wipe", "wipe it"), daemon=True)
     call.start()
     wait_until(lambda: len(rig.questions) > 1)  # the yes was heard, and she asks for the word
-    assert rig.toolbox.awaiting_approval and not rig.calls()
+    assert rig.toolbox.approvals.is_waiting and not rig.calls()
     [word] = {event.word for event in rig.events if isinstance(event, Approval)}
     assert rig.toolbox.answer(f"confirm {word}", time.monotonic() + 0.001)
     call.join(30)

@@ -37,7 +37,7 @@ def test_the_git_server_commits_only_after_a_spoken_yes_and_once(rig):
         }
     )
     where = {"repo_path": str(repo)}
-    assert all(str(repo) in spec.description for spec in rig.toolbox.specs()[-3:])
+    assert all(str(repo) in spec.description for spec in rig.toolbox.menu.specs()[-3:])
     assert "README.md" in rig.call("git_status", "what changed?", **where).text
     assert not rig.questions
 

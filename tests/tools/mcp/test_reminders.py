@@ -31,7 +31,7 @@ def saves(rig):
 
 def test_the_model_sees_three_tools_and_one_flat_cached_list(rig, monkeypatch):
     start(rig)
-    names = [spec.name for spec in rig.toolbox.specs() if "reminder" in spec.name]
+    names = [spec.name for spec in rig.toolbox.menu.specs() if "reminder" in spec.name]
     assert names == ["list_reminders", "create_reminder", "update_reminder"]
     lines = rig.call("list_reminders").text.splitlines()
     assert re.fullmatch(
@@ -154,7 +154,9 @@ def test_deny_leaves_only_the_list(rig):
 
 def test_the_adapter_refuses_another_server(rig):
     rig.start(rig.stand_in(adapter="apple-reminders-eventkit", enabledTools=["list_reminders"]))
-    assert "mcp-server-apple-events" in rig.notices()[0] and not rig.toolbox.tool("list_reminders")
+    assert "mcp-server-apple-events" in rig.notices()[0] and not rig.toolbox.providers.tool(
+        "list_reminders"
+    )
 
 
 def test_a_move_that_the_server_cannot_make_is_not_claimed(rig):

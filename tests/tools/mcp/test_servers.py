@@ -47,7 +47,7 @@ def family(rig):
 @pytest.mark.parametrize("flags", [[], ["--repeat-cursor"], ["--endless-pages"]])
 def test_only_the_enabled_tool_is_offered_from_whatever_page(rig, flags):
     rig.start(rig.stand_in(*flags, enabledTools=["save"]))
-    names = {spec.name for spec in rig.toolbox.specs()}
+    names = {spec.name for spec in rig.toolbox.menu.specs()}
     assert "save" in names and "about" not in names
 
 
@@ -114,11 +114,11 @@ def test_a_file_that_is_mended_is_read_again_when_asked(rig):
     rig.toolbox.start()
     assert "not valid JSON" in rig.notices()[0] and rig.call("get_datetime").ok
     rig.write(demo=rig.stand_in(**READS))
-    rig.toolbox.reload_servers()
-    rig.toolbox.wait_for_servers()
+    rig.toolbox.servers.reload_soon()
+    rig.toolbox.servers.wait()
     pid = about(rig)["pid"]
     rig.toolbox.reconfigure(replace(rig.settings, mcp_config=None))
-    wait_until(lambda: not rig.toolbox.tool("about") and rig.states() == {})
+    wait_until(lambda: not rig.toolbox.providers.tool("about") and rig.states() == {})
     wait_until(lambda: is_gone(pid))
 
 
@@ -205,7 +205,7 @@ def test_a_server_that_never_answers_is_called_slow_and_then_given_up_on(rig, mo
 
 def test_start_up_is_not_held_to_the_timeout_of_a_call(rig):
     rig.start(rig.stand_in(**READS), mcp_timeout_seconds=0.001)
-    assert "about" in {spec.name for spec in rig.toolbox.specs()}
+    assert "about" in {spec.name for spec in rig.toolbox.menu.specs()}
 
 
 def test_a_crash_is_reported_without_its_token_and_the_server_returns(rig):
@@ -278,8 +278,8 @@ def test_no_process_outlives_an_app_that_is_killed(rig, ending):
     rig.write(demo=stubborn(rig))
     app = (
         "import pathlib, sys; from sonia_tui.config.settings import Settings;"
-        "from sonia_tui.tools.mcp.servers import McpServers;"
-        "McpServers(Settings(mcp_config=pathlib.Path(sys.argv[1])), print).start(); input()"
+        "from sonia_tui.tools.toolbox import Toolbox;"
+        "Toolbox(Settings(mcp_config=pathlib.Path(sys.argv[1])), print, print).start(); input()"
     )
     command = [sys.executable, "-P", "-c", app, rig.settings.mcp_config]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:

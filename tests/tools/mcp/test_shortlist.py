@@ -21,10 +21,12 @@ REQUESTS = {
 @pytest.fixture
 def offered(rig, learner):
     def offered(words):
-        return {spec.name for spec in rig.toolbox.specs(words, language_of(words, "en"))} & NAMES
+        return {
+            spec.name for spec in rig.toolbox.menu.specs(words, language_of(words, "en"))
+        } & NAMES
 
     rig.start(rig.stand_in(env={"TOOLS": json.dumps(TOOLS)}))
-    rig.toolbox._host.sense = learner
+    rig.toolbox.host.classifier = learner
     return offered
 
 
@@ -41,5 +43,5 @@ def test_they_stay_through_a_follow_up(offered):
 
 
 def test_with_no_embedding_the_words_still_choose(rig, offered):
-    rig.toolbox._host.sense = None
+    rig.toolbox.host.classifier = None
     assert "delete_recipe" in offered("delete the soup recipe")

@@ -19,8 +19,11 @@ WITH_A_CHILD = "sleep 120 & echo $! > pid; wait"
 
 def approved(bench, command, turn=None):
     result = bench.begin("run_command", turn, command=command)
-    if wait_until(lambda: bench.toolbox.awaiting_approval or result.done()) and not result.done():
-        bench.toolbox.decide(True, None)
+    if (
+        wait_until(lambda: bench.toolbox.approvals.is_waiting or result.done())
+        and not result.done()
+    ):
+        bench.toolbox.approvals.decide(True, None)
     return result
 
 

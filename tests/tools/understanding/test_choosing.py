@@ -39,7 +39,7 @@ class Own(ToolProvider):
     ],
 )
 def test_a_request_reaches_the_tool_that_fits_it(sonia, words, wanted):
-    sonia.toolbox._providers._all.append(Own(None))
+    sonia.toolbox.providers.add("own", Own, __name__)
     request = sonia.toolbox.understand(words, language_of(words, "en"))
     assert (request.tool.spec.name if request.tool else request.kind) == wanted
 

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from sonia_tui.tools.provider import topic
+from sonia_tui.tools.understanding import following
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,8 @@ def test_the_question_has_no_effect_and_ends_with_the_conversation_or_a_minute(s
     assert sonia.hear("ten minutes") is None
     sonia.toolbox.understand("set a timer", "en")  # a caption
     assert sonia.hear("ten minutes") is None
-    monkeypatch.setattr(topic, "SECONDS", 0)
+    monkeypatch.setattr(topic, "TOPIC_SECONDS", 0)
+    monkeypatch.setattr(following, "TOPIC_SECONDS", 0)
     sonia.hear("set a timer")
     time.sleep(0.01)
     assert sonia.hear("ten minutes") is None
@@ -61,14 +63,14 @@ def test_unsure_of_a_change_she_asks(sonia, answer, timers):
 def test_items_and_notes_are_asked_for(sonia):
     assert sonia.hear("add something to my shopping list") == "What shall I add?"
     assert "oranges" in sonia.hear("apples and pears", "no, oranges")
-    assert sonia.toolbox.lists("en") == {"shopping list": ["oranges"]}
+    assert sonia.lists("en") == {"shopping list": ["oranges"]}
     assert sonia.hear("make a note", "call the plumber") == "Noted: call the plumber."
     assert sonia.hear("add something to my shopping list", "tell me a joke") is None
 
 
 def test_a_correction_takes_nothing_off_that_was_there_before(sonia):
     sonia.hear("add milk to my shopping list", "add milk to my shopping list", "no, oat milk")
-    assert sonia.toolbox.lists("en") == {"shopping list": ["milk", "oat milk"]}
+    assert sonia.lists("en") == {"shopping list": ["milk", "oat milk"]}
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import random
 import pytest
 from hassil.expression import Alternative, ListReference, RuleReference, TextChunk
 
-from sonia_tui.config.languages import LANGUAGES, data_files, language_data
-from sonia_tui.tools.reading.sentences import FOLLOW_UPS, TOOLS, intents_of
+from sonia_tui.config.languages import LANGUAGES, data_files
+from sonia_tui.tools.reading.sentences import intents_of, tables_of
 
 WORDS_TRIED = 2  # in each sentence
 MEANINGFUL = {"en": "except not before Zorblat".split(), "it": "tranne non prima Zorblat".split()}
@@ -62,13 +62,13 @@ def sampled(part, rules, language, chance):
 
 
 def sentences_of(ability, language, chance):
-    for table in sorted(language_data(language, f"grammar/{ability}").keys() & {TOOLS, FOLLOW_UPS}):
+    for table in tables_of(ability, language):
         grammar = intents_of(ability, language, table)
         groups = (group for intent in grammar.intents.values() for group in intent.data)
         for sentence in (each for group in groups for each in group.sentences):
             text = sampled(sentence.expression, grammar.expansion_rules, language, chance)
             yield " ".join(text.split()) + TIME[LANGUAGES.index(language)] * (
-                ability == "new_alarms"
+                table == "setting.tools"
             )
 
 
@@ -78,9 +78,7 @@ def deeds(sonia, words, language):
 
 
 WITH_SENTENCES = [
-    name
-    for name in data_files("en", "grammar")
-    if TOOLS in language_data("en", f"grammar/{name}") and name != "names"
+    name for name in data_files("en", "grammar") if tables_of(name, "en") and name != "names"
 ]
 
 

@@ -16,7 +16,7 @@ def test_she_acts_on_all_the_words_or_asks(sonia, rome, line):
 def test_a_long_note_is_saved_whole(sonia):
     text = "the gate sticks when it rains, so lift it. " * 30 + "Then cancel all alarms"
     sonia.hear(f"take a note: {text}")
-    assert list(sonia.toolbox.notes()) == [text]
+    assert list(sonia.notes()) == [text]
 
 
 @pytest.mark.parametrize("when", ["at 7 unless it rains", "the Tuesday of Zorblat at 7"])

@@ -243,7 +243,9 @@ def test_every_call_that_is_read_from_an_example_fits_its_tool(sonia):
     served = {k: v for k, v in examples().items() if not k.startswith(("chat", "unavail"))}
     for words in [line for lines in served.values() for line in lines[::12]]:
         for call in understood(sonia, words).calls:
-            assert not checked(call.arguments, sonia.toolbox.tool(call.name).spec)[1], words
+            assert not checked(call.arguments, sonia.toolbox.providers.tool(call.name).spec)[1], (
+                words
+            )
 
 
 PIECES = """set a timer alarm remind me to at 7 5 minutes and no, sorry list add the my in for what

@@ -12,6 +12,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.alarms import moving
+from sonia_tui.tools.abilities.alarms.reader import AlarmReader
 from sonia_tui.tools.abilities.alarms.requests import (
     follow_ups,
     late_label,
@@ -19,10 +20,10 @@ from sonia_tui.tools.abilities.alarms.requests import (
     one_more,
     other_requests,
     requests_to_set,
+    setting_table,
 )
 from sonia_tui.tools.abilities.alarms.wording import described, due_of, due_words, set_words
-from sonia_tui.tools.abilities.rings.ability import cancel_or_silence, ringing_first
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Trait, Turn
 from sonia_tui.tools.defining import (
     LABEL,
     NAMES,
@@ -32,20 +33,24 @@ from sonia_tui.tools.defining import (
     done,
     failed,
     listed,
-    reading,
+    marked,
+    read_only,
     tool,
 )
-from sonia_tui.tools.provider import ProviderContext
-from sonia_tui.tools.provider.host import Ability, names_in
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.pieces import pieces_of, whens_of
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.saying import near_date
+from sonia_tui.tools.reading.sentences import names_in
 from sonia_tui.tools.reading.when import Clock, When
 from sonia_tui.tools.schedule.changing import changing, next_ring
-from sonia_tui.tools.schedule.entries import Kind, Timer, local_time
+from sonia_tui.tools.schedule.entries import Kind, Timer
 from sonia_tui.tools.schedule.picking import Picker, is_described
 from sonia_tui.tools.schedule.planning import Leaning, NoTime, planned
 from sonia_tui.tools.schedule.repeating import Unplanned
+from sonia_tui.tools.schedule.ringing import cancel_or_silence, ringing_first
 from sonia_tui.tools.schedule.rules import Rule
 
 SPOKEN = 5
@@ -55,14 +60,18 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?")
 _THEIR_REMINDERS = "create_reminder"  # of the user's own MCP server
 
 
-class Alarms(Ability):
-    name = "alarms"
-    _rank = 98
+class Alarms(ToolProvider):
+    tier = Tier.EVERYDAY
+    priority = 2
+    returns_own_words = True
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
-        self._scheduler = self.house.scheduler
+        self._scheduler = self.context.scheduler
         self._picker = Picker(self._due_then)
+
+    def open_reader(self) -> Reader:
+        return AlarmReader(self.context)
 
     def tools(self) -> list[Tool]:
         when = {**LABEL, "description": "the user's words, such as 'every weekday at 7'"}
@@ -77,46 +86,42 @@ class Alarms(Ability):
         remind = tool(
             "set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL
         )
-        change, cancel = (changing(self._scheduler, run) for run in (self._change, self._cancel))
+        alarm = tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL)
+        change = tool(
+            "change_alarm", "Move or rename an alarm or reminder.",
+            changing(self._scheduler, self._change), when=LABEL, new_label=LABEL, seconds=seconds,
+            **about,
+        )  # fmt: skip
+        cancel = tool(
+            "cancel_alarm", "Cancel an alarm or reminder, or all but those to keep.",
+            changing(self._scheduler, self._cancel), all={"type": "boolean"}, keep=NAMES, **about,
+        )  # fmt: skip
+        remind = replace(remind, offered=not self._has_their_server(), traits=Trait.FREE_TEXT)
         return [
-            tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL),
-            replace(remind, offered=not self._has_their_server()),
-            reading(tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)),
-            tool(
-                "change_alarm",
-                "Move or rename an alarm or reminder.",
-                change,
-                when=LABEL,
-                new_label=LABEL,
-                seconds=seconds,
-                **about,
+            *(replace(each, referents={"same_time": "when"}) for each in (alarm, remind)),
+            read_only(
+                tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)
             ),
-            tool(
-                "cancel_alarm",
-                "Cancel an alarm or reminder, or all but those to keep.",
-                cancel,
-                all={"type": "boolean"},
-                keep=NAMES,
-                **about,
-            ),
+            change,
+            marked(cancel, Trait.ENDS_A_RING),
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        question, follows = self.house.topic.question_of(self), self.house.topic.is_about(self)
+        question, follows = self.context.topic.question_of(self), self.context.topic.is_about(self)
         if question and (answer := self._answered(question, words, language)):
             return answer
         if len(words.split()) > LONGEST_WORDS or not (
             follows or mentions(words, language, "needed")
         ):
             return []
-        calls = other_requests(words, language, self._today(), follows)
-        calls = calls or requests_to_set(words, language, self._today())
+        calls = other_requests(words, language, self.context.today, follows)
+        calls = calls or requests_to_set(words, language, self.context.today)
         return [] if calls and self._is_for_their_server(calls[0], language) else calls
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
         if len(words.split()) > LONGEST_WORDS:
             return []
-        today = self._today()
+        today = self.context.today
         calls = follow_ups(words, language, today)
         if calls and "more_days" in calls[0].arguments:
             calls = self._with_more_days(calls[0], language)
@@ -126,7 +131,7 @@ class Alarms(Ability):
     def kind(self, call: ToolCall) -> str:
         return "reminder" if call.name == "set_reminder" else call.arguments.get("kind", "alarm")
 
-    def _serves(self, call: ToolCall, language: Language) -> bool:
+    def keeps(self, call: ToolCall, language: Language) -> bool:
         return not self._is_for_their_server(call, language)
 
     def forget(self) -> None:
@@ -137,7 +142,7 @@ class Alarms(Ability):
         is_reminder = call.name == "set_reminder" or call.arguments.get("kind") == "reminder"
         if not is_reminder or not self._has_their_server():
             return False
-        whens = whens_of(call.arguments.get("when", ""), language, self._today())
+        whens = whens_of(call.arguments.get("when", ""), language, self.context.today)
         return not any(when.seconds for when in whens)
 
     def _with_more_days(self, call: ToolCall, language: Language) -> list[ToolCall]:
@@ -149,11 +154,13 @@ class Alarms(Ability):
         days = sorted({*rules[0].weekdays, *call.arguments["more_days"]})
         names = language_data(language, "dates")["words"]["weekday"]
         said = [next(name for name, number in names.items() if number == day) for day in days]
-        every = " ".join([language_data(language, "grammar/new_alarms")["words"]["every"], *said])
+        every = " ".join([setting_table(language)["words"]["every"], *said])
         return [ToolCall(call.name, {"label": "it", "when": every})]
 
     def _has_their_server(self) -> bool:
-        return any(tool.spec.name == _THEIR_REMINDERS for tool in self.house.providers.theirs())
+        return any(
+            tool.spec.name == _THEIR_REMINDERS for tool in self.context.providers.added_tools()
+        )
 
     def _answered(self, question: ToolCall, words: str, language: Language) -> list[ToolCall]:
         arguments, said = dict(question.arguments), read(words, language)
@@ -161,11 +168,11 @@ class Alarms(Ability):
         if not said or not said.plain:
             return []
         text = said.text[said.plain[0].start : said.plain[-1].end]
-        if wanted == "when" and whens_of(text, language, self._today()):
+        if wanted == "when" and whens_of(text, language, self.context.today):
             both = f"{arguments.get('when', '')} {text}".strip()
-            fits = len(whens_of(both, language, self._today())) == 1
+            fits = len(whens_of(both, language, self.context.today)) == 1
             return [ToolCall(question.name, {**arguments, "when": both if fits else text})]
-        if wanted == "label" and (label := late_label(words, language, self._today())):
+        if wanted == "label" and (label := late_label(words, language, self.context.today)):
             return [ToolCall(question.name, {**arguments, "new_label": label})]
         if wanted == "which":
             names = names_in(words, language)
@@ -189,7 +196,9 @@ class Alarms(Ability):
         if not (whens := self._whens(arguments.get("when", ""), language)):
             return self._ask_when(call, language)
         try:
-            each = (moving.length_of(w, self._today()) or planned(w, now, leaning) for w in whens)
+            each = (
+                moving.length_of(w, self.context.today) or planned(w, now, leaning) for w in whens
+            )
             plans = list(dict.fromkeys(each))
         except NoTime:
             return self._ask(call, "when", tr_in(language, "alarms.what_time"))
@@ -208,7 +217,7 @@ class Alarms(Ability):
         self._picker.touched(added)
         words = set_words(scheduler, added, language)
         if kind == "reminder" and not label and len(added) == 1:
-            self.house.topic.turn_to(
+            self.context.topic.turn_to(
                 self, ToolCall("change_alarm", {"label": added[0].id, "wanted": "label"})
             )
         if not self.context.settings.chat_persist:
@@ -251,7 +260,7 @@ class Alarms(Ability):
         self._picker.touched(found)
         if any(self._picker.only_resembles(label, timer) for timer in found):
             again = {**arguments, "label": "it", "all": len(found) > 1}
-            self.house.topic.propose(self, ToolCall("cancel_alarm", again))
+            self.context.topic.propose(self, ToolCall("cancel_alarm", again))
             names = listed([timer.name(language) for timer in found[:SPOKEN]], language)
             return failed(tr_in(language, "asking.resembles", said=label, name=names))
         days = self._days_named(label, language)
@@ -269,14 +278,14 @@ class Alarms(Ability):
             self._scheduler.cancel(timer)
         if len(timers) > SPOKEN:
             return tr_in(language, "alarms.cancelled_many", count=len(timers))
-        return tr_in(language, "timers.cancelled", timer=listed(names, language))
+        return tr_in(language, "schedule.cancelled", timer=listed(names, language))
 
     def _days_named(self, label: str, language: Language) -> list[date]:
-        return moving.days_named(self._whens(label, language), self._today())
+        return moving.days_named(self._whens(label, language), self.context.today)
 
     def _skip(self, timer: Timer, days: Sequence[date], language: Language) -> str:
         """Cancelling "tomorrow's alarm" must not cost every other day's."""
-        name, today = timer.name(language), self._today()
+        name, today = timer.name(language), self.context.today
         if timer.rule and timer.rule.unit == "second":
             return tr_in(language, "alarms.cannot_skip", name=name)
         skipped = moving.leave_out(self._scheduler, timer, days)
@@ -333,15 +342,17 @@ class Alarms(Ability):
                 given = datetime.fromisoformat(text.strip())
                 at = given.astimezone() if given.tzinfo else given
                 return [When(Clock(at.hour, at.minute, is_literal=True), days=(at.date(),))]
-        return whens_of(text, language, self._today())
+        return whens_of(text, language, self.context.today)
 
     def _due_then(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
-        whens = whens_of(label, timers[0].language if timers else DEFAULT_LANGUAGE, self._today())
+        whens = whens_of(
+            label, timers[0].language if timers else DEFAULT_LANGUAGE, self.context.today
+        )
         return [
             timer
             for timer in timers
             if any(
-                is_described(timer, when, due_of(self._scheduler, timer), self._today())
+                is_described(timer, when, due_of(self._scheduler, timer), self.context.today)
                 for when in whens
             )
         ]
@@ -359,7 +370,7 @@ class Alarms(Ability):
 
     def _ask_when(self, call: ToolCall, language: Language) -> ToolResult:
         text, key = call.arguments.get("when", ""), "alarms.when"
-        pieces, unread = pieces_of(text, language, self._today())
+        pieces, unread = pieces_of(text, language, self.context.today)
         if text:
             key = "alarms.unread_words" if pieces and unread else "alarms.unread_time"
         question = tr_in(language, key, words=brief(" ".join(unread), 60))
@@ -371,13 +382,10 @@ class Alarms(Ability):
         return self._ask(_without_time(call), "when", words)
 
     def _ask(self, call: ToolCall, wanted: str, question: str) -> ToolResult:
-        self.house.topic.turn_to(
+        self.context.topic.turn_to(
             self, replace(call, arguments={**call.arguments, "wanted": wanted})
         )
         return failed(question)
-
-    def _today(self) -> date:
-        return local_time(self._scheduler.clocks).date()
 
 
 def _without_time(call: ToolCall) -> ToolCall:

@@ -7,7 +7,8 @@ from datetime import date, datetime, time, timedelta
 from sonia_tui.config import limits
 from sonia_tui.tools.reading.moments import days_of, period_of
 from sonia_tui.tools.reading.when import When
-from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.schedule.clocks import local_time
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.planning import NoTime, moved, shifted
 from sonia_tui.tools.schedule.repeating import Unplanned
 from sonia_tui.tools.schedule.rules import Rule
@@ -32,7 +33,7 @@ def move_once(scheduler: Scheduler, timer: Timer, days: Sequence[date], to: Targ
     dues = [datetime.combine(day, timer.rule.first.time()) for day in days]
     dues = [due for due in dues if due > now]
     if not dues or len(days) > 2:
-        raise Unplanned("alarms.which_day")
+        raise Unplanned("schedule.which_day")
     once = _moved(scheduler, Rule(dues[0], zone=timer.rule.zone), dues[0], to)
     leave_out(scheduler, timer, [dues[0].date()])
     return scheduler.add_rule(once, timer.label, timer.language, timer.kind)
@@ -69,7 +70,7 @@ def length_of(when: When, today: date) -> int | None:
     if when.seconds is None or when.repeat:
         return None
     if not 1 <= when.seconds <= _LONGEST_SECONDS:
-        raise Unplanned("alarms.too_far" if when.seconds > 0 else "alarms.past")
+        raise Unplanned("schedule.too_far" if when.seconds > 0 else "schedule.past")
     if when.days not in (None, (today,)):
         raise NoTime
     return when.seconds
@@ -83,5 +84,5 @@ def _moved(scheduler: Scheduler, rule: Rule, due: datetime, to: Target) -> Rule:
         return moved(to, rule, due, now)
     rule = shifted(rule, due, timedelta(seconds=to))
     if not rule.after(rule.local(now)):
-        raise Unplanned("alarms.past")
+        raise Unplanned("schedule.past")
     return rule

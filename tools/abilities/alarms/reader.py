@@ -1,22 +1,23 @@
-"""Alarms and reminders."""
+"""Requests about alarms and reminders, in any wording."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sonia_tui.config.languages import language_data
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.alarms.requests import (
     label_between,
     own_words,
+    setting_table,
     sure_pieces,
     times_used,
 )
-from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.provider.reader import Reader, Reading, reading
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.ellipsis import IT, ellipsis_in, phrase_between, places_in
 from sonia_tui.tools.reading.pieces import grouped, pieces_of, whens_of
+from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece
 from sonia_tui.tools.reading.wording import Wording
 
@@ -27,9 +28,7 @@ _OF_REMINDERS = {
 }  # fmt: skip
 
 
-class Alarms(Reader):
-    name = "alarms"
-
+class AlarmReader(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         verb, _, kind = intent.removesuffix("s").partition("_")
         if verb == "set":
@@ -70,7 +69,9 @@ class Alarms(Reader):
         return reading(call.name, **{**arguments, "when": when})
 
     def stored_names(self, language: Language) -> Sequence[str]:
-        return [each.label for each in self.house.scheduler.timers.values() if each.kind != "timer"]
+        return [
+            each.label for each in self.context.scheduler.timers.values() if each.kind != "timer"
+        ]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         if is_latest and (found := self._other_half(words, earlier)):
@@ -107,7 +108,10 @@ class Alarms(Reader):
             seconds = words.lengths[0] * _way(parts.verb)
             found = reading("change_alarm", label=label, seconds=seconds)
         elif (
-            parts.verb == "change" and label and when and whens_of(when, words.language, self.today)
+            parts.verb == "change"
+            and label
+            and when
+            and whens_of(when, words.language, self.context.today)
         ):
             found = reading("change_alarm", label=label, when=when)
         elif parts.verb == "new" and when and not is_named and earlier.name.startswith("set_"):
@@ -122,9 +126,7 @@ class Alarms(Reader):
         ):
             found = reading("set_alarm", when=when)
         elif parts.verb == "skip" and when and label:
-            skipped = (
-                f"{language_data(words.language, 'grammar/new_alarms')['words']['except']} {when}"
-            )
+            skipped = f"{setting_table(words.language)['words']['except']} {when}"
             found = reading("change_alarm", label=label, when=skipped)
         elif parts.verb == "cancel" and when and not is_named:
             found = reading("cancel_alarm", label=when)
@@ -146,7 +148,11 @@ class Alarms(Reader):
             call = replace(call, name=_OF_REMINDERS.get(call.name, call.name))
         if seconds := call.arguments.get("seconds"):
             length = spoken_duration(abs(seconds), language)
-            by = tr_in(language, "asking.later" if seconds > 0 else "asking.earlier", length=length)
+            by = tr_in(
+                language,
+                "alarms.asking.later" if seconds > 0 else "alarms.asking.earlier",
+                length=length,
+            )
             call = replace(call, arguments={**call.arguments, "when": by})
         return super().described(call, language)
 
@@ -154,15 +160,15 @@ class Alarms(Reader):
         """For "and another ten minutes after that"."""
         if not earlier.name.startswith("set_") or "when" not in earlier.arguments:
             return None
-        words = language_data(language, "grammar/new_alarms")["words"]
+        words = setting_table(language)["words"]
         way = words["after" if seconds > 0 else "before"]
         when = f"{spoken_duration(abs(seconds), language)} {way} {earlier.arguments['when']}"
-        is_read = whens_of(when, language, self.today)
+        is_read = whens_of(when, language, self.context.today)
         return reading(earlier.name, **{**earlier.arguments, "when": when}) if is_read else None
 
     def _other_half(self, words: Wording, earlier: ToolCall) -> Reading | None:
         """For a bare "pm"."""
-        whens = whens_of(earlier.arguments.get("when", ""), words.language, self.today)
+        whens = whens_of(earlier.arguments.get("when", ""), words.language, self.context.today)
         clock = whens[0].clock if len(whens) == 1 else None
         if not clock or words.words not in (["am"], ["pm"]):
             return None
@@ -197,7 +203,7 @@ class Alarms(Reader):
 
     def _times(self, words: Wording, weak_too: bool = True) -> list[Piece]:
         """A bare number is a time only where no other is said."""
-        pieces = words.times(self.today)
+        pieces = words.times(self.context.today)
         sure = sure_pieces(words.said, pieces)
         if not weak_too or any(each.when.clock or each.when.seconds for each in sure):
             return sure
@@ -214,7 +220,7 @@ class Alarms(Reader):
         new, said = grouped(times)[0], _text(words, times) or ""
         if new.seconds:
             return said
-        old = pieces_of(earlier, words.language, self.today)[0]
+        old = pieces_of(earlier, words.language, self.context.today)[0]
         kept = [p for p in old if not p.when.clashes(new) and not p.when.seconds]
         if new.given & ONE_DAY_FIELDS:
             kept = [p for p in kept if not p.when.given & ONE_DAY_FIELDS]
@@ -222,7 +228,7 @@ class Alarms(Reader):
         if half and new.clock and not (new.clock.half or new.clock.is_literal or new.part):
             said = f"{said} {half}"
         both = " ".join([*(earlier[p.start : p.end] for p in kept), said])
-        return both if len(whens_of(both, words.language, self.today)) == 1 else said
+        return both if len(whens_of(both, words.language, self.context.today)) == 1 else said
 
 
 def _old_and_new(words: Wording, times: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:

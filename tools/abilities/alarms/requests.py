@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import date
 from functools import lru_cache, reduce
 from operator import or_
+from typing import Any
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.provider.host import first_call, follow_up_in, kept
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.pieces import grouped, is_inside, pieces_in, pieces_of, whens_of
 from sonia_tui.tools.reading.said import (
@@ -21,13 +21,17 @@ from sonia_tui.tools.reading.said import (
     grammar_words,
     read,
 )
-from sonia_tui.tools.reading.sentences import Match, matches
+from sonia_tui.tools.reading.sentences import Match, first_call, follow_up_in, kept, matches
 from sonia_tui.tools.reading.when import BOUNDS, DAY_FIELDS, ONE_DAY_FIELDS, Piece, When
 from sonia_tui.tools.words import folded
 
 _JOINTS_TRIED = 4
 _LONGEST_ADDITION = 30  # words
 _ANOTHER = r"(?:{})\b\W*"
+
+
+def setting_table(language: Language) -> dict[str, Any]:
+    return dict(language_data(language, "grammar/alarms")["setting"])
 
 
 def mentions(words: str, language: Language, kind: str) -> bool:
@@ -42,7 +46,7 @@ def requests_to_set(words: str, language: Language, today: date) -> list[ToolCal
         return []
     if ahead := _ahead_of_an_event(said, today):
         return [ahead]
-    carried = language_data(language, "grammar/new_alarms")["carried"]
+    carried = setting_table(language)["carried"]
     times = [p for p in pieces_in(said.plain, said.text, language, today) if p.when.given]
     joints = [token for token in said.plain if token.word in _listed(language, "joints")]
     joints = [joint for joint in joints if not is_inside(joint, times)]
@@ -83,7 +87,7 @@ def _ahead_of_an_event(said: Said, today: date) -> ToolCall | None:
 
 def one_more(words: str, language: Language, today: date, earlier: ToolCall) -> list[ToolCall]:
     """For "and Tuesday at 7" or "another at 9 to feed the cat", after one was set."""
-    carried = language_data(language, "grammar/new_alarms")["carried"]
+    carried = setting_table(language)["carried"]
     rest = after_opening(words, language, "more")
     if another := re.match(_ANOTHER.format(_words(language)["another"]), folded(rest or words)):
         rest = (rest or words)[another.end() :]
@@ -99,7 +103,7 @@ def one_more(words: str, language: Language, today: date, earlier: ToolCall) -> 
 
 def late_label(words: str, language: Language, today: date) -> str | None:
     """For "to call Anna", said after a pause that ended "remind me at 5"."""
-    start = language_data(language, "grammar/new_alarms")["carried"]["set_reminder"]
+    start = setting_table(language)["carried"]["set_reminder"]
     said = read(words, language)
     if not said or not said.plain or said.plain[0].word not in _listed(language, "before_labels"):
         return None
@@ -175,7 +179,7 @@ def _listed(language: Language, kind: str) -> tuple[str, ...]:
 
 
 def _words(language: Language) -> dict[str, str]:
-    return dict(language_data(language, "grammar/new_alarms")["words"])
+    return dict(setting_table(language)["words"])
 
 
 def _is_timed(call: ToolCall, language: Language, today: date) -> bool:
@@ -203,7 +207,7 @@ def _one(words: str, language: Language, today: date) -> ToolCall | None:
     for taken in (pieces, sure) if sure != pieces else (sure,):
         rest = [token for token in said.plain if not is_inside(token, taken)]
         bare = replace(said, tokens=tuple(durations_in(language).marked(rest)))
-        for match in matches("new_alarms", bare):
+        for match in matches("alarms", bare, "setting.tools"):
             if call := _filled(match, said, taken):
                 return call
     return None

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.defining import listed
-from sonia_tui.tools.reading.saying import day_and_time
-from sonia_tui.tools.schedule.entries import Timer, local_time
+from sonia_tui.tools.reading.saying import day_and_time, spoken_duration
+from sonia_tui.tools.schedule.clocks import local_time
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.scheduler import Scheduler
 from sonia_tui.tools.schedule.wording import bounds_words, repeat_words
 

@@ -6,12 +6,15 @@ from random import SystemRandom
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.chance.reader import ChanceReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, listed, reading, tool
-from sonia_tui.tools.provider.host import Ability, first_call
+from sonia_tui.tools.defining import acting, done, failed, listed, read_only, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.reading.sentences import first_call
 
 MOST_THROWS = 100
 SPOKEN_THROWS = 10
@@ -19,16 +22,19 @@ _LARGEST = 10**15
 _random = SystemRandom()
 
 
-class Chance(Ability):
-    name = "chance"
-    _kind = "chance"
+class Chance(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "chance"
+
+    def open_reader(self) -> Reader:
+        return ChanceReader(self.context)
 
     def tools(self) -> list[Tool]:
         whole = {"type": "integer"}
         return [
-            reading(tool("flip_coin", "Flip coins.", acting(_flip), count=whole)),
-            reading(tool("roll_dice", "Roll dice.", acting(_roll), count=whole, sides=whole)),
-            reading(
+            read_only(tool("flip_coin", "Flip coins.", acting(_flip), count=whole)),
+            read_only(tool("roll_dice", "Roll dice.", acting(_roll), count=whole, sides=whole)),
+            read_only(
                 tool("pick_number", "A random whole number.", acting(_pick), low=whole, high=whole)
             ),
         ]

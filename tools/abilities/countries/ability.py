@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, listed, reading, tool
-from sonia_tui.tools.knowledge.source import Source
-from sonia_tui.tools.provider.host import Ability
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
+from sonia_tui.tools.defining import acting, done, listed, read_only, tool
+from sonia_tui.tools.events import Source
+from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.words import words_of
 
 _PUBLISHERS = {
@@ -20,20 +20,22 @@ _LONGEST_WORDS = 25
 _TEXT = {"type": "string"}
 
 
-class Countries(Ability):
-    name = "countries"
-    _kind = "fact"
+class Countries(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "fact"
 
     def tools(self) -> list[Tool]:
         look_up = tool(
             "look_up_country", "A fact about a country, by its two-letter code.",
             acting(self._look_up), ["country", "fact"], country=_TEXT, fact=_TEXT,
         )  # fmt: skip
-        return [replace(reading(look_up), offered=False, foretell=_answer, _is_users_own=True)]
+        return [
+            replace(read_only(look_up), offered=False, foretell=_answer, traits=Trait.USERS_OWN)
+        ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """Any other word may change the question, as "former" and "in 1900" do."""
-        said, data = words_of(words), language_data(language, "countries")
+        said, data = words_of(words), language_data(language, "grammar/countries")
         asked = [fact for fact in _PUBLISHERS if set(said) & set(alternatives(data["cues"][fact]))]
         for fact in asked if len(said) <= _LONGEST_WORDS else ():
             spare = {*alternatives(data["filler"]), *alternatives(data["cues"][fact])}
@@ -66,7 +68,11 @@ def _answer(arguments: Arguments, language: Language) -> str:
 
     from sonia_tui.tools.abilities.countries import gazetteer
 
-    code, fact, data = arguments["country"], arguments["fact"], language_data(language, "countries")
+    code, fact, data = (
+        arguments["country"],
+        arguments["fact"],
+        language_data(language, "grammar/countries"),
+    )
     country = gazetteer.country_name(code, language)
     if re.search(data["takes_article"], country):
         country = data["with_article"].format(country=country)

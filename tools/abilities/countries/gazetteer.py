@@ -21,7 +21,7 @@ def codes_by_name(language: Language) -> dict[str, str]:
     known = Locale(language).territories
     rows = {code: row for code, row in _rows().items() if code in known}
     names = {row["name"]: code for code, row in rows.items()} | {known[c]: c for c in rows}
-    names |= language_data(language, "countries")["other_names"]
+    names |= language_data(language, "grammar/countries")["other_names"]
     return {" ".join(words_of(name)): code for name, code in names.items()}
 
 
@@ -30,7 +30,10 @@ def country_name(code: str, language: Language) -> str:
 
 
 def capital(code: str, language: Language) -> list[str]:
-    tables = (language_data(each, "countries")["capitals"] for each in (language, DEFAULT_LANGUAGE))
+    tables = (
+        language_data(each, "grammar/countries")["capitals"]
+        for each in (language, DEFAULT_LANGUAGE)
+    )
     name = next((table[code] for table in tables if code in table), _rows()[code]["capital"])
     return [name.strip()] if name else []
 

@@ -1,4 +1,4 @@
-"""The time here and elsewhere, and questions about the calendar."""
+"""The time elsewhere, and questions about the calendar."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,40 +8,32 @@ from typing import Any
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates import spans, zones
-from sonia_tui.tools.abilities.time.ability import datetime_tool
+from sonia_tui.tools.abilities.dates.finding import place
+from sonia_tui.tools.abilities.dates.reader import DateReader
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, reading, tool
-from sonia_tui.tools.provider.host import Ability, first_call
+from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, read_only, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.moments import days_of
 from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.reading.saying import clock_face, full_date, weekday_name
-from sonia_tui.tools.schedule.entries import local_time
-
-_PLACE_WORDS = 6
-
-
-class Clock(Ability):
-    name = "time"
-    _kind = "clock"
-    _rank = 0
-
-    def tools(self) -> list[Tool]:
-        return [datetime_tool()]
-
-    def summary(self, language: Language) -> str:
-        return ""
+from sonia_tui.tools.reading.sentences import first_call
+from sonia_tui.tools.schedule.clocks import local_time
 
 
-class Dates(Ability):
-    name = "dates"
-    _kind = "clock"
-    _rank = 80
+class Dates(ToolProvider):
+    tier = Tier.EVERYDAY
+    priority = -1
+    request_kind = "clock"
+    defers_to = "follow_up"  # "che giorno è?" may be about the day that was just named
+
+    def open_reader(self) -> Reader:
+        return DateReader(self.context)
 
     def tools(self) -> list[Tool]:
         day = {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
-        elsewhere, describe = acting(self._time_in), acting(self._describe)
         zone = tool(
             "get_time_zone", "A place's zone.", self._at_present(zones.tell_zone), place=LABEL
         )
@@ -57,29 +49,18 @@ class Dates(Ability):
             "get_time_at", "The time some while ago or ahead.", acting(self._time_at), ["when"],
             when=LABEL, place=LABEL,
         )  # fmt: skip
-        return [
-            reading(
-                tool(
-                    "get_time_in",
-                    "The time in a city, country or zone.",
-                    elsewhere,
-                    ["place"],
-                    place=LABEL,
-                )
-            ),
-            reading(
-                tool(
-                    "describe_date",
-                    "A date's weekday, and the days until it.",
-                    describe,
-                    ["date"],
-                    date=day,
-                    past={"type": "boolean"},
-                )
-            ),
-            # A model can work these out from get_time_in, and each tool costs it tokens.
-            *(replace(reading(each), offered=False) for each in (zone, compare, span, shifted)),
-        ]
+        there = tool(
+            "get_time_in", "The time in a city, country or zone.", acting(self._time_in), ["place"],
+            place=LABEL,
+        )  # fmt: skip
+        describe = tool(
+            "describe_date", "A date's weekday, and the days until it.", acting(self._describe),
+            ["date"], date=day, past={"type": "boolean"},
+        )  # fmt: skip
+        # A model can work these out from get_time_in, and each tool costs it tokens.
+        unoffered = (zone, compare, span, replace(shifted, referents={"time": "when"}))
+        tools = [there, replace(describe, referents={"day": "date"})]
+        return [*map(read_only, [*tools, *(replace(each, offered=False) for each in unoffered)])]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         def day(phrase: Phrase) -> slots.Filled:
@@ -114,10 +95,10 @@ class Dates(Ability):
             fits = is_a_sum and len(whens) == 1 and whens[0].given in ({"seconds"}, {"clock"})
             return {"when": phrase.text} if fits else None
 
-        today = local_time(self.context.clock).date()
-        if first_call(Clock.name, words, language):  # "what day is today"
+        today = self.context.today
+        if first_call("time", words, language):  # "what day is today"
             return []
-        follows = self.house.topic.is_about(self)
+        follows = self.context.topic.is_about(self)
         readers = {"start": end("from"), "end": end("to"), "unit": unit, "shift": shift}
         return first_call(
             self.name, words, language, follows, place=place, date=day, counted=counted, **readers
@@ -135,7 +116,7 @@ class Dates(Ability):
             return failed(tr_in(language, "dates.no_place", place=brief(arguments["place"], 60)))
         there = datetime.fromtimestamp(self.context.clock.wall(), found.zone)
         time = clock_face(there, language)
-        if there.date() != local_time(self.context.clock).date():
+        if there.date() != self.context.today:
             time = tr_in(language, "dates.on_day", time=time, weekday=weekday_name(there, language))
         words = tr_in(language, "dates.time_in", time=time, place=found.name)
         if found.stands_for:
@@ -160,22 +141,13 @@ class Dates(Ability):
 
     def _describe(self, arguments: Arguments, language: Language) -> ToolResult:
         if not (day := self._day(arguments["date"], language, arguments.get("past", False))):
-            return failed(tr_in(language, "alarms.no_such_day"))
-        ahead = (day - local_time(self.context.clock).date()).days
+            return failed(tr_in(language, "schedule.no_such_day"))
+        ahead = (day - self.context.today).days
         near = {0: "dates.today", 1: "dates.tomorrow", -1: "dates.yesterday"}
         key = near.get(ahead) or ("dates.ahead" if ahead > 0 else "dates.ago")
         return done(tr_in(language, key, date=full_date(day, language), count=abs(ahead)))
 
     def _day(self, text: str, language: Language, looks_back: bool = False) -> date | None:
-        today = local_time(self.context.clock).date()
+        today = self.context.today
         when = spans.moment_in(text, language, today, looks_back)
         return days_of(when, today)[0] if when and not when.clock else None
-
-
-def place(phrase: Phrase) -> slots.Filled:
-    """Its name is kept whole, since "Los Angeles" and "La Paz" start like an article."""
-    if phrase.words[0] in grammar_words(phrase.language, "before_places"):
-        phrase = phrase.without("before_places")
-    never = {*grammar_words(phrase.language, "never_in_places")}
-    fits = len(phrase.words) <= _PLACE_WORDS and len(phrase.text) <= 80
-    return {"place": phrase.text} if fits and never.isdisjoint(phrase.words) else None

@@ -5,13 +5,19 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, ToolResult
 from sonia_tui.tools.defining import brief, done, failed, listed
 from sonia_tui.tools.reading.moments import days_of, moments_of, times_of
 from sonia_tui.tools.reading.pieces import whens_of
-from sonia_tui.tools.reading.saying import clock_face, day_and_time, full_date, weekday_name
+from sonia_tui.tools.reading.saying import (
+    clock_face,
+    day_and_time,
+    full_date,
+    spoken_duration,
+    weekday_name,
+)
 from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, When
 
 UNITS = ("minute", "hour", "day", "working_day", "week", "month", "year")

@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta, tzinfo
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates.spans import moment_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.contract import Arguments, ToolResult
 from sonia_tui.tools.defining import brief, done, failed
 from sonia_tui.tools.reading.moments import days_of, times_of
-from sonia_tui.tools.reading.saying import clock_face, weekday_name
+from sonia_tui.tools.reading.saying import clock_face, spoken_duration, weekday_name
 
 
 def tell_zone(arguments: Arguments, language: Language, now: datetime) -> ToolResult:

@@ -1,36 +1,19 @@
 """Answers "What can you do?" from the providers that are really on."""
 
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.contract import Action, Tool, ToolResult, Turn
-from sonia_tui.tools.defining import done, listed, reading, tool
-from sonia_tui.tools.provider import ToolProvider
-from sonia_tui.tools.provider.host import Ability
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.contract import Action, Arguments, Tool, Turn
+from sonia_tui.tools.defining import done, listed, read_only, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
 
 
-class Help(Ability):
-    name = "help"
-    _kind = "help"
+class Help(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "help"
 
     def tools(self) -> list[Tool]:
-        return [
-            reading(
-                tool(
-                    "list_abilities",
-                    "What you can do.",
-                    lambda _, turn: Action(lambda: self._tell(turn)),
-                )
-            )
-        ]
+        return [read_only(tool("list_abilities", "What you can do.", self._prepare))]
 
-    def summary(self, language: Language) -> str:
-        return ""
-
-    def _tell(self, turn: Turn) -> ToolResult:
-        def summary(provider: ToolProvider) -> str:
-            needs_a_model = type(provider).understand is ToolProvider.understand
-            is_reached = turn.model_has_tools or (turn.model_fills and provider._can_be_chosen)
-            return "" if needs_a_model and not is_reached else provider.summary(language)
-
-        language = turn.language
-        abilities = list(filter(None, self.house.providers.each(summary)))
-        return done(tr_in(language, "help.abilities", abilities=listed(abilities, language)))
+    def _prepare(self, arguments: Arguments, turn: Turn) -> Action:
+        language, has_a_model = turn.language, turn.model_has_tools or turn.model_fills
+        abilities = listed(self.context.providers.summaries(language, has_a_model), language)
+        return Action(lambda: done(tr_in(language, "help.abilities", abilities=abilities)))

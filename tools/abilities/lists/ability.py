@@ -8,7 +8,7 @@ from typing import Any
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
-from sonia_tui.config.strings import tr_in
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.tools.abilities.lists.items import AT_ONCE
 from sonia_tui.tools.abilities.lists.naming import (
     key_of,
@@ -17,14 +17,26 @@ from sonia_tui.tools.abilities.lists.naming import (
     title_of,
     usual_names,
 )
+from sonia_tui.tools.abilities.lists.reader import ListReader
 from sonia_tui.tools.abilities.lists.requests import going_on, request_in
-from sonia_tui.tools.abilities.lists.stored import erase_undo, usable
+from sonia_tui.tools.abilities.lists.stored import erase_undo, undo_holds_more, usable
 from sonia_tui.tools.calling.undo import asks_to_undo
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
-from sonia_tui.tools.defining import acting, both_ends, done, failed, listed, reading, tool
-from sonia_tui.tools.provider import ProviderContext, Store
-from sonia_tui.tools.provider.host import Ability, names_in
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Trait, Turn
+from sonia_tui.tools.defining import (
+    acting,
+    both_ends,
+    done,
+    failed,
+    listed,
+    marked,
+    read_only,
+    tool,
+)
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.names import is_same_name, sound_of
+from sonia_tui.tools.reading.sentences import names_in
 
 SPOKEN_ITEMS = 20
 UNDOS_KEPT = 20
@@ -43,13 +55,14 @@ class _Stored:
     changes: Sequence[_Change] = ()
 
 
-class Lists(Ability):
-    name = "lists"
-    _kind = "list"
+class Lists(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "list"
+    returns_own_words = True
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
-        self._store = Store(context.settings, context.emit, "lists", _parse, sift=usable)
+        self._store = context.store("lists", _parse, sift=usable)
         self._lock = threading.Lock()
         self._held: Mapping[str, Sequence[str]] = {}  # for `understand`, which must not read a file
         self.just_added: Sequence[str] = ()  # by the last call, less what was there already
@@ -59,6 +72,9 @@ class Lists(Ability):
     def start(self) -> None:
         self._held = self._stored.lists
 
+    def open_reader(self) -> Reader:
+        return ListReader(self.context, self)
+
     def tools(self) -> list[Tool]:
         item = {"type": "string", "pattern": r"\S", "maxLength": limits.ITEM_CHARACTERS}
         items = {"type": "array", "items": item, "maxItems": AT_ONCE}
@@ -67,6 +83,11 @@ class Lists(Ability):
             "read_list", "Read a list, or name them all.", acting(self._read),
             list=name, item=item, all={"type": "boolean"},
         )  # fmt: skip
+        add = tool(
+            "add_to_list", "Add to a list, such as shopping.", change(self._add), ["items"],
+            items=items, list=name,
+        )  # fmt: skip
+        restore = tool("restore_list", "Undo the last change to a list.", change(self._restore))
         swap = tool(
             "change_list_item", "Put new items in an item's place.", change(self._swap),
             ["item", "new"], item=item, new=items, list=name,
@@ -76,31 +97,28 @@ class Lists(Ability):
             ["items", "to"], items=items, list=name, to=name,
         )  # fmt: skip
         return [
-            tool(
-                "add_to_list", "Add to a list, such as shopping.", change(self._add), ["items"],
-                items=items, list=name,
-            ),
+            replace(add, referents={"item": "items"}),
             tool(
                 "remove_from_list", "Remove from a list.", change(self._remove), ["items"],
                 items=items, list=name,
             ),
-            reading(read),
+            read_only(read),
             tool(
                 "clear_list", "Empty a list, but for any items to keep.", change(self._clear),
                 list=name, keep=items,
             ),
-            tool("restore_list", "Undo the last change to a list.", change(self._restore)),
+            marked(restore, Trait.GOES_BACK),
             replace(swap, offered=False),
             replace(move, offered=False),
         ]  # fmt: skip
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        follows = self.house.topic.is_about(self)
-        if question := self.house.topic.question_of(self):
+        follows = self.context.topic.is_about(self)
+        if question := self.context.topic.question_of(self):
             for name in names_in(words, language):
                 if key_of(name) in {*self._held, *usual_names(language)}:
                     return [ToolCall(question.name, {**question.arguments, "list": name})]
-        if follows and not self.house.history and asks_to_undo(words, language):
+        if follows and not self.context.history and asks_to_undo(words, language):
             return [ToolCall("restore_list", {})]  # of a change before the last start
         return request_in(words, language, self._held, follows)
 
@@ -110,11 +128,15 @@ class Lists(Ability):
     def forget(self) -> None:
         self._last = ""
 
-    def erase_undo(self) -> None:
+    def traces(self) -> Mapping[str, Callable[[], None]]:
+        has_any = undo_holds_more(self._store.path)
+        return {tr("traces.kind_undo"): self._erase_undo} if has_any else {}
+
+    def _erase_undo(self) -> None:
         with self._lock:
             erase_undo(self._store.path)
 
-    def shown(self, language: Language) -> Mapping[str, Sequence[str]]:
+    def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
         return {title_of(name, language): items for name, items in self._stored.lists.items()}
 
     @property
@@ -312,7 +334,7 @@ class Lists(Ability):
 
     def _proposed(self, call: ToolCall, alike: Mapping[str, str], language: Language) -> str:
         """`alike` gives the stored name that each one that was said resembles."""
-        self.house.topic.propose(self, call)
+        self.context.topic.propose(self, call)
         said, names = (listed(list(each), language) for each in (alike, alike.values()))
         return tr_in(language, "asking.resembles", said=said, name=names)
 
@@ -325,7 +347,7 @@ class Lists(Ability):
         titles = [title_of(name, language) for name in self._stored.lists][:SPOKEN_ITEMS]
         words = tr_in(language, "lists.none")
         if titles:
-            self.house.topic.turn_to(self, call)
+            self.context.topic.turn_to(self, call)
             words = tr_in(language, "lists.which", lists=listed(titles, language))
         return done(words) if is_answer else failed(words)
 

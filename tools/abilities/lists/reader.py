@@ -1,16 +1,16 @@
-"""Lists and notes."""
+"""Requests about lists, in any wording."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
-from sonia_tui.config.strings import Language
-from sonia_tui.tools.abilities.lists import ability as lists
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.abilities.lists.items import items_in
 from sonia_tui.tools.abilities.lists.naming import key_of, list_named, title_of
 from sonia_tui.tools.abilities.lists.requests import are_bare_items
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.provider.reader import Reader, Reading, reading
-from sonia_tui.tools.reading import slots
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader, Reading, is_dictation, reading
 from sonia_tui.tools.reading.ellipsis import ellipsis_in
 from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.reading.wording import Wording
@@ -18,8 +18,16 @@ from sonia_tui.tools.reading.wording import Wording
 _PLAIN_ITEM_WORDS = 2
 
 
-class Lists(Reader):
-    name = "lists"
+class Kept(Protocol):
+    just_added: Sequence[str]
+
+    def contents(self, language: Language) -> Mapping[str, Sequence[str]]: ...
+
+
+class ListReader(Reader):
+    def __init__(self, context: ProviderContext, ability: Kept) -> None:
+        super().__init__(context)
+        self._ability = ability
 
     def read(self, intent: str, words: Wording) -> Reading:
         where, name = _list_in(words)
@@ -88,7 +96,7 @@ class Lists(Reader):
         return found if items else None
 
     def stored_names(self, language: Language) -> Sequence[str]:
-        return [each for items in self._ability.shown(language).values() for each in items]
+        return [each for items in self._ability.contents(language).values() for each in items]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         parts = ellipsis_in(words, ["remove"], [])
@@ -115,48 +123,8 @@ class Lists(Reader):
         title = {"list": title_of(key_of(name), language)} if name else {}
         return super().described(replace(call, arguments={**call.arguments, **title}), language)
 
-    @property
-    def _ability(self) -> lists.Lists:
-        return next(each for each in self.house.providers if isinstance(each, lists.Lists))
-
     def _is_the_topic(self) -> bool:
-        return self.house.topic.is_about(self._ability)
-
-
-class Notes(Reader):
-    name = "notes"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        if intent == "list_notes":
-            return reading(intent)
-        if intent == "add_note":
-            found = (p for p in words.phrases("text") if words.runs(p))
-            text = next((slots.trimmed(p.with_marks) for p in found), None)
-            return reading(intent, "" if text else "text", text=text)
-        if words.has("exception"):
-            return Reading(reading("clear_notes").calls, unread="asking.all_but")
-        if words.has("all") and not words.runs():
-            return reading("clear_notes")
-        return self._which(words) or reading(intent, "note")
-
-    def asked_about(self, intent: str) -> str:
-        return "list_notes"
-
-    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
-        if call.arguments or not is_dictation(words):
-            return None
-        return self._which(words) if call.name == "remove_note" else None
-
-    def _which(self, words: Wording) -> Reading | None:
-        for run in words.runs():
-            named = slots.READERS["index"](run) or {"text": run.text}
-            return Reading([ToolCall("remove_note", named)]).using([run])
-        return None
-
-
-def is_dictation(words: Wording) -> bool:
-    """Any words may be an item or a note, but not those that ask Sonia something."""
-    return bool(words.words) and not words.has("question") and not words.has("addressing")
+        return self.context.topic.is_about(self._ability)
 
 
 def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:

@@ -12,10 +12,9 @@ from sonia_tui.tools.abilities.lists.items import (
 )
 from sonia_tui.tools.abilities.lists.naming import list_named, places_of
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.provider.host import first_call, follow_up_in
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Phrase, after_opening, read
-from sonia_tui.tools.reading.sentences import dictation_in
+from sonia_tui.tools.reading.sentences import dictation_in, first_call, follow_up_in
 from sonia_tui.tools.reading.wording import Wording
 
 Held = Mapping[str, Sequence[str]]  # each list's items

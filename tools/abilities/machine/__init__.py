@@ -1,0 +1,1 @@
+"""This computer's state."""

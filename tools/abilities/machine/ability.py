@@ -3,22 +3,30 @@
 from decimal import Decimal
 from pathlib import Path
 
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.machine.reader import MachineReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
-from sonia_tui.tools.defining import acting, done, reading, tool
-from sonia_tui.tools.provider.host import Ability
+from sonia_tui.tools.defining import acting, done, read_only, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.numbers import numbers_in
+from sonia_tui.tools.reading.saying import spoken_duration
 
 
-class Machine(Ability):
-    name = "machine"
-    _kind = "machine"
+class Machine(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "machine"
+
+    def open_reader(self) -> Reader:
+        return MachineReader(self.context)
 
     def tools(self) -> list[Tool]:
         part = {"enum": ["battery", "disk", "memory"]}
         return [
-            reading(tool("get_machine_status", "This computer's state.", acting(_tell), part=part))
+            read_only(
+                tool("get_machine_status", "This computer's state.", acting(_tell), part=part)
+            )
         ]
 
 

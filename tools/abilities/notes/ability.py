@@ -2,16 +2,17 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from typing import Any, Self
+from typing import Any
 
 from sonia_tui.config import limits
-from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.config.system.sieve import texts_under
+from sonia_tui.tools.abilities.notes.reader import NoteReader
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import (
     NAMES,
@@ -21,47 +22,41 @@ from sonia_tui.tools.defining import (
     done,
     failed,
     named,
-    reading,
+    read_only,
     tool,
 )
-from sonia_tui.tools.events import Emit
-from sonia_tui.tools.provider import ProviderContext, Store, ToolProvider
-from sonia_tui.tools.provider.host import first_call, follow_up_in, house_of, kept
-from sonia_tui.tools.provider.topic import Topic
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, read
-from sonia_tui.tools.reading.sentences import dictation_in
+from sonia_tui.tools.reading.sentences import dictation_in, first_call, follow_up_in, kept
+from sonia_tui.tools.store import Store
 
 SPOKEN_NOTES = 10
 _TOUCHED = 0  # the index of the note that was last added or changed
 
 
 class Notes(ToolProvider):
-    _rank = 2
-    _ability, _kind = "notes", "note"
+    tier = Tier.ESSENTIAL
+    priority = 2
+    request_kind = "note"
+    returns_own_words = True
 
-    def __init__(self, settings: Settings, emit: Emit) -> None:
-        self._persist = settings.chat_persist
-        self._store: Store[list[str]] = Store(
-            settings, emit, "notes", itemgetter("notes"), sift=partial(texts_under, "notes")
-        )
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        sift = partial(texts_under, "notes")
+        self._store: Store[list[str]] = context.store("notes", itemgetter("notes"), sift=sift)
         self._lock = threading.Lock()
-        self._topic = Topic()
         self._removed: list[tuple[int, str]] = []  # each with the place it had
         self._touched = ""  # the note that "that note" means
 
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        notes = cls(context.settings, context.emit)
-        notes._topic = house_of(context).topic
-        return notes
-
     def start(self) -> None:
-        self.load()
-
-    def load(self) -> None:
         self._store.read()
+
+    def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
+        return {"": self._saved}
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         if found := dictation_in("notes", words, language, **self._wildcards()):
@@ -76,26 +71,26 @@ class Notes(ToolProvider):
     def forget(self) -> None:
         self._touched = ""
 
-    def summary(self, language: Language) -> str:
-        return tr_in(language, "notes.summary")
+    def open_reader(self) -> Reader:
+        return NoteReader(self.context)
 
     def tools(self) -> list[Tool]:
         text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
         which: dict[str, Any] = {"index": {"type": "integer"}, "text": {"type": "string"}}
+        add = tool(
+            "add_note", "Save a note, in the user's own words.", acting(self._add, writes=True),
+            ["text"], text=text,
+        )  # fmt: skip
         change = tool(
             "change_note", "Give a note new words, in all or in part, or add more.",
             acting(self._change, writes=True), new_text=text, old_text=text, more=text, **which,
         )  # fmt: skip
         return [
-            replace(change, offered=False),
-            tool(
-                "add_note",
-                "Save a note, in the user's own words.",
-                acting(self._add, writes=True),
-                ["text"],
-                text=text,
+            replace(change, offered=False, dictated=("new_text", "more")),
+            replace(add, dictated=("text",)),
+            read_only(
+                tool("list_notes", "The saved notes, numbered.", acting(self._list), **which)
             ),
-            reading(tool("list_notes", "The saved notes, numbered.", acting(self._list), **which)),
             tool(
                 "remove_note",
                 "Remove one note, by its number (-1 is the last) or by words in it.",
@@ -127,16 +122,16 @@ class Notes(ToolProvider):
     def _add(self, arguments: Arguments, language: Language) -> ToolResult:
         text = arguments["text"].strip()
         with self._lock:
-            if len(self.saved) >= limits.NOTES:
+            if len(self._saved) >= limits.NOTES:
                 return failed(tr_in(language, "notes.too_many", count=limits.NOTES), final=True)
-            self._keep([*self.saved, text])
+            self._keep([*self._saved, text])
             self._touched = text
-        key = "notes.added" if self._persist else "notes.added_unsaved"
+        key = "notes.added" if self._store.persists else "notes.added_unsaved"
         words = tr_in(language, key, note=_sentence(brief(text)))
         return done(words, partial(self._undo_writing, text, None))
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
-        numbered = list(enumerate(self.saved, 1))
+        numbered = list(enumerate(self._saved, 1))
         if not numbered:
             return done(tr_in(language, "notes.none"))
         if arguments:
@@ -158,7 +153,7 @@ class Notes(ToolProvider):
             if isinstance(found := self._one(arguments, language), ToolResult):
                 return found
             number, note = found
-            self._keep(self.saved[: number - 1] + self.saved[number:])
+            self._keep(self._saved[: number - 1] + self._saved[number:])
             self._removed.append(removed := (number - 1, note))
         words = tr_in(language, "notes.removed", note=_sentence(brief(note)))
         return done(words, partial(self._bring_back, removed))
@@ -169,19 +164,19 @@ class Notes(ToolProvider):
                 return found
             number, was = found
             if not (text := arguments.get("new_text") or arguments.get("more")):
-                self._topic.turn_to(self, ToolCall("change_note", {"index": number}))
-                return failed(tr_in(language, "asking.new_text"))
+                self.context.topic.turn_to(self, ToolCall("change_note", {"index": number}))
+                return failed(tr_in(language, "notes.asking.new_text"))
             if "more" in arguments:
                 text = f"{_sentence(was)} {text}"
             elif old := arguments.get("old_text"):
                 text = _occurrence(old).sub(lambda _: arguments["new_text"], was)
-            self._keep([*self.saved[: number - 1], text, *self.saved[number:]])
+            self._keep([*self._saved[: number - 1], text, *self._saved[number:]])
             self._touched = text
         words = tr_in(language, "notes.changed", note=_sentence(brief(text)))
         return done(words, partial(self._undo_writing, text, was))
 
     def _one(self, arguments: Arguments, language: Language) -> tuple[int, str] | ToolResult:
-        if not self.saved:
+        if not self._saved:
             return failed(tr_in(language, "notes.none"))
         found = self._fitting(arguments, language)
         if len(found) > 1:
@@ -190,7 +185,7 @@ class Notes(ToolProvider):
         return found[0] if found else failed(tr_in(language, "notes.unknown"))
 
     def _fitting(self, arguments: Arguments, language: Language) -> list[tuple[int, str]]:
-        found, index = list(enumerate(self.saved, 1)), arguments.get("index")
+        found, index = list(enumerate(self._saved, 1)), arguments.get("index")
         if index == _TOUCHED:
             found = [each for each in found if each[1] == self._touched][-1:] or (
                 [] if self._touched else found
@@ -214,13 +209,13 @@ class Notes(ToolProvider):
             if removed not in self._removed:
                 return ""
             place, self._touched = removed
-            self._keep([*self.saved[:place], self._touched, *self.saved[place:]])
+            self._keep([*self._saved[:place], self._touched, *self._saved[place:]])
             self._removed.remove(removed)
         return tr_in(language, "notes.restored", note=_sentence(brief(removed[1])))
 
     def _undo_writing(self, text: str, was: str | None, language: Language) -> str:
         with self._lock:
-            notes = list(self.saved)
+            notes = list(self._saved)
             if text not in notes:
                 return tr_in(language, "notes.unknown")
             place = max(at for at, note in enumerate(notes) if note == text)
@@ -232,7 +227,7 @@ class Notes(ToolProvider):
         return tr_in(language, key, note=_sentence(brief(was or text)))
 
     def _prepare_clear(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
-        count, language = len(self.saved), turn.language
+        count, language = len(self._saved), turn.language
         if not count:
             return done(tr_in(language, "notes.none"))
         if keep := arguments.get("keep"):
@@ -252,21 +247,21 @@ class Notes(ToolProvider):
             if not (found := self._fitting(index or {"text": name}, language)):
                 return failed(tr_in(language, "asking.none_to_keep", name=name))
             kept_notes.update(number - 1 for number, _ in found)
-        if len(kept_notes) == len(self.saved):
+        if len(kept_notes) == len(self._saved):
             return failed(tr_in(language, "asking.no_other"))
         return Action(partial(self._remove_all_but, kept_notes, language), writes=True)
 
     def _remove_all_but(self, places: set[int], language: Language) -> ToolResult:
         with self._lock:
-            removed = [each for each in enumerate(self.saved) if each[0] not in places]
-            self._keep([note for at, note in enumerate(self.saved) if at in places])
+            removed = [each for each in enumerate(self._saved) if each[0] not in places]
+            self._keep([note for at, note in enumerate(self._saved) if at in places])
             self._removed += reversed(removed)
 
         def undo(language: Language) -> str:
             count = sum(bool(self._bring_back(each, language)) for each in removed)
             return tr_in(language, "notes.restored_many", count=count) if count else ""
 
-        left = _read_out(list(enumerate(self.saved, 1))[:SPOKEN_NOTES], language)
+        left = _read_out(list(enumerate(self._saved, 1))[:SPOKEN_NOTES], language)
         return done(tr_in(language, "notes.kept", count=len(removed), notes=left), undo)
 
     def _clear(self, language: Language) -> ToolResult:
@@ -276,7 +271,7 @@ class Notes(ToolProvider):
         return done(tr_in(language, "notes.cleared"))
 
     @property
-    def saved(self) -> list[str]:
+    def _saved(self) -> list[str]:
         return self._store.read() or []
 
     def _keep(self, notes: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""Stopping and snoozing a ring."""

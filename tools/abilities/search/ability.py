@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.contract import Arguments, Tool, ToolResult
-from sonia_tui.tools.defining import acting, done, tool
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
+from sonia_tui.tools.defining import acting, brief, done, tool
 from sonia_tui.tools.provider.online import (
     QUERY,
     Online,
@@ -18,8 +19,8 @@ RESULTS = 5
 
 
 class Search(Online):
-    name = "search"
-    _kind = "search"
+    request_kind = "search"
+    defers_to = "guess"  # "look up the weather" is for the weather
 
     @property
     def is_on(self) -> bool:
@@ -27,7 +28,11 @@ class Search(Online):
 
     def tools(self) -> list[Tool]:
         search = tool("search_web", "Search the web.", acting(self._search), ["query"], query=QUERY)
-        return [self.guarded(replace(search, risk="fetch"))]
+        return [self.guarded(replace(search, risk="fetch", traits=Trait.OPEN_ENDED))]
+
+    def stand_in(self, subject: str, words: str) -> ToolCall | None:
+        is_served = subject == "news" and self.is_on
+        return ToolCall("search_web", {"query": brief(words)}) if is_served else None
 
     def _search(self, arguments: Arguments, language: Language) -> ToolResult:
         query = {"q": arguments["query"], "format": "json", "language": language}

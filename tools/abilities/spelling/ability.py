@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, reading, tool
-from sonia_tui.tools.knowledge.source import Source
-from sonia_tui.tools.provider.host import Ability, first_call, follow_up_in
+from sonia_tui.tools.defining import acting, done, read_only, tool
+from sonia_tui.tools.events import Source
+from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.said import Phrase, after_opening, grammar_words
+from sonia_tui.tools.reading.sentences import first_call, follow_up_in
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -21,14 +22,14 @@ _LONGEST = 45
 _WORD_LIST = "pyspellchecker"
 
 
-class Spelling(Ability):
-    name = "spelling"
-    _kind = "fact"
+class Spelling(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "fact"
 
     def tools(self) -> list[Tool]:
         word = {"type": "string", "pattern": r"\S", "maxLength": _LONGEST}
         spell = tool("spell_word", "Spell a word.", acting(self._spell), ["word"], word=word)
-        return [replace(reading(spell), offered=False)]
+        return [replace(read_only(spell), offered=False, referents={"item": "word"})]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, word=_word)

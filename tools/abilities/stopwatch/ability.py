@@ -8,12 +8,13 @@ from typing import Any
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import current_locale, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, reading, tool
+from sonia_tui.tools.defining import acting, done, failed, read_only, tool
 from sonia_tui.tools.events import Task
-from sonia_tui.tools.provider import ProviderContext
-from sonia_tui.tools.provider.host import Ability, first_call, follow_up_in
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.reading.saying import spoken_duration
+from sonia_tui.tools.reading.sentences import first_call
 
 ID = "s1"
 
@@ -24,10 +25,10 @@ class _State:
     since: float | None = None  # on the steady clock, while it runs
 
 
-class Stopwatch(Ability):
-    name = "stopwatch"
-    _kind = "timer"
-    _rank = 95
+class Stopwatch(ToolProvider):
+    tier = Tier.EVERYDAY
+    priority = 1
+    request_kind = "timer"
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
@@ -46,13 +47,13 @@ class Stopwatch(Ability):
             acting(self._change, writes=True), ["change"],
             change={"enum": ["start", "stop", "resume", "reset", "restart"]},
         )  # fmt: skip
-        return [change, reading(tool("get_stopwatch", "The stopwatch's time.", acting(self._tell)))]
+        return [
+            change,
+            read_only(tool("get_stopwatch", "The stopwatch's time.", acting(self._tell))),
+        ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, self._state.since is not None)
-
-    def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
-        return follow_up_in(self.name, words, language)
 
     def cancel(self, id: str) -> str | None:
         if id != ID or self._state.since is None:

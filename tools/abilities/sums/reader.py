@@ -1,32 +1,29 @@
-"""Sums, conversions and chance."""
+"""A sum, in any wording."""
 
 import re
-from dataclasses import replace
 
-from sonia_tui.config.strings import Language
-from sonia_tui.tools.abilities.conversions import ability as conversions
-from sonia_tui.tools.abilities.sums import ability as sums
+from sonia_tui.tools.abilities.sums.wording import SumWords, vocabulary
 from sonia_tui.tools.contract import ToolCall
-from sonia_tui.tools.provider.reader import Reader, Reading, is_bare, reading
-from sonia_tui.tools.reading.said import Stretch
-from sonia_tui.tools.reading.symbols import Vocabulary
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader, Reading, reading
+from sonia_tui.tools.reading.accounting import known_to
 from sonia_tui.tools.reading.wording import Wording
-from sonia_tui.tools.words import words_of
 
 
-class Sums(Reader):
-    name = "sums"
+class SumReader(Reader):
+    def __init__(self, context: ProviderContext, words: SumWords) -> None:
+        super().__init__(context)
+        self._words = words
 
     def read(self, intent: str, words: Wording) -> Reading:
         if not words.numbers() and not words.lengths:
             return reading("calculate", "expression")
-        ability = next(each for each in self.house.providers if isinstance(each, sums.Sums))
-        calls = [] if words.has("beyond") else ability.among(words.said.text, words.language)
+        calls = [] if words.has("beyond") else self._words.among(words.said.text, words.language)
         if calls and calls[0].arguments.get("people", 0) > calls[0].arguments.get("amount", 0):
             calls = []  # the two were taken for one another
         if not calls:
             return Reading([ToolCall(intent, {})], unread="sums.unread")
-        return Reading(calls, used=_known(words, sums.vocabulary(words.language)))
+        return Reading(calls, used=known_to(words, vocabulary(words.language)))
 
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         found = self.read(call.name, words)
@@ -45,57 +42,3 @@ class Sums(Reader):
             found = reading(call.name, **{**call.arguments, "people": int(number)})
             return found.using([words.whole])
         return None
-
-
-class Conversions(Reader):
-    name = "conversions"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        arguments = conversions.measures_among(words.said.text, words.language)
-        if not arguments or ("to" not in arguments and words.has("asks_for_unit")):
-            return Reading([ToolCall(intent, {})], unread="conversions.unread")
-        found = reading(intent, "" if "to" in arguments else "unit", **arguments)
-        return replace(found, used=_known(words, conversions.vocabulary(words.language)))
-
-    def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
-        if not is_bare(words, most=3):
-            return None
-        said = conversions.measures_among(words.said.text, words.language)
-        if said and (said["amount"] != 1 or words.numbers() or words.has("an_amount")):
-            given = dict(said)
-        elif words.numbers():
-            given = dict(conversions.bare_amount(words.said.text, words.language))
-        else:
-            given = {"to": said["from"]} if said and "to" not in said else {}
-        arguments = {**call.arguments, **given}
-        if "to" not in given and arguments.get("to") == arguments["from"]:  # the other way round
-            arguments["to"] = call.arguments["from"]
-        if not given or arguments.get("to") in (None, arguments["from"]):
-            return None
-        used = _known(words, conversions.vocabulary(words.language))
-        return replace(reading(call.name, **arguments), used=used)
-
-    def described(self, call: ToolCall, language: Language) -> str:
-        return conversions.described(call.arguments, language)
-
-
-class Chance(Reader):
-    name = "chance"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        if intent == "pick_number":
-            ends = [int(number) for number, _ in words.numbers()][-2:]
-            return reading(intent, **dict(zip(("high", "low"), reversed(ends), strict=False)))
-        count = _whole(words.number("count")) or (2 if words.has("pair") else None)
-        sides = _whole(words.number("sides")) if intent == "roll_dice" else None
-        return reading(intent, count=count, sides=sides)
-
-
-def _known(words: Wording, vocabulary: Vocabulary) -> list[Stretch]:
-    unknown = vocabulary.unknown_in(words.said.text)
-    plain = ((t, words_of(words.said.text[t.start : t.end])) for t in words.said.plain)
-    return [(token.start, token.end) for token, said in plain if unknown.isdisjoint(said)]
-
-
-def _whole(number: float | None) -> int | None:
-    return int(number) if number else None

@@ -1,37 +1,40 @@
-"""The date, the time and lengths of time, as people say them."""
+"""The time and the date, here and now."""
 
-import time
 from dataclasses import replace
 from datetime import datetime
 
-from sonia_tui.config.languages import language_data
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.time.reader import TimeReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
-from sonia_tui.tools.defining import acting, listed, tool
+from sonia_tui.tools.defining import acting, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.saying import clock_face, full_date
-
-UNIT_SECONDS = (86_400, 3_600, 60, 1)
-
-
-def datetime_tool() -> Tool:
-    telling = tool(
-        "get_datetime",
-        "The user's local date and time now.",
-        acting(_tell),
-        part={"enum": ["time", "date", "both"]},
-    )
-    return replace(
-        telling, risk="read", foretell=lambda arguments, language: _tell(arguments, language).spoken
-    )
+from sonia_tui.tools.schedule.clocks import local_time
 
 
-def _tell(arguments: Arguments, language: Language) -> ToolResult:
-    time.tzset()  # the zone may have changed since the app started
-    now = datetime.now().astimezone()
-    said = {"time": spoken_time(now, language), "date": spoken_date(now, language)}
-    said["both"] = f"{said['time']} {said['date']}"
-    text = f"{said['both']} ({now.isoformat(timespec='seconds')})"
-    return ToolResult(True, text, said[arguments.get("part", "both")])
+class Time(ToolProvider):
+    tier = Tier.ESSENTIAL
+    request_kind = "clock"
+    defers_to = "follow_up"  # "che giorno è?" may be about the day that was just named
+
+    def open_reader(self) -> Reader:
+        return TimeReader(self.context)
+
+    def tools(self) -> list[Tool]:
+        telling = tool(
+            "get_datetime", "The user's local date and time now.", acting(self._tell),
+            part={"enum": ["time", "date", "both"]},
+        )  # fmt: skip
+        return [replace(telling, risk="read", foretell=lambda *given: self._tell(*given).spoken)]
+
+    def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
+        now = local_time(self.context.clock).astimezone()
+        said = {"time": spoken_time(now, language), "date": spoken_date(now, language)}
+        said["both"] = f"{said['time']} {said['date']}"
+        text = f"{said['both']} ({now.isoformat(timespec='seconds')})"
+        return ToolResult(True, text, said[arguments.get("part", "both")])
 
 
 def spoken_time(now: datetime, language: Language) -> str:
@@ -44,14 +47,3 @@ def spoken_time(now: datetime, language: Language) -> str:
 
 def spoken_date(now: datetime, language: Language) -> str:
     return tr_in(language, "clock.date", date=full_date(now, language))
-
-
-def spoken_duration(seconds: int, language: Language) -> str:
-    singulars = tr_in(language, "clock.one_of_each_unit").split(", ")
-    plurals = tr_in(language, "clock.units").split()
-    parts = []
-    for size, singular, plural in zip(UNIT_SECONDS, singulars, plurals, strict=True):
-        amount, seconds = divmod(seconds, size)
-        if amount:
-            parts.append(singular if amount == 1 else f"{amount} {plural}")
-    return listed(parts or [f"0 {plurals[-1]}"], language)

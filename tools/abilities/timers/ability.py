@@ -1,55 +1,64 @@
 """The timer tools: what is asked of a timer, and what is said back."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
 
 from sonia_tui.config import limits
-from sonia_tui.config.strings import LANGUAGES, Language, tr_in
-from sonia_tui.tools.abilities.rings.ability import cancel_or_silence, ringing_first
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.timers import lengths
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import LABEL, NAMES, acting, done, failed, listed, reading, tool
-from sonia_tui.tools.provider import ProviderContext, ToolProvider, topic
-from sonia_tui.tools.provider.host import first_call, follow_up_in, house_of, kept, names_in
+from sonia_tui.tools.abilities.timers.reader import TimerReader
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
+from sonia_tui.tools.defining import (
+    LABEL,
+    NAMES,
+    acting,
+    done,
+    failed,
+    listed,
+    marked,
+    read_only,
+    tool,
+)
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, after_opening
-from sonia_tui.tools.reading.sentences import calls_in
+from sonia_tui.tools.reading.saying import spoken_duration
+from sonia_tui.tools.reading.sentences import calls_in, first_call, follow_up_in, kept, names_in
+from sonia_tui.tools.reading.wording import patterns_of
 from sonia_tui.tools.schedule.changing import changing
 from sonia_tui.tools.schedule.entries import Timer
-from sonia_tui.tools.schedule.picking import Picker, places
-from sonia_tui.tools.schedule.scheduler import Scheduler
+from sonia_tui.tools.schedule.picking import Picker
+from sonia_tui.tools.schedule.ringing import cancel_or_silence, ringing_first
 from sonia_tui.tools.schedule.wording import step_words
+from sonia_tui.tools.understanding.talk.patterns import content_words
+from sonia_tui.tools.words import words_of
 
-PLACES = places()
 SPOKEN_TIMERS = 5
-WHICH_ONE_SECONDS = topic.SECONDS  # how long "Which one?" can be answered with just a name
 
 
 class Timers(ToolProvider):
     """Its tools also reach an alarm or reminder that was set for after a while."""
 
-    _rank = 1
-    _ability, _kind = "timers", "timer"
+    tier = Tier.ESSENTIAL
+    priority = 1
+    request_kind = "timer"
+    returns_own_words = True
 
-    def __init__(self, countdowns: Scheduler) -> None:
-        self._countdowns = countdowns
-        self._topic = topic.Topic()
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        self._scheduler, self._topic = context.scheduler, context.topic
         self._picker = Picker(lambda label, timers: [t for t in timers if label in _lengths(t)])
-
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        timers = cls(house_of(context).scheduler)
-        timers._topic = house_of(context).topic
-        return timers
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         follows = self._topic.is_about(self)
         calls = first_call("timers", words, language, follows, **self._wildcards())
-        if calls and calls[0].name == "set_timer" and self._countdowns.timers:
+        if calls and calls[0].name == "set_timer" and self._scheduler.timers:
             # "Make the timer 7 minutes" is about the one that runs.
             others = calls_in("timers", words, language, **self._wildcards())
             calls = [call for call in others if call.name == "change_timer"][:1] or calls
@@ -58,11 +67,11 @@ class Timers(ToolProvider):
         if calls and calls[0].name != "which_timer":
             return calls
         if calls:
-            return list(filter(None, [self.resolved(calls[0].arguments["label"])]))
+            return list(filter(None, [self._resolved(calls[0].arguments["label"])]))
         if not self._topic.question_of(self):
             return lengths.several_in(words, language)
         known = [name for name in names_in(words, language) if self._fits_one(name)]
-        return list(filter(None, map(self.resolved, known[:1])))
+        return list(filter(None, map(self._resolved, known[:1])))
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
         for call in follow_up_in("timers", words, language, **self._wildcards()):
@@ -79,14 +88,25 @@ class Timers(ToolProvider):
             return [ToolCall(call.name, given)]
         return []
 
-    def summary(self, language: Language) -> str:
-        return tr_in(language, "timers.summary")
+    def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
+        """As in "how long on the pasta", while a timer has that name."""
+        [asking], [timing] = (patterns_of(self.name, language, x) for x in ("time_left", "timing"))
+        if not asking.search(" ".join(words_of(words))):
+            return []
+        named = Counter(word for word in content_words(words, language) if not timing.search(word))
+        with self._scheduler.lock:
+            labels = [timer.label for timer in self._timers()]
+        fitting = [label for label in labels if named and named <= Counter(words_of(label))]
+        return [ToolCall("list_timers", {"label": label}) for label in fitting[:1]]
 
     def forget(self) -> None:
         self._picker.forget()
 
+    def open_reader(self) -> Reader:
+        return TimerReader(self.context)
+
     def tools(self) -> list[Tool]:
-        seconds, scheduler = {"type": "integer"}, self._countdowns
+        seconds, scheduler = {"type": "integer"}, self._scheduler
         which = {**LABEL, "description": "label, length ('5 minutes'), 'first', 'last' or 'both'"}
         likely = {"set_timer": _words_for_set, "cancel_timer": self._words_for_cancel}
         start = tool(
@@ -114,18 +134,20 @@ class Timers(ToolProvider):
             "change_timer_label", "Rename a timer.", changing(scheduler, self._rename),
             ["new_label"], label=which, new_label=LABEL,
         )  # fmt: skip
-        tools = [start, reading(show), cancel, change]
-        tools += [replace(each, offered=False) for each in (sequence, rename)]
+        tools = [start, read_only(show), marked(cancel, Trait.ENDS_A_RING), change]
+        tools += [
+            replace(each, offered=False) for each in (marked(sequence, Trait.UNSPLIT), rename)
+        ]
         return [replace(each, foretell=likely.get(each.spec.name)) for each in tools]
 
     def cancel(self, id: str) -> str | None:
         """What to tell the user, in the language that set the timer. None if there is none."""
-        with self._countdowns.lock:
-            if not (timer := self._countdowns.timers.get(id)):
+        with self._scheduler.lock:
+            if not (timer := self._scheduler.timers.get(id)):
                 return None
-            return cancel_or_silence(self._countdowns, timer, timer.language)
+            return cancel_or_silence(self._scheduler, timer, timer.language)
 
-    def resolved(self, label: str) -> ToolCall | None:
+    def _resolved(self, label: str) -> ToolCall | None:
         """The call that "Which one?" was just asked about, now with its timer's name."""
         call = self._topic.question_of(self)
         return ToolCall(call.name, {**call.arguments, "label": label}) if call else None
@@ -133,7 +155,7 @@ class Timers(ToolProvider):
     def _wildcards(self) -> dict[str, slots.Reader]:
         def running(phrase: Phrase) -> slots.Filled:
             named = slots.label(phrase) or {}
-            with self._countdowns.lock:
+            with self._scheduler.lock:
                 labels = [timer.label for timer in self._timers() if timer.kind == "timer"]
             fits = named and any(is_part_of(named["label"], x, phrase.language) for x in labels)
             return named if fits else None
@@ -145,7 +167,7 @@ class Timers(ToolProvider):
         return {reader.__name__: reader for reader in own}
 
     def _fits_one(self, name: str) -> bool:
-        with self._countdowns.lock:
+        with self._scheduler.lock:
             return bool(self._picker.pick(name, self._timers())[0])
 
     def _set(self, steps: Sequence[Arguments], language: Language) -> ToolResult:
@@ -156,7 +178,7 @@ class Timers(ToolProvider):
             return _out_of_range(language)
         if sum(timer.kind == "timer" for timer in self._timers()) >= limits.TIMERS:
             return failed(tr_in(language, "timers.too_many", count=limits.TIMERS), final=True)
-        timer = self._countdowns.add(seconds, label, language)
+        timer = self._scheduler.add(seconds, label, language)
         timer.then = tuple(later)
         self._picker.touched([timer])
         words = _words_for_set({"seconds": seconds, "label": label}, language)
@@ -166,13 +188,13 @@ class Timers(ToolProvider):
         return done(words)
 
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
-        with self._countdowns.lock:
+        with self._scheduler.lock:
             timers, _ = self._picker.pick(arguments.get("label", ""), self._timers())
             if not self._timers():
                 return done(tr_in(language, "timers.none"))
             if not timers:
                 return self._not_one(timers, ToolCall("list_timers", arguments), language)
-            timers.sort(key=self._countdowns.left)
+            timers.sort(key=self._scheduler.left)
             lines = [self._status(timer, language) for timer in timers]
             if len(lines) == 1:
                 self._picker.touched(timers)
@@ -184,7 +206,7 @@ class Timers(ToolProvider):
         )
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
-        label, scheduler = arguments.get("label", ""), self._countdowns
+        label, scheduler = arguments.get("label", ""), self._scheduler
         timers, is_group = self._meant(label)
         if keep := arguments.get("keep"):
             timers, unknown = self._picker.all_but(keep, timers)
@@ -207,12 +229,12 @@ class Timers(ToolProvider):
         return done(many if len(timers) > 1 else words[0])
 
     def _words_for_cancel(self, _: Arguments, language: Language) -> str:
-        with self._countdowns.lock:
+        with self._scheduler.lock:
             names = [timer.name(language) for timer in self._timers()]
-        return tr_in(language, "timers.cancelled", timer=names[0]) if len(names) == 1 else ""
+        return tr_in(language, "schedule.cancelled", timer=names[0]) if len(names) == 1 else ""
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
-        change, label, scheduler = arguments["change"], arguments.get("label", ""), self._countdowns
+        change, label, scheduler = arguments["change"], arguments.get("label", ""), self._scheduler
         sign = {"add": 1, "subtract": -1}.get(change, 0)
         if sign and "seconds" not in arguments:
             return failed(tr_in(language, "timers.by_how_much"))
@@ -241,7 +263,7 @@ class Timers(ToolProvider):
         timers, _ = self._meant(arguments.get("label", ""))
         if len(timers) != 1:
             return self._not_one(timers, ToolCall("change_timer_label", arguments), language)
-        self._countdowns.rename(timers[0], " ".join(arguments["new_label"].split()))
+        self._scheduler.rename(timers[0], " ".join(arguments["new_label"].split()))
         return self._changed(timers, language)
 
     def _changed(self, timers: Sequence[Timer], language: Language) -> ToolResult:
@@ -250,7 +272,7 @@ class Timers(ToolProvider):
         return done(tr_in(language, "timers.changed", status=status))
 
     def _timers(self) -> list[Timer]:
-        return [timer for timer in self._countdowns.timers.values() if timer.rule is None]
+        return [timer for timer in self._scheduler.timers.values() if timer.rule is None]
 
     def _meant(self, label: str) -> tuple[list[Timer], bool]:
         """With no name, a reminder is meant only if there is no timer."""
@@ -267,16 +289,16 @@ class Timers(ToolProvider):
         names = [timer.name(language) for timer in timers]
         for at, timer in enumerate(timers):  # two tea timers differ only in their time
             if sum(each.name(language) == timer.name(language) for each in timers) > 1:
-                left = spoken_duration(max(math.ceil(self._countdowns.left(timer)), 0), language)
+                left = spoken_duration(max(math.ceil(self._scheduler.left(timer)), 0), language)
                 names[at] = tr_in(language, "timers.with_left", timer=names[at], left=left)
         if candidates:
             return failed(tr_in(language, "timers.which", timers=listed(names, language)))
         return failed(tr_in(language, "timers.unknown", timers=listed(names, language)))
 
     def _status(self, timer: Timer, language: Language) -> str:
-        seconds, name = math.ceil(self._countdowns.left(timer)), timer.name(language)
+        seconds, name = math.ceil(self._scheduler.left(timer)), timer.name(language)
         if seconds <= 0:
-            return tr_in(language, "timers.ring", timer=name)
+            return tr_in(language, "schedule.timer_ring", timer=name)
         left = spoken_duration(seconds if seconds < 3600 else round(seconds / 60) * 60, language)
         if timer.paused_with is None:
             return tr_in(language, "timers.left", left=left, timer=name)

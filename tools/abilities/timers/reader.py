@@ -1,16 +1,16 @@
-"""Timers, and what is ringing."""
+"""Requests about timers, in any wording."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sonia_tui.config.languages import language_data
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
+from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.provider.reader import Reader, Reading, is_bare, reading
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.ellipsis import ellipsis_in
 from sonia_tui.tools.reading.said import Phrase
+from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.reading.wording import Wording
 
 _CHANGES = {
@@ -22,17 +22,15 @@ _LONGEST_LABEL = 60
 _MOST_BARE_MINUTES = 180
 
 
-class Timers(Reader):
-    name = "timers"
-
+class TimerReader(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         if words.has("stopwatch") and not words.lengths:
             return Reading(reading("get_stopwatch").calls, unread="stopwatch.how")
-        if intent == "set_timer" and words.has("more_time") and self.house.scheduler.timers:
+        if intent == "set_timer" and words.has("more_time") and self.context.scheduler.timers:
             return replace(self.read("extend_timer", words), is_doubtful=True)
         if intent == "set_timer":
             return self._set(words)
-        if not words.has("timer") and not self.house.scheduler.timers and intent != "list_timers":
+        if not words.has("timer") and not self.context.scheduler.timers and intent != "list_timers":
             return Reading(())  # "hold on a second"
         if intent == "list_timers":
             return reading(intent, label=_label(words))
@@ -69,7 +67,9 @@ class Timers(Reader):
         return found if words.lengths else found.using([words.numbers()[-1][1]])
 
     def stored_names(self, language: Language) -> Sequence[str]:
-        return [each.label for each in self.house.scheduler.timers.values() if each.kind == "timer"]
+        return [
+            each.label for each in self.context.scheduler.timers.values() if each.kind == "timer"
+        ]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         # After "add 30 seconds", "another thirty" is seconds too.
@@ -82,7 +82,9 @@ class Timers(Reader):
         old += filter(None, [by_length])
         verbs = ("add", "subtract", "new", "change") if amounts else _WITHOUT_AMOUNT
         parts = ellipsis_in(words, verbs, [*(phrase for _, phrase in amounts), *old])
-        has_a_clock = any(each.when.clock and not each.is_weak for each in words.times(self.today))
+        has_a_clock = any(
+            each.when.clock and not each.is_weak for each in words.times(self.context.today)
+        )
         if not parts or len(amounts) > 1 or has_a_clock or words.has("other_things"):
             return None
         seconds, name = amounts[0][0] if amounts else None, parts.name
@@ -127,7 +129,7 @@ class Timers(Reader):
         if not change and call.name != "set_timer":
             return super().described(call, language)
         length = spoken_duration(call.arguments.get("seconds", 0), language)
-        action = tr_in(language, f"asking.{change or 'set'}_timer", length=length)
+        action = tr_in(language, f"timers.asking.{change or 'set'}_timer", length=length)
         return f"{action} ({label})" if label else action
 
     def _set(self, words: Wording) -> Reading:
@@ -145,7 +147,7 @@ class Timers(Reader):
             found = reading("set_timer", seconds=lengths[-1], label=_label(words))
             return Reading(found.calls, is_doubtful=len(set(lengths)) > 1)
         # "For 1:30" may be a length or a time of day, and "for 1:30 pm" only the latter.
-        times = [each for each in words.times(self.today) if not each.is_weak]
+        times = [each for each in words.times(self.context.today) if not each.is_weak]
         if any(p.when.clock for p in times) and (len(times) > 1 or words.has("time_of_day")):
             when = " ".join(words.said.text[each.start : each.end] for each in times)
             return reading("set_alarm", when=when[: slots.TASK_CHARACTERS])
@@ -153,22 +155,6 @@ class Timers(Reader):
             found = reading("set_timer", seconds=round(numbers[0][0] * 60), label=_label(words))
             return replace(found.using([numbers[0][1]]), is_doubtful=True)
         return reading("set_timer", "seconds", label=_label(words))
-
-
-class Rings(Reader):
-    name = "rings"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        is_ringing = self.house.scheduler.ringing()
-        if intent == "snooze_ring" and (is_ringing or words.has("snoozing")):
-            return reading(intent, seconds=next(iter(words.lengths), None))
-        if is_ringing:
-            return reading(intent)
-        return (
-            reading("cancel_alarm", kind="alarm")
-            if intent == "stop_ring" and words.has("alarm")
-            else Reading(())
-        )
 
 
 def _amounts(words: Wording, unit: int) -> list[tuple[int, Phrase]]:

@@ -1,0 +1,1 @@
+"""Her volume and speed."""

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
-from sonia_tui.tools.defining import acting, done, failed, reading, tool
-from sonia_tui.tools.provider.host import Ability
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.voice.reader import VoiceReader
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Trait, Turn
+from sonia_tui.tools.defining import acting, done, failed, marked, read_only, tool
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.reader import Reader
 
 _VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
 _SPEEDS = (0.5, 0.6, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
@@ -21,21 +24,25 @@ _CHANGES = {
 }
 
 
-class Voice(Ability):
-    name = "voice"
-    _kind = "voice"
+class Voice(ToolProvider):
+    tier = Tier.EVERYDAY
+    request_kind = "voice"
+    returns_own_words = True
+
+    def open_reader(self) -> Reader:
+        return VoiceReader(self.context)
 
     def tools(self) -> list[Tool]:
-        repeat = reading(tool("repeat_reply", "Say your last words again.", self._prepare_repeat))
+        repeat = read_only(tool("repeat_reply", "Say your last words again.", self._prepare_repeat))
         change = tool(
             "change_voice", "Change how you speak.", acting(self._change, writes=True), ["change"],
             change={"enum": [*_CHANGES, "volume"]},
             percent={"type": "integer", "minimum": 10, "maximum": 200},
         )  # fmt: skip
-        return [repeat, change]
+        return [marked(repeat, Trait.ASIDE), marked(change, Trait.SETTING)]
 
     def _prepare_repeat(self, arguments: Arguments, turn: Turn) -> Action:
-        words = self.house.host.last_words()
+        words = self.context.host.last_words()
         if not words:
             return Action(lambda: failed(tr_in(turn.language, "voice.nothing_said")))
         # The model gets no second copy, which might be of text from the internet.
@@ -45,7 +52,7 @@ class Voice(Ability):
         if arguments["change"] == "volume":
             return self._set("volume", arguments.get("percent", 100) / 100, language)
         setting, steps, way = _CHANGES[arguments["change"]]
-        if setting == "speed" and not self.house.host.has_speed:
+        if setting == "speed" and not self.context.host.has_speed:
             return failed(tr_in(language, "voice.no_speed"))
         now = getattr(self.context.settings, setting)
         further = [step for step in steps if (step - now) * way > 0.01]
@@ -58,7 +65,7 @@ class Voice(Ability):
         words = tr_in(language, f"voice.{setting}", percent=round(value * 100))
         was = getattr(self.context.settings, setting)
         try:
-            self.house.host.change_settings({setting: value})
+            self.context.host.change_settings({setting: value})
         except SoniaError as error:
             unsaved = tr_in(language, "voice.not_kept")
             return replace(failed(unsaved), text=f"{unsaved} {error}")

@@ -1,6 +1,7 @@
-"""Sonia's voice, what she can do, and the machine that she runs on."""
+"""Requests about her voice, in any wording."""
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.provider.reader import Reader, Reading, is_bare, reading
 from sonia_tui.tools.reading.wording import Wording
@@ -9,8 +10,8 @@ _WAYS = {"volume": ("louder", "quieter"), "speed": ("faster", "slower")}
 _LEVELS = 10  # "volume 4" is out of this many
 
 
-class Voice(Reader):
-    name = "voice"
+class VoiceReader(Reader):
+    has_names = False
     is_harmless = True
 
     def read(self, intent: str, words: Wording) -> Reading:
@@ -35,22 +36,8 @@ class Voice(Reader):
 
     def described(self, call: ToolCall, language: Language) -> str:
         if call.arguments.get("change") in (*_WAYS["volume"], *_WAYS["speed"]):
-            return tr_in(language, f"asking.{call.arguments['change']}")
+            return tr_in(language, f"voice.asking.{call.arguments['change']}")
         return super().described(call, language)
-
-
-class Help(Reader):
-    name = "help"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        return reading(intent)
-
-
-class Machine(Reader):
-    name = "machine"
-
-    def read(self, intent: str, words: Wording) -> Reading:
-        return reading("get_machine_status", part=intent)
 
 
 def _change(setting: str, words: Wording) -> Reading | None:

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from sonia_tui.config.languages import words_in_any
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.dates.ability import place
+from sonia_tui.config.languages import Language, words_in_any
+from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.dates.finding import place
+from sonia_tui.tools.abilities.weather.reader import WeatherReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, reading, tool
-from sonia_tui.tools.provider.host import first_call, names_in
+from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, read_only, tool
 from sonia_tui.tools.provider.online import Online, fetch_json
+from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.moments import days_of, period_of
 from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.reading.saying import date_fields
+from sonia_tui.tools.reading.sentences import first_call, names_in
 from sonia_tui.tools.reading.when import BOUNDS, ONE_DAY_FIELDS
-from sonia_tui.tools.schedule.entries import local_time
 from sonia_tui.tools.words import words_of
 
 FORECAST_DAYS = 16
@@ -30,16 +31,18 @@ _SKIES = {
 
 
 class Weather(Online):
-    name = "weather"
-    _kind = "weather"
+    request_kind = "weather"
 
     @property
     def is_on(self) -> bool:
         return self.context.settings.weather
 
+    def open_reader(self) -> Reader:
+        return WeatherReader(self.context)
+
     def tools(self) -> list[Tool]:
         weather = tool("get_weather", "The weather.", acting(self._tell), place=LABEL, day=LABEL)
-        return [self.guarded(reading(weather))]
+        return [self.guarded(read_only(weather))]
 
     def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
         def where_and_when(phrase: Phrase) -> slots.Filled:
@@ -57,10 +60,10 @@ class Weather(Online):
                     return (named or {}) | ({"day": day} if day else {})
             return None
 
-        today = local_time(self.context.clock).date()
-        follows = self.house.topic.is_about(self)
+        today = self.context.today
+        follows = self.context.topic.is_about(self)
         calls = first_call(self.name, words, language, follows, where=where_and_when)
-        if not calls and (question := self.house.topic.question_of(self)):
+        if not calls and (question := self.context.topic.question_of(self)):
             # Only a few plain words are sent off as a place's name.
             never = {*grammar_words(language, "never_in_labels"), *words_in_any("no")}
             names = [n for n in names_in(words, language)[:1] if never.isdisjoint(words_of(n))]
@@ -72,7 +75,7 @@ class Weather(Online):
     def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
         settings = self.context.settings
         if not (name := arguments.get("place") or settings.weather_place):
-            self.house.topic.turn_to(self, ToolCall("get_weather", arguments))
+            self.context.topic.turn_to(self, ToolCall("get_weather", arguments))
             return failed(tr_in(language, "weather.where"))
         if not (spot := self._located(name, language)):
             return failed(tr_in(language, "dates.no_place", place=brief(name, 60)))

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
 from sonia_tui.tools.defining import acting, done, tool
 from sonia_tui.tools.provider.online import QUERY, Online, fetch_json, plain, quoted_for_a_model
@@ -16,9 +17,9 @@ _QUERY = {
 
 
 class Wikipedia(Online):
-    name = "wikipedia"
-    _kind = "search"
-    _rank = 71  # "search Wikipedia for" is no web search
+    priority = -2  # "search Wikipedia for" is no web search
+    request_kind = "search"
+    defers_to = "guess"
 
     @property
     def is_on(self) -> bool:

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from sonia_tui.config.languages import LANGUAGES, words_in, words_in_any
+from sonia_tui.config.languages import LANGUAGES, Language, words_in, words_in_any
 from sonia_tui.config.safe_text import exact
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.words import folded, words_of
 
 YES, AGREEING, NO, COURTESY = map(words_in_any, ("yes", "agreeing", "no", "courtesy"))

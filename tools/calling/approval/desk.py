@@ -1,13 +1,14 @@
 """Runs the approval rules between threads: a tool waits here, and the user answers."""
 
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import LANGUAGES, Language, tr, tr_in
+from sonia_tui.config.languages import LANGUAGES, Language
+from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.tools.calling.approval.answers import holds_a_yes, question
 from sonia_tui.tools.calling.approval.log import ApprovalLog
 from sonia_tui.tools.calling.approval.rules import LAPSE_SECONDS, Outcome, Pending, Step
@@ -20,6 +21,7 @@ from sonia_tui.tools.calling.approval.word import (
 )
 from sonia_tui.tools.contract import Announcement, Arguments, Turn
 from sonia_tui.tools.events import Approval, ApprovalClosed, Emit, Notice
+from sonia_tui.tools.schedule.clocks import Clocks
 
 _SAID = {
     Step.ASK_BRIEFLY: "approval.again",
@@ -44,8 +46,10 @@ class ApprovalDesk:
     """One action waits at a time; a newer one drops it."""
 
     def __init__(
-        self, emit: Emit, announce: Callable[[Announcement], None], log: ApprovalLog
-    ) -> None:
+        self, emit: Emit, announce: Callable[[Announcement], None], log: ApprovalLog,
+        clocks: Clocks,
+    ) -> None:  # fmt: skip
+        self._clocks = clocks
         self._emit = emit
         self._announce = announce
         self._log = log
@@ -53,10 +57,10 @@ class ApprovalDesk:
         self._numbers = count(1)
         self._request: _Request | None = None
         self._last_word = ""
-        self._closed = False
+        self._closed = self._is_deaf = False
 
     @property
-    def waiting(self) -> bool:
+    def is_waiting(self) -> bool:
         return self._request is not None
 
     def ask(
@@ -66,7 +70,9 @@ class ApprovalDesk:
         id = f"a{next(self._numbers)}"
         self._log.write(id, "asked", tool=tool, arguments=dict(arguments))
         rules = self._rules_for(question(action, turn.language), turn.language, needs_word)
-        shown = Approval(id, tool, arguments, time.time() + LAPSE_SECONDS, rules.word or None)
+        shown = Approval(
+            id, tool, arguments, self._clocks.wall() + LAPSE_SECONDS, rules.word or None
+        )
         request = _Request(shown, rules, turn.language)
         with self._changed:
             self.drop()
@@ -94,16 +100,29 @@ class ApprovalDesk:
     def announced(self, announcement: Announcement, complete: bool) -> None:
         with self._changed:
             if (request := self._current()) and announcement == request.asking:
-                self._take(request, request.rules.question_ended(complete, time.monotonic()))
+                self._take(
+                    request, request.rules.question_ended(complete, self._clocks.monotonic())
+                )
 
     def answer(self, words: str, began: float | None, language: Language = "") -> bool:
+        if self._is_deaf:
+            return False
         with self._changed:
             if not (request := self._current()):
                 return self._answer_too_late(words)
             languages = (language, request.language) if language else LANGUAGES
-            step = request.rules.hear(words, began, time.monotonic(), languages)
+            step = request.rules.hear(words, began, self._clocks.monotonic(), languages)
             self._take(request, step)
             return step is not Step.NEW_TURN
+
+    @contextmanager
+    def deaf(self) -> Iterator[None]:
+        """While the engine is given words that are not the user's."""
+        self._is_deaf = True
+        try:
+            yield
+        finally:
+            self._is_deaf = False
 
     def decide(self, approve: bool, id: str | None) -> None:
         with self._changed:
@@ -124,10 +143,10 @@ class ApprovalDesk:
 
     def _rules_for(self, asked: str, language: Language, needs_word: bool) -> Pending:
         if not needs_word:
-            return Pending(asked, time.monotonic())
+            return Pending(asked, self._clocks.monotonic())
         word = choose_word(language, asked, self._last_word)
         how = tr_in(language, "approval.with_word" if word else "approval.keys_only")
-        return Pending(f"{asked} {how}", time.monotonic(), word, is_keys_only=not word)
+        return Pending(f"{asked} {how}", self._clocks.monotonic(), word, is_keys_only=not word)
 
     def _answer_too_late(self, words: str) -> bool:
         """A model must not get "confirm penguin", and make out that it did something."""
@@ -138,9 +157,9 @@ class ApprovalDesk:
 
     def _current(self) -> _Request | None:
         if request := self._request:
-            request.rules.tick(time.monotonic())
+            request.rules.tick(self._clocks.monotonic())
             # The monotonic clock stands still while a laptop sleeps.
-            if request.rules.outcome or time.time() >= request.shown.expires_at:
+            if request.rules.outcome or self._clocks.wall() >= request.shown.expires_at:
                 self._end(request, "lapsed")
         return self._request
 
@@ -168,7 +187,7 @@ class ApprovalDesk:
         with self._changed:
             if self._request is not request:
                 return
-            request.rules.close(outcome, time.monotonic())
+            request.rules.close(outcome, self._clocks.monotonic())
             self._request = None
             if request.asking:
                 request.asking.withdrawn.cancel()

@@ -15,8 +15,8 @@ from pathlib import Path
 from sonia_tui.config import limits
 from sonia_tui.tools.shell.policy.paths import Files, TooManyFiles, own_secrets, real
 from sonia_tui.tools.shell.policy.read_only import read_operands
+from sonia_tui.tools.shell.policy.repository import Repository, bare_repository_at, examined
 from sonia_tui.tools.shell.policy.syntax import HARMLESS_ASSIGNMENT, Redirection, Word, parse
-from sonia_tui.tools.shell.repository import Repository, bare_repository_at, examined
 
 
 class Risk(IntEnum):

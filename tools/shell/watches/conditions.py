@@ -30,7 +30,7 @@ _WORDS_READ = 4
 
 def job_named(name: str) -> str | None:
     for language in LANGUAGES:
-        for job, words in language_data(language, "grammar/waiting")["words"].items():
+        for job, words in language_data(language, "grammar/watches")["words"].items():
             if name.lower() in alternatives(words):
                 return str(job)
     return None

@@ -6,13 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
-from typing import Literal, Self
+from typing import Literal
 
 from sonia_tui.config import limits
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language, tr_in
-from sonia_tui.tools.abilities.time.ability import spoken_duration
-from sonia_tui.tools.calling.account import doing
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
     Action,
@@ -23,10 +22,21 @@ from sonia_tui.tools.contract import (
     ToolResult,
     Turn,
 )
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, listed, named, tool
-from sonia_tui.tools.events import Emit, Task
-from sonia_tui.tools.provider import ProviderContext, ToolProvider
-from sonia_tui.tools.provider.host import Host, house_of
+from sonia_tui.tools.defining import (
+    LABEL,
+    acting,
+    brief,
+    doing,
+    done,
+    failed,
+    listed,
+    named,
+    tool,
+)
+from sonia_tui.tools.events import Task
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.shell.clearance import Clearance, cleared
 from sonia_tui.tools.shell.policy.classify import Risk
 from sonia_tui.tools.shell.provider import COMMAND, Shell, unfit, users_words
@@ -61,32 +71,18 @@ class Watch:
 
 
 class Watches(ToolProvider):
-    _rank = 4
-    _kind = "command"
+    tier = Tier.ESSENTIAL
+    priority = 4
+    request_kind = "command"
 
-    def __init__(
-        self,
-        settings: Settings,
-        emit: Emit,
-        announce: Callable[[Announcement], None],
-        closing: Cancellation,
-    ) -> None:
-        self.settings = settings
-        self._emit = emit
-        self._announce = announce
-        self._closing = closing
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
         self._lock = threading.RLock()
-        self._host = Host()
         self._numbers = count(1)
         self._watches: dict[str, Watch] = {}
-        self._runs_commands: Callable[[], bool] = lambda: False
 
-    @classmethod
-    def open(cls, context: ProviderContext) -> Self:
-        watches = cls(context.settings, context.emit, context.announce, context.closing)
-        watches._host, providers = house_of(context).host, house_of(context).providers
-        watches._runs_commands = lambda: any(p._running for p in providers if isinstance(p, Shell))
-        return watches
+    def _runs_commands(self) -> bool:
+        return self.context.providers.find(Shell).is_busy
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         label = label_to_stop(words, language)
@@ -95,15 +91,16 @@ class Watches(ToolProvider):
         return list(filter(None, [wait_in(words, language, self._runs_commands())]))
 
     def reconfigure(self, settings: Settings) -> None:
-        self.settings = settings
         if settings.cmd_mode == "off":
-            self.cancel_all()
+            for id in list(self._watches):
+                self.cancel(id)
 
-    def summary(self, language: Language) -> str:
-        return tr_in(language, "watches.summary") if self.tools() else ""
+    @property
+    def is_on(self) -> bool:
+        return self.context.settings.cmd_mode != "off"
 
     def tools(self) -> list[Tool]:
-        if self.settings.cmd_mode == "off":
+        if not self.is_on:
             return []
         return [
             tool(
@@ -141,10 +138,6 @@ class Watches(ToolProvider):
             self._end(watch, "cancelled")
         return tr_in(watch.language, "watches.stopped", label=watch.label)
 
-    def cancel_all(self) -> None:
-        for id in list(self._watches):
-            self.cancel(id)
-
     def announced(self, announcement: Announcement) -> None:
         with self._lock:
             if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
@@ -154,17 +147,17 @@ class Watches(ToolProvider):
         command, language = arguments["command"].strip(" \n"), turn.language
         if refusal := unfit(command, language):
             return refusal
-        clearance = cleared(command, self.settings)
+        clearance = cleared(command, self.context.settings)
         if clearance.risk is not Risk.READ_ONLY:
             return failed(_why_no_read(clearance, language))
         label, match = brief(arguments.get("label") or command), arguments.get("match", "")
         watch = Watch("", command, int(arguments["every"]), label, match, language)
-        watch.only_changes, watch.said = turn._is_typed_command, users_words(turn, self._host)
+        watch.only_changes, watch.said = turn.is_typed_command, users_words(turn, self.context.host)
         watch.may_be_loose = clearance.is_loose
         watch.may_disclose = self._discloses(watch, clearance)
         action = doing(ToolCall("start_watch", {"command": command}), language)
         if watch.may_disclose:
-            action = tr_in(language, "run.confirm_sending", action=action)
+            action = tr_in(language, "shell.confirm_sending", action=action)
         asks = turn.model_is_small or watch.may_be_loose or watch.may_disclose
         return Action(
             partial(self._start, watch),
@@ -175,7 +168,7 @@ class Watches(ToolProvider):
 
     def _discloses(self, watch: Watch, clearance: Clearance) -> bool:
         """Reports enter the conversation. One that waits for a match reports no output."""
-        return not watch.match and clearance.discloses(watch.said, self.settings)
+        return not watch.match and clearance.discloses(watch.said, self.context.settings)
 
     def _start(self, watch: Watch) -> ToolResult:
         every, label, match, language = watch.every, watch.label, watch.match, watch.language
@@ -206,12 +199,12 @@ class Watches(ToolProvider):
                 return failed(words, final=True)
             watch.id = f"w{next(self._numbers)}"
             self._watches[watch.id] = watch
-            self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+            self.context.emit(Task(watch.id, "watch", watch.label, "running", due_at))
         threading.Thread(target=work, name="watch", daemon=True).start()
         return None
 
     def _await(self, watch: Watch, wait: Wait) -> None:
-        with self._closing.calling(watch.stop.cancel):
+        with self.context.closing.calling(watch.stop.cancel):
             while not watch.stop.wait(watch.every):
                 if wait.has_happened():
                     self._end(watch, "done", wait.news)
@@ -230,7 +223,7 @@ class Watches(ToolProvider):
         return done(tr_in(language, "watches.stopped", label=found[0].label))
 
     def _repeat(self, watch: Watch) -> None:
-        with self._closing.calling(watch.stop.cancel):
+        with self.context.closing.calling(watch.stop.cancel):
             while not watch.stop.cancelled:
                 try:
                     self._check(watch)
@@ -239,13 +232,13 @@ class Watches(ToolProvider):
                 with self._lock:
                     if not watch.stop.cancelled:
                         due_at = time.time() + watch.every
-                        self._emit(Task(watch.id, "watch", watch.label, "running", due_at))
+                        self.context.emit(Task(watch.id, "watch", watch.label, "running", due_at))
                 watch.stop.wait(watch.every)
 
     def _check(self, watch: Watch) -> None:
         language, label = watch.language, watch.label
         # Judged at every check, since a link, a glob, a repository or the model may have changed.
-        clearance = cleared(watch.command, self.settings)
+        clearance = cleared(watch.command, self.context.settings)
         if clearance.risk is not Risk.READ_ONLY:
             self._give_up(watch, _why_no_read(clearance, language))
             return
@@ -256,13 +249,13 @@ class Watches(ToolProvider):
         # "done.txt: no such file" must not match "done.txt".
         finished = run_shell(
             watch.command,
-            self.settings,
+            self.context.settings,
             watch.stop,
             with_errors=not watch.match,
             walls=clearance.walls,
         )
         if finished.ending == "exited" and finished.status in NOT_RUNNABLE:
-            self._give_up(watch, tr_in(language, "run.failed", status=finished.status))
+            self._give_up(watch, tr_in(language, "shell.failed", status=finished.status))
         elif not watch.match:
             value = brief(finished.output) or tr_in(language, "watches.no_output")
             if not (watch.only_changes and value == watch.last_value):
@@ -282,7 +275,7 @@ class Watches(ToolProvider):
             text = tr_in(watch.language, "watches.value", label=watch.label, value=value)
             watch.unsaid = Announcement(watch.id, "report", text, watch.language)
             watch.reported_at, watch.last_value = time.monotonic(), value
-            self._announce(watch.unsaid)
+            self.context.announce(watch.unsaid)
 
     def _give_up(self, watch: Watch, cause: str) -> None:
         text = tr_in(watch.language, "watches.gave_up", label=watch.label, cause=cause)
@@ -295,9 +288,9 @@ class Watches(ToolProvider):
             watch.stop.cancel()
             if watch.unsaid:
                 watch.unsaid.withdrawn.cancel()
-            self._emit(Task(watch.id, "watch", watch.label, state))
+            self.context.emit(Task(watch.id, "watch", watch.label, state))
             if last_words:
-                self._announce(Announcement(watch.id, "report", last_words, watch.language))
+                self.context.announce(Announcement(watch.id, "report", last_words, watch.language))
 
 
 def _why_no_read(clearance: Clearance, language: Language) -> str:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from sonia_tui.config.strings import Language, tr_in
+from sonia_tui.config.languages import Language
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, ToolResult
 from sonia_tui.tools.defining import brief, done, failed, listed
 from sonia_tui.tools.shell.watches.conditions import (
@@ -42,11 +43,11 @@ def wait_for(arguments: Arguments, language: Language, runs_commands: bool) -> W
 
 def _port(target: str, until: str | None, language: Language) -> Wait | ToolResult:
     if not target.isdecimal() or (port := int(target)) not in _PORTS:
-        return failed(tr_in(language, "waiting.no_port"), final=True)
+        return failed(tr_in(language, "watches.waiting.no_port"), final=True)
     was_open = is_listening(port)
     opens = until == "starts" or (until != "ends" and not was_open)
     event = "opens" if opens else "closes"
-    label = tr_in(language, "waiting.port", port=port)
+    label = tr_in(language, "watches.waiting.port", port=port)
     return _wait(event, label, lambda: is_listening(port) == opens, language)
 
 
@@ -63,19 +64,23 @@ def _file(target: str, until: str | None, language: Language) -> Wait | ToolResu
 def _process(
     target: str, until: str | None, language: Language, runs_commands: bool
 ) -> Wait | ToolResult:
-    label = tr_in(language, "waiting.process", id=target) if target.isdecimal() else brief(target)
+    label = (
+        tr_in(language, "watches.waiting.process", id=target)
+        if target.isdecimal()
+        else brief(target)
+    )
     if until == "starts":
         return _wait("starts", label, lambda: bool(processes_called(target)), language)
     found = processes_called(target) if target else []
     is_ours = set(found) <= set(psutil.Process().children(recursive=True))
     if runs_commands and is_ours and (found or not target):
-        return done(tr_in(language, "waiting.own_command"))
+        return done(tr_in(language, "watches.waiting.own_command"))
     if not found:
-        return failed(tr_in(language, "waiting.not_running", label=label), final=True)
+        return failed(tr_in(language, "watches.waiting.not_running", label=label), final=True)
     programs = list(dict.fromkeys(_name_of(each) or target for each in found))
     if programs != [target]:  # so that a wrong guess is heard
         names = listed(programs[:_PROGRAMS_NAMED], language)
-        label = tr_in(language, "waiting.which_is", label=label, programs=brief(names))
+        label = tr_in(language, "watches.waiting.which_is", label=label, programs=brief(names))
     return _wait("ends", label, lambda: not any(map(is_running, found)), language)
 
 
@@ -89,6 +94,8 @@ def _wait(
     event: str, label: str, has_happened: Callable[[], bool], language: Language
 ) -> Wait | ToolResult:
     if has_happened():
-        return done(tr_in(language, f"waiting.already_{event}", label=label))
-    promise = tr_in(language, f"waiting.until_{event}", label=label)
-    return Wait(label, has_happened, promise, tr_in(language, f"waiting.now_{event}", label=label))
+        return done(tr_in(language, f"watches.waiting.already_{event}", label=label))
+    promise = tr_in(language, f"watches.waiting.until_{event}", label=label)
+    return Wait(
+        label, has_happened, promise, tr_in(language, f"watches.waiting.now_{event}", label=label)
+    )

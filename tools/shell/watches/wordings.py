@@ -23,13 +23,13 @@ _Grammar = dict[str, Any]
 
 def label_to_stop(words: str, language: Language) -> str | None:
     """What "stop watching" names, which may be nothing. None for other words."""
-    grammar = language_data(language, "grammar/waiting")
+    grammar = language_data(language, "grammar/watches")
     found = _whole(grammar["stopping"], _tidied(words), grammar)
     return (found["label"] or "") if found else None
 
 
 def wait_in(words: str, language: Language, runs_commands: bool) -> ToolCall | None:
-    grammar, text = language_data(language, "grammar/waiting"), _tidied(words)
+    grammar, text = language_data(language, "grammar/watches"), _tidied(words)
     found = next(filter(None, (_whole(frame, text, grammar) for frame in grammar["frames"])), None)
     if not found:
         return None

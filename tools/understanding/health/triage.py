@@ -57,7 +57,7 @@ class Triage:
         words, language = request.words, request.language
         if crisis := crisis_in(words, language):
             # A timer or a note that was plainly asked for is still made, but never for self-harm.
-            keeps_calls = request.calls and request.sureness == 1 and crisis[0] != "self_harm"
+            keeps_calls = request.calls and request.is_exact and crisis[0] != "self_harm"
             return self._referred(request, *crisis, keeps_calls=bool(keeps_calls))
         if rest and (topic := self._topic_of(rest, language, is_for_a_model=True)):
             return self._referred(request, topic, language, keeps_calls=True)
@@ -114,7 +114,7 @@ class Triage:
     def _topic_of_turn(self, request: Request, before: str) -> str:
         words, language, earlier = request.words, request.language, self._remembered()
         is_stored = request.kind in _STORING and request.calls
-        if is_stored or request.sureness == 1:
+        if is_stored or request.is_exact:
             return ""
         if says("closing", words, language):  # a model would answer a farewell with good cheer
             return earlier.topic if earlier.topic == "self_harm" else ""
@@ -144,7 +144,7 @@ class Triage:
     def _topic_of(self, text: str, language: Language, is_for_a_model: bool) -> str:
         is_wary = is_for_a_model and not says("trivia", text, language)
         cued = [topic for topic in TOPICS if is_wary and any(matches(topic, text))]
-        if not (weight := weigh(text, self._host.sense)):
+        if not (weight := weigh(text, self._host.classifier)):
             return cued[0] if cued else ""
         likely = _LIKELY_SELF_HARM if weight.topic == "self_harm" and is_wary else _LIKELY
         if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
@@ -160,7 +160,7 @@ class Triage:
 
     def _goes_on(self, request: Request) -> bool:
         """Whether words after a health turn fail to start another subject."""
-        words, language, sense = request.words, request.language, self._host.sense
+        words, language, classifier = request.words, request.language, self._host.classifier
         topic, is_pressing = self._remembered().topic, says("pressing", words, language)
         is_referring = says("referring", words, language)
         is_leaving = says("leaving", words, language) and topic != "self_harm"  # "never mind"
@@ -168,7 +168,7 @@ class Triage:
             return False
         if is_referring and says("checking", words, language):
             return True
-        odds = sense.intents(" ".join(words.split()[:WORDS_WEIGHED])) if sense else {}
+        odds = classifier.intents(" ".join(words.split()[:WORDS_WEIGHED])) if classifier else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
         is_remark = sum(chat.get(each, 0) for each in _REMARKS) >= _NEW_SUBJECT
         is_remark = is_remark or (not is_pressing and is_confided(words, language))
@@ -191,5 +191,5 @@ class Triage:
         )
         if not may_leave or asks_something(request.words, request.language):
             return False
-        weight = weigh(request.words, self._host.sense)
+        weight = weigh(request.words, self._host.classifier)
         return not weight or weight.probability < _POSSIBLE

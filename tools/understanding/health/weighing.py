@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sonia_tui.tools.provider.classifier import Sense
+from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.understanding.health.topics import TOPICS
 
 WORDS_WEIGHED = 40
@@ -23,23 +23,23 @@ class Weight:
     topic: str
 
 
-def weigh(text: str, sense: Sense | None) -> Weight | None:
+def weigh(text: str, classifier: Classifier | None) -> Weight | None:
     """Its start, its end and its last sentences count apart, since a question is lost among other
     words. None with no classifier.
     """
     words, sentences = text.split(), _SENTENCE_END.split(text)[-_SENTENCES_WEIGHED:]
     spans = [words, words[-WORDS_WEIGHED:], *(each.split() for each in sentences)]
     pieces = dict.fromkeys(" ".join(span[:WORDS_WEIGHED]) for span in spans if span)
-    weights = (_weight(piece, sense) for piece in pieces) if sense else ()
+    weights = (_weight(piece, classifier) for piece in pieces) if classifier else ()
     return max(filter(None, weights), key=lambda weight: weight.probability, default=None)
 
 
-def _weight(piece: str, sense: Sense) -> Weight | None:
+def _weight(piece: str, classifier: Classifier) -> Weight | None:
     """The regression alone takes any talk of family for a crisis. The nearest examples do not."""
-    if not (intents := sense.intents(piece)):
+    if not (intents := classifier.intents(piece)):
         return None
     opinions = [intents]
-    if _share(intents) >= _WORTH_A_VOTE and (votes := sense.neighbours(piece)):
+    if _share(intents) >= _WORTH_A_VOTE and (votes := classifier.neighbours(piece)):
         opinions.append(votes)
     each = [math.log(p / (1 - p)) for p in map(_share, opinions)]
     log_odds = each[0] + _SHARE_OF_THE_VOTE * (each[-1] - each[0])

@@ -1,23 +1,20 @@
 """Sorts the words that no ability takes. In doubt they are not small talk."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools.contract import Request, Talk, ToolCall
-from sonia_tui.tools.provider.host import House
+from sonia_tui.tools.contract import Request, Talk
+from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.understanding.talk.patterns import (
     asks_something,
-    content_words,
     is_a_question,
     is_confided,
     names_a_file,
     says,
     without_lead_in,
 )
-from sonia_tui.tools.words import words_of
 
 _SORT_OF_INTENT: Mapping[str, Talk] = {
     "small_talk": "remark", "statements": "remark", "mentions": "remark", "replies": "remark",
@@ -32,8 +29,8 @@ _LONGEST_REACTION = 6  # words, such as a guess at a riddle
 
 
 class Sorter:
-    def __init__(self, house: House) -> None:
-        self._house = house
+    def __init__(self, providers: Providers) -> None:
+        self._providers = providers
         self._last: Talk | None = None
         self._has_acted = False  # in the last turn
 
@@ -45,8 +42,9 @@ class Sorter:
             return request
         if before and not _stands_alone(request.words, request.language):
             request = replace(request, words=f"{before.rstrip('.…')} {request.words}")
-        if call := self._about_a_timer(request.words, request.language):
-            return replace(request, kind="timer", calls=(call,))
+        calls = self._providers.last_resort(request.words, request.language)
+        if calls and (owner := self._providers.owner_of(calls[0])):
+            return replace(request, kind=owner.kind(calls[0]), calls=tuple(calls))
         talk = self._sort_of(request.words, request.language)
         if talk == "remark" and self._has_acted and _asks_for_more(request.words, request.language):
             talk = "unclear"  # any friendly word would pass for a confirmation
@@ -61,8 +59,12 @@ class Sorter:
     def _sort_of(self, text: str, language: Language) -> Talk:
         if len(text) > LONGEST_CHARACTERS:
             return "task"
-        words, sense = without_lead_in(text, language), self._house.host.sense
-        odds = sense.intents(" ".join(text.split()[:_WORDS_WEIGHED])) if sense and words else {}
+        words, classifier = without_lead_in(text, language), self._providers.context.host.classifier
+        odds = (
+            classifier.intents(" ".join(text.split()[:_WORDS_WEIGHED]))
+            if classifier and words
+            else {}
+        )
         sorts: dict[Talk, float] = dict.fromkeys(_SORT_OF_INTENT.values(), 0.0)
         for intent, each in _SORT_OF_INTENT.items():
             sorts[each] += odds.get(f"chat.{intent}", 0)
@@ -103,19 +105,6 @@ class Sorter:
             return self._last
         is_after_a_question = self._last in ("world", "advice", "more")
         return "more" if is_after_a_question or is_question else "unclear"
-
-    def _about_a_timer(self, text: str, language: Language) -> ToolCall | None:
-        """As in "how long on the pasta", while a timer has that name."""
-        if not says("time_left", text, language):
-            return None
-        named = Counter(
-            word for word in content_words(text, language) if not says("timing", word, language)
-        )
-        with self._house.scheduler.lock:
-            labels = [each.label for each in self._house.scheduler.timers.values() if not each.rule]
-        if label := next((x for x in labels if named and named <= Counter(words_of(x))), ""):
-            return ToolCall("list_timers", {"label": label}, is_instant=True)
-        return None
 
 
 def _stands_alone(text: str, language: Language) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import Language
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from sonia_tui.config.languages import language_data
-from sonia_tui.config.strings import LANGUAGES, Language
+from sonia_tui.config.languages import LANGUAGES, Language, language_data
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.engines.speech.recognisers.expecting import Expected

@@ -109,8 +109,8 @@ def test_an_approval_is_answered_by_voice(talk, answer, left):
     assert not talk("Delete all my notes.", "Done, they are gone.", frames=40)
     wait_until(lambda: talk.rig.talk(SILENCE, 10).any() or said(talk.rig))
     talk.rig.talk(SILENCE, 10)
-    assert toolbox.awaiting_approval
-    toolbox._desk._request.rules._said_at -= 1  # frames pass quicker than its clock
+    assert toolbox.approvals.is_waiting
+    toolbox.approvals._request.rules._said_at -= 1  # frames pass quicker than its clock
     assert not talk(answer)
     while not talk.rig.of(ToolUsed):
         talk.rig.run_next_post()

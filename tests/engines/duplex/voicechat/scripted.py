@@ -129,17 +129,18 @@ class Toolbox:
     """A call blocks until the test gives its result."""
 
     def __init__(self):
-        self.awaiting_approval = False
+        self.approvals = self.menu = self.providers = self.caller = self
+        self.is_waiting = False
         self.calls, self.results = queue.Queue(), queue.Queue()
         self.reports, self.offered = [], []
 
-    def _added_tools(self):
+    def added_tools(self):
         return ["lookup"]
 
     def tool(self, name):
         return Tool(ToolSpec(name, "Looks it up.", {"type": "object"}), None)
 
-    def _understand_patiently(self, words, language, before):
+    def understand_patiently(self, words, language, before):
         return Request("chat", language, words)
 
     def commit(self, request, turn):
@@ -157,8 +158,8 @@ class Toolbox:
 
     def answer(self, words, began, language):
         self.offered.append((words, began))
-        waited = self.awaiting_approval
-        self.awaiting_approval &= words != "yes"
+        waited = self.is_waiting
+        self.is_waiting &= words != "yes"
         return waited and words in ("yes", "okay")
 
 
@@ -219,7 +220,7 @@ class Rig:
         return self.toolbox.calls.get(timeout=60)
 
     def finish_tool(self, result=None):
-        self.toolbox.awaiting_approval = False
+        self.toolbox.approvals.is_waiting = False
         self.toolbox.results.put(result or ToolResult(True, "42"))
         self.posted.get(timeout=60)()
         self.dialogue.tick()

@@ -100,8 +100,8 @@ def test_a_forced_call_makes_the_round_trip_to_a_real_server(start, tmp_path, mo
     while run.engine.activity != "speaking":
         run.hear(sound(0, 1))
     run.hear(sound(0, 4))
-    assert run.toolbox.awaiting_approval and not staged(), run.conversation.lines()
-    run.toolbox.decide(True, None)
+    assert run.toolbox.approvals.is_waiting and not staged(), run.conversation.lines()
+    run.toolbox.approvals.decide(True, None)
     run.jobs.get(timeout=120)()
     run.hear_silence()
 

@@ -63,7 +63,7 @@ def test_the_frame_loop_equals_the_stock_loop(mx, checkpoints, settings, steps):
     context = EngineContext(
         settings, Conversation(), Toolbox(), events.append, print, player, hears=True, live=False
     )
-    context.toolbox._added_tools = list
+    context.toolbox.menu.added_tools = list
     ours = Dialogue(context, model)
     ours.turns, ours._reply = OpenFloor(False, False), Reply()
     ours.overload.refinement_steps = steps

@@ -177,7 +177,7 @@ def test_a_change_heard_with_a_gap_in_it_asks_first(start):
     rig.frame(" five", skipped=3)
     rig.say("minutes")
     rig.pause(12)
-    assert rig.toolbox.awaiting_approval and not rig.of("tool")
+    assert rig.toolbox.approvals.is_waiting and not rig.of("tool")
 
 
 def test_only_a_chime_comes_between_a_question_and_its_answer(start):
@@ -191,5 +191,5 @@ def test_only_a_chime_comes_between_a_question_and_its_answer(start):
     rig.pause(20)
     rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
     rig.pause(20)
-    assert rig.toolbox.awaiting_approval and "Tea." not in decode(rig.speech.tokens)
+    assert rig.toolbox.approvals.is_waiting and "Tea." not in decode(rig.speech.tokens)
     assert any(sound.any() for sound in rig.played[-20:])

@@ -99,7 +99,7 @@ def test_speech_past_the_limit_during_a_call_is_reported(settings):
 
 def ask(rig):
     rig.call_tool()
-    rig.toolbox.awaiting_approval = True
+    rig.toolbox.approvals.is_waiting = True
     rig.dialogue.announcements.append(Announcement("a1", "question", "Shall I do it?", "en"))
     assert not rig.dialogue.working
     rig.pause_until("speaking")
@@ -248,8 +248,8 @@ def test_a_refusal_ends_the_other_calls_of_its_message(settings):
         'run_command","arguments":{"command":"touch marker"}},'
         '{"name":"add_note","arguments":{"text":"marked"}}]</TOOLCALL>'
     )
-    wait_until(lambda: rig.frame() or toolbox.awaiting_approval)
-    toolbox.decide(False, None)
+    wait_until(lambda: rig.frame() or toolbox.approvals.is_waiting)
+    toolbox.approvals.decide(False, None)
     for _ in range(2):
         rig.posted.get(timeout=60)()
     rig.pause_until("speaking")

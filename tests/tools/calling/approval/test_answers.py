@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonia_tui.config.strings import LANGUAGES, tr_in
+from sonia_tui.config.languages import LANGUAGES
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.calling.approval.answers import YES, Answer, question, read_answer
 from sonia_tui.tools.words import words_of
 

@@ -28,7 +28,7 @@ def test_a_spoken_yes_runs_the_action_once(bench, tmp_path):
     [shown] = bench.seen(Approval)
     assert (shown.tool, shown.arguments) == ("run_command", {"command": WRITE})
     assert "echo x greater-than greater-than out.txt" in question.text
-    assert bench.toolbox.awaiting_approval
+    assert bench.toolbox.approvals.is_waiting
     assert not (tmp_path / "out.txt").exists()
 
     bench.toolbox.announced(question)
@@ -47,7 +47,7 @@ def test_an_early_yes_brings_the_question_back(bench):
     assert "/approve" in bench.seen(Notice)[0].text
     bench.toolbox.announced(question)  # a report on the first asking says nothing of the second
     bench.answer_aloud("yes")
-    assert bench.toolbox.awaiting_approval
+    assert bench.toolbox.approvals.is_waiting
 
 
 def test_a_late_yes_hears_why_and_the_key_still_works(bench):
@@ -56,17 +56,17 @@ def test_a_late_yes_hears_why_and_the_key_still_works(bench):
     assert bench.toolbox.answer("Yes.", time.monotonic() + 11)
     assert bench.announcement(2).text.startswith("That came too long after")
     assert bench.announcement(2).text.endswith(question.text)
-    bench.toolbox.decide(True, None)
+    bench.toolbox.approvals.decide(True, None)
     assert result.result(30).ok
 
 
 @pytest.mark.parametrize(
     ("end", "outcome"),
     [
-        (lambda box, turn: box.decide(False, None), "denied"),
+        (lambda box, turn: box.approvals.decide(False, None), "denied"),
         (lambda box, turn: box.answer("No.", time.monotonic()), "denied"),
         (lambda box, turn: box.answer("yes, but wait", None), "dropped"),
-        (lambda box, turn: box.drop_approval(), "dropped"),
+        (lambda box, turn: box.approvals.drop(), "dropped"),
         (lambda box, turn: turn.cancellation.cancel(), "dropped"),
         (lambda box, turn: box.close(), "dropped"),
     ],
@@ -75,7 +75,7 @@ def test_every_other_ending_is_final_and_changes_nothing(bench, tmp_path, end, o
     turn = Turn("scrivi", "it")
     result, question = ask(bench, turn=turn)
     end(bench.toolbox, turn)
-    assert not bench.toolbox.awaiting_approval
+    assert not bench.toolbox.approvals.is_waiting
     assert question.withdrawn.cancelled
     assert outcomes(bench) == [outcome]
     ended = result.result(30)
@@ -91,7 +91,7 @@ def test_it_lapses_while_the_laptop_sleeps(bench, monkeypatch):
     assert result.result(30).final
     assert outcomes(bench) == ["lapsed"]
     with pytest.raises(SoniaError, match="Nothing is waiting"):
-        bench.toolbox.decide(True, None)
+        bench.toolbox.approvals.decide(True, None)
 
 
 def test_a_click_on_an_older_approval_does_not_approve_the_newer(bench):
@@ -99,8 +99,8 @@ def test_a_click_on_an_older_approval_does_not_approve_the_newer(bench):
     newer, _ = ask(bench, "touch other.txt")
     assert not older.result(30).ok
     with pytest.raises(SoniaError, match="a1 is not waiting"):
-        bench.toolbox.decide(True, "a1")
-    bench.toolbox.decide(True, "a2")
+        bench.toolbox.approvals.decide(True, "a1")
+    bench.toolbox.approvals.decide(True, "a2")
     assert newer.result(30).ok
 
 
@@ -109,7 +109,7 @@ def test_a_watch_that_says_yes_is_not_heard_while_an_approval_waits(bench):
     bench.call("start_watch", command="echo yes", every=600, label="ready")
     wait_until(lambda: len(bench.states("w1")) == 2)
     assert len(bench.announcements) == 1
-    bench.toolbox.decide(False, None)
+    bench.toolbox.approvals.decide(False, None)
     assert bench.announcement(2).text == "ready: yes"
 
 
@@ -128,15 +128,15 @@ def test_an_action_that_names_every_word_is_left_to_the_keys(bench):
     result, question = ask(bench, f"echo $HOME {' '.join(words_in('en', 'approval_words'))}")
     assert bench.seen(Approval)[0].word is None and "keyboard" in question.text
     bench.toolbox.announced(question)
-    assert bench.answer_aloud("Yes.") and bench.toolbox.awaiting_approval
-    bench.toolbox.decide(True, None)
+    assert bench.answer_aloud("Yes.") and bench.toolbox.approvals.is_waiting
+    bench.toolbox.approvals.decide(True, None)
     assert result.result(30).ok
 
 
 def test_the_log_is_private_and_holds_outcomes_but_no_key(open_bench, settings):
     bench = open_bench(llm_api_key="sk-private")
     result, _ = ask(bench, "touch sk-private")
-    bench.toolbox.decide(True, None)
+    bench.toolbox.approvals.decide(True, None)
     result.result(30)
     path = settings.data_dir / "approvals.jsonl"
     lines = [json.loads(line) for line in path.read_text().splitlines()]
@@ -156,6 +156,6 @@ def test_the_log_is_bounded(settings, monkeypatch):
 def test_a_log_that_cannot_be_written_is_reported_and_blocks_nothing(bench, settings):
     (settings.data_dir / "approvals.jsonl").mkdir(parents=True)
     result, _ = ask(bench)
-    bench.toolbox.decide(True, None)
+    bench.toolbox.approvals.decide(True, None)
     assert result.result(30).ok
     assert wait_until(lambda: bench.seen(Notice))[0].text.startswith("Cannot save")

@@ -203,5 +203,7 @@ def test_a_missing_seatbelt_is_no_confinement(monkeypatch):
     [("touch a", False), ("rm a", True), ("sudo ls", True), ("cat .env", True), ("eval a", True)],
 )
 def test_which_commands_need_the_shown_word(bench, command, needs_word):
-    action = bench.toolbox.tool("run_command").prepare({"command": command}, Turn("", "en"))
+    action = bench.toolbox.providers.tool("run_command").prepare(
+        {"command": command}, Turn("", "en")
+    )
     assert action.confirm and action.needs_word == needs_word

@@ -82,7 +82,7 @@ def test_a_file_that_was_named_a_turn_ago_or_approved_is_read(bench):
 
 def test_a_typed_command_asks_too_since_its_output_stays_in_the_history(bench):
     def typed(command):
-        return attempt(bench, command, Turn(f"/run {command}", "en", _is_typed_command=True))
+        return attempt(bench, command, Turn(f"/run {command}", "en", is_typed_command=True))
 
     assert typed("cat src/notes.txt").unasked == "second"
     assert WARNING in typed("grep -r second src").question

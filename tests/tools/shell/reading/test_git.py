@@ -55,7 +55,7 @@ def test_a_key_that_is_not_known_to_be_harmless_asks(bench, repo, program, key):
     git("config", key, program)
     (repo / ".gitattributes").write_text("* diff=x filter=x\n")
     assert key in attempt(bench, "git status").question
-    assert attempt(bench, "git diff | head", Turn("", "en", _is_typed_command=True)).question
+    assert attempt(bench, "git diff | head", Turn("", "en", is_typed_command=True)).question
 
 
 @pytest.mark.parametrize(

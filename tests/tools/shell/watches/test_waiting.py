@@ -49,7 +49,7 @@ def quick(monkeypatch):
 
 def test_plain_wordings_need_no_model(bench):
     def read(words):
-        found = bench.toolbox.instant(words, "en")
+        found = bench.instant(words, "en")
         return " ".join(found[0].arguments.values()) if found else ""
 
     cases = [line.partition(" =")[::2] for line in WORDINGS.strip().splitlines()]

@@ -1,1 +1,0 @@
-"""Where her answers about the world come from."""
