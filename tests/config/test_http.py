@@ -1,7 +1,5 @@
 """Proxies and certificates. Names under .invalid reach only the proxy that a test starts."""
 
-import datetime
-import ipaddress
 import os
 import socket
 import ssl
@@ -9,11 +7,9 @@ import threading
 
 import httpx2
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from sonia_tui.config.system import http
+from tests.support.certificate import self_signed
 from tests.support.chat_server import ChatServer
 from tests.support.running import events_of, sonia
 
@@ -87,14 +83,7 @@ def test_she_starts_and_answers_whatever_the_proxy_variables_say(monkeypatch):
 
 
 def test_a_certificate_is_trusted_only_if_the_system_or_the_user_has_it(monkeypatch, tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=test"), datetime.timedelta(1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    signed = draft.add_extension(address, False).sign(key, hashes.SHA256())
-    pem, own = serialization.Encoding.PEM, tmp_path / "own.pem"
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    own.write_bytes(signed.public_bytes(pem) + secret)
+    own = self_signed(tmp_path)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(own)
     with ChatServer() as server:

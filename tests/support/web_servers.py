@@ -32,10 +32,10 @@ def everything(folder, transport, port):
 
 
 @contextmanager
-def guarded(folder, port):
+def guarded(folder, port, certificate=""):
     """A server on the Python SDK, which wants a bearer token."""
-    with _serving([sys.executable, "-P", "-m", __name__], port, folder):
-        yield f"http://127.0.0.1:{port}/mcp"
+    with _serving([sys.executable, "-P", "-m", __name__, certificate], port, folder):
+        yield f"{'https' if certificate else 'http'}://127.0.0.1:{port}/mcp"
 
 
 @contextmanager
@@ -71,7 +71,9 @@ def _main():
             scope, receive, send
         )
 
-    uvicorn.run(app, host="127.0.0.1", port=int(os.environ["PORT"]))
+    uvicorn.run(
+        app, host="127.0.0.1", port=int(os.environ["PORT"]), ssl_certfile=sys.argv[1] or None
+    )
 
 
 if __name__ == "__main__":

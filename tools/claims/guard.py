@@ -112,7 +112,7 @@ class ClaimGuard:
 
     def would_catch(self) -> bool:
         """Whether the message would hold a false claim if it ended here."""
-        trial = copy(self)
+        trial: ClaimGuard = copy(self)
         trial._word, trial._sentence = list(self._word), list(self._sentence)
         trial._held, trial._free = list(self._held), []
         trial._vigil = self._vigil.patient()

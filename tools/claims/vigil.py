@@ -46,7 +46,7 @@ class Vigil:
 
     def patient(self) -> "Vigil":
         """A copy for a reply that has not ended, whose answer may be yet to come."""
-        trial = copy(self)
+        trial: Vigil = copy(self)
         trial._has_answered = True
         return trial
 

@@ -80,8 +80,8 @@ class Guesser:
         if not (reader := self._providers.reader(ability)):
             return chat
         found, has_cue = self._served(request, reader, own)
-        if found.tool or (found.kind != "chat" and self._is_read_by(ability, found)):
-            return found
+        if self._is_a_plug_in(ability) and (has_cue or found.kind != "chat"):
+            return found  # its reader knows better than a description
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
             return self._unserved(found, [("", 0)], choice, classifier) if choice else chat
         if choice and choice.likeness >= _OVER_AN_ABILITY:
@@ -125,11 +125,9 @@ class Guesser:
         is_usurped = owner.tier is Tier.ADDED and reader not in ("", owner.context.name)
         return not is_usurped and any(self._providers.ask(owner, lambda p: p.keeps(call, language)))
 
-    def _is_read_by(self, ability: str, request: Request) -> bool:
-        """A plug-in that reads the words itself needs no model to choose its tool."""
+    def _is_a_plug_in(self, ability: str) -> bool:
         owner = self._providers.named(ability)
-        is_read = request.calls or request.waiting or request.reply
-        return bool(owner and owner.tier is Tier.ADDED and is_read)
+        return bool(owner and owner.tier is Tier.ADDED)
 
     def _question(self, call: ToolCall, missing: str, language: Language) -> str:
         owner = self._providers.owner_of(call)
@@ -256,6 +254,8 @@ def _takes(choice: Choice, chat: Request, topic: str) -> bool:
 
 def _opened(request: Request, choice: Choice) -> Request:
     is_sure = choice.likeness >= _SURE_LIKENESS and choice.lead >= _SURE_LEAD
+    # A description is as near to "don't switch it on" as to "switch it on", so she asks first.
+    is_sure = is_sure and not _has_form("not", request.words.rstrip("? "), request.language)
     skill = "" if choice.tool else choice.name
     sureness = 0.9 if is_sure else 0.5
     return Request(

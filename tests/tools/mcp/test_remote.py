@@ -1,6 +1,8 @@
 import pytest
 
+from sonia_tui.config.system import http
 from sonia_tui.tools.mcp import session
+from tests.support.certificate import self_signed
 from tests.support.chat_server import ChatServer
 from tests.support.waiting import wait_until
 from tests.support.web_servers import TOKEN, everything, free_port, guarded
@@ -51,3 +53,17 @@ def test_an_address_with_no_server_or_another_kind_of_server_is_named(rig):
         rig.toolbox.start()
     gone, other = (server.detail for server in rig.servers())
     assert "cannot be reached" in gone and "does not answer as an MCP server" in other
+
+
+def test_a_server_is_trusted_only_with_the_users_certificate_file(rig, monkeypatch):
+    certificate, headers = self_signed(rig.folder), {"Authorization": f"Bearer {TOKEN}"}
+    with guarded(rig.folder, free_port(), certificate) as url:
+        server = {"type": "http", "url": url, "headers": headers, "readOnlyTools": ["repeat"]}
+        rig.start(server)
+        assert [each.state for each in rig.servers()] == ["failed"]
+        rig.toolbox.close()
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        http.certificates.cache_clear()
+        rig.start(server)
+        assert rig.call("repeat", word="ab", times=2).text == "abab"
+    http.certificates.cache_clear()

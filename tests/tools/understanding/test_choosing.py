@@ -44,6 +44,13 @@ def test_a_request_reaches_the_tool_that_fits_it(sonia, words, wanted):
     assert (request.tool.spec.name if request.tool else request.kind) == wanted
 
 
+def test_a_tool_that_is_chosen_for_a_refusal_is_only_a_guess_so_it_asks_first(sonia):
+    sonia.toolbox.providers.add("own", Own, __name__)
+    assert sonia.toolbox.understand("please feed my fish", "en").sureness > 0.6
+    refusal = sonia.toolbox.understand("please don't feed my fish", "en")
+    assert not refusal.tool or refusal.sureness < 0.6
+
+
 def test_a_skill_takes_what_was_unavailable(open_bench, learner, tmp_path):
     (tmp_path / "skills/radio").mkdir(parents=True)
     (tmp_path / "skills/radio/SKILL.md").write_text("Plays music or a radio station.")
