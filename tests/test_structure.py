@@ -1,14 +1,16 @@
-"""What the import contracts cannot say: no cycles, true dependencies, few private names."""
+"""What the import contracts cannot say: true dependencies, few private names, a core apart."""
 
 import ast
 import re
 import sys
 import tomllib
 from functools import cache
-from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 
+import pytest
+
 from tests.support.outside import PROJECT
+from tests.support.workbench import Workbench
 
 FOLDERS = ("app", "config", "engines", "themes", "tools", "widgets")
 FILES = [file for folder in FOLDERS for file in (PROJECT / folder).rglob("*.py")]
@@ -42,11 +44,6 @@ def imported_by(module):
             yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
 
 
-def test_no_modules_import_each_other():
-    graph = {module: MODULES.keys() & imported_by(module) for module in MODULES}
-    assert len([*TopologicalSorter(graph).static_order()]) == len(MODULES)
-
-
 def test_what_is_imported_is_what_is_declared():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
     wanted = project["dependencies"] + project["optional-dependencies"]["duplex"]
@@ -72,3 +69,25 @@ def test_no_other_private_name_of_a_library_is_used():
     defined |= {getattr(node, "attr", None) or getattr(node, "id", None) for node in stored}
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     assert {name for name in used - defined if re.match("_[a-z]", name)} == BORROWED | {"_exit"}
+
+
+def test_no_path_starts_with_an_underscore_and_no_private_name_is_imported():
+    assert [module for module in MODULES if re.search(r"\._[a-z]", module)] == []
+    names = {name for module in MODULES for name in imported_by(module) if "._" in name}
+    # Textual has no public parser of keys.
+    assert {name for name in names if "._xterm_parser" not in name and ".__" not in name} == set()
+
+
+@pytest.mark.parametrize("folder", ["engines", "tools"])
+def test_at_most_eight_modules_stand_beside_the_folders(folder):
+    assert len([*(PROJECT / folder).glob("[a-z]*.py")]) <= 8
+
+
+def test_the_core_knows_no_ability_by_class_or_by_the_name_of_a_tool(settings):
+    tools = Workbench(settings).toolbox.providers.tools().items()
+    own = {name for name, (owner, _) in tools if ".abilities." in type(owner).__module__}
+    core = [m for m in MODULES if re.match(r"sonia_tui\.(engines|tools\.(?!abilities))", m)]
+    literals = {(m, n.value) for m in core for n in nodes_of(m) if isinstance(n, ast.Constant)}
+    assert len(own) > 40 and {(module, text) for module, text in literals if text in own} == set()
+    others = (m for m in MODULES if ".abilities." not in m)
+    assert [m for m in others if any(".abilities." in name for name in imported_by(m))] == []

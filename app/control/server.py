@@ -28,7 +28,7 @@ Serve = Callable[[Any, Cancellation], Future[Any]]
 """Takes a request, and what is cancelled when its client has gone. Raises SoniaError."""
 
 
-class Door:
+class ControlServer:
     def __init__(self, folder: Path, serve: Serve, blot: Callable[[str], str]) -> None:
         self._folder, self._serve, self._blot = folder, serve, blot
         self._socket: socket.socket | None = None
@@ -55,7 +55,7 @@ class Door:
             cause = error.strerror or error
             raise SoniaError(tr("outside.cannot_open", path=path, cause=cause)) from error
         self._socket = listener
-        threading.Thread(target=self._accept, args=[listener], name="door", daemon=True).start()
+        threading.Thread(target=self._accept, args=[listener], name="control", daemon=True).start()
         return True
 
     def close(self) -> None:

@@ -28,7 +28,7 @@ from sonia_tui.engines.events import Event, Metrics, Notice, State, Task, Transc
 from sonia_tui.tools.blotting.secrets import without_secrets
 
 if TYPE_CHECKING:
-    from sonia_tui.app.control.server import Door
+    from sonia_tui.app.control.server import ControlServer
     from sonia_tui.app.session.chat_store import ChatStore
     from sonia_tui.engines.conversation import Conversation
     from sonia_tui.engines.worker.sound import Sound
@@ -61,7 +61,7 @@ class Session:
         self._emit = self._publisher.emit
         self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
         self.is_reachable = False  # by other programs, through a socket in the data folder
-        self._door: Door | None = None
+        self._control: ControlServer | None = None
         self._sound = sound
         self._store: ChatStore | None = None
         self._start_failure: SoniaError | None = None
@@ -179,8 +179,8 @@ class Session:
             return
         self._closed = True
         self._retry.set()
-        if self._door:
-            self._door.close()
+        if self._control:
+            self._control.close()
         metrics = Metrics(0.0, 0.0, 0.0, 0.0)
         if worker := self.worker:
             if meter := worker.meter:
@@ -222,22 +222,22 @@ class Session:
         self._publisher.after_clear = traces.after
         self._worker.set_result(worker)
         if self.is_reachable and not self._closed:
-            self._open_door(worker)
+            self._open_control_socket(worker)
         if not self._closed:
             worker.run()
 
-    def _open_door(self, worker: Worker) -> None:
+    def _open_control_socket(self, worker: Worker) -> None:
         from sonia_tui.app.control.requests import Requests
-        from sonia_tui.app.control.server import Door
+        from sonia_tui.app.control.server import ControlServer
         from sonia_tui.app.control.status import Status
 
         self.subscribe((status := Status()).see)
         requests = Requests(worker, self._emit, status, self._publisher.drain)
-        self._door = Door(
+        self._control = ControlServer(
             self.settings.data_dir, requests.serve, lambda t: without_secrets(t, self.settings)
         )
         try:
-            if not self._door.open():
+            if not self._control.open():
                 self._emit(Notice("info", tr("outside.taken")))
         except SoniaError as error:
             self._emit(Notice("warning", str(error)))

@@ -4,8 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from sonia_tui.app.session.export import export_conversation, shareable
-from sonia_tui.app.session.port import ChangeSettings as ChangeSettings
-from sonia_tui.app.session.port import SessionPort
+from sonia_tui.app.session.port import ChangeSettings, SessionPort
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
 from sonia_tui.app.tui.main_screen import MainScreen

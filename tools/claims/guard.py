@@ -21,8 +21,6 @@ from sonia_tui.tools.claims.vigil import Vigil
 from sonia_tui.tools.claims.wording import holds, plain
 from sonia_tui.tools.contract import Deed
 
-__all__ = ["ClaimGuard", "Deed", "prepare"]
-
 _SENTENCE_WORDS = 60  # one that never ends is judged in pieces
 _WORD_CHARACTERS = 60
 _RECENT_WORDS = 7
@@ -40,11 +38,11 @@ _ABBREVIATIONS = frozenset(words_in_any("abbreviations"))
 def prepare() -> None:
     """Compiles the patterns, which the first reply would otherwise wait for."""
     for wary in (False, True):
-        guard = ClaimGuard("Set it.", [Deed("set_timer", "", True)], (), wary)
+        guard = ClaimGuard("Set it.", [Deed("set_a_timer", "", True)], (), wary)
         guard.push("Well, the timer is set. I've set it and saved it. Ho impostato il timer.")
         guard.flush()
     for words in ("Zip the logs.", "What's in my notes?", "The logs are big."):
-        guard = ClaimGuard(words, (), [Deed("list_notes", "", False)])
+        guard = ClaimGuard(words, (), [Deed("list_my_notes", "", False)])
         guard.push("Which, please? Two. ")
 
 

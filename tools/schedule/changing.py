@@ -12,6 +12,7 @@ from sonia_tui.tools.reading.saying import day_and_time
 from sonia_tui.tools.schedule.clocks import local_time
 from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.scheduler import Scheduler
+from sonia_tui.tools.schedule.wording import name_of
 
 _NAMED = 5
 
@@ -54,12 +55,12 @@ def _undo(
         for id, timer in new.items():
             if id in scheduler.timers:
                 scheduler.cancel(scheduler.timers[id])
-                words.append(tr_in(language, "schedule.cancelled", timer=timer.name(language)))
+                words.append(tr_in(language, "schedule.cancelled", timer=name_of(timer, language)))
             else:
-                words.append(tr_in(language, "undo.over", name=timer.name(language)))
+                words.append(tr_in(language, "undo.over", name=name_of(timer, language)))
         for timer in was.values():
             scheduler.put_back(timer)
-            words.append(tr_in(language, "undo.restored", name=timer.name(language)))
+            words.append(tr_in(language, "undo.restored", name=name_of(timer, language)))
             if timer.rule and len(was) == 1 and scheduler.left(timer) > 0:
                 words.append(next_ring(scheduler, timer, language))
     if len(was) > _NAMED:

@@ -7,7 +7,6 @@ from typing import Literal
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.schedule.rules import Rule
-from sonia_tui.tools.schedule.wording import name_of
 
 Kind = Literal["timer", "alarm", "reminder"]
 Step = tuple[int, str]  # a length in seconds, and a label
@@ -51,6 +50,3 @@ class Timer:
     @property
     def counts_down(self) -> bool:
         return self.rule is None or self.snoozed
-
-    def name(self, language: Language) -> str:
-        return name_of(self, language)

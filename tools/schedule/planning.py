@@ -22,7 +22,7 @@ class Leaning:
     """Which half of the day a bare "at 5" is in."""
 
     wakes: bool = False  # the morning, unless it is a nap
-    is_errand: bool = False  # waking hours
+    is_reminder: bool = False  # waking hours
 
 
 def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
@@ -65,7 +65,7 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
         was = due - datetime.combine(due, time())
         nearest = min(times, key=lambda since: abs(since - was)) % _DAY
         when = replace(when, clock=Clock(*divmod(nearest.seconds // 60, 60), is_literal=True))
-    errand = Leaning(is_errand=True)
+    reminder = Leaning(is_reminder=True)
     if old.unit and when.given & BOUNDS and not when.repeat:  # "except on Fridays"
         when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays, old.nth))
     repeat = when.repeat
@@ -75,17 +75,17 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     if is_unplaced and not when.given & ONE_DAY_FIELDS:  # "make it weekly" keeps its day
         when = replace(when, days=(due.date(),))
     if when.given & DAY_FIELDS:
-        return planned(when, timestamp, errand)
+        return planned(when, timestamp, reminder)
     if old.unit == "second":
         when = replace(when, repeat=Repeat(old.unit, old.step), zone=None)
-        return replace(planned(when, timestamp, errand), end=old.end)
+        return replace(planned(when, timestamp, reminder), end=old.end)
     if old.unit:
-        since = times_of(_with_clock(when, due, errand))[0] % _DAY
+        since = times_of(_with_clock(when, due, reminder))[0] % _DAY
         return replace(old, first=datetime.combine(old.first, time()) + since, zone=when.zone or "")
     try:
-        return planned(replace(when, days=(due.date(),)), timestamp, errand)
+        return planned(replace(when, days=(due.date(),)), timestamp, reminder)
     except Unplanned:
-        return planned(when, timestamp, errand)
+        return planned(when, timestamp, reminder)
 
 
 def shifted(rule: Rule, due: datetime, by: timedelta) -> Rule:
@@ -100,7 +100,7 @@ def shifted(rule: Rule, due: datetime, by: timedelta) -> Rule:
 def _with_clock(when: When, now: datetime, leaning: Leaning) -> When:
     if when.clock:
         return when
-    if when.part and leaning.is_errand:
+    if when.part and leaning.is_reminder:
         return replace(when, clock=Clock(_USUAL_HOURS[when.part], is_literal=True))
     if when.given <= {"shift", "repeat", "starts"} and when.shift:  # "in three days"
         return replace(when, clock=Clock(now.hour, now.minute, is_literal=True))
@@ -117,9 +117,9 @@ def _likeliest_first(when: When, now: datetime, leaning: Leaning) -> list[timede
         is_nap = not has_day and hour < 5 and 11 <= now.hour < hour + 13
         return soonest if is_nap else times
     if has_day:
-        return times[::-1] if hour < (7 if leaning.is_errand else 4) else times
+        return times[::-1] if hour < (7 if leaning.is_reminder else 4) else times
     is_asleep = hour < 6 and not now.hour < hour <= now.hour + 2
-    return times[::-1] if leaning.is_errand and is_asleep else soonest
+    return times[::-1] if leaning.is_reminder and is_asleep else soonest
 
 
 def _interval_start(when: When, timestamp: float, leaning: Leaning) -> float:

@@ -1,10 +1,7 @@
 """What a timer, alarm or reminder is called, and what it says when it rings."""
 
-from __future__ import annotations
-
 import math
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
@@ -18,10 +15,8 @@ from sonia_tui.tools.reading.saying import (
     spoken_duration,
     weekday_name,
 )
+from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.rules import Rule
-
-if TYPE_CHECKING:
-    from sonia_tui.tools.schedule.entries import Timer
 
 _NAMED_WEEKS = {(0, 1, 2, 3, 4): "schedule.weekdays", (5, 6): "schedule.weekends"}
 _DAY_KINDS = {(0, 1, 2, 3, 4): "schedule.working_day", (5, 6): "schedule.weekend_day"}

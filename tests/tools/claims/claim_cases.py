@@ -1,6 +1,6 @@
 """Model-written replies: "the user's words > the reply > any deeds", with "-" before old ones."""
 
-from sonia_tui.tools.claims.guard import Deed
+from sonia_tui.tools.contract import Deed
 
 DEEDS = {
     "timer": Deed("set_timer", '{"seconds": 300} Timer set for 5 minutes.', True),

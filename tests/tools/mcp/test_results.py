@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from sonia_tui.tools.claims.guard import ClaimGuard, Deed
+from sonia_tui.tools.claims.guard import ClaimGuard
+from sonia_tui.tools.contract import Deed
 from sonia_tui.tools.mcp.outcomes import read_result, write_result
 from sonia_tui.tools.mcp.replies import reply_of
 from sonia_tui.tools.mcp.wording import only_reads

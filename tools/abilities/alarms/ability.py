@@ -50,8 +50,9 @@ from sonia_tui.tools.schedule.entries import Kind, Timer
 from sonia_tui.tools.schedule.picking import Picker, is_described
 from sonia_tui.tools.schedule.planning import Leaning, NoTime, planned
 from sonia_tui.tools.schedule.repeating import Unplanned
-from sonia_tui.tools.schedule.ringing import cancel_or_silence, ringing_first
+from sonia_tui.tools.schedule.ringing import cancel_or_silence, to_cancel
 from sonia_tui.tools.schedule.rules import Rule
+from sonia_tui.tools.schedule.wording import name_of
 
 SPOKEN = 5
 MOST_AT_ONCE = 20
@@ -185,7 +186,7 @@ class Alarms(ToolProvider):
     def _prepare(self, kind: Kind, arguments: Arguments, turn: Turn) -> Action:
         words = " ".join([turn.words, *turn.earlier_words[-1:]])
         wakes = kind == "alarm" and mentions(words, turn.language, "waking")
-        leaning = Leaning(wakes, is_errand=kind == "reminder")
+        leaning = Leaning(wakes, is_reminder=kind == "reminder")
         return changing(self._scheduler, partial(self._set, kind, leaning))(arguments, turn)
 
     def _set(
@@ -245,23 +246,18 @@ class Alarms(ToolProvider):
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, label = self._scheduler, arguments.get("label", "")
-        found, is_group = self._picker.pick(label, self._entries(arguments))
-        if keep := arguments.get("keep"):
-            found, unknown = self._picker.all_but(keep, found)
-            if unknown or not found:
-                key = "asking.none_to_keep" if unknown else "asking.no_other"
-                return failed(tr_in(language, key, name=unknown))
-        if not (is_group := is_group or bool(arguments.get("all") or keep)):
-            if isinstance(meant := ringing_first(scheduler, found, label, language), ToolResult):
-                return meant
-            found = meant
+        picked = self._picker.pick(label, self._entries(arguments))
+        meant = to_cancel(scheduler, self._picker, picked, arguments, language)
+        if isinstance(meant, ToolResult):
+            return meant
+        found, is_group = meant
         if not found or (len(found) > 1 and not is_group):
             return self._not_one(found, ToolCall("cancel_alarm", arguments), language)
         self._picker.touched(found)
         if any(self._picker.only_resembles(label, timer) for timer in found):
             again = {**arguments, "label": "it", "all": len(found) > 1}
             self.context.topic.propose(self, ToolCall("cancel_alarm", again))
-            names = listed([timer.name(language) for timer in found[:SPOKEN]], language)
+            names = listed([name_of(timer, language) for timer in found[:SPOKEN]], language)
             return failed(tr_in(language, "asking.resembles", said=label, name=names))
         days = self._days_named(label, language)
         repeating = [timer for timer in found if timer.repeats and days]
@@ -273,7 +269,7 @@ class Alarms(ToolProvider):
     def _end(self, timers: Sequence[Timer], is_group: bool, language: Language) -> str:
         if not is_group:
             return cancel_or_silence(self._scheduler, timers[0], language)
-        names = [timer.name(language) for timer in timers]
+        names = [name_of(timer, language) for timer in timers]
         for timer in timers:
             self._scheduler.cancel(timer)
         if len(timers) > SPOKEN:
@@ -285,7 +281,7 @@ class Alarms(ToolProvider):
 
     def _skip(self, timer: Timer, days: Sequence[date], language: Language) -> str:
         """Cancelling "tomorrow's alarm" must not cost every other day's."""
-        name, today = timer.name(language), self.context.today
+        name, today = name_of(timer, language), self.context.today
         if timer.rule and timer.rule.unit == "second":
             return tr_in(language, "alarms.cannot_skip", name=name)
         skipped = moving.leave_out(self._scheduler, timer, days)

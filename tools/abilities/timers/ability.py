@@ -34,8 +34,8 @@ from sonia_tui.tools.reading.wording import patterns_of
 from sonia_tui.tools.schedule.changing import changing
 from sonia_tui.tools.schedule.entries import Timer
 from sonia_tui.tools.schedule.picking import Picker
-from sonia_tui.tools.schedule.ringing import cancel_or_silence, ringing_first
-from sonia_tui.tools.schedule.wording import step_words
+from sonia_tui.tools.schedule.ringing import cancel_or_silence, to_cancel
+from sonia_tui.tools.schedule.wording import name_of, step_words
 from sonia_tui.tools.understanding.talk.patterns import content_words
 from sonia_tui.tools.words import words_of
 
@@ -207,22 +207,16 @@ class Timers(ToolProvider):
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
         label, scheduler = arguments.get("label", ""), self._scheduler
-        timers, is_group = self._meant(label)
-        if keep := arguments.get("keep"):
-            timers, unknown = self._picker.all_but(keep, timers)
-            if unknown or not timers:
-                key = "asking.none_to_keep" if unknown else "asking.no_other"
-                return failed(tr_in(language, key, name=unknown))
-        if not (is_group := is_group or bool(arguments.get("all") or keep)):
-            if isinstance(meant := ringing_first(scheduler, timers, label, language), ToolResult):
-                return meant
-            timers = meant
+        meant = to_cancel(scheduler, self._picker, self._meant(label), arguments, language)
+        if isinstance(meant, ToolResult):
+            return meant
+        timers, is_group = meant
         if not timers or (len(timers) > 1 and not is_group):
             return self._not_one(timers, ToolCall("cancel_timer", arguments), language)
         self._picker.touched(timers)
         if any(self._picker.only_resembles(label, timer) for timer in timers):
             self._topic.propose(self, ToolCall("cancel_timer", {"label": "it", "all": True}))
-            names = listed([timer.name(language) for timer in timers], language)
+            names = listed([name_of(timer, language) for timer in timers], language)
             return failed(tr_in(language, "asking.resembles", said=label, name=names))
         words = [cancel_or_silence(scheduler, timer, language) for timer in timers]
         many = tr_in(language, "timers.cancelled_many", count=len(timers))
@@ -230,7 +224,7 @@ class Timers(ToolProvider):
 
     def _words_for_cancel(self, _: Arguments, language: Language) -> str:
         with self._scheduler.lock:
-            names = [timer.name(language) for timer in self._timers()]
+            names = [name_of(timer, language) for timer in self._timers()]
         return tr_in(language, "schedule.cancelled", timer=names[0]) if len(names) == 1 else ""
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
@@ -286,9 +280,9 @@ class Timers(ToolProvider):
             return failed(tr_in(language, "timers.none"))
         self._topic.turn_to(self, call)
         self._picker.read_out(timers)
-        names = [timer.name(language) for timer in timers]
+        names = [name_of(timer, language) for timer in timers]
         for at, timer in enumerate(timers):  # two tea timers differ only in their time
-            if sum(each.name(language) == timer.name(language) for each in timers) > 1:
+            if sum(name_of(each, language) == name_of(timer, language) for each in timers) > 1:
                 left = spoken_duration(max(math.ceil(self._scheduler.left(timer)), 0), language)
                 names[at] = tr_in(language, "timers.with_left", timer=names[at], left=left)
         if candidates:
@@ -296,7 +290,7 @@ class Timers(ToolProvider):
         return failed(tr_in(language, "timers.unknown", timers=listed(names, language)))
 
     def _status(self, timer: Timer, language: Language) -> str:
-        seconds, name = math.ceil(self._scheduler.left(timer)), timer.name(language)
+        seconds, name = math.ceil(self._scheduler.left(timer)), name_of(timer, language)
         if seconds <= 0:
             return tr_in(language, "schedule.timer_ring", timer=name)
         left = spoken_duration(seconds if seconds < 3600 else round(seconds / 60) * 60, language)
