@@ -10,7 +10,9 @@ import pytest
 from sonia_tui.config import languages, strings
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.classifier.fitting import examples
+from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.events import Notice
+from sonia_tui.tools.provider.reader import Reading
 from sonia_tui.tools.reading import sentences, wording
 from tests.support.manual import installed, installed_from
 from tests.support.outside import PROJECT
@@ -127,6 +129,22 @@ def test_it_needs_no_other_language_and_its_files_may_have_a_bom(edited, plug_in
     plug_in(edited)
     bench = open_bench()
     assert (bench.hear("conta uno"), bench.seen(Notice)) == ("That makes 1.", [])
+
+
+def test_its_reader_survives_a_language_that_it_lacks(edited, plug_in, open_bench):
+    shutil.rmtree(edited / "tally/it")
+    plug_in(edited)
+    bench = open_bench(Certain("tally.add_to_tally"))
+    bench.hear("aggiungi qualcosa al conteggio per favore")
+    assert (bench.hear("one more for the tally"), bench.seen(Notice)) == ("That makes 1.", [])
+
+
+@pytest.mark.parametrize("answer", [None, Reading([ToolCall("add_to_tally", {})], unread="a.b")])
+def test_a_reading_that_cannot_be_used_is_its_own_fault(tally, open_bench, monkeypatch, answer):
+    monkeypatch.setattr(tally.TallyReader, "read", lambda *_: answer)
+    bench = open_bench(Certain("tally.add_to_tally"))
+    assert bench.hear("one more for the tally") is None
+    assert "tally" in bench.seen(Notice)[0].text
 
 
 @pytest.mark.parametrize("name", ["timers", "chat", "my.tally"])

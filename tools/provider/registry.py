@@ -15,7 +15,7 @@ from sonia_tui.tools.contract import Tool, ToolCall, Trait, new_call_id
 from sonia_tui.tools.events import Notice
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import Neighbours, ProviderContext
-from sonia_tui.tools.provider.reader import Reader
+from sonia_tui.tools.provider.reader import Reader, Reading
 from sonia_tui.tools.reading.sentences import intents_of, tables_of
 from sonia_tui.tools.reading.wording import compile_all
 
@@ -173,7 +173,11 @@ class _GuardedReader:
     def __getattr__(self, name: str) -> Any:
         def guarded(*arguments: object) -> object:
             try:
-                return member(*arguments)
+                if (result := member(*arguments)) is None and name == "read":
+                    raise TypeError("read returned None, and not a Reading")
+                if isinstance(result, Reading) and result.unread:
+                    tr(result.unread)
+                return result
             except Exception as error:
                 self._on_fault(error)
                 return getattr(self._blank, name)(*arguments)

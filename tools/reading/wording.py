@@ -12,7 +12,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from sonia_tui.config.languages import Language, alternatives, language_data
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
 from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.pieces import is_inside, pieces_in
@@ -147,4 +147,6 @@ def _listed(ability: str, language: Language, kind: str) -> frozenset[str]:
 
 
 def _loose(ability: str, language: Language) -> dict[str, Any]:
-    return dict(language_data(language, f"grammar/{ability}").get("loose", {}))
+    """A plug-in's reader may ask for a pattern in a language that the plug-in lacks."""
+    own, english = (language_data(x, f"grammar/{ability}") for x in (language, DEFAULT_LANGUAGE))
+    return dict((own or english).get("loose", {}))
