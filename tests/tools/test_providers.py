@@ -113,6 +113,12 @@ def test_with_no_reader_an_intent_is_a_call_or_a_tool_for_a_model(tally, open_be
     assert bench.hear("increase my tally") == "That makes 1."
 
 
+def test_its_reader_and_no_model_fills_a_tool_that_was_chosen_by_description(tally, open_bench):
+    bench = open_bench(Certain("chat.facts"))
+    assert bench.hear("add three to the tally") == "Do you want me to add to the tally?"
+    assert bench.hear("yes") == "That makes 3."
+
+
 def test_a_follow_up_reaches_it(edited, plug_in, open_bench):
     with (edited / "tally/en/grammar.toml").open("a") as grammar:
         grammar.write('[[follow_ups.add_to_tally]]\nsentences = ["[and] again"]\n')
@@ -163,6 +169,7 @@ def test_the_name_of_its_entry_point_takes_nobodys_words(edited, plug_in, open_b
         ("en/grammar.toml", "[loose"),
         ("it/grammar.toml", "[loose]\nadd_to_tally = '(open'"),
         ("en/strings.toml", "count = "),
+        ("en/strings.toml", "doing.add_to_tally = 'add {amount}'"),
         ("it/examples.toml", "add_to_tally = 3"),
     ],
 )

@@ -199,6 +199,9 @@ def _check_data(name: str) -> None:
     prepare_data(name)
     for language in LANGUAGES:
         examples_of(name, language)
+        for key, text in strings_of(name, language).items():
+            if key.startswith("doing.") and "{" in text:
+                raise ValueError(f"the string {key} can have no placeholder")
 
 
 def _load(entry: EntryPoint, context: ProviderContext) -> object:

@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data, starting_with
+from sonia_tui.config.languages import (
+    DEFAULT_LANGUAGE,
+    Language,
+    examples_of,
+    language_data,
+    starting_with,
+)
 from sonia_tui.config.strings import strings_of, tr_in
 from sonia_tui.tools.contract import Request, Tool, ToolCall, new_call_id
 from sonia_tui.tools.defining import brief, doing, listed
@@ -50,6 +56,20 @@ class Guesser:
         self._providers = providers
 
     def guess(self, text: str, language: Language) -> Request:
+        request = self._guess(text, language)
+        return self._read_by_its_owner(request) or request
+
+    def _read_by_its_owner(self, request: Request) -> Request | None:
+        """A tool that was chosen by its description needs no model, if a reader knows it."""
+        call = ToolCall(request.tool.spec.name, {}) if request.tool else None
+        reader = self._providers.reader_of(call) if call else None
+        if not (call and reader and call.name in examples_of(reader.name, DEFAULT_LANGUAGE)):
+            return None
+        unsure = Request("chat", request.language, request.words, LIKELY_WITHOUT_CUE)
+        found = self._served(unsure, reader, [(call.name, 1.0)])[0]
+        return None if found.tool else found
+
+    def _guess(self, text: str, language: Language) -> Request:
         chat, classifier = Request("chat", language, text), self._providers.context.host.classifier
         opening = " ".join(text.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])
         opening = FILE_NAME.sub("the file", opening)  # "notes.txt" says nothing about notes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.contract import Request, Talk
 from sonia_tui.tools.provider.registry import Providers
-from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
+from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, after_opening
 from sonia_tui.tools.understanding.talk.patterns import (
     asks_something,
     is_a_question,
@@ -46,7 +46,8 @@ class Sorter:
         if calls and (owner := self._providers.owner_of(calls[0])):
             return replace(request, kind=owner.kind(calls[0]), calls=tuple(calls))
         talk = self._sort_of(request.words, request.language)
-        if talk == "remark" and self._has_acted and _asks_for_more(request.words, request.language):
+        is_about_it = (f(request.words, request.language) for f in (_asks_for_more, _takes_it_back))
+        if talk == "remark" and self._has_acted and any(is_about_it):
             talk = "unclear"  # any friendly word would pass for a confirmation
         return replace(request, kind=_KINDS.get(talk, "fact"), talk=talk)
 
@@ -116,6 +117,11 @@ def _asks_for_more(text: str, language: Language) -> bool:
     """As "and one for the carrots, six" does after a timer."""
     is_more = says("adding", text, language) or says("figure", text, language)
     return is_more and not is_confided(text, language)
+
+
+def _takes_it_back(text: str, language: Language) -> bool:
+    """As in "actually, I didn't"."""
+    return bool(after_opening(text, language, "regrets")) and says("not", text, language)
 
 
 def _as_remark(

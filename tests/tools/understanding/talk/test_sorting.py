@@ -54,3 +54,8 @@ def test_a_follow_up_is_of_the_sort_that_it_follows(sonia, first, talk):
 def test_a_question_about_a_running_timer_gets_its_real_time(sonia):
     assert "9 minutes left" in sonia.hear("set a pasta timer for 9 minutes", "is the pasta done")
     assert "9 minutes left" in sonia.hear("how long on the pasta")
+
+
+def test_a_retraction_that_she_cannot_read_gets_no_friendly_word_of_assent(sonia):
+    sonia.hear("add milk to my shopping list", "Actually I didn't buy it.")
+    assert (sonia.request.kind, sonia.request.calls) == ("unclear", ())
