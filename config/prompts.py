@@ -9,10 +9,10 @@ PRESETS: dict[str, str] = dict(language_data(DEFAULT_LANGUAGE, "prompts")["prese
 def system_prompt(settings: Settings, language: Language = DEFAULT_LANGUAGE) -> str:
     """A small model answers in the language of its prompt, whatever that asks of it."""
     spoken = language_data(language, "prompts")["spoken"]
-    return settings.system_prompt_text or f"{_role_prompt(settings, language)} {spoken}"
+    return settings.system_prompt_text or f"{role_prompt(settings, language)} {spoken}"
 
 
-def _role_prompt(settings: Settings, language: Language = DEFAULT_LANGUAGE) -> str:
+def role_prompt(settings: Settings, language: Language = DEFAULT_LANGUAGE) -> str:
     """Alone, it is for a speech model, which writes no lists and speaks only English."""
     preset: str = language_data(language, "prompts")["presets"][settings.system_prompt]
     return settings.system_prompt_text or preset.replace(Settings.name, settings.name)

@@ -9,6 +9,7 @@ _ACTIVE = re.compile(
 )
 # Letters and marks that draw nothing, which `isprintable` lets through.
 _BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+_DETAIL_CHARACTERS = 400
 
 
 def inert(text: str) -> str:
@@ -27,3 +28,10 @@ def is_hidden(char: str) -> bool:
 
 def _spelt(char: str) -> str:
     return char.encode("unicode_escape").decode("ascii")
+
+
+def quoted(text: str, *secrets: str) -> str:
+    """Another program's words as one short line without keys or controls."""
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "***")
+    return inert(" ".join(text.split())[:_DETAIL_CHARACTERS]).rstrip(".")

@@ -127,29 +127,33 @@ class Aide:
     # For a model that speaks unasked
 
     @property
-    def _silences_the_model(self) -> bool:
+    def silences_the_model(self) -> bool:
         """Once a request was served, the model stays silent until it is spoken to."""
         may_speak = self._is_left_to_engine or self.is_deciding or self._captions.is_failing
         return self.has_floor or not may_speak
 
     @property
-    def _is_user_talking(self) -> bool:
+    def is_user_talking(self) -> bool:
         return self._captions.talking
 
-    def _after_turns(self, action: Callable[[], None]) -> None:
+    def after_turns(self, action: Callable[[], None]) -> None:
         """Run `action` once the utterances that have ended have their lines."""
         self._captions.after_transcripts(partial(self._in_order, action))
 
-    def _model_sounds(self, reply: str) -> None:
+    def model_sounds(self, reply: str) -> None:
         """So that its echo is not taken for a request."""
         if self._context.live:
-            self._speaker.echo._follow(reply, self._captions.now_s)
+            self._speaker.echo.follow(reply, self._captions.now_s)
 
-    def _watch_claims(self) -> ClaimWatch:
+    def let_the_model_speak(self) -> None:
+        """Though it has not been spoken to, as for `Engine.retry`."""
+        self._is_left_to_engine = True
+
+    def watch_claims(self) -> ClaimWatch:
         request = self._chat.request if self._chat else None
         return ClaimWatch(self._context, request, self._is_chat_a_line, has_failed=False)
 
-    def _correct_claim(self, health_topic: str, is_a_look: bool) -> None:
+    def correct_claim(self, health_topic: str, is_a_look: bool) -> None:
         self._is_left_to_engine = False
         not_done = tr_in(LANGUAGE, "cascade.not_checked" if is_a_look else "cascade.not_done")
         self._words.say(referral(health_topic, LANGUAGE) if health_topic else not_done, LANGUAGE)

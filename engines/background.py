@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 Post = Callable[[Callable[[], None]], None]
 
 
-class Lane:
+class LatestOnly:
     """Used from the engine's thread, to which results come back."""
 
     def __init__(self, name: str, post: Post, failed: Callable[[SoniaError], None]) -> None:

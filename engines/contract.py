@@ -60,7 +60,7 @@ class Engine(ABC):
     capabilities: ClassVar[Capabilities]
     # Changing one of these settings replaces the engine with a new one.
     loaded_settings: ClassVar[frozenset[str]] = frozenset({"model"})
-    _has_speed: ClassVar[bool] = True
+    has_speed: ClassVar[bool] = True
 
     def __init__(self, context: EngineContext) -> None:
         self.context = context
@@ -96,15 +96,15 @@ class Engine(ABC):
         """Whether a recording that has ended should go on as silence, to get its reply."""
         return self.activity != "listening"
 
-    def _is_behind(self, with_reply: bool) -> bool:
+    def is_behind(self, with_reply: bool) -> bool:
         """Whether it is still recognising the frames so far, or preparing an early reply."""
         return False
 
-    def _lend_recogniser(self) -> Recogniser | None:
+    def lend_recogniser(self) -> Recogniser | None:
         """For dictation, which otherwise loads one."""
         return None
 
-    def _free(self) -> None:
+    def free_memory(self) -> None:
         """After `close`, on the engine's thread, when another engine is about to load."""
 
     def tick(self) -> None:

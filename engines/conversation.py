@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
@@ -33,8 +33,8 @@ _RECENT = 1000
 class Conversation:
     """Changed on the engine's thread only. `entries` is a snapshot that any thread may keep."""
 
-    _recent: tuple[Entry, ...]
-    _snapshot: tuple[tuple[Entry, ...], tuple[Entry, ...]]  # a `_recent`, and all the entries then
+    recent: tuple[Entry, ...]
+    _snapshot: tuple[tuple[Entry, ...], tuple[Entry, ...]]  # a `recent`, and all the entries then
 
     def __init__(self, entries: Sequence[Entry] = (), next_id: int = 1) -> None:
         self.entries = entries
@@ -45,25 +45,25 @@ class Conversation:
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        recent, (made_for, snapshot) = self._recent, self._snapshot
+        recent, (made_for, snapshot) = self.recent, self._snapshot
         if made_for is not recent:
-            snapshot = tuple(self._all)
+            snapshot = tuple(self.log)
             self._snapshot = recent, snapshot
         return snapshot
 
     @entries.setter
     def entries(self, entries: Sequence[Entry]) -> None:
         whole = tuple(entries)
-        self._all = list(whole)  # only ever appended to: any other change makes a new list
-        self._recent = _newest(whole)
-        self._snapshot = self._recent, whole
+        self.log = list(whole)  # only ever appended to: any other change makes a new list
+        self.recent = _newest(whole)
+        self._snapshot = self.recent, whole
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
         text = self._request_in(text, language)
         text = without_words(text) if aside else text
         message, now = {"role": "user", "content": text}, int(time.time())
         self._append(Entry(self.next_id, message, language, aside=aside, at=now))
-        return User(text, language, self._recent[-1].id, now)
+        return User(text, language, self.recent[-1].id, now)
 
     def add_assistant(
         self, text: str, interrupted: bool = False, aside: bool = False, free: bool = False
@@ -72,7 +72,7 @@ class Conversation:
         self._append(
             Entry(self.next_id, message, None, interrupted, aside=aside, at=now, free=free)
         )
-        return Assistant(text, self._recent[-1].id, interrupted, now)
+        return Assistant(text, self.recent[-1].id, interrupted, now)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
         """A call enters only together with its result, so neither can be left alone."""
@@ -83,7 +83,7 @@ class Conversation:
             Entry(self.next_id, {"role": "assistant", "content": "", "tool_calls": calls}),
             Entry(self.next_id + 1, answer, ok=result.ok),
         )
-        return ToolUsed(call.name, call.arguments, result.ok, result.text, self._recent[-1].id)
+        return ToolUsed(call.name, call.arguments, result.ok, result.text, self.recent[-1].id)
 
     def index_of(self, checkpoint: int) -> int:
         for index, entry in enumerate(self.entries):
@@ -130,8 +130,8 @@ class Conversation:
 
     def _append(self, *entries: Entry) -> None:
         self.next_id += len(entries)
-        self._all += entries
-        self._recent = _newest(self._recent + entries)
+        self.log += entries
+        self.recent = _newest(self.recent + entries)
         self.on_change()
 
     def _cut(self, kept: tuple[Entry, ...]) -> None:
@@ -148,3 +148,32 @@ def _newest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     while start and entries[start].message["role"] == "tool":
         start -= 1
     return entries[start:]
+
+
+RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
+_LEFT_OUT = "(Text from the internet, no longer shown.)"
+
+
+def without_old_fetched_text(entries: Sequence[Entry], fetching: frozenset[str]) -> list[Entry]:
+    """It goes, with all that was said of it, once the toolbox no longer guards against it."""
+    start, kept, hiding = start_of_recent(entries), list(entries), False
+    for at, entry in enumerate(entries[:start]):
+        if entry.message["role"] == "user":
+            hiding = False
+        elif hiding and entry.message["content"]:
+            kept[at] = replace(entry, message={**entry.message, "content": _LEFT_OUT})
+        hiding = hiding or not fetching.isdisjoint(names_called(entry))
+    return kept
+
+
+def start_of_recent(entries: Sequence[Entry]) -> int:
+    turns = 0
+    for at in reversed(range(len(entries))):
+        turns += entries[at].message["role"] == "user" and not entries[at].aside
+        if turns > RECENT_TURNS:
+            return at
+    return 0
+
+
+def names_called(entry: Entry) -> list[str]:
+    return [call["function"]["name"] for call in entry.message.get("tool_calls", ())]

@@ -163,7 +163,7 @@ class Metrics(Event):
 class Latency(Event):
     """From the end of the user's speech to the first sound of the reply, and where it went.
 
-    The stages are end_of_turn, recognition, first_token, first_clause, synthesis and buffer.
+    The parts are end_of_turn, recognition, first_token, first_clause, synthesis and buffer.
     """
 
     type = "latency"

@@ -29,7 +29,7 @@ class FrameRecord:
     waiting: int
     skipped: int
     seconds: float = 0.0
-    stage_ms: Mapping[str, float] = field(default_factory=dict)
+    laps_ms: Mapping[str, float] = field(default_factory=dict)
     extras: Mapping[str, float] = field(default_factory=dict)
     events: list[tuple[float, Event]] = field(default_factory=list)
     sounds: list[tuple[float, Audio]] = field(default_factory=list)
@@ -106,7 +106,7 @@ class PacedRun:
             self.posted.get()()
         record.seconds = self._clock.now() - record.began
         engine.tick()  # function decoding, which is timed apart from the audio
-        record.stage_ms = dict(getattr(engine, "stage_ms", {}))
+        record.laps_ms = dict(getattr(engine, "laps_ms", {}))
         record.extras = dict(engine.extra_metrics())
         return record
 

@@ -22,9 +22,9 @@ def frame_figures(frames: Sequence[FrameRecord], period_s: float) -> dict[str, A
         return round(sum(frame.seconds for frame in some) / (len(some) * period_s), 3)
 
     starts = range(0, len(frames), WINDOW_FRAMES)
-    stages = dict.fromkeys(stage for frame in frames for stage in frame.stage_ms)
-    stage_ms = {
-        stage: _spread([frame.stage_ms[stage] for frame in frames if stage in frame.stage_ms])
+    stages = dict.fromkeys(stage for frame in frames for stage in frame.laps_ms)
+    laps_ms = {
+        stage: _spread([frame.laps_ms[stage] for frame in frames if stage in frame.laps_ms])
         for stage in stages
     }
     dropped = sum(frame.skipped for frame in frames)
@@ -34,7 +34,7 @@ def frame_figures(frames: Sequence[FrameRecord], period_s: float) -> dict[str, A
         "frames": len(frames),
         "rtf": rtf(frames),
         "rtf_by_window": [rtf(frames[start : start + WINDOW_FRAMES]) for start in starts],
-        "frame_ms": {"total": _spread([frame.seconds * 1000 for frame in frames]), **stage_ms},
+        "frame_ms": {"total": _spread([frame.seconds * 1000 for frame in frames]), **laps_ms},
         "microphone": {
             "slow_frames": sum(frame.seconds > period_s for frame in frames),
             "most_waiting_frames": most_waiting,

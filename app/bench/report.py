@@ -11,7 +11,7 @@ from sonia_tui.config.safe_text import exact
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.models.machine import this_machine
-from sonia_tui.engines.speaking.stopwatch import Stage
+from sonia_tui.engines.speaking.stopwatch import Lap
 
 
 def report(run: Run) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def report(run: Run) -> dict[str, Any]:
         "models": run.models,
         "machine": {"platform": platform.platform(), "cores": this_machine().cores},
         "reply_ms": _spread([wait for wait in replied if wait > 0]),
-        "stages_ms": {s: _spread([each.get(s, 0.0) for each in timed]) for s in get_args(Stage)},
+        "stages_ms": {s: _spread([each.get(s, 0.0) for each in timed]) for s in get_args(Lap)},
         "questions": len(run.exchanges),
         "talked_over": sum(wait <= 0 for wait in replied),
         "unanswered": len(run.exchanges) - len(replied),

@@ -121,6 +121,6 @@ def _frames(
     yield np.pad(rest, (0, size - len(rest)))
     for _ in range(int(LONGEST_TAIL_S / capabilities.frame_s)):
         session.wait_until_idle()
-        if not (session.worker and session.worker._expects_more):
+        if not (session.worker and session.worker.expects_more):
             return
         yield np.zeros(size, np.float32)

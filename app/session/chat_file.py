@@ -20,7 +20,7 @@ class ChatFile:
         """`conversation` is what the file holds."""
         self._path = path
         self._conversation = conversation
-        self._entries, self._count = conversation._all, len(conversation._all)
+        self._entries, self._count = conversation.log, len(conversation.log)
         self._state: tuple[int, ...] = ()  # of a file that is as we left it
         with suppress(OSError), path.open("rb") as file:
             is_ours = HEAD.match(file.read(_PEEK_BYTES))
@@ -30,7 +30,7 @@ class ChatFile:
 
     def save(self) -> None:
         """Raises SoniaError, and leaves the file whole."""
-        entries = self._conversation._all
+        entries = self._conversation.log
         count = len(entries)
         is_longer = entries is self._entries and self._count > 0
         if is_longer and self._state and self._state == _state_of(self._path):
@@ -41,7 +41,7 @@ class ChatFile:
 
     @property
     def holds_what_was_cleared(self) -> bool:
-        entries = self._conversation._all
+        entries = self._conversation.log
         return self._count > 0 and (
             not entries or entries[0].id > self._entries[self._count - 1].id
         )

@@ -19,12 +19,6 @@ HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
 END = b"\n]}\n"
 
 
-class Encoder:
-    def text(self, conversation: Conversation) -> str:
-        # Entries first: read in this order, `next_id` is never behind them.
-        return document_of(conversation.entries, conversation.next_id)
-
-
 def document_of(entries: Sequence[Entry], next_id: int) -> str:
     return f'{{"v": {VERSION}, "next_id": {next_id}, "entries": [\n{rows_of(entries)}{END.decode()}'
 

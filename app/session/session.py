@@ -215,7 +215,7 @@ class Session:
         conversation = self._open_conversation()
         if conversation is None or self._store is None:
             return
-        if conversation._recent:
+        if conversation.recent:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
         traces = Traces(self.settings.data_dir, self._store, worker.toolbox.providers)

@@ -8,12 +8,12 @@ from typing import get_args
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr_in
-from sonia_tui.engines.cascade.listener import Hearing, Listener
+from sonia_tui.engines.cascade.hearing import Hearing
+from sonia_tui.engines.cascade.listener import Listener
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.responder import Responder
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
 from sonia_tui.engines.events import Activity, Caption, Feature
-from sonia_tui.engines.hearing import floor
 from sonia_tui.engines.hearing.expectations import last_language, without_name
 from sonia_tui.engines.hearing.floor import Act, Floor, HasFloor, Hers, Pause, Words
 from sonia_tui.engines.hearing.voice_activity import FRAME_SAMPLES
@@ -23,10 +23,6 @@ from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
 from sonia_tui.tools.calling.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
-
-FALSE_ALARM_MS, COMMIT_BY_MS = floor.FALSE_ALARM_MS, floor.COMMIT_BY_MS
-SAME_TURN_PAUSE_S, SAME_TURN_HEARD_S = floor.SAME_TURN_PAUSE_S, floor.SAME_TURN_HEARD_S
-LONGEST_ECHO_S, SURE_CAPTION_S = floor.LONGEST_ECHO_S, floor.SURE_CAPTION_S
 
 
 class CascadeEngine(Engine, HasFloor):
@@ -45,7 +41,7 @@ class CascadeEngine(Engine, HasFloor):
         self.floor = Floor(self._needs_name)
         self._listener = Listener(context, self._parts, self._hearing_changed, self.floor)
         self._responder = Responder(context, self._parts)
-        self._listener._spotter.is_echo = self._responder.speaker.echo.is_echo
+        self._listener.spotter.is_echo = self._responder.speaker.echo.is_echo
         self._caption = ""
         self._typed: deque[str] = deque()
 
@@ -57,7 +53,7 @@ class CascadeEngine(Engine, HasFloor):
         self._parts.load()
         self._responder.prefill()
         if self._needs_name and self._parts.recogniser and self.context.settings.asr_url:
-            self._listener._spotter.prepare()
+            self._listener.spotter.prepare()
         if self.context.settings.greet:
             language, name = last_language(self.context), self.context.settings.name
             self._responder.say(tr_in(language, "cascade.greeting", name=name), language, kept=True)
@@ -111,7 +107,7 @@ class CascadeEngine(Engine, HasFloor):
         responder.discard_early()
         responder.interrupt()
         self._tell_floor()
-        if was_replying and conversation._recent[-1].message["role"] == "user":
+        if was_replying and conversation.recent[-1].message["role"] == "user":
             self.context.emit(conversation.add_assistant("", interrupted=True))
 
     def retry(self) -> None:
@@ -132,11 +128,11 @@ class CascadeEngine(Engine, HasFloor):
         self._responder.close()
         self._parts.close()
 
-    def _is_behind(self, with_reply: bool) -> bool:
+    def is_behind(self, with_reply: bool) -> bool:
         early = self._responder.early
         return self._listener.working or bool(with_reply and early and not early.is_ready)
 
-    def _lend_recogniser(self) -> Recogniser | None:
+    def lend_recogniser(self) -> Recogniser | None:
         return self._parts.recogniser
 
     @property
@@ -179,7 +175,7 @@ class CascadeEngine(Engine, HasFloor):
             hearing.words, hearing.heard is not None, self._listener.spoken_s,
             responder.speaker.heard_s, hearing.is_echo, hearing.is_served or is_try,
             responder.speaker.is_ringing and self.context.toolbox.dismisses(hearing.words),
-            hearing._is_named,
+            hearing.is_named,
         )  # fmt: skip
         self._tell_floor()
         self._give_way(self.floor.heard(words))
@@ -220,8 +216,8 @@ class CascadeEngine(Engine, HasFloor):
                 or responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
             ):
                 act = self.floor.paused(replace(pause, is_reply_ready=True))
-        if act is not Act.COMMIT and not (responder.early and responder.early._owes_first_clause):
-            listener._use_free_core()
+        if act is not Act.COMMIT and not (responder.early and responder.early.owes_first_clause):
+            listener.use_free_core()
         if act is Act.COMMIT:
             self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
             self._tell_floor()

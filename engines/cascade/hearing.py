@@ -31,16 +31,17 @@ class Hearing:
     has_gap: bool = False
     closed: bool = False  # ended by a key or by its length, whatever it sounds like
     is_echo: bool = False
-    silenced: bool = False  # not read: the floor knows whether it stopped a reply
     loudness: float = 0.0
     after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
     request: Request | None = None  # what `words` would ask for
-    _was_called: bool = False  # it was overheard at first, and may start with other talk
-    _called_for: str = ""  # the request, as far as it was heard then
-    _is_named: bool = False
-    _second: Utterance | None = None  # the larger recogniser's
-    _again: Callable[[], None] | None = None  # a second listening, which waits for a real pause
-    _transcribed_s: float = 0.0  # where the last transcript's sound ended
+    was_called: bool = False  # it was overheard at first, and may start with other talk
+    called_for: str = ""  # the request, as far as it was heard then
+    is_named: bool = False
+    second_recognition: Utterance | None = None  # the larger recogniser's
+    listen_again: Callable[[], None] | None = (
+        None  # a second listening, which waits for a real pause
+    )
+    transcribed_s: float = 0.0  # where the last transcript's sound ended
     _tape: Tape = field(default_factory=Tape)
 
     @property
@@ -58,5 +59,5 @@ class Hearing:
         self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
         return level < DIED_AWAY * self.loudness
 
-    def _sound(self) -> Audio:
+    def sound(self) -> Audio:
         return self._tape.of(self.frames)

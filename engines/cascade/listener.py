@@ -10,10 +10,8 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
-from sonia_tui.engines.background import Lane
-from sonia_tui.engines.cascade.hearing import DIED_AWAY as DIED_AWAY
-from sonia_tui.engines.cascade.hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
-from sonia_tui.engines.cascade.hearing import Hearing as Hearing
+from sonia_tui.engines.background import LatestOnly
+from sonia_tui.engines.cascade.hearing import Hearing
 from sonia_tui.engines.cascade.lead_in import LeadIn
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.wording_verdict import needs_no_sound, verdict_on
@@ -69,24 +67,20 @@ class Listener:
         self.turns = TurnTaker()
         self._context, self._parts, self._changed = context, parts, changed
         self._floor = floor or Floor()
-        self._spotter = Spotter(context, self._floor, self._local, self._summoned, self._passed)
+        self.spotter = Spotter(context, self._floor, self._local, self._summoned, self._passed)
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
         self._lead_in = LeadIn(PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Captioner(context.post, CAPTION_FRAMES)
-        self._transcripts = Lane("transcript", context.post, self._failed)
-        self._sounds = Lane("smart turn", context.post, self._failed)
-        self._judge = Lane("turn judge", context.post, self._failed)
+        self._transcripts = LatestOnly("transcript", context.post, self._failed)
+        self._sounds = LatestOnly("smart turn", context.post, self._failed)
+        self._judge = LatestOnly("turn judge", context.post, self._failed)
 
     @property
     def working(self) -> bool:
-        lanes = (self._captions, self._transcripts, self._sounds, self._judge)
-        return self._spotter.working or any(lane.busy for lane in lanes)
-
-    @property
-    def may_be_speaking(self) -> bool:
-        return self.hearing is not None or self._startle.holds
+        threads = (self._captions, self._transcripts, self._sounds, self._judge)
+        return self.spotter.working or any(each.busy for each in threads)
 
     @property
     def is_over(self) -> bool:
@@ -125,28 +119,28 @@ class Listener:
             self._keep_up(hearing, frame)
         elif not self.hearing and (self._floor.needs_name or self._floor.has_speech):
             is_voiced = self.turns.speaking and not self.turns.silence_ms
-            self._spotter.hear(frame.samples, is_voiced, self.now_s)
+            self.spotter.hear(frame.samples, is_voiced, self.now_s)
 
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
         if hearing := self.hearing:
             hearing.pause.cancel()
             if was_a_turn and hearing.heard:
-                self._parts._second.turn_taken(hearing.heard)
-            was_used = was_a_turn or was_echo or hearing._is_named or is_stop(hearing.words)
+                self._parts.second_hearing.turn_taken(hearing.heard)
+            was_used = was_a_turn or was_echo or hearing.is_named or is_stop(hearing.words)
             if was_used:  # what came since may be the next one's
-                since_s = self.now_s - hearing._transcribed_s
+                since_s = self.now_s - hearing.transcribed_s
                 self._lead_in.keep_last(0 if was_echo else round(since_s / FRAME_S))
         self.hearing = None
-        self._spotter.forget()
+        self.spotter.forget()
         self._floor.speech_ended()
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
 
-    def _use_free_core(self) -> None:
+    def use_free_core(self) -> None:
         """Smart Turn would slow the transcript or the model's first words, but not the voice."""
         if self.hearing and (weigh := self.hearing.after_transcript):
             self.hearing.after_transcript = None
-            if self.turns.silence_ms < _TOO_LATE_MS or not self.turns.evidence._is_likely:
+            if self.turns.silence_ms < _TOO_LATE_MS or not self.turns.evidence.is_likely:
                 weigh()
 
     def _take(self, step: Step, frame: Frame) -> None:
@@ -155,9 +149,9 @@ class Listener:
                 self._speech_began(frame)
         elif step is Step.RESUME:
             hearing.pause.cancel()
-            if hearing._second:
-                hearing._second.make_way()
-            hearing._again = None
+            if hearing.second_recognition:
+                hearing.second_recognition.make_way()
+            hearing.listen_again = None
             hearing.heard, hearing.pause, hearing.after_transcript = None, Cancellation(), None
             self._changed()
         elif step is Step.TRANSCRIBE:
@@ -178,7 +172,7 @@ class Listener:
         began_s = self.now_s - ONSET_MS / 1000
         self._floor.speech_began(began_s)
         if self._floor.is_for_her:
-            self._spotter.forget()
+            self.spotter.forget()
             frames = self._lead_in.frames()
             earlier_s = max(0, len(frames) - self._lead_in.usual) * FRAME_S
             self._begin(frames, began_s - earlier_s, frame.waiting)
@@ -187,7 +181,7 @@ class Listener:
     def _summoned(self, summons: Summons) -> None:
         self.turns.evidence = Evidence()
         hearing = self._begin(summons.frames, summons.began_s - ONSET_MS / 1000, 0, summons.words)
-        hearing._was_called, hearing._called_for, hearing.words = True, summons.words, summons.words
+        hearing.was_called, hearing.called_for, hearing.words = True, summons.words, summons.words
         self._changed()
         if self.turns.paused:
             self._transcribe(hearing, 0)
@@ -270,14 +264,16 @@ class Listener:
                 return
             hearing.words, hearing.request = request.words or hearing.words, request
             if not pause.cancelled:
-                hearing._again = None if first else self._second_listening(hearing, heard, is_early)
-                if hearing._again:
+                hearing.listen_again = (
+                    None if first else self._second_listening(hearing, heard, is_early)
+                )
+                if hearing.listen_again:
                     self._listen_again_if_due(hearing)
                 else:
                     self._accept(hearing, heard, request.words, verdict)
             self._changed()
 
-        audio, pause, hearing._transcribed_s = hearing._sound(), hearing.pause, self.now_s
+        audio, pause, hearing.transcribed_s = hearing.sound(), hearing.pause, self.now_s
         is_early = self.turns.paused and self.turns.silence_ms < _LISTENS_AGAIN_MS
         has_smart_turn = self._parts.smart_turn is not None
         hearing.recognition.make_way()
@@ -287,12 +283,16 @@ class Listener:
         self, hearing: Hearing, first: Heard, is_early: bool
     ) -> Callable[[], None] | None:
         def by_the_larger(audio: Audio) -> Heard:
-            if not hearing._second and (larger := second.wait()):
+            if not hearing.second_recognition and (larger := second.wait()):
                 expected = replace(expected_by(self._context), draft=first.text)
-                hearing._second = begin(larger, first.language, expected)
-            return hearing._second.transcribe(audio) if hearing._second else first
+                hearing.second_recognition = begin(larger, first.language, expected)
+            return (
+                hearing.second_recognition.transcribe(audio)
+                if hearing.second_recognition
+                else first
+            )
 
-        recogniser, second = self._parts.recogniser, self._parts._second
+        recogniser, second = self._parts.recogniser, self._parts.second_hearing
         if hearing.is_command or not recogniser:
             return None
         if second.is_for(recogniser.name, first):
@@ -304,8 +304,8 @@ class Listener:
         return None
 
     def _listen_again_if_due(self, hearing: Hearing) -> None:
-        if hearing._again and (hearing.closed or self.turns.silence_ms >= _LISTENS_AGAIN_MS):
-            again, hearing._again = hearing._again, None
+        if hearing.listen_again and (hearing.closed or self.turns.silence_ms >= _LISTENS_AGAIN_MS):
+            again, hearing.listen_again = hearing.listen_again, None
             again()
 
     def _accept(self, hearing: Hearing, heard: Heard, words: str, verdict: Verdict) -> None:
@@ -316,19 +316,17 @@ class Listener:
             evidence.sound, hearing.after_transcript = Verdict.UNSURE, None
         marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
         hearing.heard, hearing.words = replace(heard, text=marked), words
-        hearing._is_named = words != heard.text
+        hearing.is_named = words != heard.text
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
-        words = without_name(
-            self._context, words, language, hearing._was_called, hearing._called_for
-        )
+        words = without_name(self._context, words, language, hearing.was_called, hearing.called_for)
         return replace(self._context.toolbox.understand(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:
             evidence.sound = judge_sound(probability)
 
-        audio, evidence = hearing._sound(), self.turns.evidence
+        audio, evidence = hearing.sound(), self.turns.evidence
         if not (smart_turn := self._parts.smart_turn) or evidence.sound is Verdict.UNSURE:
             evidence.sound = Verdict.UNSURE
             return

@@ -8,9 +8,9 @@ from sonia_tui.config.catalogue import Role, is_off
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.background import in_background
-from sonia_tui.engines.cascade.second_hearing import SecondHearing
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
+from sonia_tui.engines.hearing.second_hearing import SecondHearing
 from sonia_tui.engines.hearing.smart_turn import SmartTurn
 from sonia_tui.engines.llm.contract import LanguageModel
 from sonia_tui.engines.llm.opening import open_language_model
@@ -32,7 +32,7 @@ class Parts:
         self.voice: Voice | None = None
         self.failures: dict[Role, SoniaError] = {}
         self._context = context
-        self._second = SecondHearing(context, lambda: self._open_voice(context.emit))
+        self.second_hearing = SecondHearing(context, lambda: self._open_voice(context.emit))
         self._closing = Cancellation()
         self._voice_loading = threading.Lock()
         self._model_loading = threading.Lock()

@@ -6,11 +6,10 @@ from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.contract import EngineContext
-from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.conversation import Entry, without_old_fetched_text
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt
 from sonia_tui.engines.speech.language import usual_language
-from sonia_tui.engines.worker.host import without_old_fetched_text
 from sonia_tui.tools.understanding.health.topics import is_referral
 from sonia_tui.tools.understanding.talk.patterns import says
 

@@ -22,12 +22,12 @@ from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice, Source, Timeline
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import (
+    CutShort,
     LanguageModel,
     Prompt,
     ReplyPart,
     Retract,
     Text,
-    _CutShort,
 )
 from sonia_tui.engines.llm.filling import Filler
 from sonia_tui.engines.llm.judges import tool_gate
@@ -79,7 +79,7 @@ class Reply:
         return self._has_ahead or bool(self._speech and self._speech.is_ready)
 
     @property
-    def _owes_first_clause(self) -> bool:
+    def owes_first_clause(self) -> bool:
         return not (self.done or self._has_ahead or (self._speech and self._speech._has_clause))
 
     def start(self, entries: Sequence[Entry], instant: ToolCall | None = None) -> None:
@@ -155,7 +155,7 @@ class Reply:
         if request.rest and not (self._cancelled or self.turn.halted):
             conversation = self._context.conversation
             rest = Entry(conversation.next_id, {"role": "user", "content": request.rest})
-            self._converse(replace(request, words=request.rest), (*conversation._recent, rest))
+            self._converse(replace(request, words=request.rest), (*conversation.recent, rest))
 
     def _is_for_the_model(self, request: Request) -> bool:
         if request.kind == "health":
@@ -208,7 +208,7 @@ class Reply:
         if isinstance(model, Filler) and self._is_to_fill_in(model, request):
             if self._fill_in(model, request):
                 return
-            entries = self._context.conversation._recent
+            entries = self._context.conversation.recent
         if isinstance(model, ChatModel) and is_held:
             reply = RestrictedReply(self._context, model, request, self.turn, entries)
             if not reply.may_call:
@@ -233,7 +233,7 @@ class Reply:
             if is_held and calls[-1].name != "read_skill" and all(each.ok for each in results):
                 self._say(self._outcome_of(results))
                 return
-            entries = self._context.conversation._recent
+            entries = self._context.conversation.recent
 
     def _is_to_fill_in(self, model: LanguageModel, request: Request) -> bool:
         is_chosen = request.tool if not model.calls_tools else None
@@ -302,7 +302,7 @@ class Reply:
 
         def written() -> Iterator[ReplyPart]:
             for part in model.reply(prompt, self.turn.cancellation):
-                if isinstance(part, _CutShort):
+                if isinstance(part, CutShort):
                     warnings.append(Notice("warning", part.why))
                 else:
                     yield part

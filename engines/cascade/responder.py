@@ -4,7 +4,7 @@ import time
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr, tr_in
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import next_prompts
 from sonia_tui.engines.cascade.reply import Reply
@@ -39,8 +39,8 @@ class Responder:
         self._announcements: list[Announcement] = []
         self._ring_waits_since: float | None = None
         self._next_chime_s = 0.0
-        self._prefills = Lane("prefill", context.post, lambda _: None)
-        self._measures = Lane("fullness", context.post, lambda _: None)
+        self._prefills = LatestOnly("prefill", context.post, lambda _: None)
+        self._measures = LatestOnly("fullness", context.post, lambda _: None)
         self._measured: tuple[Entry, ...] | None = None
 
     @property
@@ -64,7 +64,7 @@ class Responder:
         return bool(self._announcements)
 
     def prefill(self, caption: str = "") -> None:
-        model, entries = self._parts.model, self._context.conversation._recent
+        model, entries = self._parts.model, self._context.conversation.recent
         if isinstance(model, ChatModel) and entries is not self._measured and not self.reply:
             self._measured = entries
             self._measures.submit(
@@ -91,7 +91,7 @@ class Responder:
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""
-        entries = self._context.conversation._recent
+        entries = self._context.conversation.recent
         if self.early and self._early_words == words and self._early_entries is entries:
             return self.early
         self.discard_early()
@@ -118,7 +118,7 @@ class Responder:
         reply.commit(keep_turn)
 
     def retry(self) -> None:
-        entries = [entry for entry in self._context.conversation._recent if not entry.aside]
+        entries = [entry for entry in self._context.conversation.recent if not entry.aside]
         if self.reply or not entries or entries[-1].message["role"] == "assistant":
             self._context.emit(Notice("info", tr("cascade.nothing_to_retry")))
             return
@@ -156,7 +156,7 @@ class Responder:
 
     def tick(self, now_s: float, user_speaking: bool) -> None:
         if (newest := self.early or self.reply) and newest._speech and self._context.live:
-            newest._speech._hurry_first_clause(now_s)
+            newest._speech.hurry_first_clause(now_s)
         self.speaker.hold(user_speaking)
         self.speaker.tick(now_s)
         if self.reply and self.reply.done:

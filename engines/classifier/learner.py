@@ -19,7 +19,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.classifier import heads, wholeness
 from sonia_tui.engines.classifier.embedding import Embedding, Vectors
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
-from sonia_tui.engines.llm.children import Child
+from sonia_tui.engines.models.children import Child
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.tools.cancellation import Cancellation
 

@@ -40,7 +40,7 @@ class Checkpoints(Generic[State]):
         """Keep `state`, which takes `size` bytes, for the line that was just added."""
         if size > self._budget:
             return
-        entries = self._conversation._all
+        entries = self._conversation.log
         self._saved[entries[-1].id] = _Saved(state, size, len(entries) - 1)
         while self.size > self._budget:
             del self._saved[next(iter(self._saved))]

@@ -20,20 +20,20 @@ class Needs:
 
 
 class DuplexEngine(Engine):
-    _has_speed = False
-    _network: Any = None
+    has_speed = False
+    network: Any = None
 
     @classmethod
     @abstractmethod
-    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+    def check_machine(cls, settings: Settings, emit: Emit) -> None:
         """Raises SoniaError without MLX or the memory. Touches no network."""
 
     @classmethod
     @abstractmethod
-    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+    def needs(cls, settings: Settings, emit: Emit) -> Needs:
         """Fetches the small files, so that a refusal of one comes first."""
 
-    def _prepare(self) -> None:
+    def prepare(self) -> None:
         """Before the weights are read. The patterns would otherwise compile in some frame."""
         from sonia_tui.engines.duplex.memory import set_limits
         from sonia_tui.engines.speech.spoken import prepare_spoken_form
@@ -43,6 +43,6 @@ class DuplexEngine(Engine):
         prepare()
         prepare_spoken_form("en")
 
-    def _free(self) -> None:
+    def free_memory(self) -> None:
         if memory := sys.modules.get("sonia_tui.engines.duplex.memory"):
-            memory.release(self._network)
+            memory.release(self.network)

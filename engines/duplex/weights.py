@@ -71,7 +71,7 @@ def load_strictly(model: nn.Module, weights: Mapping[str, mx.array], source: Pat
         raise unreadable(source, error) from error
 
 
-def _cast_dense(weights: Weights, stored: mx.Dtype, wanted: mx.Dtype) -> Weights:
+def cast_dense(weights: Weights, stored: mx.Dtype, wanted: mx.Dtype) -> Weights:
     """The scales and biases of quantised layers stay as they were when the weights were packed."""
     return {
         name: tensor.astype(wanted)

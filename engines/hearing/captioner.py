@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.system import log
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import Lane, Post
+from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.hearing.tape import Tape
 
 _Words = TypeVar("_Words")
@@ -18,7 +18,7 @@ class _Speech(Protocol):
     frames: list[Audio]
     caption_due: int  # at this many frames
 
-    def _sound(self) -> Audio: ...
+    def sound(self) -> Audio: ...
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Speech:
     caption_due: int
     _tape: Tape = field(default_factory=Tape, init=False)
 
-    def _sound(self) -> Audio:
+    def sound(self) -> Audio:
         return self._tape.of(self.frames)
 
 
@@ -35,12 +35,12 @@ class Captioner:
     """A caption that fails is left out: the transcript will meet the same fault, and tell of it."""
 
     def __init__(self, post: Post, every_frames: int) -> None:
-        self._lane = Lane("caption", post, lambda _: None)
+        self._background = LatestOnly("caption", post, lambda _: None)
         self._every_frames = every_frames
 
     @property
     def busy(self) -> bool:
-        return self._lane.busy
+        return self._background.busy
 
     def offer(
         self, speech: _Speech, read: Callable[[Audio], _Words], show: Callable[[_Words], None]
@@ -65,5 +65,5 @@ class Captioner:
             return
         # A longer utterance costs more to caption, so it is captioned less often.
         speech.caption_due = count + min(max(self._every_frames, count // 10), _RAREST_FRAMES)
-        audio = speech._sound()
-        self._lane.submit(work, done)
+        audio = speech.sound()
+        self._background.submit(work, done)

@@ -75,7 +75,7 @@ class TextGuard:
             self._written.clear()
         self._sounding_until, self._tail_words = now, TAIL_WORDS
 
-    def _follow(self, reply: str, now: float) -> None:
+    def follow(self, reply: str, now: float) -> None:
         """A speech model's `reply` so far, whose last word may be half written, is sounding."""
         self.sounding(now)
         whole = reply.rpartition(" ")[0] if reply[-1:].isalnum() else reply

@@ -17,7 +17,7 @@ from sonia_tui.engines.speech.recognisers.expecting import Expected
 def last_language(context: EngineContext) -> Language:
     if context.settings.language != "auto":
         return context.settings.language
-    entries = reversed(context.conversation._recent)
+    entries = reversed(context.conversation.recent)
     spoken = (entry.language for entry in entries if entry.language and not entry.aside)
     return next(spoken, context.settings.locale)
 

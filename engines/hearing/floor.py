@@ -136,7 +136,7 @@ class Floor:
         self._now = 0.0
         self.hers = Hers()
         self._words = Words("", False, 0.0)
-        self._is_for_her = self._was_called = self._has_silenced = False
+        self._is_for_her = self.was_called = self._has_silenced = False
         self._gap_s = math.inf  # between the last turn and this speech
         self._turn_ended_s = self._overheard_s = self._window_ends_s = -math.inf
         self._unnamed_chats = 0
@@ -195,7 +195,7 @@ class Floor:
         if self.has_speech:
             return
         self._gap_s, self._words = began_s - self._turn_ended_s, Words("", False, 0.0)
-        self._was_called = self._has_silenced = False
+        self.was_called = self._has_silenced = False
         goes_on = self._gap_s < SAME_TURN_PAUSE_S and self._may_open_window and self.hers.is_reply
         self._is_for_her = self._is_awake or (goes_on and not self._is_amid_talk)
         self._move(Cue.SPEECH)
@@ -204,7 +204,7 @@ class Floor:
         """`by_name` is false for "stop" and the like."""
         if self.has_speech:
             self._is_for_her = True
-            self._was_called |= by_name
+            self.was_called |= by_name
             self._move(Cue.CALL)
 
     def overheard(self, is_talk: bool = True) -> None:
@@ -224,12 +224,12 @@ class Floor:
     def heard(self, words: Words) -> Act:
         """Over a reply, words that are meant end it. The others wait for `paused`."""
         self._words = words
-        self._was_called |= words.is_named and not words.is_echo
+        self.was_called |= words.is_named and not words.is_echo
         self._settle()
         if self.phase is not Phase.YIELDED or not self._is_for_her:
             return Act.NOTHING
         goes_on = self._gap_s < SAME_TURN_PAUSE_S and words.heard_s < SAME_TURN_HEARD_S
-        is_wanted = words.is_final and (goes_on or words.is_served or self._was_called)
+        is_wanted = words.is_final and (goes_on or words.is_served or self.was_called)
         overlap = judge_overlap(words.text, words.is_echo, is_wanted)
         # Over a reply "okay" is a murmur, but over a ring it is an answer.
         if overlap is Overlap.RESUME and words.is_final and words.ends_ring and not words.is_echo:
@@ -243,7 +243,7 @@ class Floor:
         if overlap is Overlap.SILENCE:
             self._has_silenced = True
             return Act.SILENCE
-        goes_on = goes_on and self.hers.is_reply and not self._was_called
+        goes_on = goes_on and self.hers.is_reply and not self.was_called
         return Act.REJOIN if goes_on else Act.INTERRUPT
 
     def paused(self, pause: Pause) -> Act:
@@ -254,7 +254,7 @@ class Floor:
         if self.phase is Phase.YIELDED or words.is_echo or only_silenced or is_filler(words.text):
             if pause.silence_ms < FALSE_ALARM_MS and not pause.is_closed:
                 return Act.NOTHING
-            if self._was_called and not words.text:
+            if self.was_called and not words.text:
                 return Act.HAIL
             return Act.DISMISS if only_silenced else Act.DROP
         # Until the reply can sound, nothing is lost by leaving the turn open.
@@ -265,7 +265,7 @@ class Floor:
 
     def turn_taken(self, ended_s: float, is_chat: bool) -> None:
         self._turn_ended_s, self._window_ends_s = ended_s, -math.inf
-        if self._was_called or not is_chat:
+        if self.was_called or not is_chat:
             self._unnamed_chats = 0
         elif self._gap_s >= SAME_TURN_PAUSE_S or self._is_amid_talk:
             self._unnamed_chats += 1

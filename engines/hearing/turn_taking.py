@@ -61,7 +61,7 @@ class Evidence:
         return Verdict.FINISHED in both and set(both) <= {Verdict.FINISHED, Verdict.UNSURE}
 
     @property
-    def _is_likely(self) -> bool:
+    def is_likely(self) -> bool:
         if self.words is Verdict.LIKELY:
             return self.sound is not Verdict.UNFINISHED
         if self.words is Verdict.FINISHED:
@@ -119,7 +119,7 @@ class TurnTaker:
             return False
         if evidence.is_clear:
             return self.silence_ms >= self.short_pause_ms
-        if evidence._is_likely:
+        if evidence.is_likely:
             return self.silence_ms >= max(MIDDLE_PAUSE_MS, self.short_pause_ms)
         if self.silence_ms >= LONGEST_PAUSE_MS or evidence.judge is Verdict.FINISHED:
             return True

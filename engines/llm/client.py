@@ -12,9 +12,9 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, Token, _CutShort
+from sonia_tui.engines.llm.contract import CutShort, Prompt, ReplyPart, Text, Token
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.faults import Refusal, _HungUp, _wait_before_retry
+from sonia_tui.engines.llm.faults import HungUp, Refusal, wait_before_retry
 from sonia_tui.engines.llm.filling import call_from, instruction_for, schema_of
 from sonia_tui.engines.llm.requests import Body, RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
@@ -102,9 +102,9 @@ class ChatModel:
             raise
         if not cancellation.cancelled:
             self._begins_thinking = parser.thinking.began_thinking
-            if parser._cut_by:
-                why = tr("llm.too_long") if parser._cut_by == "length" else tr("llm.filtered")
-                yield _CutShort("", why)
+            if parser.cut_by:
+                why = tr("llm.too_long") if parser.cut_by == "length" else tr("llm.filtered")
+                yield CutShort("", why)
 
     def tokens(self, prompt: Prompt, cancellation: Cancellation) -> Generator[Token, None, None]:
         """Its likeliest answer. Closing the generator ends the request. Raises SoniaError."""
@@ -218,14 +218,14 @@ class ChatModel:
                     with closing(data):
                         parts = _parsed(data, parser, seconds)
                         for part in takewhile(lambda _: not ended.cancelled, parts):
-                            if parser._proof:
-                                self._writer._manners.recall(parser._proof)
-                                parser._proof = None
+                            if parser.proof:
+                                self._writer.manners.recall(parser.proof)
+                                parser.proof = None
                             yield part
                     return
-                except (Refusal, _HungUp) as fault:
-                    wait = _wait_before_retry(fault, retries) if is_awaited else None
-                    if isinstance(fault, _HungUp):
+                except (Refusal, HungUp) as fault:
+                    wait = wait_before_retry(fault, retries) if is_awaited else None
+                    if isinstance(fault, HungUp):
                         if wait is None:
                             raise
                     elif not parser.has_written and self._mend(body, fault, may_shrink):
@@ -234,7 +234,7 @@ class ChatModel:
                     elif parser.has_written or wait is None:
                         raise fault.explained(endpoint.label, endpoint.key) from None
                     retries += wait is not None
-                    parser._expect_another_answer()
+                    parser.expect_another_answer()
                     if ended.wait(wait or 0):
                         return
 

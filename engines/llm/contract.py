@@ -39,7 +39,7 @@ class Retract:
 
 
 @dataclass(frozen=True)
-class _CutShort(Text):
+class CutShort(Text):
     """Comes after a reply that was not let finish, and adds no words to it."""
 
     why: str

@@ -15,10 +15,10 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.llm import serve
-from sonia_tui.engines.llm.children import Child
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.tuning import ENVIRONMENT, SLOTS, server_tuning
+from sonia_tui.engines.models.children import Child
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.models.converted import converted
 from sonia_tui.tools.cancellation import Cancellation

@@ -9,9 +9,10 @@ from typing import Any
 import httpx2
 
 from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system import http
-from sonia_tui.engines.llm.faults import Refusal, _HungUp, quoted
+from sonia_tui.engines.llm.faults import HungUp, Refusal
 from sonia_tui.tools.cancellation import Cancellation
 
 _CONNECT_SECONDS = 5.0
@@ -91,7 +92,7 @@ class Endpoint:
             return SoniaError(tr("llm.unreachable", server=self.label, cause=cause))
         if isinstance(error, httpx2.TimeoutException):
             return SoniaError(tr("llm.stalled", seconds=seconds))
-        return (_HungUp if is_unanswered else SoniaError)(tr("llm.cut_off"))
+        return (HungUp if is_unanswered else SoniaError)(tr("llm.cut_off"))
 
 
 def _encoded(body: Mapping[str, Any]) -> bytes:

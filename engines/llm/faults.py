@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.safe_text import inert
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.http import error_text
 from sonia_tui.engines.llm.dialects import HUNG_UP, LONGEST_WAIT_SECONDS, Passing, rows
 
-_DETAIL_CHARACTERS = 400
 # As worded by llama-server, vLLM, LM Studio, OpenAI, Anthropic and Gemini.
 _OVERFLOW = re.compile(
     r"context[ _](size|length|window|overflow)|max(imum)?_model_len|prompt is too long"
@@ -27,7 +26,7 @@ class Refusal(Exception):
         self.said = error_text(body)
         if retry_after is None and (stated := _STATED_WAIT.search(self.said)):
             retry_after = float(stated[1]) / (1 if stated[2] == "s" else 1000)
-        self._retry_after = retry_after
+        self.retry_after = retry_after
 
     @property
     def is_overflow(self) -> bool:
@@ -49,29 +48,22 @@ class Refusal(Exception):
         return SoniaError(tr("llm.failed", **fields))
 
 
-class _HungUp(SoniaError):
+class HungUp(SoniaError):
     """The connection closed before any answer."""
 
     status = HUNG_UP
-    _retry_after = None
+    retry_after = None
 
 
-def _wait_before_retry(fault: Refusal | _HungUp, tries: int) -> float | None:
+def wait_before_retry(fault: Refusal | HungUp, tries: int) -> float | None:
     """In seconds, or None if the request is not to be sent again."""
-    status, told = fault.status, fault._retry_after
+    status, told = fault.status, fault.retry_after
     for row in rows(Passing):
         if status in row.statuses and tries < len(row.waits):
             if told is None:
                 return None if row.only_if_told else row.waits[tries]
             return max(told, row.waits[tries]) if told <= LONGEST_WAIT_SECONDS else None
     return None
-
-
-def quoted(text: str, *secrets: str) -> str:
-    """Another program's words as one short line without keys or controls."""
-    for secret in filter(None, secrets):
-        text = text.replace(secret, "***")
-    return inert(" ".join(text.split())[:_DETAIL_CHARACTERS]).rstrip(".")
 
 
 def _status_in(body: Any) -> int:

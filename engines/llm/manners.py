@@ -29,7 +29,7 @@ class Proof:
 class Manners:
     def __init__(self, first_listed: str = "") -> None:
         self.changes: set[str] = set()
-        self._first_listed = first_listed
+        self.first_listed = first_listed
         self._proofs: tuple[Proof, ...] = ()
 
     def learn(self, body: Body, said: str) -> set[str]:
@@ -57,7 +57,7 @@ class Manners:
         if "rename max_tokens" in changes and "max_tokens" in body:
             body["max_completion_tokens"] = body.pop("max_tokens")
         if "first listed model" in changes:
-            body["model"] = self._first_listed or body["model"]
+            body["model"] = self.first_listed or body["model"]
         if "fold system" in changes and messages[0]["role"] == "system":
             system, first, *rest = messages
             messages = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Retract, Text, _CutShort
-from sonia_tui.engines.llm.faults import quoted
+from sonia_tui.engines.llm.contract import CutShort, Prompt, ReplyPart, Retract, Text
 from sonia_tui.engines.llm.messages import chat_messages
 from sonia_tui.engines.llm.pi_process import PiProcess, Record
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT
@@ -126,7 +126,7 @@ class PiModel:
         if not cancellation.cancelled:
             yield from thinking.flush(is_cut)
             if is_cut:
-                yield _CutShort("", tr("llm.too_long"))
+                yield CutShort("", tr("llm.too_long"))
 
     def _events(self, cancellation: Cancellation) -> Iterator[Record]:
         running_tools, failure = 0, None

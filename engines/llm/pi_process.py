@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import write_private
-from sonia_tui.engines.llm.children import Child
-from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.engines.llm.messages import Message
 from sonia_tui.engines.llm.tool_calls import json_object
+from sonia_tui.engines.models.children import Child
 from sonia_tui.tools.cancellation import Cancellation
 
 Record = Mapping[str, Any]

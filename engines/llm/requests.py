@@ -53,15 +53,15 @@ class RequestWriter:
         self._settings = settings
         self._context = settings.llm_context_window or survey.context
         self._window = Window()
-        self._manners = Manners(survey._first_listed)
+        self.manners = Manners(survey.first_listed)
         # Among many tools a small model picks wrongly, and takes seconds to read them.
         if survey.is_small or not (survey.calls_tools and settings.llm_tools):
-            self._manners.changes.add("tools")
+            self.manners.changes.add("tools")
         self._refused_formats: list[Body] = []  # one odd schema says nothing of the others
 
     @property
     def calls_tools(self) -> bool:
-        return "tools" not in self._manners.changes
+        return "tools" not in self.manners.changes
 
     @property
     def only_chats(self) -> bool:
@@ -122,7 +122,7 @@ class RequestWriter:
 
     def do_without(self, body: Body, refusal: Refusal) -> set[str]:
         """What the server objects to in `body`. It is not sent so again."""
-        fields = self._manners.learn(body, refusal.said)
+        fields = self.manners.learn(body, refusal.said)
         if not fields and "response_format" in body and _NO_SCHEMA.search(refusal.said):
             self._refused_formats.append(body["response_format"])
             return {"response_format"}
@@ -170,7 +170,7 @@ class RequestWriter:
 
     def _completed(self, body: Body) -> Body:
         usual = {"model": self.survey.model, "stream": True, **_NO_THINKING}
-        return self._manners.written(usual | body)
+        return self.manners.written(usual | body)
 
 
 def _examples_of(prompt: Prompt) -> list[Entry]:

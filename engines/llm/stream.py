@@ -37,14 +37,14 @@ class StreamParser:
         self._document = bytearray()  # an answer that was not streamed may have many lines
         self._thought: list[str] = []
         self._details: list[dict[str, Any]] = []
-        self._proof: Proof | None = None
+        self.proof: Proof | None = None
 
     @property
     def has_written(self) -> bool:
         return self._characters > 0
 
     @property
-    def _cut_by(self) -> str:
+    def cut_by(self) -> str:
         reason = self._finish_reason
         return "length" if reason in _TOO_LONG else "filter" if reason.startswith(_FILTERED) else ""
 
@@ -64,19 +64,19 @@ class StreamParser:
             yield from self._event(bytes(self._document))
         if self._began and not (self.done or self._finish_reason):
             raise SoniaError(tr("llm.cut_off"))
-        cut_short = bool(self._cut_by)
+        cut_short = bool(self.cut_by)
         if not (cut_short and self._wary):  # else what is held may be thinking that never ended
             yield from self.thinking.flush(cut_short)
-        calls = [] if self._cut_by == "filter" else self._calls.calls(cut_short)
+        calls = [] if self.cut_by == "filter" else self._calls.calls(cut_short)
         if not calls and not self.thinking.has_text:
             faults = {"length": tr("llm.only_thought"), "filter": tr("llm.filtered")}
-            raise SoniaError(faults.get(self._cut_by, tr("llm.empty")))
+            raise SoniaError(faults.get(self.cut_by, tr("llm.empty")))
         if calls:
-            signatures = zip((call.id for call in calls), self._calls._signatures, strict=True)
-            self._proof = Proof(dict(signatures), self._details, "".join(self._thought))
+            signatures = zip((call.id for call in calls), self._calls.signatures, strict=True)
+            self.proof = Proof(dict(signatures), self._details, "".join(self._thought))
         yield from calls
 
-    def _expect_another_answer(self) -> None:
+    def expect_another_answer(self) -> None:
         """What a refused request left must not be read with the next one's."""
         self.done = self._began = False
         self._finish_reason, self._unended_line = "", b""

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.shell.elsewhere import is_relayed
 
@@ -37,7 +37,7 @@ class Survey:
     settled: bool = True  # False until a server that loads models on demand has loaded ours
     caches_prompts: bool = True  # False for an unknown one, which may be a proxy to a paid service
     is_relayed: bool = False  # by Ollama to its cloud
-    _first_listed: str = ""  # for a server that turns out to have no default model
+    first_listed: str = ""  # for a server that turns out to have no default model
 
     @property
     def is_small(self) -> bool:
@@ -91,9 +91,7 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
     if not wanted and _has_rows(listing, "data") and all(map(_is_of_mlx_lm, models)):
         # It lists every model in the hub's cache, and would load the first in place of its own.
         size = named if len(models) == 1 else 0
-        return Survey(
-            "default_model", context, True, size, caches_prompts=False, _first_listed=name
-        )
+        return Survey("default_model", context, True, size, caches_prompts=False, first_listed=name)
     return Survey(name, context, parameters=named, caches_prompts=False)
 
 

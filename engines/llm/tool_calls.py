@@ -36,7 +36,7 @@ class CallAssembler:
         return [_finished(draft, cut_short) for draft in self._drafts if draft.name]
 
     @property
-    def _signatures(self) -> list[object]:
+    def signatures(self) -> list[object]:
         """One for each of `calls`."""
         return [draft.signature for draft in self._drafts if draft.name]
 

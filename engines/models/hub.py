@@ -94,7 +94,7 @@ def fetch(repo: str, patterns: Sequence[str], report: Report) -> Path:
         raise cache.cannot_store(error) from error
 
 
-def _bytes_to_fetch(repo: str, patterns: Sequence[str]) -> int:
+def bytes_to_fetch(repo: str, patterns: Sequence[str]) -> int:
     """Raises SoniaError if a file is refused or there is no room. Downloads nothing."""
     files = _look_up_all(repo, patterns)
     try:

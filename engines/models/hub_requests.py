@@ -10,9 +10,9 @@ import huggingface_hub
 from huggingface_hub import constants
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system import http
-from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.engines.models.passing import PassingError
 
 LONGEST_WAIT_SECONDS = 60.0

@@ -18,11 +18,11 @@ class ClaimWatch:
     ) -> None:
         from sonia_tui.tools.claims.guard import ClaimGuard  # its patterns would delay Ready
 
-        now, earlier = deeds_in(context.conversation._recent, context.toolbox)
+        now, earlier = deeds_in(context.conversation.recent, context.toolbox)
         if not is_a_line:
             now, earlier = [], earlier + now
         words = request.words if request else ""
-        backdrop = backdrop_of(request, context.conversation._recent, is_a_line)
+        backdrop = backdrop_of(request, context.conversation.recent, is_a_line)
         self._guard = ClaimGuard(words, now, earlier, has_failed, backdrop)
         self._advice = AdviceGuard(words, [*earlier, *now])
         self._read = 0

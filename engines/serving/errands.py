@@ -74,7 +74,7 @@ class Errands:
     def weigh(self, words: str, done: Callable[[Weighed], None], before: str = "") -> None:
         """Has no effects. `before` is unanswered speech that is not yet a line."""
         context, plain = self._context, self._without_name(_LOST_AUDIO.sub("", words))
-        if not before and (entries := context.conversation._recent):
+        if not before and (entries := context.conversation.recent):
             is_unanswered = entries[-1].message["role"] == "user" and not entries[-1].aside
             before = entries[-1].message["content"] if is_unanswered else ""
 
@@ -87,7 +87,7 @@ class Errands:
     def take(self, weighed: Weighed, line: str = "") -> User:
         """Make the words a turn, and start on it if it is an errand. The caller emits its line."""
         context, request = self._context, weighed.request
-        recent = context.conversation._recent[-50:]
+        recent = context.conversation.recent[-50:]
         earlier = [e.message["content"] for e in recent if e.message["role"] == "user"]
         turn = Turn(request.words, request.language, tuple(earlier[-_EARLIER_TURNS:]))
         turn.model_has_tools, turn.model_fills = False, True

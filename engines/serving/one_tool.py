@@ -7,6 +7,7 @@ from sonia_tui.config.languages import words_in
 from sonia_tui.engines.llm.filling import Filler
 from sonia_tui.tools.contract import Tool, ToolCall, Turn
 from sonia_tui.tools.reading.slots import trimmed
+from sonia_tui.tools.shell.provider import RUN_COMMAND
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 _IS_A_FILE = re.compile(r"(?i)(?:file_?)?(?:paths?|files?|filenames?)")
@@ -16,7 +17,7 @@ _HAS_COMMANDS = re.compile(r"`|^ {4}\S|\.(?:sh|py|js)\b", re.MULTILINE)
 def filled(model: Filler, tool: Tool, words: str, turn: Turn, context: str = "") -> ToolCall | None:
     """None if a value is lacking, which `turn.asked_for` then names."""
     schema = tool.spec.parameters
-    unwanted = {*tool.known, *(["reason"] if tool.spec.name == "run_command" else [])}
+    unwanted = {*tool.known, *(["reason"] if tool.spec.name == RUN_COMMAND else [])}
     wanted = {n: each for n, each in schema.get("properties", {}).items() if n not in unwanted}
     required = [name for name in schema.get("required", ()) if name in wanted]
     spec = replace(tool.spec, parameters={**schema, "properties": wanted, "required": required})

@@ -66,7 +66,7 @@ class ClauseSplitter:
         self._cut()
         return self.push("")
 
-    def _so_far(self) -> list[Clause]:
+    def so_far(self) -> list[Clause]:
         """As much of the open clause as can stand alone, for a voice that cannot wait."""
         fewest = 2 if self._words_spoken else 3  # the first must last until the next is made
         for count in range(0 if self._in_code else len(self._words), fewest - 1, -1):

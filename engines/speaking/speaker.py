@@ -107,7 +107,7 @@ class Speaker:
         player = self._player
         speech.allow(not player or player.queued < AHEAD_S * player.rate)
         if player and self._spans and self._context.live:
-            speech._keep_ahead(player.queued / player.rate)
+            speech.keep_ahead(player.queued / player.rate)
         if player and player.queued and self._context.live:
             self.echo.sounding(now_s)
         self._follow(speech)

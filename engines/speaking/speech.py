@@ -90,19 +90,19 @@ class Speech:
             self._changed.notify()
         self.over.set()
 
-    def _hurry_first_clause(self, now_s: float) -> None:
+    def hurry_first_clause(self, now_s: float) -> None:
         """A slow model's first words do not wait for the best place to break off."""
         if not self._has_clause:
             self._awaited_since_s = min(self._awaited_since_s, now_s)
             if now_s - self._awaited_since_s >= _FIRST_CLAUSE_S:
-                self._keep_ahead(0)
+                self.keep_ahead(0)
 
-    def _keep_ahead(self, queued_s: float) -> None:
+    def keep_ahead(self, queued_s: float) -> None:
         """Before a slow model lets the speaker run dry, the words so far make a shorter clause."""
         if queued_s < 2 * self._voicing_s + _SPARE_S:
             with self._changed:
                 if not (self._written or self._clauses or self._is_voicing or self.pieces):
-                    self._add(self._splitter._so_far(), last=False)
+                    self._add(self._splitter.so_far(), last=False)
 
     def _add(self, clauses: list[Clause], last: bool) -> None:
         if clauses or last:

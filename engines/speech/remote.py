@@ -60,15 +60,15 @@ class _LiveRoute:
     def open(self, language: Language | None) -> LiveTranscript | None:
         self.make_way()
         if self._exists is None:
-            url = self._server._client.base_url
+            url = self._server.client.base_url
             try:
                 is_direct = url.scheme == "http" and not proxy_for(url)
-                self._exists = is_direct and self._server._streams()
+                self._exists = is_direct and self._server.streams()
             except (SoniaError, httpx2.ProxyError):  # the upload says why
                 self._exists = False
         if not self._exists or (self._last and self._last.is_refused):
             return None
-        self._last = LiveTranscript(self._server._client, self._server.model(), language)
+        self._last = LiveTranscript(self._server.client, self._server.model(), language)
         return self._last
 
     def make_way(self) -> None:

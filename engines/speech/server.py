@@ -8,9 +8,9 @@ from typing import Any, Literal
 import httpx2
 
 from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system import http
-from sonia_tui.engines.llm.faults import quoted
 
 TIMEOUT = httpx2.Timeout(30.0, connect=3.0)
 MAX_BYTES = 32_000_000  # of one answer: minutes of speech
@@ -32,7 +32,7 @@ class SpeechServer:
         self._task = task
         self._model = model
         self._key = key
-        self._client = http.client(
+        self.client = http.client(
             base_url=base,
             headers={b"Authorization": f"Bearer {key}".encode()} if key else {},
             timeout=TIMEOUT,
@@ -59,7 +59,7 @@ class SpeechServer:
             raise SoniaError(tr("speech.server_no_model", address=self.address, flag=flag))
         return self._model
 
-    def _streams(self) -> bool:
+    def streams(self) -> bool:
         """Whether audio.cpp has the model set up to hear as the sound arrives."""
         rows = (row for row in self.field("GET", "models", "data", list) if isinstance(row, dict))
         return any(row.get("id") == self.model() and row.get("mode") == "streaming" for row in rows)
@@ -76,7 +76,7 @@ class SpeechServer:
 
     def blocks(self, method: str, route: str, **request: Any) -> Iterator[bytes]:
         """The answer as it arrives."""
-        with self._reaching(), self._client.stream(method, route, **request) as response:
+        with self._reaching(), self.client.stream(method, route, **request) as response:
             if not response.is_success:
                 raise self._refusal(response)
             for block in response.iter_bytes():

@@ -75,7 +75,7 @@ class Actions:
             if running not in self._calls:
                 return
             self._calls.remove(running)
-        since = (entry for entry in self._conversation._recent if entry.id >= running.first_id)
+        since = (entry for entry in self._conversation.recent if entry.id >= running.first_id)
         if all(entry.message.get("tool_call_id") != running.call.id for entry in since):
             self._emit(self._conversation.add_tool(running.call, result))
             language = running.turn.language

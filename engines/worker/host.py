@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-from sonia_tui.engines.conversation import Conversation, Entry
+from sonia_tui.engines.conversation import (
+    Conversation,
+    names_called,
+    start_of_recent,
+)
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.speaking.announcer import Announcer
 from sonia_tui.engines.worker.actions import Actions
@@ -15,9 +18,6 @@ from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.host import Host, Microphone
-
-RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
-_LEFT_OUT = "(Text from the internet, no longer shown.)"
 
 ChangeSettings = Callable[[Mapping[str, object]], None]
 
@@ -80,38 +80,13 @@ class WorkerHost(Host):
         self._post(lambda: self.on_mute(muted))
 
     def last_words(self) -> str:
-        messages = (entry.message for entry in reversed(self._conversation._recent))
+        messages = (entry.message for entry in reversed(self._conversation.recent))
         return next(
             (m["content"] for m in messages if m["role"] == "assistant" and m["content"]), ""
         )
 
     def recent_tools(self) -> Sequence[str]:
-        entries = self._conversation._recent
-        recent = entries[_start_of_recent(entries) :]
+        entries = self._conversation.recent
+        recent = entries[start_of_recent(entries) :]
         pairs = pairwise(recent)
-        return [name for call, result in pairs if result.ok for name in _names_called(call)]
-
-
-def without_old_fetched_text(entries: Sequence[Entry], fetching: frozenset[str]) -> list[Entry]:
-    """It goes, with all that was said of it, once the toolbox no longer guards against it."""
-    start, kept, hiding = _start_of_recent(entries), list(entries), False
-    for at, entry in enumerate(entries[:start]):
-        if entry.message["role"] == "user":
-            hiding = False
-        elif hiding and entry.message["content"]:
-            kept[at] = replace(entry, message={**entry.message, "content": _LEFT_OUT})
-        hiding = hiding or not fetching.isdisjoint(_names_called(entry))
-    return kept
-
-
-def _start_of_recent(entries: Sequence[Entry]) -> int:
-    turns = 0
-    for at in reversed(range(len(entries))):
-        turns += entries[at].message["role"] == "user" and not entries[at].aside
-        if turns > RECENT_TURNS:
-            return at
-    return 0
-
-
-def _names_called(entry: Entry) -> list[str]:
-    return [call["function"]["name"] for call in entry.message.get("tool_calls", ())]
+        return [name for call, result in pairs if result.ok for name in names_called(call)]

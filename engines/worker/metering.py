@@ -57,7 +57,7 @@ class Meter:
         extra: dict[str, Any] = dict(engine.extra_metrics())
         return replace(self._common(engine, waiting_frames, dropped_s), **extra)
 
-    def _let_engine_go(self) -> None:
+    def let_engine_go(self) -> None:
         if self._engine:
             self._last, self._engine = self._common(self._engine, 0, 0.0), None
 

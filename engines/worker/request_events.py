@@ -38,7 +38,7 @@ class RequestEvents:
             kind = ""
             if isinstance(event, User):
                 kind, self._committed = self._committed, ""
-                entries = self._conversation._recent
+                entries = self._conversation.recent
                 kind = kind or ("answer" if entries and entries[-1].aside else "")
             self._held.append((event, kind))
             self._release()

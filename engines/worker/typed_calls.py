@@ -11,7 +11,8 @@ from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.hearing.expectations import last_language
 from sonia_tui.engines.worker.inbox import Job
 from sonia_tui.tools.contract import Request, ToolCall, Turn
-from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS
+from sonia_tui.tools.shell.provider import RUN_COMMAND
+from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS, START_WATCH
 
 
 class TypedCalls:
@@ -51,7 +52,7 @@ class TypedCalls:
 
 def _call_for(command: Run | Watch) -> ToolCall:
     if isinstance(command, Run):
-        return ToolCall("run_command", {"command": command.command}, is_instant=True)
+        return ToolCall(RUN_COMMAND, {"command": command.command}, is_instant=True)
     match = {"match": command.match} if command.match else {}
     arguments = {"command": command.command, "every": command.every, **match}
-    return ToolCall("start_watch", arguments, is_instant=True)
+    return ToolCall(START_WATCH, arguments, is_instant=True)

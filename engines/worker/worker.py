@@ -88,7 +88,7 @@ class Worker:
         self._crashes: deque[float] = deque(maxlen=CRASHES_TOLERATED)
 
     @property
-    def _expects_more(self) -> bool:
+    def expects_more(self) -> bool:
         engine, attention = self.engine, self._attention
         return bool(engine and attention and (engine.expects_more or attention.expects_more))
 
@@ -113,7 +113,7 @@ class Worker:
 
         def has_caught_up() -> bool:
             engine = self.engine
-            return not (engine and (self.inbox.waiting_frames or engine._is_behind(with_reply)))
+            return not (engine and (self.inbox.waiting_frames or engine.is_behind(with_reply)))
 
         self.inbox.put_job(lambda: self._awaited.append((has_caught_up, callback)))
 
@@ -159,7 +159,7 @@ class Worker:
             self.toolbox.start()
             self._tools_started = True
         sound.open(settings, self._emit)
-        features, self._host.has_speed = kind.capabilities.features, kind._has_speed
+        features, self._host.has_speed = kind.capabilities.features, kind.has_speed
         if not sound.hears and "typed_text" not in features:
             raise UsageError(tr("engine.needs_microphone", name=settings.engine))
         player = Player(kind.capabilities.output_rate)
@@ -199,10 +199,10 @@ class Worker:
         self._context = replace(self._context, post=self.inbox.put_job)
         self._context.conversation._request_in = lambda words, language: words
         if self.meter:
-            self.meter._let_engine_go()
+            self.meter.let_engine_go()
         if built:
             built.close()
-            built._free()
+            built.free_memory()
 
     def _recover(self, error: Exception) -> None:
         was_running, now = self.engine is not None, time.monotonic()

@@ -37,6 +37,7 @@ from sonia_tui.tools.shell.runner import Finished, run_shell
 from sonia_tui.tools.shell.walls import Walls
 from sonia_tui.tools.skills.provider import Skills
 
+RUN_COMMAND = "run_command"
 COMMAND = {"type": "string", "minLength": 1}
 # A voice skips these, and "rm *" must not sound like "rm".
 _SYMBOLS = "|><&;*~$`\n"
@@ -77,7 +78,7 @@ class Shell(ToolProvider):
         )
         reason = {"type": "string"}
         run = tool(
-            "run_command", description, self._prepare, ["command"], command=COMMAND, reason=reason
+            RUN_COMMAND, description, self._prepare, ["command"], command=COMMAND, reason=reason
         )
         return [marked(run, Trait.OPEN_ENDED)]
 
@@ -191,7 +192,7 @@ class Shell(ToolProvider):
         if finished.output and finished.ending == "exited":
             line = brief(finished.output.splitlines()[-1], _LAST_LINE_CHARACTERS)
             words += f" {tr_in(language, 'shell.last_line', line=line)}"
-        call = ToolCall("run_command", {"command": command})
+        call = ToolCall(RUN_COMMAND, {"command": command})
         self.context.host.keep(call, result)
         self.context.announce(Announcement(id, "report", words, language))
 

@@ -39,9 +39,10 @@ _NOT_FOR_MODELS = re.compile(
     r"""(?im)^[ \t]*["']?disable[-_]model[-_]invocation["']?[ \t]*:[ \t]*["']?(true|yes|on)\b"""
 )
 
+READ_SKILL = "read_skill"
 _LIST = ToolSpec("list_skills", "List the active skills.", {"type": "object", "properties": {}})
 _READ = ToolSpec(
-    "read_skill",
+    READ_SKILL,
     "Read the instructions of an active skill.",
     {
         "type": "object",

@@ -99,7 +99,7 @@ def measure(
         "load_s": round(load_s, 1),
         **frame_figures(frames, capabilities.frame_s),
         "playback_gaps": paced.player.gaps,
-        "peak_memory_mb": _peak_memory_mb(),
+        "peak_memory_mb": peak_memory_mb(),
         "suspect_onset_transients": sum(onset["suspect_transients"] for onset in onsets),
         "exchanges": answers,
     }
@@ -115,7 +115,7 @@ def _own_questions(settings: Settings, rate: int) -> list[tuple[str, Audio]]:
     ]
 
 
-def _peak_memory_mb() -> dict[str, int]:
+def peak_memory_mb() -> dict[str, int]:
     """On a Mac, the resident set leaves out some of what the GPU holds."""
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peaks = {"resident": resident if sys.platform == "darwin" else resident * 1024}

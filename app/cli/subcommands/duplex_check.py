@@ -13,7 +13,7 @@ import numpy as np
 import soxr
 
 from sonia_tui.app.bench.trial import Trial, trial_of
-from sonia_tui.app.cli.subcommands.duplex_bench import _peak_memory_mb
+from sonia_tui.app.cli.subcommands.duplex_bench import peak_memory_mb
 from sonia_tui.app.console.printing import PlainLog
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
@@ -21,7 +21,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio
 from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
-from sonia_tui.engines.duplex.requirements import _installed_gb
+from sonia_tui.engines.duplex.requirements import installed_gb
 from sonia_tui.engines.events import Event, Loading, Notice
 from sonia_tui.engines.models import cache
 from sonia_tui.engines.models.download import download
@@ -47,7 +47,7 @@ class _WrongError(Exception):
 
 
 class _Check:
-    _needs: Needs
+    needs: Needs
     _question: Audio
     _recogniser: Recogniser
     _trial: Trial
@@ -70,7 +70,7 @@ class _Check:
             for name, stage in stages.items():
                 if not self._try(tr(f"duplex_check.stage_{name}"), stage):
                     break
-        peaks = ", ".join(f"{name} {size} MB" for name, size in _peak_memory_mb().items())
+        peaks = ", ".join(f"{name} {size} MB" for name, size in peak_memory_mb().items())
         self._say(tr("duplex_check.memory", peaks=peaks))
         for warning in self._warnings:
             self._say(f"! {warning}")
@@ -91,23 +91,23 @@ class _Check:
             return isinstance(error, _WrongError)
 
     def _machine(self) -> str:
-        self._kind._check_machine(self._settings, self._emit)
+        self._kind.check_machine(self._settings, self._emit)
 
         import mlx.core as mx
 
         device = mx.device_info().get("device_name", "Metal") if mx.metal.is_available() else "CPU"
-        return f"{device}, {_installed_gb():.0f} GB"
+        return f"{device}, {installed_gb():.0f} GB"
 
     def _files(self) -> str:
-        needs = self._needs = self._kind._needs(self._settings, self._emit)
+        needs = self.needs = self._kind.needs(self._settings, self._emit)
         cache.discard_damaged(needs.source, needs.files)
         if cache.cached(needs.source, needs.files) or not cache.is_on_hub(needs.source):
             download(needs.source, needs.files, "duplex", self._emit)  # names what a folder lacks
             return tr("duplex_check.on_disk", source=needs.source)
 
-        from sonia_tui.engines.models.hub import _bytes_to_fetch
+        from sonia_tui.engines.models.hub import bytes_to_fetch
 
-        size = _bytes_to_fetch(needs.source, needs.files) / 1e6
+        size = bytes_to_fetch(needs.source, needs.files) / 1e6
         return tr("duplex_check.to_fetch", source=needs.source, size=size)
 
     def _make_question(self) -> str:
@@ -120,7 +120,7 @@ class _Check:
         return f"{_quoted(_QUESTION)} ({voice.name}, {self._recogniser.name})"
 
     def _download(self) -> str:
-        folder = download(self._needs.source, self._needs.files, "duplex", self._emit)
+        folder = download(self.needs.source, self.needs.files, "duplex", self._emit)
         return folder.name  # on the hub, its commit
 
     def _load(self) -> str:

@@ -20,10 +20,10 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.cascade.second_hearing import needs_larger, open_second, second_model
 from sonia_tui.engines.classifier.learner import Learner
 from sonia_tui.engines.duplex.engine import DuplexEngine
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
+from sonia_tui.engines.hearing.second_hearing import needs_larger, open_second, second_model
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models import choosing
 from sonia_tui.engines.models.cache import cached, folders_of, is_damaged, missing

@@ -80,10 +80,10 @@ def find_bundle(name: str, emit: Emit) -> Bundle:
     layout, sizes, is_coarse = _described(name, emit)
     if is_coarse:
         emit(Notice("warning", tr("personaplex.four_bits", model=DEFAULT_MODEL)))
-    return Bundle(download(name, _files_of(name, emit), ROLE, emit), layout, sizes)
+    return Bundle(download(name, files_of(name, emit), ROLE, emit), layout, sizes)
 
 
-def _files_of(name: str, emit: Emit) -> list[str]:
+def files_of(name: str, emit: Emit) -> list[str]:
     layout = _described(name, emit)[0]
     # In a folder, the voices may be packed or not.
     return layout.files if Path(name).expanduser().is_dir() else [*layout.files, layout.voices]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from sonia_tui.config.prompts import _role_prompt
+from sonia_tui.config.prompts import role_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.aide import Aide, UserTurn
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
@@ -53,7 +53,7 @@ class PersonaPlexEngine(DuplexEngine):
 
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
-        self.stage_ms: Mapping[str, float] = {}
+        self.laps_ms: Mapping[str, float] = {}
         self._checkpoints = Checkpoints[Tokens](
             context.conversation, context.emit, CHECKPOINT_BYTES
         )
@@ -67,21 +67,21 @@ class PersonaPlexEngine(DuplexEngine):
         return choices.voice_names(settings)
 
     @classmethod
-    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+    def check_machine(cls, settings: Settings, emit: Emit) -> None:
         require_mlx("PersonaPlex", choices.memory_gb(settings.model or choices.DEFAULT_MODEL))
 
     @classmethod
-    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
-        from sonia_tui.engines.duplex.personaplex.bundle import _files_of
+    def needs(cls, settings: Settings, emit: Emit) -> Needs:
+        from sonia_tui.engines.duplex.personaplex.bundle import files_of
 
         model = settings.model or choices.DEFAULT_MODEL
         choices.chosen_voice(settings)
-        return Needs(model, _files_of(model, emit))
+        return Needs(model, files_of(model, emit))
 
     def load(self) -> Mapping[str, str]:
         settings, emit = self.context.settings, self.context.emit
         model = settings.model or choices.DEFAULT_MODEL
-        self._check_machine(settings, emit)
+        self.check_machine(settings, emit)
         voice = choices.chosen_voice(settings)
 
         from sonia_tui.engines.duplex.personaplex.bundle import find_bundle
@@ -91,11 +91,11 @@ class PersonaPlexEngine(DuplexEngine):
         # First, since its speed is judged while the machine is still free.
         self._aide = Aide(self, self._turn_taken)
         emit(Loading(choices.ROLE, model, "warming"))
-        self._prepare()
-        self._speaker = Speaker(bundle, voice, _role_prompt(settings), settings)
-        self._network = self._speaker.generator._model
+        self.prepare()
+        self._speaker = Speaker(bundle, voice, role_prompt(settings), settings)
+        self.network = self._speaker.generator.model
         emit(Loading(choices.ROLE, model, "ready"))
-        self.stage_ms = self._speaker.stage_ms
+        self.laps_ms = self._speaker.laps_ms
         self._begin_afresh()
         self.settings_changed()
         self._checkpoints.report_restart()
@@ -107,10 +107,10 @@ class PersonaPlexEngine(DuplexEngine):
         aide, holdback = self._aide, self._holdback
         user_spoke = aide.hear(frame)
         self._frames_since_user = 0 if user_spoke else self._frames_since_user + 1
-        hushed = self._hushed_frames > 0 or aide._silences_the_model
+        hushed = self._hushed_frames > 0 or aide.silences_the_model
         self._hushed_frames = max(0, self._hushed_frames - 1)
         token, sound = self._speaker.step(frame.samples, self.context.settings, hushed)
-        holdback.add(Output(token, sound, rms(sound), user_spoke, aide._is_user_talking))
+        holdback.add(Output(token, sound, rms(sound), user_spoke, aide.is_user_talking))
         if hushed:  # the first frame still holds the end of the reply
             holdback.silence()
         self._release()
@@ -131,7 +131,7 @@ class PersonaPlexEngine(DuplexEngine):
             return True
         if 0 < self.context.settings.max_steps <= self._frames_since_user:
             return False
-        is_awaited = self._replies.awaited and not self._aide._silences_the_model
+        is_awaited = self._replies.awaited and not self._aide.silences_the_model
         return self._replies.under_way or is_awaited or bool(self._holdback)
 
     def tick(self) -> None:
@@ -152,7 +152,7 @@ class PersonaPlexEngine(DuplexEngine):
             self._silence()
 
     def retry(self) -> None:
-        self._aide._is_left_to_engine = True
+        self._aide.let_the_model_speak()
 
     def announce(self, announcement: Announcement) -> None:
         self._aide.announce(announcement)
@@ -177,12 +177,12 @@ class PersonaPlexEngine(DuplexEngine):
         if hasattr(self, "_aide"):  # it may still be loading
             self._aide.close()
 
-    def _lend_recogniser(self) -> Recogniser | None:
+    def lend_recogniser(self) -> Recogniser | None:
         return self._aide.recogniser
 
     def _begin_afresh(self) -> None:
         decode = self._speaker.tokenizer.decode
-        self._replies, self._holdback = Replies(decode), Holdback(decode, self._aide._watch_claims)
+        self._replies, self._holdback = Replies(decode), Holdback(decode, self._aide.watch_claims)
         self._hushed_frames, self._answer_due = 0, False
         self._saved_id = self.context.conversation.next_id
 
@@ -190,7 +190,7 @@ class PersonaPlexEngine(DuplexEngine):
         verdict = self._holdback.judge(self._aide.is_deciding, self._replies.under_way)
         if verdict == "false":
             self._silence()
-            self._aide._correct_claim(self._holdback.health_topic, self._holdback.was_a_look)
+            self._aide.correct_claim(self._holdback.health_topic, self._holdback.was_a_look)
         elif verdict == "sound":
             while output := self._holdback.take():
                 self._pass_on(output)
@@ -203,7 +203,7 @@ class PersonaPlexEngine(DuplexEngine):
             replies.user_spoke()
             self._answer_due = not replies.under_way
         if output.level >= AUDIBLE:
-            self._aide._model_sounds(replies.text)
+            self._aide.model_sounds(replies.text)
             if self._answer_due and replies.under_way:
                 self._report_latency()
         shown, position = replies.text, self._play(output.sound, output.level)
@@ -236,13 +236,13 @@ class PersonaPlexEngine(DuplexEngine):
 
     def _report_latency(self) -> None:
         self._answer_due = False
-        stages = {
+        laps = {
             "end_of_turn": self._frames_since_user * FRAME_MS,
-            "synthesis": sum(self.stage_ms.values()),
+            "synthesis": sum(self.laps_ms.values()),
         }
         if player := self.context.player:
-            stages["buffer"] = (player.queued / player.rate + player.latency_s) * 1000
-        self.context.emit(Latency(sum(stages.values()), stages))
+            laps["buffer"] = (player.queued / player.rate + player.latency_s) * 1000
+        self.context.emit(Latency(sum(laps.values()), laps))
 
     def _turn_taken(self, turn: UserTurn) -> None:
         # The model may have begun its answer by now, and the user's line must not remember that.
@@ -253,7 +253,7 @@ class PersonaPlexEngine(DuplexEngine):
     def _save(self, frames_ago: int, memory: Tokens | None = None) -> None:
         """For the last line, if it is new."""
         conversation = self.context.conversation
-        if conversation._recent and self._saved_id != conversation.next_id:
+        if conversation.recent and self._saved_id != conversation.next_id:
             memory = self._speaker.generator.memory(frames_ago) if memory is None else memory
             self._checkpoints.save(memory, memory.nbytes)
             self._saved_id = conversation.next_id
@@ -269,4 +269,4 @@ class PersonaPlexEngine(DuplexEngine):
             self.context.emit(conversation.add_assistant(reply.text, reply.interrupted))
             self._save(0, memory)
 
-        self._aide._after_turns(add)
+        self._aide.after_turns(add)

@@ -59,7 +59,7 @@ class Generator:
     """
 
     def __init__(self, model: Model, voice: Voice, text: Sequence[int], seed: int | None) -> None:
-        self._model = model
+        self.model = model
         self._voice = voice
         self._prompt = prompt_steps(voice, text)
         self._sampler = Sampler(seed)
@@ -80,23 +80,23 @@ class Generator:
 
         Yields each batch's hidden states, so that the caller can do other things in between.
         """
-        self._cache = self._model.new_cache()
+        self._cache = self.model.new_cache()
         self._rows.clear()
         self._rows.extend(memory)
         steps = np.concatenate([self._prompt, memory])
         first = len(self._prompt)
         steps[first:, USER_DELAYED] = steps[first - 1 : -1, USER_DELAYED].copy()
         self._input = steps[-1]
-        inputs = mx.concatenate([mx.array(self._voice.embeddings), self._model.embed(steps[:-1])])
+        inputs = mx.concatenate([mx.array(self._voice.embeddings), self.model.embed(steps[:-1])])
         for begin in range(0, len(inputs), PREFILL_STEPS):
-            hidden = self._model.advance(inputs[begin : begin + PREFILL_STEPS], self._cache)
+            hidden = self.model.advance(inputs[begin : begin + PREFILL_STEPS], self._cache)
             mx.eval(hidden)
             yield hidden
 
     def think(self) -> mx.array:
         """Run the temporal transformer for one step. Returns the text logits."""
-        self._hidden = self._model.advance(self._model.embed(self._input[None]), self._cache)[0]
-        self._text_logits = self._model.text_linear(self._hidden)
+        self._hidden = self.model.advance(self.model.embed(self._input[None]), self._cache)[0]
+        self._text_logits = self.model.text_linear(self._hidden)
         mx.eval(self._text_logits)
         return self._text_logits
 
@@ -130,4 +130,4 @@ class Generator:
             logits = penalised(logits, codes, penalty)
             return self._sampler.pick(logits, settings.audio_temperature, settings.audio_top_k)
 
-        return mx.concatenate([text[None], self._model.agent_codes(self._hidden, text, choose)])
+        return mx.concatenate([text[None], self.model.agent_codes(self._hidden, text, choose)])

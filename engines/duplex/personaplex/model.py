@@ -11,7 +11,7 @@ from mlx_audio.lm.models.cache import KVCache, RotatingKVCache
 
 from sonia_tui.engines.duplex.personaplex.bundle import Layout, Sizes
 from sonia_tui.engines.duplex.personaplex.streams import CODEBOOKS, CODES, Tokens
-from sonia_tui.engines.duplex.weights import Weights, _cast_dense, load_strictly, read_weights
+from sonia_tui.engines.duplex.weights import Weights, cast_dense, load_strictly, read_weights
 
 FEED_FORWARD_SCALE = 4.125
 
@@ -126,7 +126,7 @@ def load_model(weights: Weights, sizes: Sizes, source: Path) -> Model:
     """It runs in bfloat16, as trained: float16 overflows at 65,504."""
     model = Model(sizes)
     placed = (pair for item in weights.items() for pair in _placed(*item, sizes.depformer_dim))
-    load_strictly(model, _cast_dense(dict(placed), mx.float16, mx.bfloat16), source)
+    load_strictly(model, cast_dense(dict(placed), mx.float16, mx.bfloat16), source)
     for layer in model.modules():
         if isinstance(layer, nn.QuantizedLinear) and layer.scales.dtype == mx.float16:
             layer.__class__ = _HalfScaledLinear

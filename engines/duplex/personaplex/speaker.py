@@ -34,7 +34,7 @@ class Speaker:
         self._codec = Codec(folder / bundle.layout.mimi)
         model = load_model(read_layout(folder, bundle.layout), sizes, folder)
         self.generator = Generator(model, voice, text, settings.seed)
-        self.stage_ms: dict[str, float] = {}
+        self.laps_ms: dict[str, float] = {}
         self._lap = 0.0
         self._warm_up(settings)
 
@@ -59,9 +59,9 @@ class Speaker:
         self._timed("decode")
         return spoken.text, sound
 
-    def _timed(self, stage: str) -> None:
+    def _timed(self, lap: str) -> None:
         began, self._lap = self._lap, time.perf_counter()
-        self.stage_ms[stage] = (self._lap - began) * 1000
+        self.laps_ms[lap] = (self._lap - began) * 1000
 
     def _warm_up(self, settings: Settings) -> None:
         """Kernels compile at their first use, which must not be the user's first word."""

@@ -18,9 +18,7 @@ from sonia_tui.engines.duplex.voicechat.function_channel import (
 from sonia_tui.engines.duplex.voicechat.lines import Lines
 from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.overload import Overload
-from sonia_tui.engines.duplex.voicechat.prompt import GREETING as GREETING
-from sonia_tui.engines.duplex.voicechat.prompt import offered_tools
-from sonia_tui.engines.duplex.voicechat.prompt import whole_prompt as whole_prompt
+from sonia_tui.engines.duplex.voicechat.prompt import offered_tools, whole_prompt
 from sonia_tui.engines.duplex.voicechat.referee import Referee
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.scripts import Scripts
@@ -44,7 +42,7 @@ class Dialogue:
         self, context: EngineContext, model: "Model", clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.barge_ins = 0
-        self.stage_ms: dict[str, float] = {}
+        self.laps_ms: dict[str, float] = {}
         self.overload = Overload()
         self.channel = FunctionChannel(model, clock)
         self.mouth = Mouth(context, model)
@@ -54,7 +52,7 @@ class Dialogue:
         self._model = model
         self._clock = clock
         self._lines = Lines(context, model.language)
-        self._referee = Referee(context, self._scripts.tell)
+        self.referee = Referee(context, self._scripts.tell)
         self._frames_wait = False
         self._prime()
         self._begin_afresh(context.settings.greet)
@@ -63,7 +61,7 @@ class Dialogue:
         self.prompt = whole_prompt(self._context)
         self._model.language.prime(self._model.encode(self.prompt))
         self._primed = self._model.language.save()
-        self._referee.errands.models_tools = frozenset(s.name for s in offered_tools(self._context))
+        self.referee.errands.models_tools = frozenset(s.name for s in offered_tools(self._context))
 
     def _begin_afresh(self, greet: bool) -> None:
         self.turns = TurnTaking(self._context.settings.rnnt_turn_taking, greet)
@@ -83,7 +81,7 @@ class Dialogue:
     def activity(self) -> Activity:
         if self._reply:
             return "speaking"
-        serves = self._scripts.outcome or self._referee.errands.is_busy
+        serves = self._scripts.outcome or self.referee.errands.is_busy
         busy = self._exchange or self._backlog or serves
         return (
             "thinking" if busy and not self._context.toolbox.approvals.is_waiting else "listening"
@@ -92,13 +90,13 @@ class Dialogue:
     @property
     def working(self) -> bool:
         calls = bool(self._exchange) and self.activity == "thinking" and not self._call_waits
-        return calls or self._referee.is_weighing or self._referee.errands.working
+        return calls or self.referee.is_weighing or self.referee.errands.working
 
     @property
     def _call_waits(self) -> bool:
         """Words that were captioned late may yet make it a request for the stage."""
         is_writing = bool(self._exchange and self._exchange.phase == "writing")
-        return is_writing and self._referee.holds_the_model(self._captions)
+        return is_writing and self.referee.holds_the_model(self._captions)
 
     @property
     def expects_more(self) -> bool:
@@ -116,7 +114,7 @@ class Dialogue:
         decided = self._clock()
         self._voice(token)
         ended = self._clock()
-        self.stage_ms = {
+        self.laps_ms = {
             "perception": 1000 * (listened - started),
             "language": 1000 * (decided - listened),
             "speech": 1000 * (ended - decided),
@@ -139,7 +137,7 @@ class Dialogue:
                 self._end_exchange(self._exchange.results)
 
     def stop(self) -> None:
-        self._referee.errands.stop()
+        self.referee.errands.stop()
         if self._turn:
             self._turn.cancellation.cancel()
         if self._reply:
@@ -161,7 +159,7 @@ class Dialogue:
             self._prime()
         self._model.listener.reset()
         self._model.speech.reset()
-        self._referee.forget()
+        self.referee.forget()
         self._begin_afresh(greet=False)
         self._context.emit(Caption(""))
 
@@ -177,10 +175,10 @@ class Dialogue:
         self._captions.hear(heard, bool(frame.skipped), self._clock())
         if self._captions.text != shown:
             self._context.emit(Caption(self._captions.text))
-        self._referee.follow(self._captions)
-        is_busy = self._referee.errands.is_busy or self._context.toolbox.approvals.is_waiting
+        self.referee.follow(self._captions)
+        is_busy = self.referee.errands.is_busy or self._context.toolbox.approvals.is_waiting
         is_told = is_busy or bool(self._scripts.outcome)
-        self.turns.is_held = is_told or self._referee.holds_the_model(self._captions)
+        self.turns.is_held = is_told or self.referee.holds_the_model(self._captions)
         if self._exchange or self._backlog:
             self._backlog.add(heard)
         if not heard.blank:
@@ -191,11 +189,11 @@ class Dialogue:
     def _settle_words(self) -> None:
         """Captions lag, so the words that a reply answers become a line only at their pause."""
         blanks, captions, reply = self.turns.blank_frames, self._captions, self._reply
-        if reply and self._answers_caption and self._referee.is_errand(captions):
+        if reply and self._answers_caption and self.referee.is_errand(captions):
             self._answers_caption = False
             self._break_off(reply)
             self.turns.user_waits = True  # in case more words make it chat again
-        if blanks >= PAUSE_FRAMES and self._referee.verdict(captions):
+        if blanks >= PAUSE_FRAMES and self.referee.verdict(captions):
             self._end_utterance()
         answered = self._answers_caption and blanks >= PAUSE_FRAMES
         idle = not (self._reply or self._exchange or self._backlog)
@@ -204,7 +202,7 @@ class Dialogue:
 
     def _end_utterance(self) -> None:
         """Words that an approval, a ring or an errand uses up were not meant for the model."""
-        captions, referee, toolbox = self._captions, self._referee, self._context.toolbox
+        captions, referee, toolbox = self._captions, self.referee, self._context.toolbox
         verdict, is_errand = referee.verdict(captions), referee.is_errand(captions)
         if referee.errands.answer(captions.utterance, captions.began):
             # If it still waits, they were an echo or no clear answer.
@@ -229,14 +227,14 @@ class Dialogue:
         return self._captions.take()
 
     def _add_user_line(self) -> None:
-        if self._referee.holds_the_model(self._captions) and not self._captions.too_long:
+        if self.referee.holds_the_model(self._captions) and not self._captions.too_long:
             return
         if self._captions.utterance:
             self._end_utterance()
         self._answers_caption = False
         if text := self._captions.take():
             self._context.emit(Caption(""))
-            self._lines.add(self._referee.take_chat(text))
+            self._lines.add(self.referee.take_chat(text))
 
     # The assistant's side
 
@@ -262,7 +260,7 @@ class Dialogue:
             self._reply, self._answers_caption = Reply(), bool(self._captions.text)
             self._reply.waited_frames = waited
             has_failed = not all(result.ok for result in self._results)
-            self._reply._claims = self._referee.watch_claims(self._captions, has_failed)
+            self._reply.claims = self.referee.watch_claims(self._captions, has_failed)
         elif not reply and self._begin_script():
             token = BOS
         if token == BOS:
@@ -295,10 +293,10 @@ class Dialogue:
         self.mouth.say(reply, token, self.overload.refinement_steps)
         withdrawn = reply.announcement and reply.announcement.withdrawn.cancelled
         if self._context.live:
-            self._referee.echo._follow(self.mouth._text(reply.tokens), self._clock())
-        if reply._verdict == "false":
-            topic = reply._claims.health_topic if reply._claims else ""
-            is_a_look = bool(reply._claims and reply._claims.awaits_a_look)
+            self.referee.echo.follow(self.mouth.text_of(reply.tokens), self._clock())
+        if reply.verdict == "false":
+            topic = reply.claims.health_topic if reply.claims else ""
+            is_a_look = bool(reply.claims and reply.claims.awaits_a_look)
             truth = what_happened(self._results, self._turn or Turn("", "en"), is_a_look)
             self._scripts.tell(referral(topic, "en") if topic else truth)
             self._break_off(reply)
@@ -317,7 +315,7 @@ class Dialogue:
         if not self._exchange:
             self._model.language.text = EOS
         self._model.speech.speak(EOS, self.overload.refinement_steps)
-        self._end_reply(reply, cut=not reply.finished or reply._verdict != "sound")
+        self._end_reply(reply, cut=not reply.finished or reply.verdict != "sound")
 
     def _end_reply(self, reply: Reply, cut: bool) -> None:
         text = self.mouth.cut(reply) if cut else self.mouth.finish(reply)
@@ -338,7 +336,7 @@ class Dialogue:
 
     def _wants_call(self, hidden: Any, proposed: int) -> bool:
         turns = self.turns
-        allowed = self._referee.errands.models_tools and self._rounds < limits.TOOL_ROUNDS
+        allowed = self.referee.errands.models_tools and self._rounds < limits.TOOL_ROUNDS
         if not allowed or turns.speaking or not turns.user_waits:
             self.channel.forget_wish()
             return False
@@ -349,7 +347,7 @@ class Dialogue:
     def _begin_exchange(self) -> None:
         self._lines.hold()
         self._exchange = Exchange(
-            self._context, self.channel, self._request, self._take_result, self._referee.gate
+            self._context, self.channel, self._request, self._take_result, self.referee.gate
         )
         self._backlog, self._backlog_before_utterance = Backlog(), 0
         self.turns.user_waits = False

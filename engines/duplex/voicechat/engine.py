@@ -7,11 +7,10 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
 from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
-from sonia_tui.engines.duplex.requirements import _warn_of_memory, require_mlx
+from sonia_tui.engines.duplex.requirements import require_mlx, warn_of_memory
 from sonia_tui.engines.duplex.voicechat import files, timeline
 from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue
 from sonia_tui.engines.duplex.voicechat.overload import MAX_QUEUED_FRAMES
-from sonia_tui.engines.duplex.voicechat.prompt import RELIABLE_TOOLS as RELIABLE_TOOLS
 from sonia_tui.engines.duplex.voicechat.prompt import report_left_out, whole_prompt
 from sonia_tui.engines.events import Activity, Emit, Loading, Notice
 from sonia_tui.tools.contract import Announcement
@@ -41,20 +40,20 @@ class VoiceChatEngine(DuplexEngine):
         return [VOICE]
 
     @classmethod
-    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+    def check_machine(cls, settings: Settings, emit: Emit) -> None:
         least_gb = files.memory_gb(settings.model or files.DEFAULT_MODEL)
         require_mlx("VoiceChat", least_gb)
-        _warn_of_memory("VoiceChat", round(least_gb) + files._SPARE_GB, emit)
+        warn_of_memory("VoiceChat", round(least_gb) + files.SPARE_GB, emit)
 
     @classmethod
-    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+    def needs(cls, settings: Settings, emit: Emit) -> Needs:
         source = settings.model or files.DEFAULT_MODEL
-        return Needs(source, files._large_files(source, emit))
+        return Needs(source, files.large_files(source, emit))
 
     def load(self) -> Mapping[str, str]:
         context, settings = self.context, self.context.settings
         source = settings.model or files.DEFAULT_MODEL
-        self._check_machine(settings, context.emit)
+        self.check_machine(settings, context.emit)
         folder = files.fetch_checkpoint(source, context.emit)
         context.emit(Loading(files.ROLE, source, "warming"))
 
@@ -62,9 +61,9 @@ class VoiceChatEngine(DuplexEngine):
 
         seconds = settings.live_speech_context_seconds if context.live else 0
         frames = math.ceil(seconds * 1000 / timeline.FRAME_MS)
-        self._prepare()
-        self._network, tokenizer = load_network(folder, context.emit)
-        model = Model(self._network, tokenizer, frames)
+        self.prepare()
+        self.network, tokenizer = load_network(folder, context.emit)
+        model = Model(self.network, tokenizer, frames)
         model.warm_up(settings.seed)
         context.toolbox.servers.wait()  # their tools go into its prompt
         self._dialogue = Dialogue(context, model)
@@ -78,9 +77,9 @@ class VoiceChatEngine(DuplexEngine):
         self.barge_ins = self._dialogue.barge_ins
 
     @property
-    def stage_ms(self) -> Mapping[str, float]:
+    def laps_ms(self) -> Mapping[str, float]:
         """The last frame's time in perception, language and speech."""
-        return self._dialogue.stage_ms
+        return self._dialogue.laps_ms
 
     @property
     def activity(self) -> Activity:
@@ -119,7 +118,7 @@ class VoiceChatEngine(DuplexEngine):
 
     def close(self) -> None:
         if hasattr(self, "_dialogue"):  # it may still be loading
-            self._dialogue._referee.errands.close()
+            self._dialogue.referee.errands.close()
 
     def extra_metrics(self) -> Mapping[str, float]:
         steps = self._dialogue.overload.refinement_steps

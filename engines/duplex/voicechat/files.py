@@ -25,7 +25,7 @@ VOCABULARY = "rnnt_tokenizer/vocab.json"
 SMALLEST_GB = 8.56
 LARGER_GB = {"int8": 12.11, "8bit": 12.11, "bf16": 22.0}
 RUNNING_FACTOR = 1.4
-_SPARE_GB = 12  # may come on top: speech-swift measured up to 23.7 GB with the smallest
+SPARE_GB = 12  # may come on top: speech-swift measured up to 23.7 GB with the smallest
 
 
 def memory_gb(source: str) -> float:
@@ -39,10 +39,10 @@ def memory_gb(source: str) -> float:
 
 
 def fetch_checkpoint(source: str, emit: Emit) -> Path:
-    return download(source, _large_files(source, emit), ROLE, emit)
+    return download(source, large_files(source, emit), ROLE, emit)
 
 
-def _large_files(source: str, emit: Emit) -> Sequence[str]:
+def large_files(source: str, emit: Emit) -> Sequence[str]:
     """First refuses an incomplete bundle, and fetches what other repositories hold."""
     if folder := cache.cached(source, BUNDLE_FILES):
         vocabulary_file(folder, emit)
@@ -57,11 +57,11 @@ def _large_files(source: str, emit: Emit) -> Sequence[str]:
 
 
 def _single_files(source: str, names: Sequence[str], emit: Emit) -> Sequence[str]:
-    from sonia_tui.engines.duplex.voicechat.layouts import _single_config
+    from sonia_tui.engines.duplex.voicechat.layouts import single_config
 
     own = [name for name in ("tokenizer.json", VOCABULARY) if name in names]
     folder = download(source, ["config.json", *own], ROLE, emit)
-    config = _single_config(folder)
+    config = single_config(folder)
     tokenizer_file(folder, config.pretrained_llm, emit)
     if not config.rnnt_vocabulary:
         vocabulary_file(folder, emit)

@@ -13,7 +13,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.duplex.weights import (
     Weights,
-    _cast_dense,
+    cast_dense,
     read_config,
     read_weights,
     unreadable,
@@ -34,14 +34,14 @@ SPEECH = "tts_model.tts_model."
 
 def read_single(folder: Path) -> tuple[Any, Weights]:
     """mlx-audio's layout: one config, and weights that its converter has prepared."""
-    config = _single_config(folder)
+    config = single_config(folder)
     weights: Weights = {}
     for path in sorted(folder.glob("*.safetensors")):
         weights |= read_weights(path)
     return config, weights
 
 
-def _single_config(folder: Path) -> Any:
+def single_config(folder: Path) -> Any:
     config = read_config(folder / "config.json")
     try:
         if not config.get("mlx_audio", {}).get("prepared_weights"):
@@ -79,7 +79,7 @@ def _renamed(weights: Weights) -> Weights:
 
 def _in_float32(weights: Weights) -> Weights:
     """Half precision is only how they are stored: cast once, not in every frame."""
-    return _cast_dense(_cast_dense(weights, mx.float16, mx.float32), mx.bfloat16, mx.float32)
+    return cast_dense(cast_dense(weights, mx.float16, mx.float32), mx.bfloat16, mx.float32)
 
 
 def _constants(config: Any) -> Weights:
@@ -122,7 +122,7 @@ def _bundle_config(folder: Path, weights: Weights) -> dict[str, Any]:
     }
     codec = {
         "base_hidden_size": rows("tts_model.audio_codec.encoder.layers.0"),
-        "num_blocks": count(r"audio_codec\.decoder\..*dwconv\.weight") // 3,  # in three stages
+        "num_blocks": count(r"audio_codec\.decoder\..*dwconv\.weight") // 3,  # in three groups
     }
     speech = {
         "codec_config": codes | codec,

@@ -52,6 +52,6 @@ class Lines:
 
     def request(self) -> Turn:
         """The user's last line, as what a tool call answers to."""
-        messages = (entry.message for entry in self._context.conversation._recent)
+        messages = (entry.message for entry in self._context.conversation.recent)
         said = [message["content"] for message in messages if message["role"] == "user"]
         return Turn(said[-1] if said else "", "en", tuple(said[-1 - EARLIER_TURNS : -1]))

@@ -50,13 +50,13 @@ class Mouth:
     def say(self, reply: Reply, token: int, refinement_steps: int) -> None:
         sound = self._model.speech.speak(token, refinement_steps)
         is_text = reply.add(token, sound)
-        verdict = reply._judge(self._text(reply.tokens), is_over=token == EOS)
-        if reply._claims and self._context.player:  # text runs ahead, so its sound can still wait
+        verdict = reply.judge(self.text_of(reply.tokens), is_over=token == EOS)
+        if reply.claims and self._context.player:  # text runs ahead, so its sound can still wait
             self._context.player.paused = verdict != "sound"
         if is_text and verdict == "sound":
             text = self._shown(reply, reply.tokens)
             self._context.emit(Partial(text))
-            if self._text(reply.tokens).endswith((".", "!", "?")):
+            if self.text_of(reply.tokens).endswith((".", "!", "?")):
                 self._context.emit(Timeline("phrase", text))
         if player := self._context.player:
             if token == BOS and reply.announcement and reply.announcement.kind == "ring":
@@ -88,7 +88,7 @@ class Mouth:
             self._context.toolbox.announced(reply.announcement, complete=False)
         if reply.written:
             return self._shown(reply, reply.heard_tokens(unplayed))
-        heard, whole = self._text(reply.heard_tokens(unplayed)), self._text(reply.tokens)
+        heard, whole = self.text_of(reply.heard_tokens(unplayed)), self.text_of(reply.tokens)
         in_a_word = whole[len(heard) : len(heard) + 1].isalnum()
         return heard.rpartition(" ")[0] if in_a_word else heard
 
@@ -97,7 +97,7 @@ class Mouth:
         while self._playing and (not player or player.position >= self._playing[0][1]):
             self._context.toolbox.announced(self._playing.popleft()[0])
 
-    def _chime(self) -> None:
+    def chime(self) -> None:
         """For a ring whose words must wait."""
         if player := self._context.player:
             player.play(chime(player.rate))
@@ -113,15 +113,15 @@ class Mouth:
             "synthesis": reply.frames,
             "buffer": max(0, buffered),
         }
-        stages = {stage: float(count * FRAME_MS) for stage, count in frames.items()}
-        self._context.emit(Latency(sum(stages.values()), stages))
+        laps = {lap: float(count * FRAME_MS) for lap, count in frames.items()}
+        self._context.emit(Latency(sum(laps.values()), laps))
         reply.waited_frames = None
 
     def _shown(self, reply: Reply, tokens: list[int]) -> str:
         if not reply.written:
-            return self._text(tokens)
+            return self.text_of(tokens)
         return written_so_far(reply.written, _LANGUAGE, reply.share_of_script(len(tokens))).strip()
 
-    def _text(self, tokens: list[int]) -> str:
+    def text_of(self, tokens: list[int]) -> str:
         """Without the half of a character that the last token may hold."""
         return self._model.decode(tokens).rstrip("\ufffd").strip()

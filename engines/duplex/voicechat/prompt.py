@@ -2,12 +2,13 @@
 
 import re
 
-from sonia_tui.config.prompts import _role_prompt
+from sonia_tui.config.prompts import role_prompt
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import EngineContext
-from sonia_tui.engines.duplex.voicechat.tool_format import _tool_list, tools_prompt
+from sonia_tui.engines.duplex.voicechat.tool_format import tool_list, tools_prompt
 from sonia_tui.engines.events import Notice
 from sonia_tui.tools.contract import ToolSpec
+from sonia_tui.tools.skills.provider import READ_SKILL
 
 RELIABLE_TOOLS = 5
 GREETING = "Open the conversation yourself, with a short greeting."
@@ -21,14 +22,14 @@ _TOOL_LIST = re.compile(r"<AVAILABLE_TOOLS>.*?</AVAILABLE_TOOLS>", re.DOTALL)
 
 def whole_prompt(context: EngineContext) -> str:
     settings, specs = context.settings, offered_tools(context)
-    role = _role_prompt(settings)
+    role = role_prompt(settings)
     if _TOOL_LIST.search(role):  # the user's own has a place for the tools
-        return _TOOL_LIST.sub(lambda _: _tool_list(specs), role)
+        return _TOOL_LIST.sub(lambda _: tool_list(specs), role)
     if not settings.system_prompt_text:
         role = f"{role} {_MANNER}" if specs else f"{role} {_MANNER} {_NO_TOOLS}"
     parts = (
         f"{role} {GREETING}" if settings.greet else role,
-        context.toolbox.skills.prompt() if any(s.name == "read_skill" for s in specs) else "",
+        context.toolbox.skills.prompt() if any(s.name == READ_SKILL for s in specs) else "",
         tools_prompt(specs) if specs else "",
     )
     return "\n\n".join(filter(None, parts))

@@ -27,8 +27,8 @@ class Reply:
         self.frames = 0
         self.quiet_frames = 0
         self._script = None if script is None else deque(script)
-        self._claims: ClaimWatch | None = None  # for the model's own words
-        self._verdict: Verdict = "sound"
+        self.claims: ClaimWatch | None = None  # for the model's own words
+        self.verdict: Verdict = "sound"
         self._sounded = False
         self._pads = 0
 
@@ -66,7 +66,7 @@ class Reply:
         played = max(0, self.frames - unplayed_frames)
         return self.tokens[: played // (1 + TAIL_FRAMES_PER_TOKEN)]
 
-    def _judge(self, text: str, is_over: bool) -> Verdict:
-        if self._claims:
-            self._verdict = self._claims.judge(text, is_over or self._pads >= _SENTENCE_PADS)
-        return self._verdict
+    def judge(self, text: str, is_over: bool) -> Verdict:
+        if self.claims:
+            self.verdict = self.claims.judge(text, is_over or self._pads >= _SENTENCE_PADS)
+        return self.verdict

@@ -51,4 +51,4 @@ class Scripts:
         self._frames_to_chime = self._frames_to_chime - 1 if is_ringing else 0
         if self._frames_to_chime < 0:
             self._frames_to_chime = _BETWEEN_CHIMES_FRAMES
-            self._mouth._chime()
+            self._mouth.chime()

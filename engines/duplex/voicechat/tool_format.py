@@ -24,7 +24,7 @@ def tools_prompt(specs: Sequence[ToolSpec]) -> str:
         "Say that something is done only when its result says so. The app asks before anything "
         "risky, so never ask for confirmation yourself.\n\n"
         "Do not repeat a call that failed, was refused or was already dealt with.\n\n"
-        f"Your tools:\n{_tool_list(specs)}\n\n"
+        f"Your tools:\n{tool_list(specs)}\n\n"
         "Write a call like this:\n"
         f'{CALL_OPENING}tool_name","arguments":{{}}}}]</TOOLCALL>\n\n'
         "Its outcome then arrives like this:\n"
@@ -33,7 +33,7 @@ def tools_prompt(specs: Sequence[ToolSpec]) -> str:
     )
 
 
-def _tool_list(specs: Sequence[ToolSpec]) -> str:
+def tool_list(specs: Sequence[ToolSpec]) -> str:
     tools = [
         {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
         for spec in specs

@@ -10,7 +10,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.hearing.expectations import expected_by, is_request
@@ -74,7 +74,7 @@ class Spotter:
         self._context, self._floor, self._shared = context, floor, shared
         self._summoned, self._ended = summoned, ended
         self._phrases = Phrases()
-        self._lane = Lane("name", context.post, self._failed)
+        self._background = LatestOnly("name", context.post, self._failed)
         self._own: Recogniser | None = None
         self._held: _Finding | None = None
         self._talk_began: deque[float] = deque(maxlen=8)
@@ -83,7 +83,7 @@ class Spotter:
 
     @property
     def working(self) -> bool:
-        return self._lane.busy
+        return self._background.busy
 
     def prepare(self) -> None:
         """Blocks, and raises SoniaError. No speech server may hear what is not for her."""
@@ -107,10 +107,10 @@ class Spotter:
     def _go_on(self) -> None:
         if self._held:
             self._act_on(self._held)
-        if not (self._held or self._lane.busy):
+        if not (self._held or self._background.busy):
             self._look()
         is_over = self._phrases.silence >= overheard.TALK_OVER and not (
-            self._lane.busy or self._held
+            self._background.busy or self._held
         )
         if is_over and self._floor.has_speech and not self._floor.is_for_her:
             self._floor.speech_ended()
@@ -120,7 +120,7 @@ class Spotter:
         if not (recogniser := self._shared() or self._own):
             if self._now_s >= self._retry_s:
                 self._retry_s = self._now_s + _RETRY_S
-                self._lane.submit(self.prepare, lambda _: None)
+                self._background.submit(self.prepare, lambda _: None)
             return
         every = list(self._phrases.all)
         if not (phrase := next((each for each in every if each.text is None), None)):
@@ -130,7 +130,7 @@ class Spotter:
             phrase.was_glanced_at = True
             sound, is_whole, talk = phrase.sound(), phrase.spoken > 0, tuple(self._talk_began)
             work = partial(self._find, recogniser, earlier, phrase, sound, is_whole, talk)
-            self._lane.submit(work, self._found)
+            self._background.submit(work, self._found)
 
     def _deserves_a_glance(self, phrase: Phrase, earlier: list[Phrase]) -> bool:
         """A call that starts with her name is then captioned, and answered as soon as any."""

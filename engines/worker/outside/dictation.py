@@ -9,7 +9,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.chime import cue
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.contract import Engine
 from sonia_tui.engines.events import Caption
 from sonia_tui.engines.hearing.blocks import Blocks
@@ -37,7 +37,7 @@ class Dictation:
         self._visit, self._context, self._recogniser = visit, engine.context, recogniser
         self._blocks = Blocks(engine.capabilities.input_rate)
         self._voice, self._turns = VoiceActivity(), TurnTaker()
-        self._lane = Lane("dictation", post, visit.refuse)
+        self._background = LatestOnly("dictation", post, visit.refuse)
         self._lead_in: deque[Audio] = deque(maxlen=_LEAD_IN_FRAMES)
         self._captioner = Captioner(post, _CAPTION_FRAMES)
         self._speech = Speech([], 0)
@@ -50,7 +50,7 @@ class Dictation:
 
     @property
     def working(self) -> bool:
-        return self._lane.busy or self._captioner.busy
+        return self._background.busy or self._captioner.busy
 
     def hear(self, samples: Audio) -> None:
         for frame in () if self._is_closed else self._blocks.completed_by(samples):
@@ -90,7 +90,7 @@ class Dictation:
             self._transcribe()
         else:
             self._pause = self._words = None
-            if not self._lane.busy:
+            if not self._background.busy:
                 self._captioner.offer(self._speech, self._utterance.caption, self._captioned)
 
     def _begin(self) -> None:
@@ -108,8 +108,8 @@ class Dictation:
         if self._utterance and not self._pause:
             pause = self._pause = object()
             self._utterance.make_way()
-            work = partial(self._utterance.transcribe, self._speech._sound())
-            self._lane.submit(work, done)
+            work = partial(self._utterance.transcribe, self._speech.sound())
+            self._background.submit(work, done)
 
     def _captioned(self, words: str) -> None:
         if self._utterance and self._words is None:  # else the transcript has overtaken it

@@ -10,7 +10,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import AUDIBLE
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.commands import Say
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.events import Assistant, Event, Notice, Outside, User
@@ -39,7 +39,7 @@ class Visits:
         self._unsaid: list[Announcement] = []
         self._said: list[str] | None = None  # of the reply, once its question is in
         self._own_recogniser: Recogniser | None = None
-        self._opening = Lane("recogniser", post, self._cannot_listen)
+        self._opening = LatestOnly("recogniser", post, self._cannot_listen)
 
     def receive(self, visit: Visit) -> None:
         if visit.action == "say":
@@ -59,7 +59,7 @@ class Visits:
             return
         if isinstance(event, User) and self._said is None:
             self._said = []
-        elif isinstance(event, User) and not self._context().conversation._recent[-1].aside:
+        elif isinstance(event, User) and not self._context().conversation.recent[-1].aside:
             self._end_turn()
         elif isinstance(event, Assistant) and self._said is not None:
             self._said.append(event.text)
@@ -155,7 +155,7 @@ class Visits:
             raise SoniaError(tr("outside.no_microphone"))
         if is_muted:
             raise SoniaError(tr("outside.muted"))
-        if not (recogniser := engine._lend_recogniser() or self._own_recogniser):
+        if not (recogniser := engine.lend_recogniser() or self._own_recogniser):
             if not self._opening.busy:
                 self._opening.submit(partial(_open_recogniser, context), self._opened)
             return False

@@ -6,8 +6,8 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.cascade import second_hearing
 from sonia_tui.engines.events import Assistant, Notice, User
+from sonia_tui.engines.hearing import second_hearing
 from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.models.machine import Machine
 from sonia_tui.engines.speech.contract import Heard

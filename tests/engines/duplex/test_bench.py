@@ -38,7 +38,7 @@ class Scripted(Engine):
     def hear(self, frame):
         self.index += 1 + frame.skipped
         cost = self.costs.get(self.index, 0.04)
-        self.stage_ms = {"think": cost * 750, "decode": cost * 250}
+        self.laps_ms = {"think": cost * 750, "decode": cost * 250}
         self.clock.sleep(cost * 0.75)
         if self.index in REPLY:
             self.context.emit(Partial("Hello"))

@@ -31,11 +31,11 @@ class Geographer(DuplexEngine):
     activity, expects_more = "listening", False
 
     @classmethod
-    def _check_machine(cls, settings, emit):
+    def check_machine(cls, settings, emit):
         pass
 
     @classmethod
-    def _needs(cls, settings, emit):
+    def needs(cls, settings, emit):
         return Needs(settings.model, [])
 
     def load(self):

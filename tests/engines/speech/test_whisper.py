@@ -8,7 +8,7 @@ from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
 from sonia_tui.engines.speech.recognisers.whisper import search as whisper_search
 from sonia_tui.engines.speech.recognisers.whisper.features import log_mel
-from sonia_tui.engines.speech.recognisers.whisper.search import Hypothesis
+from sonia_tui.engines.speech.recognisers.whisper.hypothesis import Hypothesis
 from tests.support.outside import shared
 from tests.support.spoken import heard, read, recogniser, silence, spoken
 

@@ -44,6 +44,7 @@ from sonia_tui.tools.shell.runner import run_shell
 from sonia_tui.tools.shell.watches.waiting import Wait, wait_for
 from sonia_tui.tools.shell.watches.wordings import label_to_stop, wait_in
 
+START_WATCH = "start_watch"
 SHORTEST_SECONDS = 5
 STALE_REPORT_SECONDS = 20  # longer than any report takes to say
 NOT_RUNNABLE = (126, 127)
@@ -104,7 +105,7 @@ class Watches(ToolProvider):
             return []
         return [
             tool(
-                "start_watch",
+                START_WATCH,
                 "Repeat a read-only command every so many seconds. With match, tell the user once "
                 "when the output contains that text. Without, report each value.",
                 self._prepare_start,
@@ -155,7 +156,7 @@ class Watches(ToolProvider):
         watch.only_changes, watch.said = turn.is_typed_command, users_words(turn, self.context.host)
         watch.may_be_loose = clearance.is_loose
         watch.may_disclose = self._discloses(watch, clearance)
-        action = doing(ToolCall("start_watch", {"command": command}), language)
+        action = doing(ToolCall(START_WATCH, {"command": command}), language)
         if watch.may_disclose:
             action = tr_in(language, "shell.confirm_sending", action=action)
         asks = turn.model_is_small or watch.may_be_loose or watch.may_disclose

@@ -4,14 +4,12 @@ the sound is encoded already and the first reading is the draft.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.engines.speech.name_calls import holds_name
 from sonia_tui.engines.speech.recognisers.expecting import Expected
-
-if TYPE_CHECKING:
-    from sonia_tui.engines.speech.recognisers.whisper.search import Hypothesis
+from sonia_tui.engines.speech.recognisers.whisper.hypothesis import Hypothesis
 
 # All in log-odds.
 _LAST_TURN = 1.5
@@ -25,13 +23,11 @@ _LONGEST_LOOP = 20  # tokens
 
 @dataclass(frozen=True)
 class Doubts:
-    read: Callable[[Language, Sequence[int], str], "Hypothesis"]  # language, draft and hint
+    read: Callable[[Language, Sequence[int], str], Hypothesis]  # language, draft and hint
     text: Callable[[Sequence[int]], str]
     expected: Expected
 
-    def in_likeliest_language(
-        self, first: "Hypothesis", odds: dict[Language, float]
-    ) -> "Hypothesis":
+    def in_likeliest_language(self, first: Hypothesis, odds: dict[Language, float]) -> Hypothesis:
         """Of a word or two, Whisper's own guess is nearly always English."""
         usual = self.expected.language
         lead = {
@@ -56,14 +52,14 @@ class Doubts:
             ),
         )
 
-    def as_request(self, first: "Hypothesis", hint: str) -> "Hypothesis":
+    def as_request(self, first: Hypothesis, hint: str) -> Hypothesis:
         """The hint mends a request, but only spoils other speech."""
         hinted = self.read(first.language, first.tokens, hint)
         is_better = hinted.score > first.score and not hinted.ran_on
         is_wanted = not self.expected.is_request or self._knows(hinted)
         return hinted if is_better and is_wanted else first
 
-    def with_name(self, first: "Hypothesis") -> "Hypothesis":
+    def with_name(self, first: Hypothesis) -> Hypothesis:
         """Whisper spells a name that it was not told of in any way, or makes other words of it."""
         name = self.expected.name
         if holds_name(self.text(first.tokens), name):
@@ -79,11 +75,11 @@ class Doubts:
         is_surer = sum(hinted.scores) - sum(first.scores) > _NAME_GAIN
         return replace(hinted, unhinted=first.tokens) if is_surer else first
 
-    def _knows(self, reading: "Hypothesis") -> bool:
+    def _knows(self, reading: Hypothesis) -> bool:
         return self.expected.knows(self.text(reading.tokens), reading.language)
 
 
-def without_loop(reading: "Hypothesis") -> "Hypothesis":
+def without_loop(reading: Hypothesis) -> Hypothesis:
     """What it wrote until it began to repeat itself."""
     tokens = reading.tokens
     for period in range(1, min(_LONGEST_LOOP, len(tokens) // 2) + 1):

@@ -26,8 +26,8 @@ Floats = NDArray[np.float32]
 class Encoded:
     keys_and_values: Mapping[str, Floats]
     emphasis: Floats
-    _own: Sequence[Floats] = ()  # the encoder's keys and values
-    _samples: int = 0
+    own: Sequence[Floats] = ()  # the encoder's keys and values
+    samples: int = 0
 
 
 class WhisperNetwork:
@@ -58,8 +58,8 @@ class WhisperNetwork:
         silent = np.arange(POSITIONS - 1, sounding, -SILENCE_STRIDE)[::-1]
         positions = np.concatenate([np.arange(sounding), silent])
         emphasis = np.where(positions < sounding, 0, np.log(SILENCE_STRIDE)).astype(np.float32)
-        kept = max(0, earlier._samples // (2 * HOP) - _REDONE) if earlier else 0
-        past = earlier._own if earlier else self._nothing_heard
+        kept = max(0, earlier.samples // (2 * HOP) - _REDONE) if earlier else 0
+        past = earlier.own if earlier else self._nothing_heard
         new, first = positions[kept:], max(0, kept - _EDGE)
         inputs = {
             "mel": log_mel(audio, 2 * sounding, self._bands)[..., 2 * first :],

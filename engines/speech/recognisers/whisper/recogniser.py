@@ -16,14 +16,10 @@ from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
 from sonia_tui.engines.speech.name_calls import holds_name
 from sonia_tui.engines.speech.recognisers import pieces
 from sonia_tui.engines.speech.recognisers.expecting import Expected
+from sonia_tui.engines.speech.recognisers.whisper.hypothesis import Hypothesis
 from sonia_tui.engines.speech.recognisers.whisper.network import WhisperNetwork
-from sonia_tui.engines.speech.recognisers.whisper.search import (
-    MOST_TOKENS,
-    Hypothesis,
-    WhisperSearch,
-)
+from sonia_tui.engines.speech.recognisers.whisper.search import MOST_TOKENS, WhisperSearch
 
-LONGEST_PIECE, SHORTEST_PIECE = pieces.LONGEST_PIECE, pieces.SHORTEST_PIECE
 MOST_THREADS = 4
 _TELLS_LANGUAGE = 4 * HEARING_RATE
 _SHORTEST_HALVED_S = 3

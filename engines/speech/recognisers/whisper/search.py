@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.engines.speech.recognisers.expecting import Expected
 from sonia_tui.engines.speech.recognisers.whisper.doubts import Doubts, without_loop
+from sonia_tui.engines.speech.recognisers.whisper.hypothesis import Basis, Hypothesis
 from sonia_tui.engines.speech.recognisers.whisper.network import Encoded, Floats, WhisperNetwork
 
 TOKENS_PER_SECOND = 9  # faster than anyone speaks
@@ -29,43 +30,7 @@ _FEW_TOKENS = 8
 # The language model must read again from the first word that changes, so a close call changes none.
 _REVISION = 0.7  # log-odds
 _UNSETTLED = 3  # tokens at a caption's end
-_MOST_RISE = 1.5  # of the peak, to which the sound is scaled
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    tokens: tuple[int, ...]
-    language: Language
-    score: float = 0.0  # mean log-probability
-    closure: float = 0.0  # the probability that nothing follows the last word but a full stop
-    no_speech: float = 0.0
-    ran_on: bool = False  # it looped until it was stopped
-    scores: tuple[float, ...] = ()  # of each token, and of the end
-    lost_words: bool = False  # two readings had different parts of the sound
-    unhinted: tuple[int, ...] = ()  # the first reading, if only the hint gave her name
-    _basis: "_Basis | None" = field(default=None, compare=False, repr=False)
-
-    @property
-    def is_invented(self) -> bool:
-        """Given noise, Whisper writes "you" or a sign-off, but doubts that anyone spoke."""
-        is_brief = len(self.tokens) <= 6
-        is_poor = self.ran_on or (self.score < -1.2 and (is_brief or self.no_speech > 0.6))
-        is_scrap = is_brief and self.score < -0.5
-        return (self.no_speech > 0.25 and is_poor) or (self.no_speech > 0.5 and is_scrap)
-
-
-@dataclass(frozen=True)
-class _Basis:
-    """The sound that a hypothesis was read from, so that more of it need not be encoded whole."""
-
-    audio: Audio
-    peak: float
-    sound: Encoded
-
-    def begins(self, audio: Audio, peak: float) -> bool:
-        is_level = peak <= _MOST_RISE * self.peak
-        return is_level and np.array_equal(self.audio, audio[: len(self.audio)])
 
 
 class WhisperSearch:
@@ -103,15 +68,15 @@ class WhisperSearch:
 
         def read(language: Language, draft: Sequence[int], hint: str = "") -> Hypothesis:
             found = self._read(reading(language, draft, hint), language, most)
-            return replace(found, no_speech=no_speech, _basis=basis)
+            return replace(found, no_speech=no_speech, basis=basis)
 
-        peak, basis = max(float(np.abs(audio).max()), 1e-4), guess._basis
+        peak, basis = max(float(np.abs(audio).max()), 1e-4), guess.basis
         basis = basis if basis and basis.begins(audio, peak) else None
         settled = guess.tokens[:-_UNSETTLED] if basis and not guess.ran_on else ()
         # Captions that are built each on the last cost three points of word error.
         earlier = basis.sound if basis and final else None
         sound = self._network.encode(audio / peak, run, False, earlier)
-        basis = basis if earlier else _Basis(audio, peak, sound)
+        basis = basis if earlier else Basis(audio, peak, sound)
         most = min(MOST_TOKENS, 6 + TOKENS_PER_SECOND * len(audio) // HEARING_RATE)
         guess = guess if self._multilingual else replace(guess, language="en")
         expected = expected or Expected(guess.language)
@@ -125,7 +90,7 @@ class WhisperSearch:
             default=guess.language,
         )
         first = first if language == guess.language else reading(language, ())
-        best = replace(self._read(first, language, most), no_speech=no_speech, _basis=basis)
+        best = replace(self._read(first, language, most), no_speech=no_speech, basis=basis)
         if not final:
             return best
 

@@ -52,7 +52,7 @@ def test_each_frame_gives_sound_live_text_and_its_stages(greedy):
     assert greedy.player.position == 5 * FRAME_SAMPLES
     spoken = greedy.engine._speaker.tokenizer.decode(memory(greedy)[:, TEXT].tolist())
     assert greedy.of(Partial)[-1].text == spoken.rstrip("\ufffd").strip() != ""
-    assert list(greedy.engine.stage_ms) == ["encode", "temporal", "depformer", "decode"]
+    assert list(greedy.engine.laps_ms) == ["encode", "temporal", "depformer", "decode"]
     assert greedy.engine.activity == "speaking" and not greedy.engine.working
 
 

@@ -182,7 +182,7 @@ class Rig:
         self.now += 0.08
         self.dialogue.hear(Frame(word, **details))
         self.played.append(self.player.pull(OUTPUT_SAMPLES))
-        referee = self.dialogue._referee
+        referee = self.dialogue.referee
         while referee.is_weighing or referee.errands.working:
             with suppress(queue.Empty):
                 self.posted.get(timeout=0.01)()

@@ -138,7 +138,7 @@ def test_less_memory_than_its_measured_peak_is_warned_of(
 ):
     memory, events = SimpleNamespace(total=installed_gb * 2**30), []
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
-    VoiceChatEngine._check_machine(settings, events.append)
+    VoiceChatEngine.check_machine(settings, events.append)
     assert ["up to 24 GB" in notice.text for notice in events] == [True] * warnings
 
 

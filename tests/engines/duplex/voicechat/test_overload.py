@@ -39,7 +39,7 @@ def test_a_recording_keeps_full_refinement(settings):
     rig.speech_seconds = 1
     rig.pause(5)
     assert rig.speech.steps == [8] * 5
-    assert rig.dialogue.stage_ms["speech"] == pytest.approx(1000)
+    assert rig.dialogue.laps_ms["speech"] == pytest.approx(1000)
 
 
 def test_a_sustained_overload_is_one_episode(settings):

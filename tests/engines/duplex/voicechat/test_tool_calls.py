@@ -174,7 +174,7 @@ def test_frames_come_before_a_call_that_is_being_written(settings):
     assert (rig.of("caption")[-1].text, len(rig.language.positions)) == ("look and", positions)
     rig.frame()
     assert len(rig.language.positions) > positions
-    assert rig.dialogue.stage_ms["language"] == 0
+    assert rig.dialogue.laps_ms["language"] == 0
 
 
 def test_calls_that_follow_each_other_share_a_turn_and_are_bounded(settings):

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sonia_tui.config.safe_text import quoted
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.system.processes import Process
-from sonia_tui.engines.llm.faults import quoted
 from sonia_tui.tools.blotting.secrets import command_environment
 
 _LAST_LINES = 2
