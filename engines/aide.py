@@ -13,7 +13,7 @@ from sonia_tui.engines.events import Activity, Notice
 from sonia_tui.engines.hearing.captions import Captions, TakeWords
 from sonia_tui.engines.hearing.phrases import is_backchannel, is_stop
 from sonia_tui.engines.serving.claim_watch import ClaimWatch
-from sonia_tui.engines.serving.errands import LANGUAGE, Errands, Weighed
+from sonia_tui.engines.serving.router import LANGUAGE, RequestRouter, Weighed
 from sonia_tui.engines.speaking.fixed_words import FixedWords
 from sonia_tui.engines.speech.contract import Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
@@ -45,15 +45,17 @@ class Aide:
         voice, self.recogniser = self._open_models()
         opened = {"recognition": self.recogniser, "voice": voice}
         self.models: Mapping[str, str] = {role: m.name for role, m in opened.items() if m}
-        self._words = FixedWords(self._context, voice)
+        self._words = FixedWords(engine, voice)
         self._speaker = self._words.speaker
-        self._errands = Errands(self._context, self._words.say)
+        self._router = RequestRouter(self._context, self._words.say)
         rate = engine.capabilities.input_rate
-        self._captions = Captions(self._context, self.recogniser, self._utterance_ended, rate)
-        self._captions.on_caption, self._captions.on_pause = self._captioned, self._paused
+        self._captions = Captions(
+            self._context, self.recogniser, rate, self._captioned, self._paused,
+            self._utterance_ended,
+        )  # fmt: skip
         self._jobs: deque[Callable[[], None]] = deque()  # turns, and what must follow them
-        self._weighing: object = None  # the turn's words, while the stage has them
-        self._guesses = 0  # at pauses, that the stage still has
+        self._weighing: object = None  # the turn's words, while they are being understood
+        self._guesses = 0  # at pauses, that are still being understood
         self._decided_blocks = 0
         self._is_left_to_engine = True
         self._has_cut = False  # the utterance under way has cut fixed words short
@@ -63,7 +65,7 @@ class Aide:
     @property
     def has_floor(self) -> bool:
         """While true, the engine must play nothing."""
-        is_acting = self._errands.is_busy or self._context.toolbox.approvals.is_waiting
+        is_acting = self._router.is_busy or self._context.toolbox.approvals.is_waiting
         return is_acting or self._speaker.current is not None
 
     @property
@@ -79,7 +81,7 @@ class Aide:
     def activity(self) -> Activity:
         if self._speaker.current:
             return "speaking"
-        return "thinking" if self._errands.working else "listening"
+        return "thinking" if self._router.working else "listening"
 
     @property
     def working(self) -> bool:
@@ -88,8 +90,8 @@ class Aide:
 
     @property
     def expects_more(self) -> bool:
-        has_news = self._words.has_announcements and not self._context.toolbox.approvals.is_waiting
-        return self._captions.talking or has_news
+        has_news = self._words.announcements and not self._context.toolbox.approvals.is_waiting
+        return self._captions.talking or bool(has_news)
 
     def hear(self, frame: Frame) -> bool:
         """Returns whether the frame holds the user's voice."""
@@ -99,30 +101,26 @@ class Aide:
         self._in_order(partial(self._begin_turn, text, None, self._captions.now_s))
 
     def announce(self, announcement: Announcement) -> None:
-        self._words.add(announcement, self._now_s)
+        self._words.announcements.add(announcement, self._now_s)
 
     def tick(self) -> None:
         if not (self._captions.talking or self.is_deciding):
-            is_replying = self._engine.activity == "speaking"
-            if due := self._words.due(self._now_s, is_replying):
-                if is_replying:
-                    self._engine.stop()
-                self._words.begin(due)
+            self._words.announce_next(self._now_s)
         self._speaker.tick(self._captions.now_s)
 
     def stop(self) -> None:
-        self._errands.stop()
+        self._router.stop()
         self._speaker.cut()
 
     def history_changed(self) -> None:
         self._captions.forget()
-        self._errands.forget()
+        self._router.forget()
         self._jobs.clear()
         self._weighing = self._chat = None
         self._is_left_to_engine, self._has_cut = True, False
 
     def close(self) -> None:
-        self._errands.close()
+        self._router.close()
 
     # For a model that speaks unasked
 
@@ -182,7 +180,7 @@ class Aide:
 
         def weighed(found: Weighed) -> None:
             self._guesses -= 1
-            if not (found.is_errand or self.has_floor or self._context.toolbox.dismisses(words)):
+            if not (found.is_request or self.has_floor or self._context.toolbox.dismisses(words)):
                 self._decided_blocks = max(self._decided_blocks, voiced_blocks)
                 self._is_left_to_engine, self._chat, self._is_chat_a_line = True, found, False
 
@@ -192,7 +190,7 @@ class Aide:
             self._captioned(words)
         else:
             self._guesses += 1
-            self._errands.weigh(words, weighed)
+            self._router.weigh(words, weighed)
 
     def _utterance_ended(self) -> TakeWords:
         captions = self._captions
@@ -220,9 +218,9 @@ class Aide:
         if is_to_stop and not toolbox.approvals.is_waiting:
             self._engine.stop()
             toolbox.dismiss()
-        elif not self._errands.answer(words, began_at):
+        elif not self._router.answer(words, began_at):
             self._weighing = mark = object()
-            self._errands.weigh(words, partial(self._weighed, mark, ended_s))
+            self._router.weigh(words, partial(self._weighed, mark, ended_s))
             return
         self._context.emit(self._context.conversation.add_user(words, LANGUAGE, aside=True))
         self._taken(words, True, ended_s)
@@ -231,14 +229,14 @@ class Aide:
         if mark is not self._weighing:
             return
         self._weighing = None
-        if found.is_errand or not (self.has_floor and is_backchannel(found.words)):
+        if found.is_request or not (self.has_floor and is_backchannel(found.words)):
             later, self._jobs = self._jobs, deque()  # a reply that is cut was said before this
-            if found.is_errand or self.has_floor:
+            if found.is_request or self.has_floor:
                 self._engine.stop()
             self._jobs = later
-            self._context.emit(self._errands.take(found))
-            self._chat, self._is_chat_a_line = None if found.is_errand else found, True
-            self._taken(found.words, found.is_errand, ended_s)
+            self._context.emit(self._router.take(found))
+            self._chat, self._is_chat_a_line = None if found.is_request else found, True
+            self._taken(found.words, found.is_request, ended_s)
         self._run_jobs()
 
     def _taken(self, words: str, is_served: bool, ended_s: float) -> None:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from sonia_tui.config.errors import SoniaError
 
 Result = TypeVar("Result")
-Post = Callable[[Callable[[], None]], None]
+Job = Callable[[], None]
+Post = Callable[[Job], None]
 
 
 class LatestOnly:

@@ -60,7 +60,7 @@ class Engine(ABC):
     capabilities: ClassVar[Capabilities]
     # Changing one of these settings replaces the engine with a new one.
     loaded_settings: ClassVar[frozenset[str]] = frozenset({"model"})
-    has_speed: ClassVar[bool] = True
+    has_speed: ClassVar[bool] = True  # False if it keeps its own pace, whatever `speed` says
 
     def __init__(self, context: EngineContext) -> None:
         self.context = context
@@ -95,10 +95,6 @@ class Engine(ABC):
     def expects_more(self) -> bool:
         """Whether a recording that has ended should go on as silence, to get its reply."""
         return self.activity != "listening"
-
-    def is_behind(self, with_reply: bool) -> bool:
-        """Whether it is still recognising the frames so far, or preparing an early reply."""
-        return False
 
     def lend_recogniser(self) -> Recogniser | None:
         """For dictation, which otherwise loads one."""

@@ -11,7 +11,7 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
 from sonia_tui.tools.calling.approval.word import without_words
-from sonia_tui.tools.contract import ToolCall, ToolResult
+from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,32 @@ class Entry:
 
 # A turn looks at between this many entries and twice as many, so it costs the same at any length.
 _RECENT = 1000
+_EARLIER_TURNS, _ENTRIES_SEARCHED = 3, 50
+RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
+_LEFT_OUT = "(Text from the internet, no longer shown.)"
+
+
+RequestIn = Callable[[str, Language], str]  # takes her name out of the user's words
+
+
+def as_said(words: str, language: Language) -> str:
+    return words
 
 
 class Conversation:
     """Changed on the engine's thread only. `entries` is a snapshot that any thread may keep."""
 
-    recent: tuple[Entry, ...]
+    recent: tuple[Entry, ...]  # the newest, at no cost. A new tuple after each change
     _snapshot: tuple[tuple[Entry, ...], tuple[Entry, ...]]  # a `recent`, and all the entries then
 
-    def __init__(self, entries: Sequence[Entry] = (), next_id: int = 1) -> None:
+    def __init__(
+        self, entries: Sequence[Entry] = (), next_id: int = 1,
+        on_change: Callable[[], None] = lambda: None, request_in: RequestIn = as_said,
+    ) -> None:  # fmt: skip
         self.entries = entries
         self.next_id = max([next_id, *(entry.id + 1 for entry in entries)])
-        self.on_change: Callable[[], None] = lambda: None
+        self.request_in, self._on_change = request_in, on_change
         self._before_cut: tuple[Entry, ...] = ()
-        self._request_in: Callable[[str, Language], str] = lambda words, language: words
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -59,7 +71,7 @@ class Conversation:
         self._snapshot = self.recent, whole
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
-        text = self._request_in(text, language)
+        text = self.request_in(text, language)
         text = without_words(text) if aside else text
         message, now = {"role": "user", "content": text}, int(time.time())
         self._append(Entry(self.next_id, message, language, aside=aside, at=now))
@@ -110,7 +122,7 @@ class Conversation:
         newest = self._before_cut[-1].id
         added = tuple(entry for entry in self.entries if entry.id > newest)
         self.entries, self._before_cut = self._before_cut + added, ()
-        self.on_change()
+        self._on_change()
 
     def lines(self) -> tuple[Line, ...]:
         lines: list[Line] = []
@@ -132,12 +144,31 @@ class Conversation:
         self.next_id += len(entries)
         self.log += entries
         self.recent = _newest(self.recent + entries)
-        self.on_change()
+        self._on_change()
 
     def _cut(self, kept: tuple[Entry, ...]) -> None:
         if len(kept) < len(self.entries):
             self._before_cut, self.entries = self.entries, kept
-            self.on_change()
+            self._on_change()
+
+
+def new_turn(words: str, language: Language, before: Sequence[Entry] = ()) -> Turn:
+    """`before` are the entries that come before these words."""
+    messages = (entry.message for entry in before[-_ENTRIES_SEARCHED:])
+    said = [message["content"] for message in messages if message["role"] == "user"]
+    return Turn(words, language, tuple(said[-_EARLIER_TURNS:]))
+
+
+def last_user_line(entries: Sequence[Entry]) -> int:
+    """Its index. With none, that of the last entry."""
+    lines = (at for at in reversed(range(len(entries))) if entries[at].message["role"] == "user")
+    return next(lines, len(entries) - 1)
+
+
+def unanswered_words(entries: Sequence[Entry]) -> str:
+    """Those that they end on, which a pause may have cut from the next."""
+    is_cut = entries and entries[-1].message["role"] == "user" and not entries[-1].aside
+    return entries[-1].message["content"] if is_cut else ""
 
 
 def _newest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
@@ -148,10 +179,6 @@ def _newest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     while start and entries[start].message["role"] == "tool":
         start -= 1
     return entries[start:]
-
-
-RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
-_LEFT_OUT = "(Text from the internet, no longer shown.)"
 
 
 def without_old_fetched_text(entries: Sequence[Entry], fetching: frozenset[str]) -> list[Entry]:

@@ -13,7 +13,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import DRAFT, StoredFile, drafts_of
-from sonia_tui.engines.conversation import Conversation
+from sonia_tui.engines.conversation import Conversation, RequestIn, as_said
 from sonia_tui.engines.events import Emit, Notice
 
 RETRY_SECONDS = 2.0
@@ -21,7 +21,7 @@ USERS_OWN = ("notes.json", "lists.json", "timers.json", "alarms.json")
 
 
 class ChatStore:
-    def __init__(self, settings: Settings, emit: Emit) -> None:
+    def __init__(self, settings: Settings, emit: Emit, request_in: RequestIn = as_said) -> None:
         self._persist = settings.chat_persist
         self._folder = settings.data_dir
         self._emit = emit
@@ -30,7 +30,7 @@ class ChatStore:
         self._file: ChatFile | None = None
         self._lock = FileLock(self._folder / "lock", timeout=0, mode=0o600, thread_local=False)
         self._holder = self._folder / "lock.pid"
-        self._conversation = Conversation()
+        self._request_in = request_in
         self._state = threading.Condition()
         self._changes = self._tried = 0  # changes made, and how many of them a write has covered
         self._failing = self._writing = False
@@ -39,23 +39,22 @@ class ChatStore:
     def open(self) -> Conversation:
         """Raises SoniaError if another instance has the folder, or the file cannot be used."""
         if not self._persist:
-            return self._conversation
+            return Conversation(request_in=self._request_in)
         with suppress(OSError):  # a read-only folder can still be read; the first save says so
             self._take_folder()
         try:
-            stored = self._stored.load(from_document, usable)
+            stored = self._stored.load(from_document, usable) or Conversation()
         except SoniaError:
             self._lock.release()
             raise
-        self._conversation = stored or Conversation()
-        self._file = ChatFile(self._path, self._conversation)
-        self._conversation.on_change = self._changed
+        conversation = Conversation(stored.entries, stored.next_id, self._changed, self._request_in)
+        self._file = ChatFile(self._path, conversation)
         self._writing = True
         self._writer = threading.Thread(
             target=self._write_changes, args=[self._file], name="chat-store", daemon=True
         )
         self._writer.start()
-        return self._conversation
+        return conversation
 
     @property
     def keeps_the_file(self) -> bool:

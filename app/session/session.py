@@ -57,8 +57,8 @@ class Session:
         clock: Callable[[], float] | None = None,
     ) -> None:
         began = time.monotonic()
-        self._publisher = Publisher(settings, clock or (lambda: time.monotonic() - began))
-        self._emit = self._publisher.emit
+        self.publisher = Publisher(settings, clock or (lambda: time.monotonic() - began))
+        self._emit = self.publisher.emit
         self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
         self.is_reachable = False  # by other programs, through a socket in the data folder
         self._door: Door | None = None
@@ -76,7 +76,7 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        return self._publisher.settings
+        return self.publisher.settings
 
     @property
     def worker(self) -> Worker | None:
@@ -85,10 +85,10 @@ class Session:
     @property
     def failure(self) -> SoniaError | None:
         """Why nothing is running. It has been shown as a notice."""
-        return self.worker.failure if self.worker else self._start_failure
+        return self.worker.loader.failure if self.worker else self._start_failure
 
     def subscribe(self, listener: Listener) -> None:
-        self._publisher.listeners.append(listener)
+        self.publisher.listeners.append(listener)
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="engine", daemon=True).start()
@@ -133,7 +133,7 @@ class Session:
         settings = change_settings(self.settings, changes)
         if settings.debug_timeline and not self.settings.debug_timeline:
             self._emit(Notice("warning", tr("session.timeline_warning")))
-        self._publisher.settings = settings
+        self.publisher.settings = settings
         set_locale(settings.locale)
         self._worker.add_done_callback(lambda worker: worker.result().reconfigure(settings))
 
@@ -163,15 +163,7 @@ class Session:
         self._worker.add_done_callback(lambda worker: worker.result().when_idle(idle.set))
         while not idle.wait(0.1) and not self._start_failure and not self._closed:
             pass
-        self._publisher.drain()
-
-    def wait_until_heard(self, with_reply: bool = True) -> None:
-        """Until the sound so far has been recognised, and what came of it has been shown."""
-        heard = threading.Event()
-        self._worker.result().when_heard(heard.set, with_reply)
-        while not heard.wait(0.1) and not self._closed:
-            pass
-        self._publisher.drain()
+        self.publisher.drain()
 
     def close(self) -> None:
         """Ends every child process and stores the conversation. The summary is the last event."""
@@ -183,16 +175,16 @@ class Session:
             self._door.close()
         metrics = Metrics(0.0, 0.0, 0.0, 0.0)
         if worker := self.worker:
-            if meter := worker.meter:
+            if meter := worker.loader.meter:
                 totals = meter.metrics(0, worker.inbox.dropped_s)
                 metrics = replace(totals, rtf=round(meter.overall_rtf, 3))
             worker.close(CLOSING_S)
         if self._store:
             self._store.close()
-        self._publisher.drain(0.2)
+        self.publisher.drain(0.2)
         if warning := self._unrung.warning(self.settings):
             self._emit(Notice("warning", warning))
-        self._publisher.end_with(self._tally.summary(metrics))
+        self.publisher.end_with(self._tally.summary(metrics))
 
     def _run(self) -> None:
         try:
@@ -219,7 +211,7 @@ class Session:
             self._emit(Transcript("restored", conversation.lines()))
         worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
         traces = Traces(self.settings.data_dir, self._store, worker.toolbox.providers)
-        self._publisher.after_clear = traces.after
+        self.publisher.after_clear = traces.after
         self._worker.set_result(worker)
         if self.is_reachable and not self._closed:
             self._open_door(worker)
@@ -232,7 +224,7 @@ class Session:
         from sonia_tui.app.control.status import Status
 
         self.subscribe((status := Status()).see)
-        requests = Requests(worker, self._emit, status, self._publisher.drain)
+        requests = Requests(worker, self._emit, status, self.publisher.drain)
         self._door = Door(
             self.settings.data_dir, requests.serve, lambda t: without_secrets(t, self.settings)
         )
@@ -247,7 +239,7 @@ class Session:
         from sonia_tui.app.session.chat_store import ChatStore
 
         while not self._closed:
-            store = ChatStore(self.settings, self._emit)
+            store = ChatStore(self.settings, self._emit, self._request_in)
             try:
                 conversation = store.open()
             except SoniaError as error:
@@ -256,9 +248,12 @@ class Session:
                 self._retry.clear()
                 self._start_failure = None
             else:
-                self._store, self._publisher.wait_until_stored = store, store.flush
+                self._store, self.publisher.wait_until_stored = store, store.flush
                 return conversation
         return None
+
+    def _request_in(self, words: str, language: str) -> str:
+        return self._worker.result().request_in(words, language)
 
     def _fail(self, error: SoniaError) -> None:
         self._start_failure = error

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import Audio
 
 NOTES_HZ = (784.0, 1046.5, 1318.5)
@@ -28,3 +29,10 @@ def cue(rate: int, rising: bool) -> Audio:
     envelope = 0.25 * np.sin(np.pi * time / _CUE_NOTE_S)
     notes = [envelope * np.sin(2 * np.pi * pitch * time) for pitch in _CUE_HZ]
     return np.concatenate(notes if rising else notes[::-1]).astype(np.float32)
+
+
+def play_chime(player: Player | None) -> None:
+    """By itself, for a ring whose words must wait."""
+    if player:
+        player.play(chime(player.rate))
+        player.finish()

@@ -17,6 +17,7 @@ from sonia_tui.engines.events import Activity, Caption, Feature
 from sonia_tui.engines.hearing.expectations import last_language, without_name
 from sonia_tui.engines.hearing.floor import Act, Floor, HasFloor, Hers, Pause, Words
 from sonia_tui.engines.hearing.voice_activity import FRAME_SAMPLES
+from sonia_tui.engines.speaking.speech import Keep
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
@@ -37,11 +38,11 @@ class CascadeEngine(Engine, HasFloor):
 
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
-        self._parts = Parts(context)
+        self.parts = Parts(context)
         self.floor = Floor(self._needs_name)
-        self._listener = Listener(context, self._parts, self._hearing_changed, self.floor)
-        self._responder = Responder(context, self._parts)
-        self._listener.spotter.is_echo = self._responder.speaker.echo.is_echo
+        self.responder = Responder(context, self.parts)
+        is_echo = self.responder.speaker.echo.is_echo
+        self.listener = Listener(context, self.parts, self._hearing_changed, self.floor, is_echo)
         self._caption = ""
         self._typed: deque[str] = deque()
 
@@ -50,14 +51,14 @@ class CascadeEngine(Engine, HasFloor):
         return list_voices(settings)
 
     def load(self) -> Mapping[str, str]:
-        self._parts.load()
-        self._responder.prefill()
-        if self._needs_name and self._parts.recogniser and self.context.settings.asr_url:
-            self._listener.spotter.prepare()
+        self.parts.load()
+        self.responder.prefill()
+        if self._needs_name and self.parts.recogniser and self.context.settings.asr_url:
+            self.listener.spotter.prepare()
         if self.context.settings.greet:
             language, name = last_language(self.context), self.context.settings.name
-            self._responder.say(tr_in(language, "cascade.greeting", name=name), language, kept=True)
-        return self._parts.names
+            self.responder.say(tr_in(language, "cascade.greeting", name=name), language)
+        return self.parts.names
 
     @property
     def activity(self) -> Activity:
@@ -65,14 +66,14 @@ class CascadeEngine(Engine, HasFloor):
 
     @property
     def working(self) -> bool:
-        responder, quiet = self._responder, not self.floor.holds_back
+        responder, quiet = self.responder, not self.floor.holds_back
         return (
-            self._listener.working
+            self.listener.working
             or responder.working
             or bool(responder.early and not responder.early.is_ready)
             or (
                 quiet
-                and responder.has_announcements
+                and len(responder.announcements) > 0
                 and not self.context.toolbox.approvals.is_waiting
             )
         )
@@ -85,16 +86,16 @@ class CascadeEngine(Engine, HasFloor):
         is_open = self.context.settings.listen_mode in ("open", "name")
         if frame.muted and is_open and self.floor.has_speech:
             self._let_go(was_a_turn=False)
-        self._listener.hear(frame)
+        self.listener.hear(frame)
 
     def tick(self) -> None:
         self._take_typed()
         self._tell_floor()
-        if self._listener.hearing and self._listener.turns.paused:
-            self._responder.make_way()
-        if (hearing := self._listener.hearing) and hearing.heard:
+        if self.listener.hearing and self.listener.turns.paused:
+            self.responder.make_way()
+        if (hearing := self.listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
-        self._responder.tick(self._listener.now_s, self.floor.holds_back)
+        self.responder.tick(self.listener.now_s, self.floor.holds_back)
         self._tell_floor()
 
     def say(self, text: str) -> None:
@@ -102,7 +103,7 @@ class CascadeEngine(Engine, HasFloor):
         self._take_typed()
 
     def stop(self) -> None:
-        responder, conversation = self._responder, self.context.conversation
+        responder, conversation = self.responder, self.context.conversation
         was_replying = responder.reply is not None
         responder.discard_early()
         responder.interrupt()
@@ -111,48 +112,44 @@ class CascadeEngine(Engine, HasFloor):
             self.context.emit(conversation.add_assistant("", interrupted=True))
 
     def retry(self) -> None:
-        self._responder.retry()
+        self.responder.retry()
 
     def announce(self, announcement: Announcement) -> None:
-        self._responder.announce(announcement)
+        self.responder.announce(announcement)
 
     def preview_voice(self) -> None:
         language = last_language(self.context)
-        self._responder.say(tr_in(language, "cascade.voice_sample"), language, kept=False)
+        self.responder.say(tr_in(language, "cascade.voice_sample"), language, Keep.NOTHING)
 
     def history_changed(self) -> None:
-        self._responder.forget_actions()
-        self._responder.prefill()
+        self.responder.forget_actions()
+        self.responder.prefill()
 
     def close(self) -> None:
-        self._responder.close()
-        self._parts.close()
-
-    def is_behind(self, with_reply: bool) -> bool:
-        early = self._responder.early
-        return self._listener.working or bool(with_reply and early and not early.is_ready)
+        self.responder.close()
+        self.parts.close()
 
     def lend_recogniser(self) -> Recogniser | None:
-        return self._parts.recogniser
+        return self.parts.recogniser
 
     @property
     def _needs_name(self) -> bool:
         return self.context.hears and self.context.settings.listen_mode == "name"
 
     def _tell_floor(self) -> None:
-        responder, speaker = self._responder, self._responder.speaker
+        responder, speaker = self.responder, self.responder.speaker
         hers = Hers(
             wants_floor=responder.has_floor,
             has_sounded=speaker.current is not None and speaker.has_begun,
             is_reply=responder.reply is not None,
             is_asking=self.context.toolbox.approvals.is_waiting,
         )
-        self.floor.advance(self._listener.now_s, hers)
+        self.floor.advance(self.listener.now_s, hers)
         self.floor.set_mode(self._needs_name)
 
     def _take_typed(self) -> None:
         """A line interrupts a reply, but waits the moment that an instant command takes to act."""
-        while self._typed and not self._responder.is_about_to_act:
+        while self._typed and not self.responder.is_about_to_act:
             text, language = self._typed.popleft(), last_language(self.context)
             if self.context.settings.language == "auto":
                 language = language_of(text, language)
@@ -160,7 +157,7 @@ class CascadeEngine(Engine, HasFloor):
             self._take_turn(text, language, None, Stopwatch())
 
     def _hearing_changed(self) -> None:
-        hearing, responder = self._listener.hearing, self._responder
+        hearing, responder = self.listener.hearing, self.responder
         if not hearing or not hearing.heard:
             responder.discard_early()
         if not hearing:
@@ -172,7 +169,7 @@ class CascadeEngine(Engine, HasFloor):
         hearing.is_echo = is_like_hers and not is_try
         self._show("" if hearing.is_echo else hearing.words)
         words = Words(
-            hearing.words, hearing.heard is not None, self._listener.spoken_s,
+            hearing.words, hearing.heard is not None, self.listener.spoken_s,
             responder.speaker.heard_s, hearing.is_echo, hearing.is_served or is_try,
             responder.speaker.is_ringing and self.context.toolbox.dismisses(hearing.words),
             hearing.is_named,
@@ -182,7 +179,7 @@ class CascadeEngine(Engine, HasFloor):
         is_for_the_model = not (
             hearing.is_echo or hearing.is_served or self._may_answer(hearing.words)
         )
-        if is_for_the_model and not self._listener.turns.paused:
+        if is_for_the_model and not self.listener.turns.paused:
             responder.prefill(hearing.words)
 
     def _may_answer(self, words: str) -> bool:
@@ -194,17 +191,17 @@ class CascadeEngine(Engine, HasFloor):
             return
         self.barge_ins += 1
         if act is Act.CUT_QUESTION:
-            self._responder.speaker.cut()
+            self.responder.speaker.cut()
         elif act is Act.SILENCE:
             self.stop()
         else:
             if act is Act.REJOIN:
-                self._listener.turns.cut_off(self.floor.gap_ms)
-            self._responder.interrupt(forget=act is Act.REJOIN)
+                self.listener.turns.cut_off(self.floor.gap_ms)
+            self.responder.interrupt(forget=act is Act.REJOIN)
         self._tell_floor()
 
     def _in_pause(self, hearing: Hearing, heard: Heard) -> None:
-        listener, responder, toolbox = self._listener, self._responder, self.context.toolbox
+        listener, responder, toolbox = self.listener, self.responder, self.context.toolbox
         is_likely = listener.turns.is_likely_over and self.context.live
         pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
         if (act := self.floor.paused(pause)) is Act.PREPARE:
@@ -238,13 +235,13 @@ class CascadeEngine(Engine, HasFloor):
         if not toolbox.approvals.is_waiting and toolbox.dismisses(words):
             self.stop()
         if toolbox.answer(words, began_at, language):
-            self._responder.discard_early()
+            self.responder.discard_early()
             self.context.emit(self.context.conversation.add_user(words, language, aside=True))
         else:
-            self._responder.answer(words, language, stopwatch)
+            self.responder.answer(words, language, stopwatch)
 
     def _let_go(self, was_a_turn: bool, was_echo: bool = False) -> None:
-        self._listener.finish(was_a_turn, was_echo)
+        self.listener.finish(was_a_turn, was_echo)
         self._hearing_changed()
 
     def _show(self, caption: str) -> None:

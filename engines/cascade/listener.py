@@ -21,7 +21,7 @@ from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
 from sonia_tui.engines.hearing.expectations import expected_by, last_language, without_name
 from sonia_tui.engines.hearing.floor import Floor
-from sonia_tui.engines.hearing.name.spotter import Spotter, Summons
+from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
 from sonia_tui.engines.hearing.startle import Startle
 from sonia_tui.engines.hearing.turn_taking import (
@@ -37,12 +37,13 @@ from sonia_tui.engines.hearing.turn_taking import (
 )
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.llm.judges import turn_is_over
+from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.recognisers.expecting import begin
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, Request, new_call_id
+from sonia_tui.tools.contract import Request
 from sonia_tui.tools.reading.saying import spoken_duration
 
 FRAME_S = FRAME_MS / 1000
@@ -59,15 +60,15 @@ _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 class Listener:
     def __init__(
         self, context: EngineContext, parts: Parts, changed: Callable[[], None],
-        floor: Floor | None = None,
+        floor: Floor, is_echo: IsEcho,
     ) -> None:  # fmt: skip
         """`changed` is called when an utterance begins or goes on, and when its words change."""
         self.now_s = 0.0
         self.hearing: Hearing | None = None
         self.turns = TurnTaker()
         self._context, self._parts, self._changed = context, parts, changed
-        self._floor = floor or Floor()
-        self.spotter = Spotter(context, self._floor, self._local, self._summoned, self._passed)
+        self._floor = floor
+        self.spotter = Spotter(context, floor, self._local, self._summoned, self._passed, is_echo)
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
@@ -227,7 +228,7 @@ class Listener:
         language, seconds = last_language(self._context), limits.UTTERANCE_SECONDS
         self._context.emit(Notice("warning", tr("cascade.utterance_too_long", seconds=seconds)))
         text = tr_in(language, "cascade.spoke_too_long", length=spoken_duration(seconds, language))
-        self._context.toolbox.announce(Announcement(new_call_id(), "report", text, language))
+        self._context.toolbox.announce(report(text, language))
 
     def _caption(self, hearing: Hearing) -> None:
         def caption(audio: Audio) -> Request:

@@ -3,31 +3,37 @@
 import time
 
 from sonia_tui.config.languages import Language
-from sonia_tui.config.strings import tr, tr_in
-from sonia_tui.engines.background import LatestOnly
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.audio.chime import play_chime
+from sonia_tui.engines.background import LatestOnly, in_background
+from sonia_tui.engines.cascade.answering import answer
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import next_prompts
-from sonia_tui.engines.cascade.reply import Reply
+from sonia_tui.engines.cascade.reply import Reply, Work
 from sonia_tui.engines.contract import EngineContext
-from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.conversation import Entry, last_user_line, new_turn
 from sonia_tui.engines.events import ContextUsed, Notice
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.filling import Filler
+from sonia_tui.engines.speaking.announcement_policy import (
+    PAUSING,
+    Act,
+    AnnouncementPolicy,
+    Moment,
+)
 from sonia_tui.engines.speaking.speaker import Speaker
-from sonia_tui.engines.speaking.speech import Speech
+from sonia_tui.engines.speaking.speech import Keep, Speech
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, ToolResult, Turn, new_call_id
+from sonia_tui.tools.contract import Announcement
 
-EARLIER_TURNS = 3
 MAX_ANNOUNCEMENTS = 200
-_RING_WAITS_S = 3  # for a reply to end
-_BETWEEN_CHIMES_S = 8
 
 
 class Responder:
     def __init__(self, context: EngineContext, parts: Parts) -> None:
         self.speaker = Speaker(context)
+        self.announcements = AnnouncementPolicy(PAUSING)
         self.reply: Reply | None = None
         self.early: Reply | None = None  # started before its turn was certain
         self._context, self._parts = context, parts
@@ -36,9 +42,6 @@ class Responder:
         self._prefilled: tuple[Entry, ...] | None = None
         self._words_read = ""  # the last that the model was given of the user's
         self._outrun: list[Reply] = []  # cancelled while their action goes on
-        self._announcements: list[Announcement] = []
-        self._ring_waits_since: float | None = None
-        self._next_chime_s = 0.0
         self._prefills = LatestOnly("prefill", context.post, lambda _: None)
         self._measures = LatestOnly("fullness", context.post, lambda _: None)
         self._measured: tuple[Entry, ...] | None = None
@@ -46,7 +49,8 @@ class Responder:
     @property
     def has_floor(self) -> bool:
         """Whether the user's speech would come over the assistant's, or just ahead of it."""
-        return self.speaker.current is not None or bool(self.reply and not self.reply.in_tool)
+        is_replying = self.reply is not None and self.reply.work is not Work.CALLING
+        return is_replying or self.speaker.current is not None
 
     @property
     def working(self) -> bool:
@@ -56,12 +60,8 @@ class Responder:
 
     @property
     def is_about_to_act(self) -> bool:
-        owes_action = self.reply is not None and self.reply.owes_action and not self.reply.done
+        owes_action = self.reply is not None and self.reply.owes_action
         return owes_action and not self._context.toolbox.approvals.is_waiting
-
-    @property
-    def has_announcements(self) -> bool:
-        return bool(self._announcements)
 
     def prefill(self, caption: str = "") -> None:
         model, entries = self._parts.model, self._context.conversation.recent
@@ -122,7 +122,7 @@ class Responder:
         if self.reply or not entries or entries[-1].message["role"] == "assistant":
             self._context.emit(Notice("info", tr("cascade.nothing_to_retry")))
             return
-        question = next((e for e in reversed(entries) if e.message["role"] == "user"), entries[-1])
+        question = entries[last_user_line(entries)]
         words, language = question.message["content"], question.language or "en"
         self.reply = self._start(words, language, Stopwatch(), tuple(entries))
         self.reply.turn.saw_tool_output = question is not entries[-1]
@@ -132,7 +132,7 @@ class Responder:
         self.speaker.cut(forget)
         if self.reply:
             # If the user only went on talking, its calls were for half a question.
-            self.reply.forgotten = forget and not self.reply.in_tool
+            self.reply.is_forgotten = forget and self.reply.work is not Work.CALLING
             self.reply.cancel()
             self._outrun.append(self.reply)
             self.reply = None
@@ -140,86 +140,61 @@ class Responder:
     def forget_actions(self) -> None:
         self.discard_early()
         for reply in self._outrun:
-            reply.forgotten = True
+            reply.is_forgotten = True
 
-    def say(self, text: str, language: Language, kept: bool) -> None:
-        speech = Speech(self._context, self._parts.voice, language).end(text)
-        speech.kept = kept
-        self.speaker.say(speech)
+    def say(self, text: str, language: Language, keep: Keep = Keep.LINE) -> None:
+        self.speaker.say(Speech(self._context, self._parts.voice, language, keep=keep).end(text))
 
     def announce(self, announcement: Announcement) -> None:
-        if announcement.kind != "report" or len(self._announcements) < MAX_ANNOUNCEMENTS:
-            self._announcements.append(announcement)
+        if announcement.kind != "report" or len(self.announcements) < MAX_ANNOUNCEMENTS:
+            self.announcements.add(announcement)
         else:
             self._context.emit(Notice("info", announcement.text))
             self._context.toolbox.announced(announcement)
 
     def tick(self, now_s: float, user_speaking: bool) -> None:
-        if (newest := self.early or self.reply) and newest._speech and self._context.live:
-            newest._speech.hurry_first_clause(now_s)
+        if (newest := self.early or self.reply) and newest.speech and self._context.live:
+            newest.speech.hurry_first_clause(now_s)
         self.speaker.hold(user_speaking)
         self.speaker.tick(now_s)
-        if self.reply and self.reply.done:
+        if self.reply and self.reply.work is Work.DONE:
             self.reply = None
             self.prefill()  # if old exchanges must go, the rest is read again before anyone waits
-        self._outrun = [reply for reply in self._outrun if not reply.done]
-        self._announcements = [each for each in self._announcements if not each.withdrawn.cancelled]
-        if not any(announcement.kind == "ring" for announcement in self._announcements):
-            self._ring_waits_since = None
-        if self._announcements and not user_speaking:
-            # With no microphone, its clock stands still.
-            self._announce_next(now_s if self._context.hears else time.monotonic())
+        self._outrun = [reply for reply in self._outrun if reply.work is not Work.DONE]
+        # With no microphone, its clock stands still.
+        self._announce_next(now_s if self._context.hears else time.monotonic(), user_speaking)
 
     def close(self) -> None:
         for reply in filter(None, (self.reply, self.early)):
             reply.cancel()
 
-    def _announce_next(self, now_s: float) -> None:
-        first = max(self._announcements, key=lambda announcement: announcement.urgency)
-        # No other words may come between a question and its answer.
-        asking = self._context.toolbox.approvals.is_waiting
-        if not self.has_floor and (first.kind == "question" or not asking):
-            self.speaker.say(self._voiced(first))
-        elif rings := [each for each in self._announcements if each.kind == "ring"]:
-            if self._ring_waits_since is None:
-                self._ring_waits_since = now_s
-            if now_s - self._ring_waits_since >= _RING_WAITS_S:
-                self._hurry(rings, asking, now_s)
-
-    def _hurry(self, rings: list[Announcement], asking: bool, now_s: float) -> None:
-        current = self.speaker.current
-        if asking and not current and now_s >= self._next_chime_s:
-            self.speaker.chime()
-            self._next_chime_s = now_s + _BETWEEN_CHIMES_S
-        elif not asking and not self.speaker.is_ringing:
-            self.speaker.cut_in([self._voiced(ring) for ring in rings])
+    def _announce_next(self, now_s: float, user_speaking: bool) -> None:
+        moment = Moment.THINKING if self.has_floor else Moment.GAP
+        if user_speaking:
+            moment = Moment.USER
+        elif self.speaker.current:
+            moment = Moment.FIXED if self.speaker.is_ringing else Moment.REPLY
+        is_asking = self._context.toolbox.approvals.is_waiting
+        act, said = self.announcements.decide(moment, is_asking, now_s)
+        if act is Act.CHIME:
+            play_chime(self._context.player)
+        elif said:  # at a gap, that cuts nothing short
+            self.speaker.cut_in([self._voiced(announcement) for announcement in said])
 
     def _voiced(self, announcement: Announcement) -> Speech:
-        self._announcements.remove(announcement)
-        asks = announcement.kind == "question"
-        stopwatch = self.reply.take_stopwatch() if self.reply and asks else None
-        speech = Speech(self._context, self._parts.voice, announcement.language, stopwatch)
-        speech.announcement = announcement
-        # Inside a reply, the model would take a ring for its own answer.
-        speech.aside = announcement.is_repeat or self.reply is not None
-        return speech.end(announcement.text)
+        reply, voice = self.reply, self._parts.voice
+        stopwatch = reply.take_stopwatch() if reply and announcement.kind == "question" else None
+        return Speech.announcing(self._context, voice, announcement, stopwatch, reply is not None)
 
     def _start(
         self, words: str, language: Language, stopwatch: Stopwatch, entries: tuple[Entry, ...]
     ) -> Reply:
-        asked = [e.message["content"] for e in entries[-50:] if e.message["role"] == "user"]
-        turn = Turn(words, language, tuple(asked[-EARLIER_TURNS - 1 : -1]))
-        turn.model_has_tools = bool(self._parts.model and self._parts.model.calls_tools)
-        turn.model_fills = self._context.settings.llm_tools and isinstance(
-            self._parts.model, Filler
-        )
-        reply = Reply(self._context, self._parts, self.speaker, turn, stopwatch, self._tell_late)
+        context, model = self._context, self._parts.model
+        turn = new_turn(words, language, entries[: last_user_line(entries)])
+        turn.model_has_tools = bool(model and model.calls_tools)
+        turn.model_fills = context.settings.llm_tools and isinstance(model, Filler)
+        reply = Reply(context, self._parts, self.speaker, turn, stopwatch)
         self._words_read = words
         self.make_way()
-        reply.start(entries)
+        in_background("reply", context.post, lambda: answer(reply, entries))
         return reply
-
-    def _tell_late(self, result: ToolResult, turn: Turn) -> None:
-        """Actions ended, or were given up, after the conversation had moved on."""
-        text = result.spoken or tr_in(turn.language, "cascade.action_ended")
-        self._context.toolbox.announce(Announcement(new_call_id(), "report", text, turn.language))

@@ -33,7 +33,7 @@ class RestrictedReply:
 
     def __init__(
         self, context: EngineContext, model: ChatModel, request: Request, turn: Turn,
-        entries: Sequence[Entry],
+        entries: Sequence[Entry], on_token: Callable[[], None],
     ) -> None:  # fmt: skip
         self.is_free = request.talk in ("remark", "fiction")  # so the model may see it again
         self.source: Source | None = None
@@ -44,7 +44,7 @@ class RestrictedReply:
             message = {"role": "user", "content": request.words}
             self._entries[-1] = replace(entries[-1], message=message)
         self._in_its_place: str | None = None  # what followed, if the model's words were taken back
-        self._on_token: Callable[[], None] = lambda: None
+        self._on_token = on_token
 
     @property
     def may_call(self) -> bool:
@@ -60,8 +60,8 @@ class RestrictedReply:
             return brief(self._entries[-1].message["content"])
         return request.reply or tr_in(request.language, "cascade.not_done")
 
-    def parts(self, on_token: Callable[[], None]) -> Iterator[Text | Retract]:
-        request, self._on_token = self._request, on_token
+    def parts(self) -> Iterator[Text | Retract]:
+        request = self._request
         write = {"remark": self._small_talk, "fiction": self._fiction}.get(request.talk or "")
         write = self._from_the_skill if request.skill and self._has_result else write
         for _ in range(_TRIES.get(request.talk or "", 1) if write else 0):

@@ -51,11 +51,9 @@ class Captions:
     """`on_end` is called as each utterance ends, and returns what will be given its words."""
 
     def __init__(
-        self, context: EngineContext, recogniser: Recogniser | None,
-        on_end: Callable[[], TakeWords], rate: int = 24_000,
+        self, context: EngineContext, recogniser: Recogniser | None, rate: int,
+        on_caption: TakeWords, on_pause: TakeWords, on_end: Callable[[], TakeWords],
     ) -> None:  # fmt: skip
-        self.on_caption: TakeWords = lambda words: None
-        self.on_pause: TakeWords = lambda words: None
         self.echo = LevelGuard(cancelled=context.settings.aec)
         self.voiced_blocks = 0  # of all utterances
         self.now_s = self.began_s = self.voiced_s = 0.0  # by the microphone's clock
@@ -63,7 +61,7 @@ class Captions:
         self.is_failing = recogniser is None
         self._context = context
         self._recogniser = recogniser
-        self._on_end = on_end
+        self._on_caption, self._on_pause, self._on_end = on_caption, on_pause, on_end
         self._activity = VoiceActivity()
         self._blocks = Blocks(rate)
         self._utterances = Utterances()
@@ -135,7 +133,7 @@ class Captions:
         def show(text: str) -> None:
             if speech is self._speech:
                 self._context.emit(Caption(text))
-                self.on_caption(text)
+                self._on_caption(text)
 
         self._captioner.offer(speech, speech.utterance.caption, show)
 
@@ -178,7 +176,7 @@ class Captions:
                 waiting.take_words(words)
         elif speech is self._speech and speech.voiced_blocks == self.voiced_blocks:
             self._context.emit(Caption(words))
-            self.on_pause(words)
+            self._on_pause(words)
         for action in waiting.then:
             action()
         if self._waiting:

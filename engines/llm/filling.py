@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
 
 from sonia_tui.config.languages import Language
+from sonia_tui.engines.conversation import new_turn
 from sonia_tui.engines.llm.contract import ReplyPart, Retract, Text
 from sonia_tui.engines.llm.tool_calls import json_object
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import ToolCall, ToolSpec, Turn
+from sonia_tui.tools.contract import ToolCall, ToolSpec
 from sonia_tui.tools.mcp.dates import local_now
 from sonia_tui.tools.mcp.grounding import Grounding, Ungrounded
 
@@ -78,7 +79,7 @@ def call_from(
     arguments = {name: given.pop(name) for name in required}
     # A small model also puts a required value where an optional one goes.
     taken = [value for value in arguments.values() if isinstance(value, str)]
-    grounding = Grounding(Turn(words, language), local_now())
+    grounding = Grounding(new_turn(words, language), local_now())
     for name, value in given.items():
         if value not in (*taken, *_NULL_AS_TEXT, properties[name].get("default")):
             with suppress(Ungrounded):

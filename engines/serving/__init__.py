@@ -1,1 +1,1 @@
-"""What a model under 3 billion parameters may say, and what is said in its place."""
+"""Serving a request, and the checks on what a model says."""

@@ -3,11 +3,16 @@
 import threading
 from dataclasses import dataclass
 
-from sonia_tui.tools.contract import Announcement
+from sonia_tui.config.languages import Language
+from sonia_tui.tools.contract import Announcement, new_call_id
 
 MAX_ITEMS = 1_000
 QUICK_TRIES = 3  # then it waits between tries, so that a noisy room hears no stutter
 RETRY_S = 5
+
+
+def report(text: str, language: Language) -> Announcement:
+    return Announcement(new_call_id(), "report", text, language)
 
 
 @dataclass

@@ -12,7 +12,7 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Partial, Timeline
 from sonia_tui.engines.hearing.echo_guard import TextGuard
 from sonia_tui.engines.speaking.clauses import Clause
-from sonia_tui.engines.speaking.speech import Piece, Speech
+from sonia_tui.engines.speaking.speech import Keep, Piece, Progress, Speech
 from sonia_tui.engines.speech.spoken.progress import written_so_far
 
 AHEAD_S = 4  # how far synthesis may run ahead of the speaker
@@ -71,12 +71,6 @@ class Speaker:
             self._fall_silent()
         self._queue.extendleft(reversed(speeches))
 
-    def chime(self) -> None:
-        """For a ring whose words must wait."""
-        if self._player:
-            self._player.play(chime(self._player.rate))
-            self._player.finish()
-
     def hold(self, held: bool) -> None:
         self.held = held
         if self._player:
@@ -84,7 +78,7 @@ class Speaker:
 
     def tick(self, now_s: float) -> None:
         while speech := self.current:
-            if speech.abandoned:
+            if speech.over.is_set():
                 self._drop(speech)
             elif speech.announcement and speech.announcement.withdrawn.cancelled:
                 self._end(speech, interrupted=True)
@@ -94,14 +88,14 @@ class Speaker:
     def cut(self, forget: bool = False) -> None:
         """End all speech now. With `forget`, even what was heard stays out of the conversation."""
         while speech := self.current:
-            if forget or speech.abandoned:
+            if forget or speech.over.is_set():
                 self._drop(speech)
             else:
                 self._end(speech, interrupted=True)
 
     def _play(self, speech: Speech, now_s: float) -> bool:
         """Returns whether the speech came to its end."""
-        synthesised = speech.synthesised
+        synthesised = speech.sound is Progress.WHOLE
         while speech.pieces:
             self._enqueue(speech, speech.pieces.popleft())
         player = self._player
@@ -160,12 +154,12 @@ class Speaker:
         return text.strip()
 
     def _end(self, speech: Speech, interrupted: bool) -> None:
-        context, text, announcement = self._context, self._heard(speech), speech.announcement
+        context, text = self._context, self._heard(speech)
         if self._last_audible is not None and not interrupted:
             context.emit(Timeline("pronunciation_ended"))
-        if text and speech.kept:
-            aside = speech.aside or (announcement is not None and announcement.kind != "ring")
-            context.emit(context.conversation.add_assistant(text, interrupted, aside, speech.free))
+        if text and speech.keep is not Keep.NOTHING:
+            aside, free = speech.keep is Keep.ASIDE, speech.keep is Keep.FREE
+            context.emit(context.conversation.add_assistant(text, interrupted, aside, free))
             self._begun = 0
         self._drop(speech, complete=not interrupted)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -32,42 +33,59 @@ class Piece:
     clause: Clause | None
 
 
+class Progress(Enum):
+    """Of a speech's clauses, and of its sound."""
+
+    NONE = auto()
+    BEGUN = auto()
+    WHOLE = auto()
+
+
+class Keep(Enum):
+    """What the conversation gets of it. `Entry` explains the last two."""
+
+    NOTHING = auto()
+    LINE = auto()
+    ASIDE = auto()
+    FREE = auto()
+
+
 class Speech:
     """Written by a reply's thread, synthesised on its own, and played from the engine's."""
 
     def __init__(
         self, context: EngineContext, voice: Voice | None, language: Language,
-        stopwatch: Stopwatch | None = None,
+        stopwatch: Stopwatch | None = None, keep: Keep = Keep.LINE,
+        announcement: Announcement | None = None,
     ) -> None:  # fmt: skip
         self.stopwatch = stopwatch  # of the turn, if this is the first sound of its reply
-        self.announcement: Announcement | None = None
-        self.kept = True  # in the conversation
-        self.aside = False  # kept, but not for the model
-        self.free = False  # as for an entry of the conversation
+        self.language, self.keep, self.announcement = language, keep, announcement
+        self.text = self.sound = Progress.NONE
         self.heard_before = ""  # a ring cut in
         self.pieces: deque[Piece] = deque()
-        self.synthesised = False
-        self.abandoned = False
-        self.over = threading.Event()  # played to its end, or cut short
-        self.language = language
+        self.over = threading.Event()  # played to its end, cut short or given up
         self._context = context
         self._voice = voice if context.player else None
         self._splitter = ClauseSplitter()
         self._clauses: deque[Clause] = deque()
+        self._voicing: Clause | None = None
         self._last_voiced = ""
-        self._written = False
-        self._has_clause = False
         self._awaited_since_s = math.inf
-        self._is_voicing = False
         self._voicing_s = 0.0  # the longest that a clause's first sound has taken
         self._has_room = False  # until it plays, only the first clause is worth making
-        self._sounded = False
         self._changed = threading.Condition()
         in_background("synthesis", context.post, self._synthesise)
 
-    @property
-    def is_ready(self) -> bool:
-        return self._sounded or self.synthesised
+    @classmethod
+    def announcing(
+        cls, context: EngineContext, voice: Voice | None, announcement: Announcement,
+        stopwatch: Stopwatch | None = None, is_in_a_reply: bool = False,
+    ) -> "Speech":  # fmt: skip
+        """Inside a reply, the model would take a ring for its own answer."""
+        is_news = announcement.kind == "ring" and not (announcement.is_repeat or is_in_a_reply)
+        keep = Keep.LINE if is_news else Keep.ASIDE
+        speech = cls(context, voice, announcement.language, stopwatch, keep, announcement)
+        return speech.end(announcement.text)
 
     def write(self, text: str) -> None:
         with self._changed:
@@ -86,13 +104,12 @@ class Speech:
 
     def abandon(self) -> None:
         with self._changed:
-            self.abandoned = True
+            self.over.set()
             self._changed.notify()
-        self.over.set()
 
     def hurry_first_clause(self, now_s: float) -> None:
         """A slow model's first words do not wait for the best place to break off."""
-        if not self._has_clause:
+        if self.text is Progress.NONE:
             self._awaited_since_s = min(self._awaited_since_s, now_s)
             if now_s - self._awaited_since_s >= _FIRST_CLAUSE_S:
                 self.keep_ahead(0)
@@ -101,33 +118,35 @@ class Speech:
         """Before a slow model lets the speaker run dry, the words so far make a shorter clause."""
         if queued_s < 2 * self._voicing_s + _SPARE_S:
             with self._changed:
-                if not (self._written or self._clauses or self._is_voicing or self.pieces):
+                is_idle = not (self._clauses or self._voicing or self.pieces)
+                if is_idle and self.text is not Progress.WHOLE:
                     self._add(self._splitter.so_far(), last=False)
 
     def _add(self, clauses: list[Clause], last: bool) -> None:
         if clauses or last:
             self._clauses.extend(clauses)
-            self._written, self._has_clause = last, True
+            self.text = Progress.WHOLE if last else Progress.BEGUN
             self._changed.notify()
 
     def _next_clause(self) -> Clause | None:
         def can_go_on() -> bool:
-            if self._clauses and not self.abandoned:
-                return self._has_room or not self._sounded
-            return self.abandoned or self._written
+            if self._clauses and not self.over.is_set():
+                return self._has_room or self.sound is Progress.NONE
+            return self.over.is_set() or self.text is Progress.WHOLE
 
         with self._changed:
-            self._is_voicing = False
+            self._voicing = None
             self._changed.wait_for(can_go_on)
-            self._is_voicing = True
-            return self._clauses.popleft() if self._clauses and not self.abandoned else None
+            if self._clauses and not self.over.is_set():
+                self._voicing = self._clauses.popleft()
+            return self._voicing
 
     def _synthesise(self) -> None:
         while clause := self._next_clause():
-            if self.stopwatch and not self._sounded:
+            if self.stopwatch and self.sound is Progress.NONE:
                 self.stopwatch.mark("first_clause")
             self._voice_clause(clause)
-        self.synthesised = True
+        self.sound = Progress.WHOLE
         self._context.post(_wake)
 
     def _voice_clause(self, clause: Clause) -> None:
@@ -139,7 +158,7 @@ class Speech:
                 words = spoken_form(clause.spoken, self.language, self._last_voiced)
                 self._last_voiced = clause.spoken
                 for audio in self._voice.speak(words, self.language, speed):
-                    if self.abandoned:
+                    if self.over.is_set():
                         return
                     if text:
                         self._voicing_s = max(self._voicing_s, time.monotonic() - began)
@@ -152,8 +171,8 @@ class Speech:
             self._offer(Piece(np.zeros(0, np.float32), text))
 
     def _offer(self, piece: Piece) -> None:
-        if not self._sounded and (len(piece.audio) or not self._voice):
-            self._sounded = True
+        if self.sound is Progress.NONE and (len(piece.audio) or not self._voice):
+            self.sound = Progress.BEGUN
             if self.stopwatch:
                 self.stopwatch.mark("synthesis")
         self.pieces.append(piece)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from sonia_tui.config.strings import tr_in
+from sonia_tui.engines.background import Post
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Emit
-from sonia_tui.engines.worker.inbox import Job
-from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn, new_call_id
+from sonia_tui.engines.serving.server import late_report
+from sonia_tui.tools.contract import Announcement, ToolCall, ToolResult, Turn
 
 RECORDED_WITHIN_S = 2  # an engine that has not kept a result by then does not mean to
 
@@ -29,7 +29,7 @@ class Actions:
     """`began` is called from any thread, and the rest on the worker's."""
 
     def __init__(
-        self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
+        self, conversation: Conversation, emit: Emit, post: Post,
         announce: Callable[[Announcement], None],
     ) -> None:  # fmt: skip
         self._conversation, self._emit, self._post = conversation, emit, post
@@ -78,6 +78,4 @@ class Actions:
         since = (entry for entry in self._conversation.recent if entry.id >= running.first_id)
         if all(entry.message.get("tool_call_id") != running.call.id for entry in since):
             self._emit(self._conversation.add_tool(running.call, result))
-            language = running.turn.language
-            text = result.spoken or tr_in(language, "cascade.action_ended")
-            self._announce(Announcement(new_call_id(), "report", text, language))
+            self._announce(late_report(result.spoken, running.turn))

@@ -2,8 +2,11 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
+from sonia_tui.config.strings import tr
+from sonia_tui.engines.background import Post
 from sonia_tui.engines.conversation import (
     Conversation,
     names_called,
@@ -12,7 +15,6 @@ from sonia_tui.engines.conversation import (
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.speaking.announcer import Announcer
 from sonia_tui.engines.worker.actions import Actions
-from sonia_tui.engines.worker.inbox import Job
 from sonia_tui.engines.worker.outside.visits import Visits
 from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
@@ -22,62 +24,72 @@ from sonia_tui.tools.provider.host import Host, Microphone
 ChangeSettings = Callable[[Mapping[str, object]], None]
 
 
+@dataclass(frozen=True)
+class Controls:
+    """How a spoken request works the app."""
+
+    change_settings: ChangeSettings
+    doze: Callable[[], None]
+    mute: Callable[[bool], None]
+    microphone: Callable[[], Microphone]
+
+
 class WorkerHost(Host):
     waits_for_servers = False
 
     def __init__(
-        self, conversation: Conversation, emit: Emit, post: Callable[[Job], None],
-        change: ChangeSettings, classifier: Classifier | None = None,
+        self, conversation: Conversation, emit: Emit, post: Post, controls: Controls,
+        classifier: Classifier, requests: RequestEvents, visits: Visits,
     ) -> None:  # fmt: skip
         self.classifier = classifier
-        self.on_doze: Job = lambda: None
-        self.on_mute: Callable[[bool], None] = lambda muted: None
-        self.look_at_microphone: Callable[[], Microphone] = lambda: "absent"
-        self.visits: Visits | None = None
-        self.requests = RequestEvents(conversation, emit, post)
         self.announcer = Announcer()
-        self.actions = Actions(conversation, emit, post, self.announce)
-        self._conversation, self._post, self._change = conversation, post, change
-        self._emit = emit
+        self._actions = Actions(conversation, emit, post, self.announce)
+        self._conversation, self._emit, self._post = conversation, emit, post
+        self._controls, self._requests, self._visits = controls, requests, visits
+
+    def engine_left(self) -> None:
+        self.announcer.take_back()
+        self._actions.engine_left()
+        self._visits.engine_left(tr("outside.reloaded"))
 
     def announce(self, announcement: Announcement) -> None:
         self.announcer.add(announcement)
         self._post(lambda: None)  # the worker hands it over after any job
 
     def committed(self, request: Request) -> None:
-        self.requests.committed(request)
+        self._requests.committed(request)
 
     def began(self, call: ToolCall, turn: Turn) -> Callable[[ToolResult], None]:
-        return self.actions.began(call, turn)
+        return self._actions.began(call, turn)
 
     def keep(self, call: ToolCall, result: ToolResult) -> None:
         self._post(lambda: self._emit(self._conversation.add_tool(call, result)))
 
     def announced(self, announcement: Announcement, complete: bool) -> None:
         self.announcer.announced(announcement, complete, time.monotonic())
-        if self.visits and complete:
-            self.visits.announced(announcement)
+        if complete:
+            self._visits.announced(announcement)
 
     def is_the_users_turn(self) -> bool:
-        return not (self.visits and self.visits.has_the_turn)
+        return not self._visits.has_the_turn
 
     def dismiss(self) -> None:
         self.announcer.dismiss()
 
     def forget(self) -> None:
-        self.actions.forget()
+        self._actions.forget()
 
     def change_settings(self, changes: Mapping[str, object]) -> None:
-        self._change(changes)
+        self._controls.change_settings(changes)
 
     def doze(self) -> None:
-        self._post(self.on_doze)
+        self._post(self._controls.doze)
 
     def microphone(self) -> Microphone:
-        return self.look_at_microphone()
+        return self._controls.microphone()
 
     def mute(self, muted: bool) -> None:
-        self._post(lambda: self.on_mute(muted))
+        self._post(lambda: self._controls.mute(muted))
 
     def last_words(self) -> str:
         messages = (entry.message for entry in reversed(self._conversation.recent))

@@ -2,14 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
 from sonia_tui.engines.audio.ports import Audio
+from sonia_tui.engines.background import Job
 from sonia_tui.engines.contract import Capabilities, Frame
-
-Job = Callable[[], None]
 
 
 class Inbox:

@@ -5,22 +5,26 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from sonia_tui.engines.background import in_background
-from sonia_tui.engines.conversation import Conversation
+from sonia_tui.engines.background import Post, in_background
+from sonia_tui.engines.contract import Engine
+from sonia_tui.engines.conversation import Conversation, new_turn
 from sonia_tui.engines.events import Emit, Event, Requested, User
-from sonia_tui.engines.worker.inbox import Job
-from sonia_tui.tools.contract import Request
+from sonia_tui.engines.speaking.announcer import report
+from sonia_tui.tools.contract import Request, Trait
 
 
 class RequestEvents:
-    """An engine that uses the stage has committed the request. For any other it is worked out
-    here, off the audio thread, and the engine's next events wait for that moment.
+    """An engine that serves requests has committed this one. For any other it is worked out here,
+    off the audio thread, and the engine's next events wait for that moment.
     """
 
-    def __init__(self, conversation: Conversation, emit: Emit, post: Callable[[Job], None]) -> None:
-        self.understand: Callable[[str, str], Request] | None = None
-        self.on_uncommitted: Callable[[Request], None] = lambda request: None
+    def __init__(
+        self, conversation: Conversation, emit: Emit, post: Post,
+        understand: Callable[[str, str], Request], on_uncommitted: Callable[[Request], None],
+    ) -> None:  # fmt: skip
         self._conversation, self._emit, self._post = conversation, emit, post
+        self._understand, self._on_uncommitted = understand, on_uncommitted
+        self._is_closed = False
         self._committed = ""
         self._held: deque[tuple[Event, str]] = deque()
         self._is_waiting = False
@@ -45,7 +49,7 @@ class RequestEvents:
 
     def close(self) -> None:
         with self._lock:
-            self.understand, self._is_waiting = None, False
+            self._is_closed, self._is_waiting = True, False
             self._release()
 
     def _release(self) -> None:
@@ -54,18 +58,18 @@ class RequestEvents:
             self._emit(event)
             if not isinstance(event, User):
                 continue
-            if kind or not self.understand:
+            if kind or self._is_closed:
                 self._emit(Requested(kind or "chat"))
             else:
                 self._is_waiting = True
-                in_background("request", self._post, partial(self._name, self.understand, event))
+                in_background("request", self._post, partial(self._name, event))
 
-    def _name(self, understand: Callable[[str, str], Request], turn: User) -> None:
+    def _name(self, turn: User) -> None:
         kind = "chat"
         try:
-            request = understand(turn.text, turn.language)
+            request = self._understand(turn.text, turn.language)
             kind = request.kind
-            self._post(partial(self.on_uncommitted, request))
+            self._post(partial(self._on_uncommitted, request))
         finally:
             with self._lock:
                 if self._is_waiting:
@@ -73,3 +77,18 @@ class RequestEvents:
                     self._is_waiting = False
                     self._release()
             self._post(lambda: None)  # the worker may now be idle
+
+
+def overrule(request: Request, engine: Engine, emit: Emit) -> None:
+    """An engine that serves no requests must still keep the health rule, and stop listening when
+    told to.
+    """
+    toolbox, language = engine.context.toolbox, request.language
+    if request.health_topic:
+        engine.stop()
+        toolbox.announce(report(request.reply, language))
+    elif len(request.calls) == 1 and toolbox.providers.has_trait(request.calls[0], Trait.PRIVACY):
+        engine.stop()
+        result = toolbox.call(request.calls[0], new_turn(request.words, language))
+        emit(engine.context.conversation.add_tool(request.calls[0], result))
+        toolbox.announce(report(result.spoken, language))

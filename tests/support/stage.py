@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import soxr
@@ -40,7 +41,7 @@ class Stage(Sound):
         self.session.start()
         wait_until(lambda: self.all(events.Ready))
         # Virtual time would outrun the embedding's load, and leave the first turns to the letters.
-        wait_until(self.session.worker._learner._done.is_set)
+        wait_until(self.session.worker.learner._done.is_set)
         return self
 
     def start(self, capabilities, player, deliver):
@@ -94,4 +95,15 @@ class Stage(Sound):
         self.now += FRAME_S
         self.deliver(frame, self.player.recent_level)
         # Recognition takes no virtual time, and neither does a reply's first clause.
-        self.session.wait_until_heard(with_reply=not self.model_is_slow)
+        heard = Event()
+        self.session.worker.when(self._has_caught_up, heard.set)
+        assert heard.wait(120)
+        self.session.publisher.drain()
+
+    def _has_caught_up(self):
+        worker = self.session.worker
+        if not (engine := worker.engine):
+            return True
+        early = None if self.model_is_slow else engine.responder.early
+        is_preparing = early and not early.is_ready
+        return not (worker.inbox.waiting_frames or engine.listener.working or is_preparing)

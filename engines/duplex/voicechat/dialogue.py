@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import EngineContext, Frame
+from sonia_tui.engines.conversation import new_turn
 from sonia_tui.engines.duplex.voicechat.backlog import Backlog
 from sonia_tui.engines.duplex.voicechat.captions import Captions
 from sonia_tui.engines.duplex.voicechat.exchange import Exchange
@@ -46,7 +47,7 @@ class Dialogue:
         self.overload = Overload()
         self.channel = FunctionChannel(model, clock)
         self.mouth = Mouth(context, model)
-        self._scripts = Scripts(self.mouth)
+        self._scripts = Scripts(context, self.mouth)
         self.announcements = self._scripts.announcements
         self._context = context
         self._model = model
@@ -61,7 +62,7 @@ class Dialogue:
         self.prompt = whole_prompt(self._context)
         self._model.language.prime(self._model.encode(self.prompt))
         self._primed = self._model.language.save()
-        self.referee.errands.models_tools = frozenset(s.name for s in offered_tools(self._context))
+        self.referee.router.models_tools = frozenset(s.name for s in offered_tools(self._context))
 
     def _begin_afresh(self, greet: bool) -> None:
         self.turns = TurnTaking(self._context.settings.rnnt_turn_taking, greet)
@@ -81,7 +82,7 @@ class Dialogue:
     def activity(self) -> Activity:
         if self._reply:
             return "speaking"
-        serves = self._scripts.outcome or self.referee.errands.is_busy
+        serves = self._scripts.outcome or self.referee.router.is_busy
         busy = self._exchange or self._backlog or serves
         return (
             "thinking" if busy and not self._context.toolbox.approvals.is_waiting else "listening"
@@ -90,11 +91,11 @@ class Dialogue:
     @property
     def working(self) -> bool:
         calls = bool(self._exchange) and self.activity == "thinking" and not self._call_waits
-        return calls or self.referee.is_weighing or self.referee.errands.working
+        return calls or self.referee.is_weighing or self.referee.router.working
 
     @property
     def _call_waits(self) -> bool:
-        """Words that were captioned late may yet make it a request for the stage."""
+        """Words that were captioned late may yet make it a request that we serve."""
         is_writing = bool(self._exchange and self._exchange.phase == "writing")
         return is_writing and self.referee.holds_the_model(self._captions)
 
@@ -137,7 +138,7 @@ class Dialogue:
                 self._end_exchange(self._exchange.results)
 
     def stop(self) -> None:
-        self.referee.errands.stop()
+        self.referee.router.stop()
         if self._turn:
             self._turn.cancellation.cancel()
         if self._reply:
@@ -176,7 +177,7 @@ class Dialogue:
         if self._captions.text != shown:
             self._context.emit(Caption(self._captions.text))
         self.referee.follow(self._captions)
-        is_busy = self.referee.errands.is_busy or self._context.toolbox.approvals.is_waiting
+        is_busy = self.referee.router.is_busy or self._context.toolbox.approvals.is_waiting
         is_told = is_busy or bool(self._scripts.outcome)
         self.turns.is_held = is_told or self.referee.holds_the_model(self._captions)
         if self._exchange or self._backlog:
@@ -189,7 +190,7 @@ class Dialogue:
     def _settle_words(self) -> None:
         """Captions lag, so the words that a reply answers become a line only at their pause."""
         blanks, captions, reply = self.turns.blank_frames, self._captions, self._reply
-        if reply and self._answers_caption and self.referee.is_errand(captions):
+        if reply and self._answers_caption and self.referee.is_request(captions):
             self._answers_caption = False
             self._break_off(reply)
             self.turns.user_waits = True  # in case more words make it chat again
@@ -201,20 +202,20 @@ class Dialogue:
             self._add_user_line()
 
     def _end_utterance(self) -> None:
-        """Words that an approval, a ring or an errand uses up were not meant for the model."""
+        """Words that an approval, a ring or a request uses up were not meant for the model."""
         captions, referee, toolbox = self._captions, self.referee, self._context.toolbox
-        verdict, is_errand = referee.verdict(captions), referee.is_errand(captions)
-        if referee.errands.answer(captions.utterance, captions.began):
+        verdict, is_request = referee.verdict(captions), referee.is_request(captions)
+        if referee.router.answer(captions.utterance, captions.began):
             # If it still waits, they were an echo or no clear answer.
             captions.end_utterance(keep=not toolbox.approvals.is_waiting)
             if text := self._take_from_the_model():
                 self._lines.add(self._context.conversation.add_user(text, "en", aside=True))
-        elif verdict and is_errand:
+        elif verdict and is_request:
             self._answers_caption = False
             self.stop()
             if earlier := self._take_from_the_model().removesuffix(verdict.words).strip():
                 self._lines.add(referee.take_chat(earlier))
-            self._lines.add(referee.take_errand(verdict))
+            self._lines.add(referee.take_request(verdict))
         else:
             referee.utterance_ended(captions)
             captions.end_utterance(keep=True)
@@ -270,12 +271,11 @@ class Dialogue:
 
     def _begin_script(self) -> bool:
         """Start on the next fixed words, if there are any and the user has left a gap."""
-        self._scripts.drop_withdrawn()
         waits = self.turns.user_waits and not (self._exchange or self._scripts.outcome)
         gap = FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES
         if self.turns.blank_frames < gap or self._captions.utterance:
             return False
-        if not (reply := self._scripts.take(self._context.toolbox.approvals.is_waiting)):
+        if not (reply := self._scripts.take()):
             return False
         self._reply = reply
         self._answers_caption = bool(self._captions.text) and not self._exchange
@@ -297,17 +297,13 @@ class Dialogue:
         if reply.verdict == "false":
             topic = reply.claims.health_topic if reply.claims else ""
             is_a_look = bool(reply.claims and reply.claims.awaits_a_look)
-            truth = what_happened(self._results, self._turn or Turn("", "en"), is_a_look)
+            truth = what_happened(self._results, self._turn or new_turn("", "en"), is_a_look)
             self._scripts.tell(referral(topic, "en") if topic else truth)
             self._break_off(reply)
         elif token == EOS:
             self.barge_ins += barged_in
             self._end_reply(reply, barged_in)
-        elif (
-            withdrawn
-            or self._scripts.has_kept_a_ring_waiting(reply)
-            or len(reply.tokens) >= MAX_REPLY_TOKENS
-        ):
+        elif withdrawn or self._scripts.must_end(reply) or len(reply.tokens) >= MAX_REPLY_TOKENS:
             self._break_off(reply)
 
     def _break_off(self, reply: Reply) -> None:
@@ -336,7 +332,7 @@ class Dialogue:
 
     def _wants_call(self, hidden: Any, proposed: int) -> bool:
         turns = self.turns
-        allowed = self.referee.errands.models_tools and self._rounds < limits.TOOL_ROUNDS
+        allowed = self.referee.router.models_tools and self._rounds < limits.TOOL_ROUNDS
         if not allowed or turns.speaking or not turns.user_waits:
             self.channel.forget_wish()
             return False

@@ -105,7 +105,7 @@ class VoiceChatEngine(DuplexEngine):
             self._dialogue.turns.expect_reply()
 
     def announce(self, announcement: Announcement) -> None:
-        self._dialogue.announcements.append(announcement)
+        self._dialogue.announcements.add(announcement)
 
     def history_changed(self) -> None:
         self._dialogue.history_changed()
@@ -118,7 +118,7 @@ class VoiceChatEngine(DuplexEngine):
 
     def close(self) -> None:
         if hasattr(self, "_dialogue"):  # it may still be loading
-            self._dialogue.referee.errands.close()
+            self._dialogue.referee.router.close()
 
     def extra_metrics(self) -> Mapping[str, float]:
         steps = self._dialogue.overload.refinement_steps

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.conversation import last_user_line, new_turn
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
 from sonia_tui.engines.events import Line
 from sonia_tui.tools.contract import Turn
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.language import LanguageStream, Memory
 
 CHECKPOINT_BYTES = 1_500_000_000
-EARLIER_TURNS = 3
 
 
 class Lines:
@@ -52,6 +52,7 @@ class Lines:
 
     def request(self) -> Turn:
         """The user's last line, as what a tool call answers to."""
-        messages = (entry.message for entry in self._context.conversation.recent)
-        said = [message["content"] for message in messages if message["role"] == "user"]
-        return Turn(said[-1] if said else "", "en", tuple(said[-1 - EARLIER_TURNS : -1]))
+        entries = self._context.conversation.recent
+        at = last_user_line(entries)
+        is_said = entries and entries[at].message["role"] == "user"
+        return new_turn(entries[at].message["content"] if is_said else "", "en", entries[:at])

@@ -97,12 +97,6 @@ class Mouth:
         while self._playing and (not player or player.position >= self._playing[0][1]):
             self._context.toolbox.announced(self._playing.popleft()[0])
 
-    def chime(self) -> None:
-        """For a ring whose words must wait."""
-        if player := self._context.player:
-            player.play(chime(player.rate))
-            player.finish()
-
     def _report_latency(self, reply: Reply) -> None:
         """In frames from the last recognised word, so the RNN-T's own lag is left out."""
         if reply.waited_frames is None:

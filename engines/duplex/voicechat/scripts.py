@@ -1,54 +1,47 @@
 """The fixed words that wait to be put in the model's mouth."""
 
-from collections import deque
-
 from sonia_tui.config.languages import Language
+from sonia_tui.engines.audio.chime import play_chime
+from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import FRAME_MS
+from sonia_tui.engines.speaking.announcement_policy import (
+    ONE_VOICE,
+    Act,
+    AnnouncementPolicy,
+    Moment,
+)
 from sonia_tui.tools.contract import Announcement
-
-_RING_WAITS_FRAMES = 3000 // FRAME_MS
-_BETWEEN_CHIMES_FRAMES = 8000 // FRAME_MS
 
 
 class Scripts:
-    def __init__(self, mouth: Mouth) -> None:
-        self.announcements: deque[Announcement] = deque()  # at most one for each task
+    """Its clock is the frames in which she speaks, or could."""
+
+    def __init__(self, context: EngineContext, mouth: Mouth) -> None:
+        self.announcements = AnnouncementPolicy(ONE_VOICE)
         self.outcome = ""
-        self._mouth = mouth
-        self._ring_waited_frames = self._frames_to_chime = 0
+        self._context, self._mouth = context, mouth
+        self._frames = 0
 
     def tell(self, outcome: str, language: Language = "en") -> None:
         self.outcome = f"{self.outcome} {outcome}".strip()
 
-    def drop_withdrawn(self) -> None:
-        for announcement in [each for each in self.announcements if each.withdrawn.cancelled]:
-            self.announcements.remove(announcement)
-
-    def take(self, is_asking: bool) -> Reply | None:
-        """No other words may come between a question and its answer."""
-        first = max(self.announcements, key=lambda each: each.urgency, default=None)
-        if is_asking and not (first and first.kind == "question"):
-            self._chime(bool(first and first.kind == "ring"))
-            return None
-        if self.outcome and not is_asking:
+    def take(self) -> Reply | None:
+        """Call it in each frame of a gap."""
+        if self.outcome and not self._context.toolbox.approvals.is_waiting:
             outcome, self.outcome = self.outcome, ""
             return self._mouth.script(outcome)
-        if not first:
-            return None
-        self.announcements.remove(first)
-        return self._mouth.script(first.text, first)
+        act, said = self._decide(Moment.GAP)
+        if act is Act.CHIME:
+            play_chime(self._context.player)
+        return self._mouth.script(said[0].text, said[0]) if said else None
 
-    def has_kept_a_ring_waiting(self, reply: Reply) -> bool:
-        """Call it each frame. The model cannot pause, so its reply must then end."""
-        rings = (each for each in self.announcements if each.kind == "ring")
-        waits = not reply.scripted and any(not ring.withdrawn.cancelled for ring in rings)
-        self._ring_waited_frames = self._ring_waited_frames + 1 if waits else 0
-        return self._ring_waited_frames > _RING_WAITS_FRAMES
+    def must_end(self, reply: Reply) -> bool:
+        """Call it in each frame of the reply."""
+        return self._decide(Moment.FIXED if reply.scripted else Moment.REPLY)[0] is Act.END_REPLY
 
-    def _chime(self, is_ringing: bool) -> None:
-        self._frames_to_chime = self._frames_to_chime - 1 if is_ringing else 0
-        if self._frames_to_chime < 0:
-            self._frames_to_chime = _BETWEEN_CHIMES_FRAMES
-            self._mouth.chime()
+    def _decide(self, moment: Moment) -> tuple[Act, list[Announcement]]:
+        self._frames += 1
+        is_asking = self._context.toolbox.approvals.is_waiting
+        return self.announcements.decide(moment, is_asking, self._frames * FRAME_MS / 1000)

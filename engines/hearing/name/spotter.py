@@ -41,6 +41,8 @@ _RETRY_S = 30
 # For this long after other talk, a sound like her name is more often not a call.
 _AMID_TALK_S = 15
 
+IsEcho = Callable[[str, float], bool]  # given words, and when they began
+
 
 @dataclass(frozen=True)
 class Summons:
@@ -69,10 +71,10 @@ class Spotter:
     def __init__(
         self, context: EngineContext, floor: Floor, shared: Callable[[], Recogniser | None],
         summoned: Callable[[Summons], None], ended: Callable[[], None],
+        is_echo: IsEcho = lambda words, began_s: False,
     ) -> None:  # fmt: skip
-        self.is_echo: Callable[[str, float], bool] = lambda words, began_s: False
         self._context, self._floor, self._shared = context, floor, shared
-        self._summoned, self._ended = summoned, ended
+        self._summoned, self._ended, self._is_echo = summoned, ended, is_echo
         self._phrases = Phrases()
         self._background = LatestOnly("name", context.post, self._failed)
         self._own: Recogniser | None = None
@@ -213,7 +215,7 @@ class Spotter:
             return
         if finding.is_whole:
             phrase.text, phrase.unhinted = finding.text, finding.unhinted
-        is_echo = self.is_echo(finding.text, phrase.began_s)
+        is_echo = self._is_echo(finding.text, phrase.began_s)
         if (call and not is_echo) or (finding.first and not call):
             is_sure = finding.is_whole or (call and call.words_after >= _SURE_WORDS)
             self._held = finding if is_sure else None

@@ -2,14 +2,13 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.chime import cue
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import LatestOnly
+from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine
 from sonia_tui.engines.events import Caption
 from sonia_tui.engines.hearing.blocks import Blocks
@@ -30,10 +29,7 @@ _CAPTION_FRAMES = 20
 class Dictation:
     """It is over once its visit has an outcome."""
 
-    def __init__(
-        self, visit: Visit, engine: Engine, recogniser: Recogniser,
-        post: Callable[[Callable[[], None]], None],
-    ) -> None:  # fmt: skip
+    def __init__(self, visit: Visit, engine: Engine, recogniser: Recogniser, post: Post) -> None:
         self._visit, self._context, self._recogniser = visit, engine.context, recogniser
         self._blocks = Blocks(engine.capabilities.input_rate)
         self._voice, self._turns = VoiceActivity(), TurnTaker()

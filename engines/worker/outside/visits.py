@@ -10,19 +10,18 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import AUDIBLE
-from sonia_tui.engines.background import LatestOnly
-from sonia_tui.engines.commands import Say
+from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.events import Assistant, Event, Notice, Outside, User
 from sonia_tui.engines.hearing.expectations import last_language
 from sonia_tui.engines.hearing.floor import HasFloor
+from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speech.contract import Recogniser
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.engines.worker.inbox import Job
 from sonia_tui.engines.worker.outside.dictation import Dictation
 from sonia_tui.engines.worker.outside.visit import Visit
-from sonia_tui.engines.worker.routing import route
-from sonia_tui.tools.contract import Announcement, new_call_id
+from sonia_tui.engines.worker.typed import say
+from sonia_tui.tools.contract import Announcement
 
 _PATIENCE_S = 120.0  # for a gap in the conversation
 
@@ -30,7 +29,7 @@ _PATIENCE_S = 120.0  # for a gap in the conversation
 class Visits:
     """Used on the worker's thread."""
 
-    def __init__(self, context: Callable[[], EngineContext], post: Callable[[Job], None]) -> None:
+    def __init__(self, context: Callable[[], EngineContext], post: Post) -> None:
         self.has_the_turn = False  # until her answer, and any action that it asks for, is over
         self.dictation: Dictation | None = None
         self._context, self._post = context, post
@@ -109,7 +108,7 @@ class Visits:
         language = last_language(context)
         if context.settings.language == "auto":
             language = language_of(visit.text, language)
-        self._unsaid.append(Announcement(new_call_id(), "report", visit.text, language))
+        self._unsaid.append(report(visit.text, language))
         context.emit(Outside("say", visit.source))
         context.toolbox.announce(self._unsaid[-1])
         visit.answer()
@@ -138,7 +137,7 @@ class Visits:
             engine.context.emit(Outside("ask", visit.source))
             self._current, self._said, self.has_the_turn = visit, None, True
         with engine.context.toolbox.approvals.deaf():
-            route(Say(visit.text), engine.context, engine)
+            say(visit.text, engine)
 
     def _end_turn(self) -> None:
         if self._current:

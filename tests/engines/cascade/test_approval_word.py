@@ -59,7 +59,7 @@ def test_only_the_word_approves_and_neither_model_nor_voice_gets_it(stage, typed
 
 def test_the_word_may_be_said_over_the_instruction_that_it_sounds_like(stage):
     word = ask(stage)
-    stage.until(lambda: "confirm" in stage.session.worker.engine._responder.speaker.echo._words)
+    stage.until(lambda: "confirm" in stage.session.worker.engine.responder.speaker.echo._words)
     stage.say(f"Confirm {word}.")
     assert outcomes(stage) == ["approved"]
 

@@ -58,7 +58,7 @@ def test_a_model_is_not_shown_a_health_exchange_even_one_that_was_cut(stage):
 def test_advice_that_a_model_brings_up_is_neither_spoken_nor_stored(stage, reply, topic):
     assert answer(stage.begin(), "Surprise me.", reply) == referral(topic, "en")
     shown = " ".join([*stage.said(Partial), *(text for text, _ in stage.tones.spoken)])
-    shown += str(stage.session.worker._context.conversation.entries[-1].message)
+    shown += str(stage.session.worker.loader.context.conversation.entries[-1].message)
     assert not any(word in shown for word in ("2", "two", "paracetamol", "to eat"))
 
 

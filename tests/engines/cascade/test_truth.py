@@ -47,7 +47,7 @@ def test_a_false_claim_is_neither_spoken_nor_stored(stage):
     assert answer(stage.begin(), "Surprise me.", "Sure! I've set a timer for you.") == NOT_DONE
     shown = [*stage.said(Partial), *(text for text, _ in stage.tones.spoken)]
     assert not [text for text in shown if "timer" in text]
-    assert "I've set" not in str(stage.session.worker._context.conversation.entries)
+    assert "I've set" not in str(stage.session.worker.loader.context.conversation.entries)
 
 
 def test_after_a_failed_call_she_says_what_really_happened(stage):

@@ -209,7 +209,7 @@ def test_push_to_talk_ends_the_turn_only_on_release(stage):
 
 def test_the_model_reads_a_caption_once_and_never_a_command(stage, monkeypatch):
     captions = []
-    model = stage.begin().session.worker.engine._parts.model
+    model = stage.begin().session.worker.engine.parts.model
     monkeypatch.setattr(model, "prefill", lambda _, __, caption: captions.append(caption))
     for text in "What time is it", "that cats", "like to sleep the most?":
         stage.say(text)

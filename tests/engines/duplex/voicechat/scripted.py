@@ -183,7 +183,7 @@ class Rig:
         self.dialogue.hear(Frame(word, **details))
         self.played.append(self.player.pull(OUTPUT_SAMPLES))
         referee = self.dialogue.referee
-        while referee.is_weighing or referee.errands.working:
+        while referee.is_weighing or referee.router.working:
             with suppress(queue.Empty):
                 self.posted.get(timeout=0.01)()
         self.dialogue.tick()

@@ -106,7 +106,7 @@ def test_only_with_greet_does_it_speak_first(settings):
 def test_an_announcement_waits_for_a_gap_and_the_model_knows_it_was_said(settings):
     rig = Rig(settings)
     rig.say("hello")
-    rig.dialogue.announcements.append(Announcement("t1", "report", "Tea.", "en"))
+    rig.dialogue.announcements.add(Announcement("t1", "report", "Tea.", "en"))
     rig.exchange("there", "Hi.")
     rig.language.texts += encode("its own words")
     rig.pause_until("listening")
@@ -118,7 +118,7 @@ def test_an_announcement_waits_for_a_gap_and_the_model_knows_it_was_said(setting
 
 def test_a_ring_starts_with_a_chime(settings):
     rig = Rig(settings)
-    rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
+    rig.dialogue.announcements.add(Announcement("t1", "ring", "Tea.", "en"))
     rig.pause(1)
     assert np.array_equal(rig.played[0], chime(22_050)[:OUTPUT_SAMPLES])
     rig.pause_until("listening")
@@ -130,7 +130,8 @@ def test_a_ring_starts_with_a_chime(settings):
 def test_a_withdrawn_announcement_is_dropped_even_mid_word(settings):
     rig = Rig(settings)
     first, second = (Announcement(name, "report", name * 20, "en") for name in "ab")
-    rig.dialogue.announcements += [first, second]
+    rig.dialogue.announcements.add(first)
+    rig.dialogue.announcements.add(second)
     first.withdrawn.cancel()
     rig.pause(3)
     second.withdrawn.cancel()
@@ -191,6 +192,6 @@ def test_a_long_reply_ends_for_a_ring(settings):
     rig.say("tell a story")
     rig.language.texts += [BOS, *encode("on and " * 50)]
     rig.pause_until("speaking")
-    rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
+    rig.dialogue.announcements.add(Announcement("t1", "ring", "Tea.", "en"))
     rig.pause(5000 // 80)
     assert "Tea." in decode(rig.speech.tokens)

@@ -6,7 +6,7 @@ WRITTEN = "It's 7:30 AM, and -2 °C outside."
 
 def announcing(settings):
     rig = Rig(settings)
-    rig.dialogue.announcements.append(Announcement("t1", "report", WRITTEN, "en"))
+    rig.dialogue.announcements.add(Announcement("t1", "report", WRITTEN, "en"))
     rig.pause_until("speaking")
     return rig
 

@@ -24,7 +24,7 @@ def start(settings):
     def start(**changes):
         chosen = replace(settings, **changes)
         toolbox = Toolbox(
-            chosen, lambda _: None, lambda news: rigs[-1].dialogue.announcements.append(news)
+            chosen, lambda _: None, lambda news: rigs[-1].dialogue.announcements.add(news)
         )
         rigs.append(Rig(chosen, toolbox=toolbox))
         return rigs[-1]
@@ -189,7 +189,7 @@ def test_only_a_chime_comes_between_a_question_and_its_answer(start):
     rig.pause_until("speaking")
     rig.pause_until("listening")
     rig.pause(20)
-    rig.dialogue.announcements.append(Announcement("t1", "ring", "Tea.", "en"))
+    rig.dialogue.announcements.add(Announcement("t1", "ring", "Tea.", "en"))
     rig.pause(20)
     assert rig.toolbox.approvals.is_waiting and "Tea." not in decode(rig.speech.tokens)
     assert any(sound.any() for sound in rig.played[-20:])

@@ -100,7 +100,7 @@ def test_speech_past_the_limit_during_a_call_is_reported(settings):
 def ask(rig):
     rig.call_tool()
     rig.toolbox.approvals.is_waiting = True
-    rig.dialogue.announcements.append(Announcement("a1", "question", "Shall I do it?", "en"))
+    rig.dialogue.announcements.add(Announcement("a1", "question", "Shall I do it?", "en"))
     assert not rig.dialogue.working
     rig.pause_until("speaking")
 

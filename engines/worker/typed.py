@@ -1,24 +1,29 @@
-"""`/run` and `/watch`: calls that the user typed, which need no model and work in any engine."""
-
-from collections.abc import Callable
+"""What is typed: words for the engine, or `/run` and `/watch`, which work in any engine."""
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.limits import TIMER_SECONDS
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.background import in_background
+from sonia_tui.engines.background import Post, in_background
 from sonia_tui.engines.commands import Run, Watch
 from sonia_tui.engines.contract import Engine, EngineContext
+from sonia_tui.engines.conversation import new_turn
 from sonia_tui.engines.hearing.expectations import last_language
-from sonia_tui.engines.worker.inbox import Job
-from sonia_tui.tools.contract import Request, ToolCall, Turn
+from sonia_tui.tools.contract import Request, ToolCall
 from sonia_tui.tools.shell.provider import RUN_COMMAND
 from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS, START_WATCH
+
+
+def say(text: str, engine: Engine) -> None:
+    """Raises SoniaError."""
+    if "typed_text" not in engine.capabilities.features:
+        raise SoniaError(tr("engine.no_typing", name=engine.context.settings.engine))
+    engine.say(text)
 
 
 class TypedCalls:
     """Used on the worker's thread. `Actions` records and reports each call."""
 
-    def __init__(self, post: Callable[[Job], None]) -> None:
+    def __init__(self, post: Post) -> None:
         self.running = 0
         self._post = post
 
@@ -30,7 +35,8 @@ class TypedCalls:
         if isinstance(command, Watch) and not SHORTEST_SECONDS <= command.every <= TIMER_SECONDS:
             raise SoniaError(tr("watches.bad_interval", least=SHORTEST_SECONDS, most=TIMER_SECONDS))
         words = f"/{type(command).__name__.lower()} {command.command}"
-        turn = Turn(words, last_language(context), is_typed_command=True)
+        turn = new_turn(words, last_language(context))
+        turn.is_typed_command = True
         toolbox.approvals.drop()
         if engine:
             engine.stop()
