@@ -1,4 +1,4 @@
-"""A background thread on which only the newest request matters."""
+"""Work off the engine's thread, whose results and bugs come back to it."""
 
 import threading
 from collections.abc import Callable
@@ -13,7 +13,7 @@ Post = Callable[[Job], None]
 
 
 class LatestOnly:
-    """Used from the engine's thread, to which results come back."""
+    """Does one piece of work at a time, and keeps only the newest waiting."""
 
     def __init__(self, name: str, post: Post, failed: Callable[[SoniaError], None]) -> None:
         self.busy = False

@@ -33,7 +33,7 @@ _PAGE_BYTES = 4096  # the least that a pipe can hold, and also pw-cat's own buff
 
 
 @dataclass(frozen=True)
-class _Program:
+class Program:
     command: list[str]
     rate: int
     channels: int
@@ -82,7 +82,7 @@ def _open_pacat(direction: Direction, name: str, rate: int) -> "PipedStream":
     ]  # fmt: skip
     if name:
         command.append(f"--device={name}")
-    program = _Program(command, rate, 1, BLOCK_SECONDS, pipe_blocks=1, buffer_s=buffer_s)
+    program = Program(command, rate, 1, BLOCK_SECONDS, pipe_blocks=1, buffer_s=buffer_s)
     return PipedStream(direction, program, pinned=bool(name))
 
 
@@ -97,14 +97,14 @@ def _open_pw_cat(direction: Direction, name: str, _rate: int) -> "PipedStream":
     if name:
         command += [f"--target={name}", "--properties={ node.dont-reconnect = true }"]
     blocks = round(OUTPUT_BUFFER_SECONDS / 0.01)  # the pipe has to be its buffer
-    program = _Program([*command, "-"], 48_000, 2, 0.01, pipe_blocks=blocks, buffer_s=0.02)
+    program = Program([*command, "-"], 48_000, 2, 0.01, pipe_blocks=blocks, buffer_s=0.02)
     return PipedStream(direction, program, pinned=bool(name))
 
 
 class PipedStream:
     """A program that records to a pipe or plays from one. It ends when the pipe closes."""
 
-    def __init__(self, direction: Direction, program: _Program, pinned: bool) -> None:
+    def __init__(self, direction: Direction, program: Program, pinned: bool) -> None:
         self._plays = direction == "output"
         self._program = program
         self._pinned = pinned

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.hearing.tape import Tape
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Utterance
@@ -15,15 +14,11 @@ LOUDNESS_DECAY = 0.97  # a frame
 
 
 @dataclass
-class Hearing:
-    """The utterance under way."""
-
+class Hearing(Tape):
     recognition: Utterance
     guesses_freely: bool
-    frames: list[Audio]
     began_s: float  # on the microphone's clock
     began_at: float  # on the monotonic clock
-    caption_due: int  # at this many frames
     words: str = ""  # the latest caption or transcript
     heard: Heard | None = None  # the transcript, while the pause that it was made in lasts
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
@@ -42,7 +37,6 @@ class Hearing:
         None  # a second listening, which waits for a real pause
     )
     transcribed_s: float = 0.0  # where the last transcript's sound ended
-    _tape: Tape = field(default_factory=Tape)
 
     @property
     def is_served(self) -> bool:
@@ -58,6 +52,3 @@ class Hearing:
         """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
         self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
         return level < DIED_AWAY * self.loudness
-
-    def sound(self) -> Audio:
-        return self._tape.of(self.frames)

@@ -24,6 +24,7 @@ from sonia_tui.engines.hearing.floor import Floor
 from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
 from sonia_tui.engines.hearing.startle import Startle
+from sonia_tui.engines.hearing.tape import SKIPPED_MARK
 from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
     ONSET_MS,
@@ -51,7 +52,6 @@ PRE_ROLL_FRAMES = 20
 FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
-SKIPPED_MARK = "[…]"
 _HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
 _TOO_LATE_MS = 600  # for Smart Turn to end a likely turn any sooner
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
@@ -202,12 +202,12 @@ class Listener:
         # A recording waits for each reply, so nothing in it begins before a question is over.
         lag = self.now_s - began_s + waiting * FRAME_S if self._context.live else 0.0
         self.hearing = Hearing(
+            frames,
+            len(frames) + FIRST_CAPTION_FRAMES,
             begin(recogniser, None if language == "auto" else language, expected),
             recogniser.guesses_freely,
-            frames,
             began_s=began_s,
             began_at=time.monotonic() - lag,
-            caption_due=len(frames) + FIRST_CAPTION_FRAMES,
         )
         return self.hearing
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.contract import Engine
+from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.events import Emit
+
+GAP_BUFFER_FRAMES = 8
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,13 @@ class Needs:
 
     source: str
     files: Sequence[str]
+
+
+def set_buffering(context: EngineContext, frame_samples: int) -> None:
+    if context.player and context.live:
+        first = context.settings.prebuffer_frames
+        after_gap = max(first, GAP_BUFFER_FRAMES)
+        context.player.set_prebuffer(first * frame_samples, after_gap * frame_samples)
 
 
 class DuplexEngine(Engine):

@@ -1,8 +1,7 @@
 """Captions speech as it goes on, as often as the machine has time for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.system import log
@@ -12,23 +11,6 @@ from sonia_tui.engines.hearing.tape import Tape
 
 _Words = TypeVar("_Words")
 _RAREST_FRAMES = 40
-
-
-class _Speech(Protocol):
-    frames: list[Audio]
-    caption_due: int  # at this many frames
-
-    def sound(self) -> Audio: ...
-
-
-@dataclass
-class Speech:
-    frames: list[Audio]
-    caption_due: int
-    _tape: Tape = field(default_factory=Tape, init=False)
-
-    def sound(self) -> Audio:
-        return self._tape.of(self.frames)
 
 
 class Captioner:
@@ -43,7 +25,7 @@ class Captioner:
         return self._background.busy
 
     def offer(
-        self, speech: _Speech, read: Callable[[Audio], _Words], show: Callable[[_Words], None]
+        self, speech: Tape, read: Callable[[Audio], _Words], show: Callable[[_Words], None]
     ) -> None:
         """If a caption is due, `read` runs in the background, and `show` on the engine's thread."""
 

@@ -15,8 +15,9 @@ from sonia_tui.engines.audio.ports import Audio, rms
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Caption, Notice
 from sonia_tui.engines.hearing.blocks import Blocks
-from sonia_tui.engines.hearing.captioner import Captioner, Speech
+from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
+from sonia_tui.engines.hearing.tape import SKIPPED_MARK, Tape
 from sonia_tui.engines.hearing.utterances import BLOCKS_PER_SECOND, START_BLOCKS, Utterances
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.speech.contract import Recogniser, Utterance
@@ -24,14 +25,13 @@ from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
 
 CAPTION_EVERY_BLOCKS = 16  # half a second
 MAX_WAITING_UTTERANCES = 8
-SKIPPED_MARK = "[…]"
 _PAUSE_BLOCKS = 6  # 0.2 s
 
 TakeWords = Callable[[str], None]
 
 
 @dataclass
-class _Speech(Speech):
+class _Speech(Tape):
     utterance: Utterance
     skipped: bool = False
     words: str = ""  # at its latest pause

@@ -1,23 +1,28 @@
-"""The frames of an utterance as one sound."""
+"""An utterance as it grows: its frames, and those as one sound."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sonia_tui.engines.audio.ports import Audio
 
+SKIPPED_MARK = "[…]"  # follows its words, if some of its frames were dropped
 
+
+@dataclass
 class Tape:
-    """Each frame is copied once, or minutes of speech would stall the audio path."""
+    frames: list[Audio]  # it only ever grows
+    caption_due: int  # at this many frames
+    _samples: Audio = field(default_factory=lambda: np.zeros(0, np.float32), init=False)
+    _copied: int = field(default=0, init=False)
+    _length: int = field(default=0, init=False)
 
-    def __init__(self) -> None:
-        self._samples: Audio = np.zeros(0, np.float32)
-        self._frames = self._length = 0
-
-    def of(self, frames: list[Audio]) -> Audio:
-        """`frames` only ever grows."""
-        new = np.concatenate([self._samples[:0], *frames[self._frames :]])
+    def sound(self) -> Audio:
+        """Each frame is copied once, or minutes of speech would stall the audio path."""
+        new = np.concatenate([self._samples[:0], *self.frames[self._copied :]])
         start, end = self._length, self._length + len(new)
         if end > len(self._samples):
             self._samples = np.concatenate([self._samples[:start], np.empty(end, np.float32), new])
         self._samples[start:end] = new
-        self._frames, self._length = len(frames), end
+        self._copied, self._length = len(self.frames), end
         return self._samples[:end]

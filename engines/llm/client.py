@@ -16,7 +16,8 @@ from sonia_tui.engines.llm.contract import CutShort, Prompt, ReplyPart, Text, To
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.faults import HungUp, Refusal, wait_before_retry
 from sonia_tui.engines.llm.filling import call_from, instruction_for, schema_of
-from sonia_tui.engines.llm.requests import Body, RequestWriter
+from sonia_tui.engines.llm.manners import Body
+from sonia_tui.engines.llm.requests import RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
@@ -69,7 +70,7 @@ class ChatModel:
         """Learn what the server runs, unless that is known. Raises SoniaError."""
         if self._knows_server:
             return
-        found = survey(self._reach(cancellation), self._settings.llm_model, cancellation)
+        found = survey(self.reach(cancellation), self._settings.llm_model, cancellation)
         if not cancellation.cancelled:
             if found != self._writer.survey:
                 self._writer = RequestWriter(self._settings, found)
@@ -180,11 +181,11 @@ class ChatModel:
         is_beside_tools = self.is_restricted and self.calls_tools and not prompt.tools
         return prompt.use or (_TALKING if is_beside_tools else "")
 
-    def _reach(self, cancellation: Cancellation) -> Endpoint:
+    def reach(self, cancellation: Cancellation) -> Endpoint:
         """Where the server is now."""
         return self._endpoint
 
-    def _slot(self, judge: str, cancellation: Cancellation) -> int | None:
+    def slot_for(self, judge: str, cancellation: Cancellation) -> int | None:
         """llama-server restores a saved cache only to a slot of its own choice. But while
         a prefill or a cancelled reply still holds the conversation's, it would choose a cold one.
         """
@@ -210,8 +211,8 @@ class ChatModel:
         with self._ended_by(cancellation) as ended:
             self.meet(ended)
             while True:
-                endpoint, body = self._reach(ended), write()
-                if (slot := self._slot(judge, ended)) is not None:
+                endpoint, body = self.reach(ended), write()
+                if (slot := self.slot_for(judge, ended)) is not None:
                     body["id_slot"] = slot
                 data = endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, ended)
                 try:

@@ -69,7 +69,7 @@ class EmbeddedModel(ChatModel):
         self._lock = threading.Lock()
         self._slots = {"": 0}
         self._last_death = -_RESTART_GAP_SECONDS
-        self._emit = emit  # it may die before the rest is set up
+        self._warn = emit  # it may die before the rest is set up
         self.server = self._launch()
         try:
             super().__init__(self.server.endpoint(closing), settings, emit, closing)
@@ -83,10 +83,10 @@ class EmbeddedModel(ChatModel):
         with self._lock:
             self.server.stop()
 
-    def _reach(self, cancellation: Cancellation) -> Endpoint:
+    def reach(self, cancellation: Cancellation) -> Endpoint:
         return self._revived().endpoint(cancellation)
 
-    def _slot(self, judge: str, cancellation: Cancellation) -> int:
+    def slot_for(self, judge: str, cancellation: Cancellation) -> int:
         return self._slots.setdefault(judge, min(len(self._slots), SLOTS - 1))
 
     def _revived(self) -> "_Server":
@@ -96,7 +96,7 @@ class EmbeddedModel(ChatModel):
             return self.server
 
     def _on_death(self, cause: str) -> None:
-        self._emit(Notice("warning", tr("llm.server_died", cause=cause)))
+        self._warn(Notice("warning", tr("llm.server_died", cause=cause)))
         earlier, self._last_death = self._last_death, time.monotonic()
         if self._last_death - earlier > _RESTART_GAP_SECONDS:
             with suppress(SoniaError):  # the next request tries again, and says why not

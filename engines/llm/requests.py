@@ -13,13 +13,11 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
-from sonia_tui.engines.llm.manners import Manners
+from sonia_tui.engines.llm.manners import Body, Manners
 from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
 from sonia_tui.tools.contract import ToolSpec
-
-Body = dict[str, Any]
 
 _VERDICT_TOKENS = 4
 _ARGUMENT_TOKENS = 160

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-import soxr
-
 from sonia_tui.config.languages import Language
 from sonia_tui.engines.audio.chime import play_chime
 from sonia_tui.engines.audio.ports import Audio
@@ -18,6 +15,7 @@ from sonia_tui.engines.speaking.announcement_policy import (
 from sonia_tui.engines.speaking.speaker import Speaker
 from sonia_tui.engines.speaking.speech import Speech
 from sonia_tui.engines.speech.contract import SPEAKING_RATE, Voice
+from sonia_tui.engines.speech.voices.sound import at_rate
 
 
 class _AtRate:
@@ -25,10 +23,7 @@ class _AtRate:
         self.name, self._voice, self._rate = voice.name, voice, rate
 
     def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
-        stream = soxr.ResampleStream(SPEAKING_RATE, self._rate, 1)
-        for sound in self._voice.speak(text, language, speed):
-            yield stream.resample_chunk(sound)
-        yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+        return at_rate(self._voice.speak(text, language, speed), SPEAKING_RATE, self._rate)
 
 
 class FixedWords:

@@ -1,1 +1,1 @@
-"""Recognisers, voices, and the text that passes between them and the model."""
+"""Recognisers, voices, and the spoken form of written text."""

@@ -1,6 +1,7 @@
 """Opens the voice and the recogniser that the settings ask for, warm. Both calls block."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,12 @@ def open_recogniser(settings: Settings, emit: Emit, probe: Callable[[], Voice]) 
     remote, silence = RemoteRecogniser(settings), np.zeros(HEARING_RATE, np.float32)
     _greet("recognition", remote, lambda: remote.begin(None).transcribe(silence), emit)
     return remote
+
+
+def open_spare_recogniser(settings: Settings, emit: Emit) -> Recogniser:
+    """Beside an engine, whose own `model` and `voice` those are. A local voice proves it."""
+    settings = replace(settings, model="", voice="", tts_url="", tts_model="")
+    return open_recogniser(settings, emit, lambda: open_voice(settings, lambda _: None))
 
 
 def _greet(role: Role, remote: Voice | Recogniser, ask: Callable[[], object], emit: Emit) -> None:

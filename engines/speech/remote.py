@@ -25,7 +25,7 @@ from sonia_tui.engines.speech.recognisers.live import LiveTranscript
 from sonia_tui.engines.speech.recognisers.pieces import LONGEST_PIECE, first_piece
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
 from sonia_tui.engines.speech.spoken import prepare_spoken_form
-from sonia_tui.engines.speech.voices.sound import as_clause, at_speaking_rate, resampled
+from sonia_tui.engines.speech.voices.sound import as_clause, at_rate, resampled
 
 # A streaming model keeps its last word until it has heard this much more.
 _TAIL = np.zeros(HEARING_RATE * 640 // 1000, np.float32)
@@ -174,9 +174,7 @@ class RemoteVoice:
             request["voice"] = self._voice
         if self._rate and self._streams:
             try:
-                yield from as_clause(
-                    at_speaking_rate(self._streamed(request), self._rate), text, speed
-                )
+                yield from as_clause(at_rate(self._streamed(request), self._rate), text, speed)
                 return
             except RefusedError as refusal:
                 # audio.cpp streams only from a model that was set up for it.

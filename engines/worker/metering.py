@@ -1,4 +1,4 @@
-"""What the panel shows of a running engine: its state, the levels, and how well it keeps up."""
+"""What the panel shows of a running engine: the levels, and how well it keeps up."""
 
 from collections import deque
 from dataclasses import replace

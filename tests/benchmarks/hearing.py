@@ -61,8 +61,8 @@ def heard_in(sounds, *flags):
 def with_full_window(sound, language):
     """Plain greedy search on the whole clip, with all 30 s computed and the language given."""
     search = recogniser().search
-    encoded = search._network.encode(sound / np.abs(sound).max(), None, in_full=True)
-    reading = _Reading(search._network, encoded, search._prompt(language), (), None)
+    encoded = search.network.encode(sound / np.abs(sound).max(), None, in_full=True)
+    reading = _Reading(search.network, encoded, search._prompt(language), (), None)
     return search.text(search._read(reading, language, 6 + 9 * len(sound) // RATE).tokens)
 
 

@@ -1,4 +1,4 @@
-"""How many requests are taken for their kind, typed and spoken, and how long the stage takes.
+"""How many requests are taken for their kind, typed and spoken, and how long that takes.
 
     python -m tests.benchmarks.understanding FILE.jsonl
 

@@ -51,9 +51,9 @@ class Talk:
         self.played, self._captions = [], []
         sound._writer = SimpleNamespace(write=self.played.append)
         self._engine = session.worker.engine
-        if dialogue := getattr(self._engine, "_dialogue", None):
-            hear = dialogue._model.listener.hear
-            dialogue._model.listener.hear = lambda samples: self._captioned(hear(samples))
+        if dialogue := getattr(self._engine, "dialogue", None):
+            hear = dialogue.model.listener.hear
+            dialogue.model.listener.hear = lambda samples: self._captioned(hear(samples))
 
     def _captioned(self, frame):
         word = f" {self._captions.pop(0)}" if self._captions else ""
@@ -79,7 +79,7 @@ class Talk:
     def assert_aloud(self, words):
         """The tiny VoiceChat's voice is noise, so there it need only have sounded for as long."""
         sound, rate = np.concatenate(self.played), self._engine.capabilities.output_rate
-        if hasattr(self._engine, "_dialogue"):
+        if hasattr(self._engine, "dialogue"):
             assert np.count_nonzero(np.abs(sound) > 1e-4) > 0.04 * len(words) * rate
         else:
             ending = np.trim_zeros(sound)[-int(0.1 * len(words) * rate) :]
@@ -213,7 +213,7 @@ def test_an_engine_is_freed_before_the_next_one_loads(start_engine, engine, monk
     feed(session, sound, 0.3)
     kind, old = type(session.worker.engine), weakref.ref(session.worker.engine)
     mx = None if engine == "first parrot" else sys.modules["mlx.core"]
-    network, found = getattr(old(), "_network", None), []  # as a tool's thread might hold it
+    network, found = getattr(old(), "network", None), []  # as a tool's thread might hold it
     loaded = mx.get_active_memory() if mx else 0
 
     def load(self):

@@ -9,7 +9,7 @@ from sonia_tui.engines.aide import Aide, UserTurn
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
 from sonia_tui.engines.duplex.checkpoints import Checkpoints
-from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
+from sonia_tui.engines.duplex.engine import DuplexEngine, Needs, set_buffering
 from sonia_tui.engines.duplex.personaplex import choices
 from sonia_tui.engines.duplex.personaplex.holdback import Holdback, Output
 from sonia_tui.engines.duplex.personaplex.replies import Replies, Reply
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from sonia_tui.engines.duplex.personaplex.speaker import Speaker
 
 CHECKPOINT_BYTES = 64_000_000
-GAP_BUFFER_FRAMES = 8
 HUSH_FRAMES = 15
 
 
@@ -46,10 +45,10 @@ class PersonaPlexEngine(DuplexEngine):
         {"model", "voice", "system_prompt", "system_prompt_text", "seed"}
         | {"asr_model", "asr_url", "tts_model", "tts_url"}
     )
-    _speaker: "Speaker"
+    speaker: "Speaker"
     _replies: Replies
     _holdback: Holdback
-    _aide: Aide
+    aide: Aide
 
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
@@ -89,27 +88,27 @@ class PersonaPlexEngine(DuplexEngine):
 
         bundle = find_bundle(model, emit)
         # First, since its speed is judged while the machine is still free.
-        self._aide = Aide(self, self._turn_taken)
+        self.aide = Aide(self, self._turn_taken)
         emit(Loading(choices.ROLE, model, "warming"))
         self.prepare()
-        self._speaker = Speaker(bundle, voice, role_prompt(settings), settings)
-        self.network = self._speaker.generator.model
+        self.speaker = Speaker(bundle, voice, role_prompt(settings), settings)
+        self.network = self.speaker.generator.model
         emit(Loading(choices.ROLE, model, "ready"))
-        self.laps_ms = self._speaker.laps_ms
+        self.laps_ms = self.speaker.laps_ms
         self._begin_afresh()
         self.settings_changed()
         self._checkpoints.report_restart()
-        return {choices.ROLE: model, **self._aide.models, "voice": voice}
+        return {choices.ROLE: model, **self.aide.models, "voice": voice}
 
     def hear(self, frame: Frame) -> None:
         if self._restoring:
             return
-        aide, holdback = self._aide, self._holdback
+        aide, holdback = self.aide, self._holdback
         user_spoke = aide.hear(frame)
         self._frames_since_user = 0 if user_spoke else self._frames_since_user + 1
         hushed = self._hushed_frames > 0 or aide.silences_the_model
         self._hushed_frames = max(0, self._hushed_frames - 1)
-        token, sound = self._speaker.step(frame.samples, self.context.settings, hushed)
+        token, sound = self.speaker.step(frame.samples, self.context.settings, hushed)
         holdback.add(Output(token, sound, rms(sound), user_spoke, aide.is_user_talking))
         if hushed:  # the first frame still holds the end of the reply
             holdback.silence()
@@ -119,19 +118,19 @@ class PersonaPlexEngine(DuplexEngine):
     def activity(self) -> Activity:
         if self._restoring:
             return "thinking"
-        return "speaking" if self._replies.under_way else self._aide.activity
+        return "speaking" if self._replies.under_way else self.aide.activity
 
     @property
     def working(self) -> bool:
-        return bool(self._restoring) or self._aide.working
+        return bool(self._restoring) or self.aide.working
 
     @property
     def expects_more(self) -> bool:
-        if self._aide.expects_more:
+        if self.aide.expects_more:
             return True
         if 0 < self.context.settings.max_steps <= self._frames_since_user:
             return False
-        is_awaited = self._replies.awaited and not self._aide.silences_the_model
+        is_awaited = self._replies.awaited and not self.aide.silences_the_model
         return self._replies.under_way or is_awaited or bool(self._holdback)
 
     def tick(self) -> None:
@@ -143,58 +142,55 @@ class PersonaPlexEngine(DuplexEngine):
             return
         if self._holdback:
             self._release()
-        self._aide.tick()
+        self.aide.tick()
         self._save(0)
 
     def stop(self) -> None:
-        self._aide.stop()
+        self.aide.stop()
         if self._replies.under_way or self._holdback:
             self._silence()
 
     def retry(self) -> None:
-        self._aide.let_the_model_speak()
+        self.aide.let_the_model_speak()
 
     def announce(self, announcement: Announcement) -> None:
-        self._aide.announce(announcement)
+        self.aide.announce(announcement)
 
     def history_changed(self) -> None:
         memory = self._checkpoints.recall()
-        self._aide.history_changed()
+        self.aide.history_changed()
         self._begin_afresh()
         if self.context.player:
             self.context.player.clear()
-        self._restoring = self._speaker.restart(
+        self._restoring = self.speaker.restart(
             NO_MEMORY if memory is None else memory, self.context.settings
         )
 
     def settings_changed(self) -> None:
-        if self.context.player and self.context.live:
-            first = self.context.settings.prebuffer_frames
-            after_gap = max(first, GAP_BUFFER_FRAMES)
-            self.context.player.set_prebuffer(first * FRAME_SAMPLES, after_gap * FRAME_SAMPLES)
+        set_buffering(self.context, FRAME_SAMPLES)
 
     def close(self) -> None:
-        if hasattr(self, "_aide"):  # it may still be loading
-            self._aide.close()
+        if hasattr(self, "aide"):  # it may still be loading
+            self.aide.close()
 
     def lend_recogniser(self) -> Recogniser | None:
-        return self._aide.recogniser
+        return self.aide.recogniser
 
     def _begin_afresh(self) -> None:
-        decode = self._speaker.tokenizer.decode
-        self._replies, self._holdback = Replies(decode), Holdback(decode, self._aide.watch_claims)
+        decode = self.speaker.tokenizer.decode
+        self._replies, self._holdback = Replies(decode), Holdback(decode, self.aide.watch_claims)
         self._hushed_frames, self._answer_due = 0, False
         self._saved_id = self.context.conversation.next_id
 
     def _release(self) -> None:
-        verdict = self._holdback.judge(self._aide.is_deciding, self._replies.under_way)
+        verdict = self._holdback.judge(self.aide.is_deciding, self._replies.under_way)
         if verdict == "false":
             self._silence()
-            self._aide.correct_claim(self._holdback.health_topic, self._holdback.was_a_look)
+            self.aide.correct_claim(self._holdback.health_topic, self._holdback.was_a_look)
         elif verdict == "sound":
             while output := self._holdback.take():
                 self._pass_on(output)
-        elif self.context.player and not self._aide.has_floor:
+        elif self.context.player and not self.aide.has_floor:
             self.context.player.finish()  # the wait is no gap
 
     def _pass_on(self, output: Output) -> None:
@@ -203,7 +199,7 @@ class PersonaPlexEngine(DuplexEngine):
             replies.user_spoke()
             self._answer_due = not replies.under_way
         if output.level >= AUDIBLE:
-            self._aide.model_sounds(replies.text)
+            self.aide.model_sounds(replies.text)
             if self._answer_due and replies.under_way:
                 self._report_latency()
         shown, position = replies.text, self._play(output.sound, output.level)
@@ -228,7 +224,7 @@ class PersonaPlexEngine(DuplexEngine):
         # The stream never ends, so a backlog would delay every later reply. Silence pays it off.
         late = player.queued > (self.context.settings.prebuffer_frames + 1) * FRAME_SAMPLES
         is_spare = self.context.live and late and level < AUDIBLE and not self._replies.under_way
-        if self._aide.activity != "speaking":
+        if self.aide.activity != "speaking":
             if not is_spare:
                 return player.play(sound)
             player.finish()  # or a buffer that is refilling after a gap would never start
@@ -254,7 +250,7 @@ class PersonaPlexEngine(DuplexEngine):
         """For the last line, if it is new."""
         conversation = self.context.conversation
         if conversation.recent and self._saved_id != conversation.next_id:
-            memory = self._speaker.generator.memory(frames_ago) if memory is None else memory
+            memory = self.speaker.generator.memory(frames_ago) if memory is None else memory
             self._checkpoints.save(memory, memory.nbytes)
             self._saved_id = conversation.next_id
 
@@ -262,11 +258,11 @@ class PersonaPlexEngine(DuplexEngine):
         if not reply.text:
             self.context.emit(Partial(""))
             return
-        memory = self._speaker.generator.memory(reply.frames_ago + len(self._holdback))
+        memory = self.speaker.generator.memory(reply.frames_ago + len(self._holdback))
 
         def add() -> None:
             conversation = self.context.conversation
             self.context.emit(conversation.add_assistant(reply.text, reply.interrupted))
             self._save(0, memory)
 
-        self._aide.after_turns(add)
+        self.aide.after_turns(add)

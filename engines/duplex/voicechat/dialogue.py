@@ -50,7 +50,7 @@ class Dialogue:
         self._scripts = Scripts(context, self.mouth)
         self.announcements = self._scripts.announcements
         self._context = context
-        self._model = model
+        self.model = model
         self._clock = clock
         self._lines = Lines(context, model.language)
         self.referee = Referee(context, self._scripts.tell)
@@ -60,8 +60,8 @@ class Dialogue:
 
     def _prime(self) -> None:
         self.prompt = whole_prompt(self._context)
-        self._model.language.prime(self._model.encode(self.prompt))
-        self._primed = self._model.language.save()
+        self.model.language.prime(self.model.encode(self.prompt))
+        self._primed = self.model.language.save()
         self.referee.router.models_tools = frozenset(s.name for s in offered_tools(self._context))
 
     def _begin_afresh(self, greet: bool) -> None:
@@ -108,7 +108,7 @@ class Dialogue:
     def hear(self, frame: Frame) -> None:
         self._notify(self.overload.before(frame))
         started = self._clock()
-        heard = self._model.listener.hear(frame.samples)
+        heard = self.model.listener.hear(frame.samples)
         self._listen(heard, frame)
         listened = self._clock()
         token = self._decide(heard)
@@ -153,13 +153,13 @@ class Dialogue:
 
     def history_changed(self) -> None:
         if memory := self._lines.recall():
-            self._model.language.restore(memory)
+            self.model.language.restore(memory)
         elif whole_prompt(self._context) == self.prompt:
-            self._model.language.restore(self._primed)
+            self.model.language.restore(self._primed)
         else:
             self._prime()
-        self._model.listener.reset()
-        self._model.speech.reset()
+        self.model.listener.reset()
+        self.model.speech.reset()
         self.referee.forget()
         self._begin_afresh(greet=False)
         self._context.emit(Caption(""))
@@ -241,7 +241,7 @@ class Dialogue:
 
     def _decide(self, heard: Heard) -> int | None:
         """This frame's token for the voice. None while the model's clock stands still."""
-        reply, language = self._reply, self._model.language
+        reply, language = self._reply, self.model.language
         if self._exchange:  # fixed words can still be said, though the model will not hear them
             if reply:
                 return self.turns.choose(reply.next_scripted())
@@ -286,7 +286,7 @@ class Dialogue:
         reply = self._reply
         if not reply or token is None:
             if token is not None:
-                self._model.speech.rest()
+                self.model.speech.rest()
             self.mouth.keep_silent()
             return
         barged_in = token == EOS and self.turns.interrupted and not reply.finished
@@ -309,8 +309,8 @@ class Dialogue:
     def _break_off(self, reply: Reply) -> None:
         self.turns.end()
         if not self._exchange:
-            self._model.language.text = EOS
-        self._model.speech.speak(EOS, self.overload.refinement_steps)
+            self.model.language.text = EOS
+        self.model.speech.speak(EOS, self.overload.refinement_steps)
         self._end_reply(reply, cut=not reply.finished or reply.verdict != "sound")
 
     def _end_reply(self, reply: Reply, cut: bool) -> None:
@@ -388,6 +388,6 @@ class Dialogue:
     def _catch_up(self) -> None:
         """Let the model hear what it missed, a chunk for each frame."""
         sounds = self._backlog.take(CHUNK)
-        self._model.language.prefill(sounds, [PAD] * len(sounds))
-        self._model.speech.rest(len(sounds))
+        self.model.language.prefill(sounds, [PAD] * len(sounds))
+        self.model.speech.rest(len(sounds))
         self.turns.expect_reply()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
-from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
+from sonia_tui.engines.duplex.engine import DuplexEngine, Needs, set_buffering
 from sonia_tui.engines.duplex.requirements import require_mlx, warn_of_memory
 from sonia_tui.engines.duplex.voicechat import files, timeline
 from sonia_tui.engines.duplex.voicechat.dialogue import Dialogue
@@ -29,7 +29,7 @@ class VoiceChatEngine(DuplexEngine):
     )
     loaded_settings = frozenset({"model", "live_speech_context_seconds"})
 
-    _dialogue: Dialogue
+    dialogue: Dialogue
 
     def __init__(self, context: EngineContext) -> None:
         super().__init__(context)
@@ -66,60 +66,60 @@ class VoiceChatEngine(DuplexEngine):
         model = Model(self.network, tokenizer, frames)
         model.warm_up(settings.seed)
         context.toolbox.servers.wait()  # their tools go into its prompt
-        self._dialogue = Dialogue(context, model)
+        self.dialogue = Dialogue(context, model)
         report_left_out(context)
         context.emit(Loading(files.ROLE, source, "ready"))
         return {files.ROLE: source}
 
     def hear(self, frame: Frame) -> None:
         self._frames_since_sound = 0 if frame.samples.any() else self._frames_since_sound + 1
-        self._dialogue.hear(frame)
-        self.barge_ins = self._dialogue.barge_ins
+        self.dialogue.hear(frame)
+        self.barge_ins = self.dialogue.barge_ins
 
     @property
     def laps_ms(self) -> Mapping[str, float]:
         """The last frame's time in perception, language and speech."""
-        return self._dialogue.laps_ms
+        return self.dialogue.laps_ms
 
     @property
     def activity(self) -> Activity:
-        return self._dialogue.activity
+        return self.dialogue.activity
 
     @property
     def working(self) -> bool:
-        return self._dialogue.working
+        return self.dialogue.working
 
     @property
     def expects_more(self) -> bool:
         captions_may_lag = self._frames_since_sound < timeline.PAUSE_FRAMES
-        return captions_may_lag or self._dialogue.expects_more
+        return captions_may_lag or self.dialogue.expects_more
 
     def tick(self) -> None:
-        self._dialogue.tick()
+        self.dialogue.tick()
 
     def stop(self) -> None:
-        self._dialogue.stop()
+        self.dialogue.stop()
 
     def retry(self) -> None:
         if self.activity == "listening":
-            self._dialogue.turns.expect_reply()
+            self.dialogue.turns.expect_reply()
 
     def announce(self, announcement: Announcement) -> None:
-        self._dialogue.announcements.add(announcement)
+        self.dialogue.announcements.add(announcement)
 
     def history_changed(self) -> None:
-        self._dialogue.history_changed()
+        self.dialogue.history_changed()
 
     def settings_changed(self) -> None:
-        self._dialogue.turns.forcing = self.context.settings.rnnt_turn_taking
-        self._dialogue.mouth.set_buffering()
-        if whole_prompt(self.context) != self._dialogue.prompt:
+        self.dialogue.turns.forcing = self.context.settings.rnnt_turn_taking
+        set_buffering(self.context, timeline.OUTPUT_SAMPLES)
+        if whole_prompt(self.context) != self.dialogue.prompt:
             self.context.emit(Notice("info", tr("voicechat.prompt_waits")))
 
     def close(self) -> None:
-        if hasattr(self, "_dialogue"):  # it may still be loading
-            self._dialogue.referee.router.close()
+        if hasattr(self, "dialogue"):  # it may still be loading
+            self.dialogue.referee.router.close()
 
     def extra_metrics(self) -> Mapping[str, float]:
-        steps = self._dialogue.overload.refinement_steps
-        return {"refinement_steps": steps, **self._dialogue.channel.metrics()}
+        steps = self.dialogue.overload.refinement_steps
+        return {"refinement_steps": steps, **self.dialogue.channel.metrics()}

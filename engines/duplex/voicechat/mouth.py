@@ -7,6 +7,7 @@ import numpy as np
 
 from sonia_tui.engines.audio.chime import chime
 from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.duplex.engine import set_buffering
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, OUTPUT_SAMPLES
 from sonia_tui.engines.events import Latency, Partial, Timeline
@@ -17,7 +18,6 @@ from sonia_tui.tools.contract import Announcement
 if TYPE_CHECKING:
     from sonia_tui.engines.duplex.voicechat.model import Model
 
-GAP_BUFFER_FRAMES = 8
 _LANGUAGE = "en"  # the only one that the model speaks
 SILENT_FRAME = np.zeros(OUTPUT_SAMPLES, np.float32)
 
@@ -28,14 +28,8 @@ class Mouth:
         self._model = model
         self._audible_until = 0  # a position of the player's
         self._playing: deque[tuple[Announcement, int]] = deque()
-        self.set_buffering()
+        set_buffering(context, OUTPUT_SAMPLES)
         prepare_spoken_form(_LANGUAGE)
-
-    def set_buffering(self) -> None:
-        if self._context.player and self._context.live:
-            first = self._context.settings.prebuffer_frames
-            after_gap = max(first, GAP_BUFFER_FRAMES)
-            self._context.player.set_prebuffer(first * OUTPUT_SAMPLES, after_gap * OUTPUT_SAMPLES)
 
     def keep_silent(self) -> None:
         """Only a recording needs it: live, queued silence would keep a gap's delay for ever."""

@@ -29,7 +29,7 @@ from sonia_tui.engines.speech.name_calls import (
     opens_like_a_question,
     without_name_at_edge,
 )
-from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.engines.speech.opening import open_spare_recogniser
 from sonia_tui.engines.speech.recognisers.expecting import begin
 from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from sonia_tui.tools.calling.approval.word import names_a_word
@@ -90,12 +90,10 @@ class Spotter:
     def prepare(self) -> None:
         """Blocks, and raises SoniaError. No speech server may hear what is not for her."""
         if not (self._shared() or self._own):
-            context = self._context
-            settings = replace(context.settings, model="", voice="", tts_url="", tts_model="")
+            settings = self._context.settings
             if settings.asr_url:
                 settings = replace(settings, asr_url="", asr_model="")
-            probe = partial(open_voice, settings, lambda _: None)
-            self._own = open_recogniser(settings, context.emit, probe)
+            self._own = open_spare_recogniser(settings, self._context.emit)
 
     def hear(self, samples: Audio, is_voiced: bool, now_s: float) -> None:
         self._now_s = now_s

@@ -12,7 +12,7 @@ from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session, unusable
 from sonia_tui.engines.speech.voices.phonemes import ACCENTS, phonemes
-from sonia_tui.engines.speech.voices.sound import at_speaking_rate
+from sonia_tui.engines.speech.voices.sound import at_rate
 
 VOICES = (
     "af_alloy", "af_aoede", "af_bella", "af_heart", "af_jessica", "af_kore", "af_nicole", "af_nova",
@@ -63,4 +63,4 @@ class KokoroSpeaker:
         for espeak, kokoro in voice_data(language)["kokoro_respellings"].items():
             spelt = spelt.replace(espeak, kokoro)
         pieces = re.findall(r"\S.{0,499}(?= |$)|\S{500}", spelt)
-        return at_speaking_rate((self._network.run(p, self._styles, speed) for p in pieces), _RATE)
+        return at_rate((self._network.run(p, self._styles, speed) for p in pieces), _RATE)

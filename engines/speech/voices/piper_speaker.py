@@ -14,7 +14,7 @@ from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session, unusable
 from sonia_tui.engines.speech.voices.phonemes import ACCENTS, phonemes
-from sonia_tui.engines.speech.voices.sound import at_speaking_rate
+from sonia_tui.engines.speech.voices.sound import at_rate
 
 _PEAK = 0.8  # its raw level differs from voice to voice
 _FIRST_FRAMES = 20  # about a quarter of a second; each later run is twice as long
@@ -64,7 +64,7 @@ class PiperSpeaker:
                 "scales": np.array(scales, np.float32),
             }
             frames = self._plan.run(None, inputs | speaker)[0]
-            yield from at_speaking_rate(self._vocode(frames, speaker), config.sample_rate)
+            yield from at_rate(self._vocode(frames, speaker), config.sample_rate)
 
     def _vocode(self, frames: Audio, speaker: Mapping[str, Any]) -> Iterator[Audio]:
         name, start, count = self._vocoder.get_inputs()[0].name, 0, _FIRST_FRAMES

@@ -20,11 +20,11 @@ def resampled(audio: Audio, rate: int, to_rate: int) -> Audio:
     return np.asarray(soxr.resample(audio, rate, to_rate), np.float32)
 
 
-def at_speaking_rate(blocks: Iterable[Audio], rate: int) -> Iterator[Audio]:
-    if rate == SPEAKING_RATE:
+def at_rate(blocks: Iterable[Audio], rate: int, to_rate: int = SPEAKING_RATE) -> Iterator[Audio]:
+    if rate == to_rate:
         yield from blocks
         return
-    stream = soxr.ResampleStream(rate, SPEAKING_RATE, 1)
+    stream = soxr.ResampleStream(rate, to_rate, 1)
     yield from map(stream.resample_chunk, blocks)
     yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 

@@ -12,8 +12,9 @@ from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine
 from sonia_tui.engines.events import Caption
 from sonia_tui.engines.hearing.blocks import Blocks
-from sonia_tui.engines.hearing.captioner import Captioner, Speech
+from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.expectations import last_language
+from sonia_tui.engines.hearing.tape import Tape
 from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.speech.contract import Heard, Recogniser, Utterance
@@ -36,7 +37,7 @@ class Dictation:
         self._background = LatestOnly("dictation", post, visit.refuse)
         self._lead_in: deque[Audio] = deque(maxlen=_LEAD_IN_FRAMES)
         self._captioner = Captioner(post, _CAPTION_FRAMES)
-        self._speech = Speech([], 0)
+        self._speech = Tape([], 0)
         self._utterance: Utterance | None = None
         self._pause: object = None  # the one that a transcript was asked for in
         self._words: str | None = None
@@ -92,7 +93,7 @@ class Dictation:
     def _begin(self) -> None:
         chosen, expected = self._context.settings.language, Expected(last_language(self._context))
         self._utterance = begin(self._recogniser, None if chosen == "auto" else chosen, expected)
-        self._speech = Speech(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
+        self._speech = Tape(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
         self._lead_in.clear()
 
     def _transcribe(self) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from sonia_tui.config import limits
@@ -156,7 +155,10 @@ class Visits:
             raise SoniaError(tr("outside.muted"))
         if not (recogniser := engine.lend_recogniser() or self._own_recogniser):
             if not self._opening.busy:
-                self._opening.submit(partial(_open_recogniser, context), self._opened)
+                from sonia_tui.engines.speech.opening import open_spare_recogniser
+
+                opening = partial(open_spare_recogniser, context.settings, context.emit)
+                self._opening.submit(opening, self._opened)
             return False
         context.emit(Outside("listen", visit.source))
         self._current, self.dictation = visit, Dictation(visit, engine, recogniser, self._post)
@@ -184,11 +186,3 @@ class Visits:
 def _is_in_talk(engine: Engine) -> bool:
     is_user_speaking = isinstance(engine, HasFloor) and engine.floor.has_speech
     return is_user_speaking or engine.activity != "listening"
-
-
-def _open_recogniser(context: EngineContext) -> Recogniser:
-    from sonia_tui.engines.speech.opening import open_recogniser, open_voice
-
-    # Those are the engine's own model and voice.
-    settings = replace(context.settings, model="", voice="", tts_url="", tts_model="")
-    return open_recogniser(settings, context.emit, lambda: open_voice(settings, lambda _: None))

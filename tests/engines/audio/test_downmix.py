@@ -5,7 +5,7 @@ import soundfile
 from sonia_tui.app.bench.questions import recorded
 from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import rms
-from sonia_tui.engines.audio.server_tools import PipedStream, _Program
+from sonia_tui.engines.audio.server_tools import PipedStream, Program
 from tests.engines.audio.ends import tone
 from tests.support.outside import shared
 from tests.support.waiting import wait_until
@@ -65,7 +65,7 @@ def test_a_change_of_polarity_is_followed_without_a_click(block):
 
 def test_a_microphone_with_opposed_channels_is_heard(tmp_path):
     np.outer(HUM, (1, -1)).astype(np.float32).tofile(tmp_path / "sound")
-    recorder = _Program(["cat", str(tmp_path / "sound")], RATE, 2, 0.01, 1, 0.0)
+    recorder = Program(["cat", str(tmp_path / "sound")], RATE, 2, 0.01, 1, 0.0)
     stream, blocks = PipedStream("input", recorder, pinned=False), []
     stream.start(blocks.append)
     wait_until(lambda: sum(map(len, blocks)) == len(HUM))

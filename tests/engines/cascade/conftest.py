@@ -1,14 +1,14 @@
 import pytest
 
 from tests.support.chat_server import ChatServer
-from tests.support.stage import Stage
+from tests.support.virtual_session import VirtualSession
 
 
 @pytest.fixture
-def stage(monkeypatch, settings):
+def scene(monkeypatch, settings):
     with ChatServer() as server:
-        stage = Stage(monkeypatch, settings, server)
-        yield stage
-        if stage.session:
-            stage.session.close()
+        scene = VirtualSession(monkeypatch, settings, server)
+        yield scene
+        if scene.session:
+            scene.session.close()
         assert server.rejected == []

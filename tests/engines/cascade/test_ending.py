@@ -67,31 +67,31 @@ def test_the_surer_the_words_the_sooner_a_turn_ends(words, sound, ends_at_ms):
     assert taker.silence_ms == ends_at_ms
 
 
-def test_a_request_that_lacks_its_value_waits_for_it(stage):
-    stage.begin().server.judge = lambda _: "No idea."
-    stage.say("Set a timer for.")
-    stage.wait(1.5)
-    stage.say("nine minutes.")
-    stage.until_replies(1)
-    assert len(stage.all(User)) == 1
-    assert "9 minutes" in stage.said(Assistant)[0]
+def test_a_request_that_lacks_its_value_waits_for_it(scene):
+    scene.begin().server.judge = lambda _: "No idea."
+    scene.say("Set a timer for.")
+    scene.wait(1.5)
+    scene.say("nine minutes.")
+    scene.until_replies(1)
+    assert len(scene.all(User)) == 1
+    assert "9 minutes" in scene.said(Assistant)[0]
 
 
 @pytest.mark.parametrize(("closure", "is_taken"), [(0.99, True), (0.92, False)])
-def test_a_plainly_closed_command_does_not_wait_for_smart_turn(stage, closure, is_taken):
-    transcribe = stage.tones.transcribe
-    stage.tones.transcribe = lambda audio: replace(transcribe(audio), closure=closure)
-    stage.begin().turn_model.probability = 0.0
-    stage.say("What time is it?")
-    stage.wait(0.4)
-    assert bool(stage.all(User)) == is_taken
+def test_a_plainly_closed_command_does_not_wait_for_smart_turn(scene, closure, is_taken):
+    transcribe = scene.tones.transcribe
+    scene.tones.transcribe = lambda audio: replace(transcribe(audio), closure=closure)
+    scene.begin().turn_model.probability = 0.0
+    scene.say("What time is it?")
+    scene.wait(0.4)
+    assert bool(scene.all(User)) == is_taken
 
 
-def test_smart_turn_can_be_turned_off(stage):
-    stage.begin(turn_model="none").turn_model.probability = 0.0
-    stage.say("Is it serious?")
-    stage.wait(0.4)
-    assert stage.said(User) == ["Is it serious?"]
+def test_smart_turn_can_be_turned_off(scene):
+    scene.begin(turn_model="none").turn_model.probability = 0.0
+    scene.say("Is it serious?")
+    scene.wait(0.4)
+    assert scene.said(User) == ["Is it serious?"]
 
 
 @pytest.mark.parametrize(
@@ -104,13 +104,13 @@ def test_smart_turn_can_be_turned_off(stage):
     ],
 )
 def test_what_a_slow_model_has_written_is_spoken_before_the_speaker_runs_dry(
-    stage, so_far, clauses
+    scene, so_far, clauses
 ):
-    stage.begin().server.script(Reply([so_far], hold=(go_on := threading.Event())))
-    stage.session.submit("Where?")
-    stage.until(lambda: len(stage.tones.spoken) >= len(clauses))
-    stage.wait(2)
-    assert [text for text, _ in stage.tones.spoken] == clauses
+    scene.begin().server.script(Reply([so_far], hold=(go_on := threading.Event())))
+    scene.session.submit("Where?")
+    scene.until(lambda: len(scene.tones.spoken) >= len(clauses))
+    scene.wait(2)
+    assert [text for text, _ in scene.tones.spoken] == clauses
     go_on.set()
-    stage.until_replies(1)
-    assert stage.said(Assistant) == [so_far.strip()]
+    scene.until_replies(1)
+    assert scene.said(Assistant) == [so_far.strip()]

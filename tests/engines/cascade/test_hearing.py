@@ -19,12 +19,12 @@ BETTER = "What the larger one heard."
 
 
 @pytest.fixture
-def larger(stage, monkeypatch):
-    """The first recogniser has `stage.doubt` of everything."""
-    opened, second, transcribe = [], Tones(), stage.tones.transcribe
-    second.transcribe = lambda _: Heard(BETTER, stage.tones.language, 1.0)
-    stage.tones.name = "whisper-base"
-    stage.tones.transcribe = lambda audio: replace(transcribe(audio), closure=1, doubt=stage.doubt)
+def larger(scene, monkeypatch):
+    """The first recogniser has `scene.doubt` of everything."""
+    opened, second, transcribe = [], Tones(), scene.tones.transcribe
+    second.transcribe = lambda _: Heard(BETTER, scene.tones.language, 1.0)
+    scene.tones.name = "whisper-base"
+    scene.tones.transcribe = lambda audio: replace(transcribe(audio), closure=1, doubt=scene.doubt)
     monkeypatch.setattr(second_hearing, "this_machine", lambda: Machine(2, 2, 8))
     monkeypatch.setattr(second_hearing, "warm_up", lambda *_: 0.1)
     monkeypatch.setattr(
@@ -33,12 +33,12 @@ def larger(stage, monkeypatch):
     return opened
 
 
-def turns(stage, count, words="Why is that so?"):
+def turns(scene, count, words="Why is that so?"):
     for number in range(count):
-        stage.say(words)
-        stage.until_replies(number + 1)
-        stage.wait(1.5)
-    return [text == BETTER for text in stage.said(User)]
+        scene.say(words)
+        scene.until_replies(number + 1)
+        scene.wait(1.5)
+    return [text == BETTER for text in scene.said(User)]
 
 
 @pytest.mark.parametrize(
@@ -50,41 +50,41 @@ def turns(stage, count, words="Why is that so?"):
     ],
 )  # fmt: skip
 def test_a_larger_model_is_loaded_only_when_it_is_needed(
-    stage, larger, language, doubt, changes, first_served
+    scene, larger, language, doubt, changes, first_served
 ):
-    stage.doubt, stage.tones.language = doubt, language
-    served = turns(stage.begin(**changes), 5)
+    scene.doubt, scene.tones.language = doubt, language
+    served = turns(scene.begin(**changes), 5)
     assert larger == ([] if first_served is None else ["whisper-small"])
     if first_served:  # the turn that asks for it does not wait for it
         assert not any(served[: first_served - 1]) and all(served[first_served:])
 
 
-def test_without_the_larger_model_the_first_one_serves(stage, larger, monkeypatch):
+def test_without_the_larger_model_the_first_one_serves(scene, larger, monkeypatch):
     def refuse(*_):
         raise SoniaError("The hub is down.")
 
     monkeypatch.setattr(second_hearing, "open_recogniser", refuse)
-    stage.doubt, stage.tones.language = 0.6, "it"
-    assert turns(stage.begin(), 3) == [False] * 3
-    wait_until(lambda: stage.all(Notice))
-    assert [notice.level for notice in stage.all(Notice) if "hub" in notice.text] == ["warning"]
+    scene.doubt, scene.tones.language = 0.6, "it"
+    assert turns(scene.begin(), 3) == [False] * 3
+    wait_until(lambda: scene.all(Notice))
+    assert [notice.level for notice in scene.all(Notice) if "hub" in notice.text] == ["warning"]
 
 
-def test_words_that_seem_unfinished_are_heard_again_with_their_ending(stage):
+def test_words_that_seem_unfinished_are_heard_again_with_their_ending(scene):
     def transcribe(audio):
         has_ending = not audio[-5 * FRAME :].any()
         return Heard("Play underground" + " hits." * has_ending, "en", float(has_ending))
 
-    stage.tones.transcribe = transcribe
-    stage.begin().say("Play underground")
-    stage.until(lambda: stage.all(User))
-    assert stage.said(User) == ["Play underground hits."]
+    scene.tones.transcribe = transcribe
+    scene.begin().say("Play underground")
+    scene.until(lambda: scene.all(User))
+    assert scene.said(User) == ["Play underground hits."]
 
 
-def test_she_says_aloud_that_a_turn_met_the_limit(stage, monkeypatch):
+def test_she_says_aloud_that_a_turn_met_the_limit(scene, monkeypatch):
     monkeypatch.setattr(limits, "UTTERANCE_SECONDS", 2)
-    stage.begin().say("one two three four five six seven eight")
-    stage.until(lambda: any("2 seconds at a time" in text for text in stage.said(Assistant)))
+    scene.begin().say("one two three four five six seven eight")
+    scene.until(lambda: any("2 seconds at a time" in text for text in scene.said(Assistant)))
 
 
 @pytest.mark.parametrize(
@@ -103,16 +103,16 @@ def test_a_yes_counts_only_in_its_language_and_a_no_in_any():
 
 
 @pytest.mark.parametrize(("gap_s", "text"), [(0.3, "Why is that so?"), (1.0, "that so?")])
-def test_first_words_that_were_barely_taken_for_speech_are_heard(stage, monkeypatch, gap_s, text):
+def test_first_words_that_were_barely_taken_for_speech_are_heard(scene, monkeypatch, gap_s, text):
     def probability(_, frame):
         return min(1.0, 3 * float(abs(frame).max()))
 
     monkeypatch.setattr(LoudnessDetector, "probability", probability)
-    stage.begin().wait(1)
-    stage.say("Why is", level=0.1)
-    stage.wait(gap_s)
-    stage.say("that so?")
-    stage.wait(0.5)
-    stage.until(lambda: stage.all(User))
-    assert stage.said(User) == [text]
-    assert not stage.tones.transcribed[0][:FRAME].any()
+    scene.begin().wait(1)
+    scene.say("Why is", level=0.1)
+    scene.wait(gap_s)
+    scene.say("that so?")
+    scene.wait(0.5)
+    scene.until(lambda: scene.all(User))
+    assert scene.said(User) == [text]
+    assert not scene.tones.transcribed[0][:FRAME].any()

@@ -28,32 +28,32 @@ TALK = "The figures for the quarter are far worse than we had hoped."
 
 
 @pytest.fixture
-def asleep(stage):
-    stage.begin(listen_mode="name").wait(0.1)
-    return stage
+def asleep(scene):
+    scene.begin(listen_mode="name").wait(0.1)
+    return scene
 
 
-def is_asleep(stage):
-    return stage.all(State)[-1].asleep
+def is_asleep(scene):
+    return scene.all(State)[-1].asleep
 
 
-def test_talk_that_is_not_for_her_leaves_no_trace(stage, settings):
-    stage.begin(listen_mode="name", debug_timeline=True)
+def test_talk_that_is_not_for_her_leaves_no_trace(scene, settings):
+    scene.begin(listen_mode="name", debug_timeline=True)
     for line in (
         TALK,
         "I told Sonia about the quarter.",
         "Sonia told me of the quarter.",
         TALK * 3,
     ):
-        stage.say(line)
-        stage.wait(1)
-    stage.say("Sonia, tell me something.")
-    stage.until_replies(1)
-    stage.session.close()
-    assert stage.said(User) == ["Tell me something."]
+        scene.say(line)
+        scene.wait(1)
+    scene.say("Sonia, tell me something.")
+    scene.until_replies(1)
+    scene.session.close()
+    assert scene.said(User) == ["Tell me something."]
     stored = [path.read_text() for path in settings.data_dir.rglob("*") if path.is_file()]
     assert "something" in str(stored)
-    assert "quarter" not in str([stage.events, stage.server.requests, stored])
+    assert "quarter" not in str([scene.events, scene.server.requests, stored])
 
 
 @pytest.mark.parametrize(
@@ -150,57 +150,57 @@ def test_over_a_reply_only_stop_needs_no_name(asleep, words, is_cut, turns):
 
 
 @pytest.mark.parametrize("words", ["Stop.", "Stop the timer."])
-def test_a_ring_sounds_over_talk_and_is_stopped_without_her_name(stage, monkeypatch, words):
+def test_a_ring_sounds_over_talk_and_is_stopped_without_her_name(scene, monkeypatch, words):
     clocks = StillClocks()
     monkeypatch.setattr(toolbox, "Clocks", lambda: clocks)
-    stage.begin(listen_mode="name").say("Sonia, set a timer for 1 minute.")
-    stage.until(lambda: stage.all(Assistant) and is_asleep(stage))
-    stage.say(TALK)
+    scene.begin(listen_mode="name").say("Sonia, set a timer for 1 minute.")
+    scene.until(lambda: scene.all(Assistant) and is_asleep(scene))
+    scene.say(TALK)
     clocks.passed = 60
-    wait_until(lambda: stage.all(Task)[-1].state == "ringing")
-    stage.say(TALK * 2)
-    assert stage.said(Assistant)[-1].startswith("Time's up")
-    stage.wait(1)
-    stage.say(TALK)
-    stage.wait(1)
-    assert len(stage.all(User)) == 1
-    stage.say(words)
-    stage.until(lambda: stage.all(Task)[-1].state != "ringing")
+    wait_until(lambda: scene.all(Task)[-1].state == "ringing")
+    scene.say(TALK * 2)
+    assert scene.said(Assistant)[-1].startswith("Time's up")
+    scene.wait(1)
+    scene.say(TALK)
+    scene.wait(1)
+    assert len(scene.all(User)) == 1
+    scene.say(words)
+    scene.until(lambda: scene.all(Task)[-1].state != "ringing")
 
 
 @pytest.mark.parametrize(("silence_s", "answer"), [(1, "Yes."), (WINDOW_S + 1, "Jarvis, yes.")])
-def test_an_overheard_yes_approves_nothing(stage, tmp_path, silence_s, answer):
-    stage.begin(listen_mode="name", name="Jarvis", tool_gate=False)
-    stage.server.script(Reply(calls=[("run_command", {"command": f"touch {tmp_path}/made"})]))
-    stage.say("Jarvis, tell me something.")
-    stage.until(lambda: stage.all(Approval) and stage.all(Assistant))
-    stage.wait(silence_s)
+def test_an_overheard_yes_approves_nothing(scene, tmp_path, silence_s, answer):
+    scene.begin(listen_mode="name", name="Jarvis", tool_gate=False)
+    scene.server.script(Reply(calls=[("run_command", {"command": f"touch {tmp_path}/made"})]))
+    scene.say("Jarvis, tell me something.")
+    scene.until(lambda: scene.all(Approval) and scene.all(Assistant))
+    scene.wait(silence_s)
     if answer != "Yes.":
-        stage.say("Yes.")
-        stage.wait(3)
-        assert not stage.all(ApprovalClosed)
+        scene.say("Yes.")
+        scene.wait(3)
+        assert not scene.all(ApprovalClosed)
     time.sleep(2)  # the approval's clock is the real one
-    stage.say(answer)
-    stage.until(lambda: stage.all(ApprovalClosed))
-    assert stage.all(ApprovalClosed)[0].outcome == "approved"
+    scene.say(answer)
+    scene.until(lambda: scene.all(ApprovalClosed))
+    assert scene.all(ApprovalClosed)[0].outcome == "approved"
 
 
-def test_talk_that_runs_on_past_the_question_leaves_a_yes_in_need_of_her_name(stage, tmp_path):
-    stage.begin(listen_mode="name", tool_gate=False)
-    stage.session.submit(f"/run touch {tmp_path}/made")
-    stage.until_spoken_for(1)
-    while not stage.all(Assistant):
-        stage.say("And in other news")
-        stage.wait(0.3)
-    stage.say("And in other news")
-    stage.wait(2.5)
+def test_talk_that_runs_on_past_the_question_leaves_a_yes_in_need_of_her_name(scene, tmp_path):
+    scene.begin(listen_mode="name", tool_gate=False)
+    scene.session.submit(f"/run touch {tmp_path}/made")
+    scene.until_spoken_for(1)
+    while not scene.all(Assistant):
+        scene.say("And in other news")
+        scene.wait(0.3)
+    scene.say("And in other news")
+    scene.wait(2.5)
     time.sleep(2)  # the approval's clock is the real one
-    stage.say("Yes.")
-    stage.wait(3)
-    assert len(stage.all(User)) == 1 and not stage.all(ApprovalClosed)
-    stage.say("Sonia, yes.")
-    stage.until(lambda: stage.all(ApprovalClosed))
-    assert stage.all(ApprovalClosed)[0].outcome == "approved"
+    scene.say("Yes.")
+    scene.wait(3)
+    assert len(scene.all(User)) == 1 and not scene.all(ApprovalClosed)
+    scene.say("Sonia, yes.")
+    scene.until(lambda: scene.all(ApprovalClosed))
+    assert scene.all(ApprovalClosed)[0].outcome == "approved"
 
 
 @pytest.mark.parametrize(
@@ -211,79 +211,79 @@ def test_talk_that_runs_on_past_the_question_leaves_a_yes_in_need_of_her_name(st
         ("open", "Vai a dormire.", "Sonia, svegliati."),
     ],
 )
-def test_she_is_sent_to_sleep_and_woken_by_voice_and_no_setting_is_saved(stage, mode, sleep, wake):
-    stage.begin(listen_mode=mode).say(sleep)
-    stage.until_replies(1)
-    stage.wait(1)
-    assert is_asleep(stage) and load_settings({}, None).settings.listen_mode == "open"
-    stage.say("Wake up.")
-    stage.wait(1)
-    stage.say(wake)
-    stage.until_replies(2)
-    stage.wait(WINDOW_S + 1)
-    assert (len(stage.all(User)), stage.session.settings.listen_mode) == (2, mode)
-    assert not stage.all(State)[-1].needs_name
+def test_she_is_sent_to_sleep_and_woken_by_voice_and_no_setting_is_saved(scene, mode, sleep, wake):
+    scene.begin(listen_mode=mode).say(sleep)
+    scene.until_replies(1)
+    scene.wait(1)
+    assert is_asleep(scene) and load_settings({}, None).settings.listen_mode == "open"
+    scene.say("Wake up.")
+    scene.wait(1)
+    scene.say(wake)
+    scene.until_replies(2)
+    scene.wait(WINDOW_S + 1)
+    assert (len(scene.all(User)), scene.session.settings.listen_mode) == (2, mode)
+    assert not scene.all(State)[-1].needs_name
 
 
-def test_the_microphone_is_closed_by_voice_and_no_model_opens_it(stage):
-    stage.begin().say("Turn off the mic.")
-    stage.until_replies(1)
-    stage.say("Open the microphone.")
-    stage.wait(2)
-    assert stage.all(State)[-1].muted and len(stage.all(User)) == 1
-    stage.server.script(Reply(calls=[("change_microphone", {"muted": False})]))
+def test_the_microphone_is_closed_by_voice_and_no_model_opens_it(scene):
+    scene.begin().say("Turn off the mic.")
+    scene.until_replies(1)
+    scene.say("Open the microphone.")
+    scene.wait(2)
+    assert scene.all(State)[-1].muted and len(scene.all(User)) == 1
+    scene.server.script(Reply(calls=[("change_microphone", {"muted": False})]))
     for count, words in enumerate(["Tell me something.", "Are you listening?"], 2):
-        stage.session.submit(words)
-        stage.until_replies(count)
-    assert stage.all(State)[-1].muted and "is closed" in stage.said(Assistant)[-1]
-    stage.session.submit("unmute")
-    stage.until_replies(4)
-    stage.wait(2)
-    stage.say("Is the mic on?")
-    stage.until_replies(5)
-    assert "is open" in stage.said(Assistant)[-1]
+        scene.session.submit(words)
+        scene.until_replies(count)
+    assert scene.all(State)[-1].muted and "is closed" in scene.said(Assistant)[-1]
+    scene.session.submit("unmute")
+    scene.until_replies(4)
+    scene.wait(2)
+    scene.say("Is the mic on?")
+    scene.until_replies(5)
+    assert "is open" in scene.said(Assistant)[-1]
     for count, words in enumerate(["I'd rather you switched the microphone off.", "Yes."], 6):
-        stage.wait(2)
-        assert not stage.all(State)[-1].muted
-        stage.say(words)
-        stage.until_replies(count)
-    assert stage.all(State)[-1].muted
+        scene.wait(2)
+        assert not scene.all(State)[-1].muted
+        scene.say(words)
+        scene.until_replies(count)
+    assert scene.all(State)[-1].muted
 
 
-def test_no_words_hold_open_a_microphone_that_a_key_opens(stage):
-    stage.begin(listen_mode="push-to-talk").session.submit("open the microphone")
-    stage.until_replies(1)
-    assert stage.all(State)[-1].muted and not stage.all(ToolUsed)[-1].ok
+def test_no_words_hold_open_a_microphone_that_a_key_opens(scene):
+    scene.begin(listen_mode="push-to-talk").session.submit("open the microphone")
+    scene.until_replies(1)
+    assert scene.all(State)[-1].muted and not scene.all(ToolUsed)[-1].ok
 
 
-def test_sleep_neither_opens_a_closed_microphone_nor_is_for_a_model_to_end(stage):
-    stage.begin(listen_mode="push-to-talk").session.submit("stop listening")
-    stage.until_replies(1)
-    assert stage.session.settings.listen_mode == "push-to-talk"
-    stage.session.apply({"listen_mode": "name"})
-    stage.server.script(Reply(calls=[("change_listening", {"asleep": False})]))
-    stage.session.submit("Tell me something.")
-    stage.until_replies(2)
-    assert (stage.all(ToolUsed)[-1].ok, stage.session.settings.listen_mode) == (False, "name")
+def test_sleep_neither_opens_a_closed_microphone_nor_is_for_a_model_to_end(scene):
+    scene.begin(listen_mode="push-to-talk").session.submit("stop listening")
+    scene.until_replies(1)
+    assert scene.session.settings.listen_mode == "push-to-talk"
+    scene.session.apply({"listen_mode": "name"})
+    scene.server.script(Reply(calls=[("change_listening", {"asleep": False})]))
+    scene.session.submit("Tell me something.")
+    scene.until_replies(2)
+    assert (scene.all(ToolUsed)[-1].ok, scene.session.settings.listen_mode) == (False, "name")
 
 
-def test_a_speech_server_hears_only_what_is_for_her(stage, monkeypatch):
+def test_a_speech_server_hears_only_what_is_for_her(scene, monkeypatch):
     local = Tones()
-    local.words = stage.tones.words
-    monkeypatch.setattr(spotter, "open_recogniser", lambda *_: local)
-    stage.begin(listen_mode="name", asr_url=stage.server.url).say(TALK)
-    stage.wait(1)
-    stage.say("Sonia, what time is it?")
-    stage.until_replies(1)
-    assert {stage.tones.caption(sound) for sound in stage.tones.transcribed} == {
+    local.words = scene.tones.words
+    monkeypatch.setattr(spotter, "open_spare_recogniser", lambda *_: local)
+    scene.begin(listen_mode="name", asr_url=scene.server.url).say(TALK)
+    scene.wait(1)
+    scene.say("Sonia, what time is it?")
+    scene.until_replies(1)
+    assert {scene.tones.caption(sound) for sound in scene.tones.transcribed} == {
         "Sonia, what time is it?"
     }
 
 
-def test_in_a_meeting_the_mode_is_suggested_once(stage):
-    stage.begin()
+def test_in_a_meeting_the_mode_is_suggested_once(scene):
+    scene.begin()
     for count in range(1, 7):
-        stage.say("The figures went up in May.")
-        stage.until_replies(count)
-        stage.wait(2)
-    assert sum("--listen-mode name" in text for text in stage.said(Notice)) == 1
+        scene.say("The figures went up in May.")
+        scene.until_replies(count)
+        scene.wait(2)
+    assert sum("--listen-mode name" in text for text in scene.said(Notice)) == 1

@@ -22,22 +22,22 @@ def scored(text, probability):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_sure_answer_is_said_as_unchecked_after_its_source(stage, model):
-    said = answer(serving(stage, model), HAMLET, scored(BARD, 0.95), scored(BARD, 0.95))
+def test_a_sure_answer_is_said_as_unchecked_after_its_source(scene, model):
+    said = answer(serving(scene, model), HAMLET, scored(BARD, 0.95), scored(BARD, 0.95))
     assert said == f"{BARD} I have not checked that."
-    source, reply = (each for each in stage.events if isinstance(each, Source | Assistant))
+    source, reply = (each for each in scene.events if isinstance(each, Source | Assistant))
     assert (source, reply.text) == (Source("model", model, BARD), said)
 
 
 @pytest.mark.parametrize("reply", [scored(BARD, 0.4), BARD], ids=["unsure", "no probabilities"])
-def test_any_other_is_not_said_and_has_no_source(stage, reply):
-    assert answer(serving(stage, "tiny-350m"), HAMLET, reply) == UNKNOWN
-    assert not stage.all(Source)
+def test_any_other_is_not_said_and_has_no_source(scene, reply):
+    assert answer(serving(scene, "tiny-350m"), HAMLET, reply) == UNKNOWN
+    assert not scene.all(Source)
 
 
 @pytest.mark.parametrize("model", ["large-8b", "of-unknown-size"])
-def test_a_larger_or_unknown_model_answers_as_it_likes(stage, model):
-    assert answer(serving(stage, model), HAMLET, BARD) == BARD
+def test_a_larger_or_unknown_model_answers_as_it_likes(scene, model):
+    assert answer(serving(scene, model), HAMLET, BARD) == BARD
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -52,53 +52,53 @@ def test_a_larger_or_unknown_model_answers_as_it_likes(stage, model):
         ("are you a robot", "I'm Sonia"),
     ],
 )
-def test_what_it_would_invent_gets_fixed_words(stage, model, words, start):
-    stage.server.default = "Carrots: 6 minutes."
-    assert answer(serving(stage, model), words).startswith(start)
+def test_what_it_would_invent_gets_fixed_words(scene, model, words, start):
+    scene.server.default = "Carrots: 6 minutes."
+    assert answer(serving(scene, model), words).startswith(start)
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_it_sees_its_own_small_talk_and_none_of_her_fixed_words(stage, model):
-    assert answer(serving(stage, model), "I baked a cake", "How tasty!") == "How tasty!"
+def test_it_sees_its_own_small_talk_and_none_of_her_fixed_words(scene, model):
+    assert answer(serving(scene, model), "I baked a cake", "How tasty!") == "How tasty!"
     for words in ("set a timer for 5 minutes", "what is the capital of Peru", "next step"):
-        answer(stage, words)
-    answer(stage, "my sister is coming to stay")
-    sent = json.dumps(stage.server.requests[-1]["messages"])
+        answer(scene, words)
+    answer(scene, "my sister is coming to stay")
+    sent = json.dumps(scene.server.requests[-1]["messages"])
     assert "How tasty!" in sent
     assert not [word for word in ("imer", "Lima", "understand") if word in sent]
 
 
-def test_small_talk_that_is_not_let_through_is_tried_again_and_then_replaced(stage):
-    serving(stage, "tiny-350m").server.default = "I assist with tasks related to text."
-    assert answer(stage, "I baked a cake", "It needs 3 eggs.", "How tasty!") == "How tasty!"
-    assert answer(stage, "my sister is coming to stay") == "I see."
+def test_small_talk_that_is_not_let_through_is_tried_again_and_then_replaced(scene):
+    serving(scene, "tiny-350m").server.default = "I assist with tasks related to text."
+    assert answer(scene, "I baked a cake", "It needs 3 eggs.", "How tasty!") == "How tasty!"
+    assert answer(scene, "my sister is coming to stay") == "I see."
 
 
-def test_fiction_may_have_names_and_figures_but_claims_no_deed(stage):
+def test_fiction_may_have_names_and_figures_but_claims_no_deed(scene):
     story = "Zephyr was 300 years old."
-    assert answer(serving(stage, "tiny-350m"), "tell me a story about a dragon", story) == story
-    stage.server.default = "I have set a timer for you."
-    assert answer(stage, "tell me a joke").startswith("I couldn't think of one")
+    assert answer(serving(scene, "tiny-350m"), "tell me a story about a dragon", story) == story
+    scene.server.default = "I have set a timer for you."
+    assert answer(scene, "tell me a joke").startswith("I couldn't think of one")
 
 
-def test_another_joke_is_asked_for_in_the_first_request_s_words(stage):
-    answer(serving(stage, "tiny-350m"), "tell me a joke about cows", "Moo.")
-    answer(stage, "another one", "Moo again.")
-    _, asked = stage.server.requests[-1]["messages"]
+def test_another_joke_is_asked_for_in_the_first_request_s_words(scene):
+    answer(serving(scene, "tiny-350m"), "tell me a joke about cows", "Moo.")
+    answer(scene, "another one", "Moo again.")
+    _, asked = scene.server.requests[-1]["messages"]
     assert asked["content"] == "tell me a joke about cows"
 
 
-def test_what_the_user_told_her_is_quoted(stage):
-    answer(serving(stage, "tiny-350m"), "my bicycle is locked behind the library")
-    said = answer(stage, "where is my bicycle")
+def test_what_the_user_told_her_is_quoted(scene):
+    answer(serving(scene, "tiny-350m"), "my bicycle is locked behind the library")
+    said = answer(scene, "where is my bicycle")
     assert said == "You said: “my bicycle is locked behind the library”"
 
 
-def test_one_that_calls_tools_may_act_on_unclear_words_but_not_speak_of_it(stage):
+def test_one_that_calls_tools_may_act_on_unclear_words_but_not_speak_of_it(scene):
     call = Reply("Carrots are on!", calls=[("set_timer", {"seconds": 360})])
-    answer(serving(stage, "middling-1.7b"), "set a timer for 9 minutes")
+    answer(serving(scene, "middling-1.7b"), "set a timer for 9 minutes")
     assert (
-        answer(stage, "same deal with the carrots but a third less", call)
+        answer(scene, "same deal with the carrots but a third less", call)
         == "Timer set for 6 minutes."
     )
-    assert len({task.id for task in stage.all(Task)}) == 2
+    assert len({task.id for task in scene.all(Task)}) == 2

@@ -8,12 +8,13 @@ import pytest
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.system import log
 from sonia_tui.engines.hearing.blocks import Blocks
-from sonia_tui.engines.hearing.captioner import Captioner, Speech
+from sonia_tui.engines.hearing.captioner import Captioner
+from sonia_tui.engines.hearing.tape import Tape
 
 
 def captioned_at(frames, cost=0, read=len):
     """The lengths that were captioned, when each caption takes `cost` frames to come back."""
-    posted, shown, speech, waited = SimpleQueue(), [], Speech([], 10), 0
+    posted, shown, speech, waited = SimpleQueue(), [], Tape([], 10), 0
     captioner = Captioner(posted.put, 10)
     for _ in range(frames):
         speech.frames.append(np.zeros(1, np.float32))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sonia_tui.engines.events import Caption, User
 from sonia_tui.engines.speech.recognisers.annotations import only_speech
 from tests.support.chat_server import ChatServer
-from tests.support.stage import Stage
+from tests.support.virtual_session import VirtualSession
 
 
 @pytest.mark.parametrize(
@@ -63,14 +63,14 @@ def test_no_letter_is_ever_added(transcript):
 
 def test_noise_is_no_turn_and_no_caption(settings, monkeypatch):
     with ChatServer() as model:
-        stage = Stage(monkeypatch, settings, model).begin()
+        scene = VirtualSession(monkeypatch, settings, model).begin()
         try:
             for noise in ("[BLANK_AUDIO] [BLANK_AUDIO]", "(applause) (applause)"):
-                stage.say(noise)
-                stage.wait(3)
-            assert not stage.all(User) and not any(stage.said(Caption))
-            stage.say("(coughs) What time is it?")
-            stage.until_replies(1)
+                scene.say(noise)
+                scene.wait(3)
+            assert not scene.all(User) and not any(scene.said(Caption))
+            scene.say("(coughs) What time is it?")
+            scene.until_replies(1)
         finally:
-            stage.session.close()
-    assert stage.said(User) == ["What time is it?"]
+            scene.session.close()
+    assert scene.said(User) == ["What time is it?"]

@@ -17,7 +17,7 @@ from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
 from sonia_tui.engines.speech.opening import list_voices, open_recogniser, open_voice
 from tests.engines.speech.listening import said
 from tests.support.chat_server import ChatServer, event
-from tests.support.stage import Stage
+from tests.support.virtual_session import VirtualSession
 from tests.support.waiting import wait_until
 
 KEY = "secret-speech-key"
@@ -184,19 +184,19 @@ def test_a_wav_that_does_not_state_its_length_is_played(server, settings):
 def test_the_server_gets_words_while_events_keep_the_written_form(server, settings, monkeypatch):
     reply = "It costs $5-10 until March 4, 2026 at 3:05 PM."
     with ChatServer() as model:
-        stage = Stage(monkeypatch, settings, model)
+        scene = VirtualSession(monkeypatch, settings, model)
         monkeypatch.setattr(parts, "open_voice", open_voice)
         model.script(reply)
         try:
-            stage.begin().say("Why is that so dear?")
-            stage.until_replies(1)
+            scene.begin().say("Why is that so dear?")
+            scene.until_replies(1)
         finally:
-            stage.session.close()
+            scene.session.close()
     assert " ".join(request["input"] for request in server.requests[1:]) == (
         "It costs five to ten dollars until March fourth, twenty twenty-six at three oh five p m."
     )
-    assert stage.said(Assistant) == [reply]
-    assert reply in stage.said(Partial)
+    assert scene.said(Assistant) == [reply]
+    assert reply in scene.said(Partial)
 
 
 def test_the_servers_voices_are_listed(settings):

@@ -24,8 +24,8 @@ def test_the_features_equal_those_of_transformers():
 
 def test_a_guess_saves_passes_and_a_wrong_one_does_no_harm(monkeypatch):
     search, sound = recogniser().search, spoken(SENTENCE)
-    decode, passes = search._network.decode, []
-    monkeypatch.setattr(search._network, "decode", lambda *a: passes.append(1) or decode(*a))
+    decode, passes = search.network.decode, []
+    monkeypatch.setattr(search.network, "decode", lambda *a: passes.append(1) or decode(*a))
     cold = search.search(sound, Hypothesis((), "en"), True, True, None)
     assert spoken_words(search.text(cold.tokens)) == spoken_words(SENTENCE)
     passes.clear()
@@ -44,7 +44,7 @@ def test_a_transcript_encodes_only_what_came_after_its_caption(monkeypatch, befo
     if before == "a whisper":
         sound[:-12_000] *= 0.15
     utterance.caption((other if before == "other words" else sound)[:-12_000])
-    encoder, computed = recogniser().search._network._encoder, []
+    encoder, computed = recogniser().search.network._encoder, []
     run = encoder.run
     monkeypatch.setattr(
         encoder, "run", lambda *a: computed.append(len(a[1]["positions"])) or run(*a)
@@ -68,7 +68,7 @@ def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):
     utterance, sound, network = (
         recogniser().begin("en"),
         spoken(SENTENCE),
-        recogniser().search._network,
+        recogniser().search.network,
     )
     encode = network.encode
     with monkeypatch.context() as patch:
@@ -123,14 +123,14 @@ def test_a_monologue_with_no_pause_loses_no_sentence():
 
 def test_a_loop_is_read_again_with_the_full_window_and_else_cut_short(monkeypatch):
     search, sound = recogniser().search, spoken(SENTENCE)
-    read_once, encode, windows = search._read, search._network.encode, []
+    read_once, encode, windows = search._read, search.network.encode, []
 
     def looping(*arguments):
         once = read_once(*arguments)
         return replace(once, tokens=once.tokens + once.tokens[-2:] * 9, ran_on=True)
 
     monkeypatch.setattr(search, "_read", looping)
-    monkeypatch.setattr(search._network, "encode", lambda *a: windows.append(a[2:]) or encode(*a))
+    monkeypatch.setattr(search.network, "encode", lambda *a: windows.append(a[2:]) or encode(*a))
     assert spoken_words(heard(sound)) == spoken_words(SENTENCE)
     assert [window[0] for window in windows] == [False, True]
 

@@ -36,7 +36,7 @@ FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
 class WhisperSearch:
     def __init__(self, source: Path, network: WhisperNetwork) -> None:
         generation = json.loads((source / "generation_config.json").read_bytes())
-        self._network = network
+        self.network = network
         self._tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self._end = self._id("<|endoftext|>")
         self._no_timestamps: int = generation["no_timestamps_token_id"]
@@ -64,7 +64,7 @@ class WhisperSearch:
 
         def reading(language: Language, draft: Sequence[int], hint: str = "") -> _Reading:
             before = [self._id("<|startofprev|>"), *self.tokens(hint)] if hint else []
-            return _Reading(self._network, sound, before + self._prompt(language), draft, run)
+            return _Reading(self.network, sound, before + self._prompt(language), draft, run)
 
         def read(language: Language, draft: Sequence[int], hint: str = "") -> Hypothesis:
             found = self._read(reading(language, draft, hint), language, most)
@@ -75,7 +75,7 @@ class WhisperSearch:
         settled = guess.tokens[:-_UNSETTLED] if basis and not guess.ran_on else ()
         # Captions that are built each on the last cost three points of word error.
         earlier = basis.sound if basis and final else None
-        sound = self._network.encode(audio / peak, run, False, earlier)
+        sound = self.network.encode(audio / peak, run, False, earlier)
         basis = basis if earlier else Basis(audio, peak, sound)
         most = min(MOST_TOKENS, 6 + TOKENS_PER_SECOND * len(audio) // HEARING_RATE)
         guess = guess if self._multilingual else replace(guess, language="en")
@@ -95,7 +95,7 @@ class WhisperSearch:
             return best
 
         if best.ran_on and not (best.is_invented or expected.is_overheard):
-            sound = self._network.encode(audio / peak, run, True)
+            sound = self.network.encode(audio / peak, run, True)
             best = read(language, ())
         best = without_loop(best) if best.ran_on else best
         doubts = Doubts(read, self.text, expected)

@@ -58,7 +58,7 @@ class Hum:
 
 def scripted(rig):
     """Put a script in the model's place: it is silent, but for the bytes of what `say` is given."""
-    speaker, tokens = rig.engine._speaker, []
+    speaker, tokens = rig.engine.speaker, []
 
     def step(samples, settings, hushed):
         if hushed:
@@ -103,7 +103,7 @@ class Rig:
             with suppress(Empty):
                 self.posted.get(timeout=0.005)()
             self.engine.tick()
-            if self.engine._aide.activity == "speaking" and self.player.queued:
+            if self.engine.aide.activity == "speaking" and self.player.queued:
                 self.spoken.append(self.player.pull(self.player.queued))
 
     def talk(self, samples, frames):

@@ -21,7 +21,7 @@ from tests.engines.duplex.personaplex.rig import SILENCE, VOICE, scripted
 
 
 def memory(rig):
-    return rig.engine._speaker.generator.memory()
+    return rig.engine.speaker.generator.memory()
 
 
 def test_the_seed_repeats_a_run_and_the_voice_prompt_and_sampling_change_it(load):
@@ -50,7 +50,7 @@ def test_the_penalty_keeps_a_word_from_coming_back_within_thirty_frames(greedy):
 def test_each_frame_gives_sound_live_text_and_its_stages(greedy):
     assert greedy.feed(SILENCE, 5).any()
     assert greedy.player.position == 5 * FRAME_SAMPLES
-    spoken = greedy.engine._speaker.tokenizer.decode(memory(greedy)[:, TEXT].tolist())
+    spoken = greedy.engine.speaker.tokenizer.decode(memory(greedy)[:, TEXT].tolist())
     assert greedy.of(Partial)[-1].text == spoken.rstrip("\ufffd").strip() != ""
     assert list(greedy.engine.laps_ms) == ["encode", "temporal", "depformer", "decode"]
     assert greedy.engine.activity == "speaking" and not greedy.engine.working

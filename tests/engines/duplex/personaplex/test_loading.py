@@ -205,6 +205,6 @@ def test_a_half_precision_bundle_runs_in_bfloat16_with_its_scales_as_stored(bund
 
 def test_the_prompt_is_the_role_alone(load):
     rig = load(system_prompt_text="")
-    speaker = rig.engine._speaker
+    speaker = rig.engine.speaker
     text = speaker.tokenizer.decode(speaker.generator._prompt[:, 0].tolist())
     assert text.startswith("<system> You are Sonia") and text.endswith("sentences. <system>")

@@ -35,7 +35,7 @@ class Run:
         )  # fmt: skip
         self.toolbox.start()
         self.engine.load()
-        self.model = self.engine._dialogue._model
+        self.model = self.engine.dialogue.model
 
     def _announce(self, announcement):
         self.jobs.put(partial(self.engine.announce, announcement))
@@ -89,7 +89,7 @@ def test_a_forced_call_makes_the_round_trip_to_a_real_server(start, tmp_path, mo
     config = tmp_path / "mcp.json"
     config.write_text(json.dumps({"mcpServers": {"git": server | {"enabledTools": ["git_add"]}}}))
     run = start(mcp_config=config, cmd_mode="off", mcp_timeout_seconds=120)
-    assert '"name":"git_add"' in run.engine._dialogue.prompt
+    assert '"name":"git_add"' in run.engine.dialogue.prompt
 
     def staged():
         return subprocess.run([*git, "ls-files"], capture_output=True, text=True).stdout

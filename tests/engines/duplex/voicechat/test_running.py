@@ -67,7 +67,7 @@ async def test_it_answers_and_forgets_in_the_interface(checkpoints, settings):
             await user.sees("voicechat", "RTF", REPLY)
             await user.enters("hello")
             await user.until(lambda: kinds[-1] == "notice")
-            language = session.worker.engine._dialogue._model.language
+            language = session.worker.engine.dialogue.model.language
             remembered = language.save().positions
             await user.enters("/clear")
             await user.until(lambda: REPLY not in user.screen)

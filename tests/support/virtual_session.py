@@ -19,7 +19,7 @@ from tests.support.waiting import wait_until
 FRAME_S = 0.032
 
 
-class Stage(Sound):
+class VirtualSession(Sound):
     hears = speaks = True
 
     def __init__(self, monkeypatch, settings, server):
