@@ -1,4 +1,4 @@
-"""A background thread on which only the newest request matters."""
+"""Work off the engine's thread, whose results and bugs come back to it."""
 
 import threading
 from collections.abc import Callable
@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 from sonia_tui.config.errors import SoniaError
 
 Result = TypeVar("Result")
-Post = Callable[[Callable[[], None]], None]
+Job = Callable[[], None]
+Post = Callable[[Job], None]
 
 
-class Lane:
-    """Used from the engine's thread, to which results come back."""
+class LatestOnly:
+    """Does one piece of work at a time, and keeps only the newest waiting."""
 
     def __init__(self, name: str, post: Post, failed: Callable[[SoniaError], None]) -> None:
         self.busy = False

@@ -10,10 +10,8 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
-from sonia_tui.engines.background import Lane
-from sonia_tui.engines.cascade.hearing import DIED_AWAY as DIED_AWAY
-from sonia_tui.engines.cascade.hearing import LOUDNESS_DECAY as LOUDNESS_DECAY
-from sonia_tui.engines.cascade.hearing import Hearing as Hearing
+from sonia_tui.engines.background import LatestOnly
+from sonia_tui.engines.cascade.hearing import Hearing
 from sonia_tui.engines.cascade.lead_in import LeadIn
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.wording_verdict import needs_no_sound, verdict_on
@@ -23,9 +21,10 @@ from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
 from sonia_tui.engines.hearing.expectations import expected_by, last_language, without_name
 from sonia_tui.engines.hearing.floor import Floor
-from sonia_tui.engines.hearing.name.spotter import Spotter, Summons
+from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
 from sonia_tui.engines.hearing.startle import Startle
+from sonia_tui.engines.hearing.tape import SKIPPED_MARK
 from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
     ONSET_MS,
@@ -39,12 +38,13 @@ from sonia_tui.engines.hearing.turn_taking import (
 )
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.llm.judges import turn_is_over
+from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Recogniser
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.recognisers.expecting import begin
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, Request, new_call_id
+from sonia_tui.tools.contract import Request
 from sonia_tui.tools.reading.saying import spoken_duration
 
 FRAME_S = FRAME_MS / 1000
@@ -52,7 +52,6 @@ PRE_ROLL_FRAMES = 20
 FIRST_CAPTION_FRAMES = 8
 CAPTION_FRAMES = 12
 CAPTIONS_GIVE_WAY_AT = 5  # frames waiting
-SKIPPED_MARK = "[…]"
 _HURRIED_FRAMES = 320  # in longer speech, a transcript at each dip in level would fill the cores
 _TOO_LATE_MS = 600  # for Smart Turn to end a likely turn any sooner
 _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
@@ -61,32 +60,28 @@ _LISTENS_AGAIN_MS = 224  # by when a soft ending is over
 class Listener:
     def __init__(
         self, context: EngineContext, parts: Parts, changed: Callable[[], None],
-        floor: Floor | None = None,
+        floor: Floor, is_echo: IsEcho,
     ) -> None:  # fmt: skip
         """`changed` is called when an utterance begins or goes on, and when its words change."""
         self.now_s = 0.0
         self.hearing: Hearing | None = None
         self.turns = TurnTaker()
         self._context, self._parts, self._changed = context, parts, changed
-        self._floor = floor or Floor()
-        self._spotter = Spotter(context, self._floor, self._local, self._summoned, self._passed)
+        self._floor = floor
+        self.spotter = Spotter(context, floor, self._local, self._summoned, self._passed, is_echo)
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
         self._startle = Startle()
         self._lead_in = LeadIn(PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Captioner(context.post, CAPTION_FRAMES)
-        self._transcripts = Lane("transcript", context.post, self._failed)
-        self._sounds = Lane("smart turn", context.post, self._failed)
-        self._judge = Lane("turn judge", context.post, self._failed)
+        self._transcripts = LatestOnly("transcript", context.post, self._failed)
+        self._sounds = LatestOnly("smart turn", context.post, self._failed)
+        self._judge = LatestOnly("turn judge", context.post, self._failed)
 
     @property
     def working(self) -> bool:
-        lanes = (self._captions, self._transcripts, self._sounds, self._judge)
-        return self._spotter.working or any(lane.busy for lane in lanes)
-
-    @property
-    def may_be_speaking(self) -> bool:
-        return self.hearing is not None or self._startle.holds
+        threads = (self._captions, self._transcripts, self._sounds, self._judge)
+        return self.spotter.working or any(each.busy for each in threads)
 
     @property
     def is_over(self) -> bool:
@@ -125,28 +120,28 @@ class Listener:
             self._keep_up(hearing, frame)
         elif not self.hearing and (self._floor.needs_name or self._floor.has_speech):
             is_voiced = self.turns.speaking and not self.turns.silence_ms
-            self._spotter.hear(frame.samples, is_voiced, self.now_s)
+            self.spotter.hear(frame.samples, is_voiced, self.now_s)
 
     def finish(self, was_a_turn: bool, was_echo: bool = False) -> None:
         if hearing := self.hearing:
             hearing.pause.cancel()
             if was_a_turn and hearing.heard:
-                self._parts._second.turn_taken(hearing.heard)
-            was_used = was_a_turn or was_echo or hearing._is_named or is_stop(hearing.words)
+                self._parts.second_hearing.turn_taken(hearing.heard)
+            was_used = was_a_turn or was_echo or hearing.is_named or is_stop(hearing.words)
             if was_used:  # what came since may be the next one's
-                since_s = self.now_s - hearing._transcribed_s
+                since_s = self.now_s - hearing.transcribed_s
                 self._lead_in.keep_last(0 if was_echo else round(since_s / FRAME_S))
         self.hearing = None
-        self._spotter.forget()
+        self.spotter.forget()
         self._floor.speech_ended()
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
 
-    def _use_free_core(self) -> None:
+    def use_free_core(self) -> None:
         """Smart Turn would slow the transcript or the model's first words, but not the voice."""
         if self.hearing and (weigh := self.hearing.after_transcript):
             self.hearing.after_transcript = None
-            if self.turns.silence_ms < _TOO_LATE_MS or not self.turns.evidence._is_likely:
+            if self.turns.silence_ms < _TOO_LATE_MS or not self.turns.evidence.is_likely:
                 weigh()
 
     def _take(self, step: Step, frame: Frame) -> None:
@@ -155,9 +150,9 @@ class Listener:
                 self._speech_began(frame)
         elif step is Step.RESUME:
             hearing.pause.cancel()
-            if hearing._second:
-                hearing._second.make_way()
-            hearing._again = None
+            if hearing.second_recognition:
+                hearing.second_recognition.make_way()
+            hearing.listen_again = None
             hearing.heard, hearing.pause, hearing.after_transcript = None, Cancellation(), None
             self._changed()
         elif step is Step.TRANSCRIBE:
@@ -178,7 +173,7 @@ class Listener:
         began_s = self.now_s - ONSET_MS / 1000
         self._floor.speech_began(began_s)
         if self._floor.is_for_her:
-            self._spotter.forget()
+            self.spotter.forget()
             frames = self._lead_in.frames()
             earlier_s = max(0, len(frames) - self._lead_in.usual) * FRAME_S
             self._begin(frames, began_s - earlier_s, frame.waiting)
@@ -187,7 +182,7 @@ class Listener:
     def _summoned(self, summons: Summons) -> None:
         self.turns.evidence = Evidence()
         hearing = self._begin(summons.frames, summons.began_s - ONSET_MS / 1000, 0, summons.words)
-        hearing._was_called, hearing._called_for, hearing.words = True, summons.words, summons.words
+        hearing.was_called, hearing.called_for, hearing.words = True, summons.words, summons.words
         self._changed()
         if self.turns.paused:
             self._transcribe(hearing, 0)
@@ -207,12 +202,12 @@ class Listener:
         # A recording waits for each reply, so nothing in it begins before a question is over.
         lag = self.now_s - began_s + waiting * FRAME_S if self._context.live else 0.0
         self.hearing = Hearing(
+            frames,
+            len(frames) + FIRST_CAPTION_FRAMES,
             begin(recogniser, None if language == "auto" else language, expected),
             recogniser.guesses_freely,
-            frames,
             began_s=began_s,
             began_at=time.monotonic() - lag,
-            caption_due=len(frames) + FIRST_CAPTION_FRAMES,
         )
         return self.hearing
 
@@ -233,7 +228,7 @@ class Listener:
         language, seconds = last_language(self._context), limits.UTTERANCE_SECONDS
         self._context.emit(Notice("warning", tr("cascade.utterance_too_long", seconds=seconds)))
         text = tr_in(language, "cascade.spoke_too_long", length=spoken_duration(seconds, language))
-        self._context.toolbox.announce(Announcement(new_call_id(), "report", text, language))
+        self._context.toolbox.announce(report(text, language))
 
     def _caption(self, hearing: Hearing) -> None:
         def caption(audio: Audio) -> Request:
@@ -270,14 +265,16 @@ class Listener:
                 return
             hearing.words, hearing.request = request.words or hearing.words, request
             if not pause.cancelled:
-                hearing._again = None if first else self._second_listening(hearing, heard, is_early)
-                if hearing._again:
+                hearing.listen_again = (
+                    None if first else self._second_listening(hearing, heard, is_early)
+                )
+                if hearing.listen_again:
                     self._listen_again_if_due(hearing)
                 else:
                     self._accept(hearing, heard, request.words, verdict)
             self._changed()
 
-        audio, pause, hearing._transcribed_s = hearing._sound(), hearing.pause, self.now_s
+        audio, pause, hearing.transcribed_s = hearing.sound(), hearing.pause, self.now_s
         is_early = self.turns.paused and self.turns.silence_ms < _LISTENS_AGAIN_MS
         has_smart_turn = self._parts.smart_turn is not None
         hearing.recognition.make_way()
@@ -287,12 +284,16 @@ class Listener:
         self, hearing: Hearing, first: Heard, is_early: bool
     ) -> Callable[[], None] | None:
         def by_the_larger(audio: Audio) -> Heard:
-            if not hearing._second and (larger := second.wait()):
+            if not hearing.second_recognition and (larger := second.wait()):
                 expected = replace(expected_by(self._context), draft=first.text)
-                hearing._second = begin(larger, first.language, expected)
-            return hearing._second.transcribe(audio) if hearing._second else first
+                hearing.second_recognition = begin(larger, first.language, expected)
+            return (
+                hearing.second_recognition.transcribe(audio)
+                if hearing.second_recognition
+                else first
+            )
 
-        recogniser, second = self._parts.recogniser, self._parts._second
+        recogniser, second = self._parts.recogniser, self._parts.second_hearing
         if hearing.is_command or not recogniser:
             return None
         if second.is_for(recogniser.name, first):
@@ -304,8 +305,8 @@ class Listener:
         return None
 
     def _listen_again_if_due(self, hearing: Hearing) -> None:
-        if hearing._again and (hearing.closed or self.turns.silence_ms >= _LISTENS_AGAIN_MS):
-            again, hearing._again = hearing._again, None
+        if hearing.listen_again and (hearing.closed or self.turns.silence_ms >= _LISTENS_AGAIN_MS):
+            again, hearing.listen_again = hearing.listen_again, None
             again()
 
     def _accept(self, hearing: Hearing, heard: Heard, words: str, verdict: Verdict) -> None:
@@ -316,19 +317,17 @@ class Listener:
             evidence.sound, hearing.after_transcript = Verdict.UNSURE, None
         marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
         hearing.heard, hearing.words = replace(heard, text=marked), words
-        hearing._is_named = words != heard.text
+        hearing.is_named = words != heard.text
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
-        words = without_name(
-            self._context, words, language, hearing._was_called, hearing._called_for
-        )
+        words = without_name(self._context, words, language, hearing.was_called, hearing.called_for)
         return replace(self._context.toolbox.understand(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:
             evidence.sound = judge_sound(probability)
 
-        audio, evidence = hearing._sound(), self.turns.evidence
+        audio, evidence = hearing.sound(), self.turns.evidence
         if not (smart_turn := self._parts.smart_turn) or evidence.sound is Verdict.UNSURE:
             evidence.sound = Verdict.UNSURE
             return

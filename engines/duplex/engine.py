@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.contract import Engine
+from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.events import Emit
+
+GAP_BUFFER_FRAMES = 8
 
 
 @dataclass(frozen=True)
@@ -19,21 +21,28 @@ class Needs:
     files: Sequence[str]
 
 
+def set_buffering(context: EngineContext, frame_samples: int) -> None:
+    if context.player and context.live:
+        first = context.settings.prebuffer_frames
+        after_gap = max(first, GAP_BUFFER_FRAMES)
+        context.player.set_prebuffer(first * frame_samples, after_gap * frame_samples)
+
+
 class DuplexEngine(Engine):
-    _has_speed = False
-    _network: Any = None
+    has_speed = False
+    network: Any = None
 
     @classmethod
     @abstractmethod
-    def _check_machine(cls, settings: Settings, emit: Emit) -> None:
+    def check_machine(cls, settings: Settings, emit: Emit) -> None:
         """Raises SoniaError without MLX or the memory. Touches no network."""
 
     @classmethod
     @abstractmethod
-    def _needs(cls, settings: Settings, emit: Emit) -> Needs:
+    def needs(cls, settings: Settings, emit: Emit) -> Needs:
         """Fetches the small files, so that a refusal of one comes first."""
 
-    def _prepare(self) -> None:
+    def prepare(self) -> None:
         """Before the weights are read. The patterns would otherwise compile in some frame."""
         from sonia_tui.engines.duplex.memory import set_limits
         from sonia_tui.engines.speech.spoken import prepare_spoken_form
@@ -43,6 +52,6 @@ class DuplexEngine(Engine):
         prepare()
         prepare_spoken_form("en")
 
-    def _free(self) -> None:
+    def free_memory(self) -> None:
         if memory := sys.modules.get("sonia_tui.engines.duplex.memory"):
-            memory.release(self._network)
+            memory.release(self.network)

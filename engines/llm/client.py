@@ -12,11 +12,12 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
-from sonia_tui.engines.llm.contract import Prompt, ReplyPart, Text, Token, _CutShort
+from sonia_tui.engines.llm.contract import CutShort, Prompt, ReplyPart, Text, Token
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.faults import Refusal, _HungUp, _wait_before_retry
+from sonia_tui.engines.llm.faults import HungUp, Refusal, wait_before_retry
 from sonia_tui.engines.llm.filling import call_from, instruction_for, schema_of
-from sonia_tui.engines.llm.requests import Body, RequestWriter
+from sonia_tui.engines.llm.manners import Body
+from sonia_tui.engines.llm.requests import RequestWriter
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
@@ -69,7 +70,7 @@ class ChatModel:
         """Learn what the server runs, unless that is known. Raises SoniaError."""
         if self._knows_server:
             return
-        found = survey(self._reach(cancellation), self._settings.llm_model, cancellation)
+        found = survey(self.reach(cancellation), self._settings.llm_model, cancellation)
         if not cancellation.cancelled:
             if found != self._writer.survey:
                 self._writer = RequestWriter(self._settings, found)
@@ -102,9 +103,9 @@ class ChatModel:
             raise
         if not cancellation.cancelled:
             self._begins_thinking = parser.thinking.began_thinking
-            if parser._cut_by:
-                why = tr("llm.too_long") if parser._cut_by == "length" else tr("llm.filtered")
-                yield _CutShort("", why)
+            if parser.cut_by:
+                why = tr("llm.too_long") if parser.cut_by == "length" else tr("llm.filtered")
+                yield CutShort("", why)
 
     def tokens(self, prompt: Prompt, cancellation: Cancellation) -> Generator[Token, None, None]:
         """Its likeliest answer. Closing the generator ends the request. Raises SoniaError."""
@@ -180,11 +181,11 @@ class ChatModel:
         is_beside_tools = self.is_restricted and self.calls_tools and not prompt.tools
         return prompt.use or (_TALKING if is_beside_tools else "")
 
-    def _reach(self, cancellation: Cancellation) -> Endpoint:
+    def reach(self, cancellation: Cancellation) -> Endpoint:
         """Where the server is now."""
         return self._endpoint
 
-    def _slot(self, judge: str, cancellation: Cancellation) -> int | None:
+    def slot_for(self, judge: str, cancellation: Cancellation) -> int | None:
         """llama-server restores a saved cache only to a slot of its own choice. But while
         a prefill or a cancelled reply still holds the conversation's, it would choose a cold one.
         """
@@ -210,22 +211,22 @@ class ChatModel:
         with self._ended_by(cancellation) as ended:
             self.meet(ended)
             while True:
-                endpoint, body = self._reach(ended), write()
-                if (slot := self._slot(judge, ended)) is not None:
+                endpoint, body = self.reach(ended), write()
+                if (slot := self.slot_for(judge, ended)) is not None:
                     body["id_slot"] = slot
                 data = endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, ended)
                 try:
                     with closing(data):
                         parts = _parsed(data, parser, seconds)
                         for part in takewhile(lambda _: not ended.cancelled, parts):
-                            if parser._proof:
-                                self._writer._manners.recall(parser._proof)
-                                parser._proof = None
+                            if parser.proof:
+                                self._writer.manners.recall(parser.proof)
+                                parser.proof = None
                             yield part
                     return
-                except (Refusal, _HungUp) as fault:
-                    wait = _wait_before_retry(fault, retries) if is_awaited else None
-                    if isinstance(fault, _HungUp):
+                except (Refusal, HungUp) as fault:
+                    wait = wait_before_retry(fault, retries) if is_awaited else None
+                    if isinstance(fault, HungUp):
                         if wait is None:
                             raise
                     elif not parser.has_written and self._mend(body, fault, may_shrink):
@@ -234,7 +235,7 @@ class ChatModel:
                     elif parser.has_written or wait is None:
                         raise fault.explained(endpoint.label, endpoint.key) from None
                     retries += wait is not None
-                    parser._expect_another_answer()
+                    parser.expect_another_answer()
                     if ended.wait(wait or 0):
                         return
 

@@ -13,13 +13,11 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
-from sonia_tui.engines.llm.manners import Manners
+from sonia_tui.engines.llm.manners import Body, Manners
 from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
 from sonia_tui.tools.contract import ToolSpec
-
-Body = dict[str, Any]
 
 _VERDICT_TOKENS = 4
 _ARGUMENT_TOKENS = 160
@@ -53,15 +51,15 @@ class RequestWriter:
         self._settings = settings
         self._context = settings.llm_context_window or survey.context
         self._window = Window()
-        self._manners = Manners(survey._first_listed)
+        self.manners = Manners(survey.first_listed)
         # Among many tools a small model picks wrongly, and takes seconds to read them.
         if survey.is_small or not (survey.calls_tools and settings.llm_tools):
-            self._manners.changes.add("tools")
+            self.manners.changes.add("tools")
         self._refused_formats: list[Body] = []  # one odd schema says nothing of the others
 
     @property
     def calls_tools(self) -> bool:
-        return "tools" not in self._manners.changes
+        return "tools" not in self.manners.changes
 
     @property
     def only_chats(self) -> bool:
@@ -122,7 +120,7 @@ class RequestWriter:
 
     def do_without(self, body: Body, refusal: Refusal) -> set[str]:
         """What the server objects to in `body`. It is not sent so again."""
-        fields = self._manners.learn(body, refusal.said)
+        fields = self.manners.learn(body, refusal.said)
         if not fields and "response_format" in body and _NO_SCHEMA.search(refusal.said):
             self._refused_formats.append(body["response_format"])
             return {"response_format"}
@@ -170,7 +168,7 @@ class RequestWriter:
 
     def _completed(self, body: Body) -> Body:
         usual = {"model": self.survey.model, "stream": True, **_NO_THINKING}
-        return self._manners.written(usual | body)
+        return self.manners.written(usual | body)
 
 
 def _examples_of(prompt: Prompt) -> list[Entry]:

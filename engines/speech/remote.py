@@ -25,7 +25,7 @@ from sonia_tui.engines.speech.recognisers.live import LiveTranscript
 from sonia_tui.engines.speech.recognisers.pieces import LONGEST_PIECE, first_piece
 from sonia_tui.engines.speech.server import RefusedError, SpeechServer
 from sonia_tui.engines.speech.spoken import prepare_spoken_form
-from sonia_tui.engines.speech.voices.sound import as_clause, at_speaking_rate, resampled
+from sonia_tui.engines.speech.voices.sound import as_clause, at_rate, resampled
 
 # A streaming model keeps its last word until it has heard this much more.
 _TAIL = np.zeros(HEARING_RATE * 640 // 1000, np.float32)
@@ -60,15 +60,15 @@ class _LiveRoute:
     def open(self, language: Language | None) -> LiveTranscript | None:
         self.make_way()
         if self._exists is None:
-            url = self._server._client.base_url
+            url = self._server.client.base_url
             try:
                 is_direct = url.scheme == "http" and not proxy_for(url)
-                self._exists = is_direct and self._server._streams()
+                self._exists = is_direct and self._server.streams()
             except (SoniaError, httpx2.ProxyError):  # the upload says why
                 self._exists = False
         if not self._exists or (self._last and self._last.is_refused):
             return None
-        self._last = LiveTranscript(self._server._client, self._server.model(), language)
+        self._last = LiveTranscript(self._server.client, self._server.model(), language)
         return self._last
 
     def make_way(self) -> None:
@@ -174,9 +174,7 @@ class RemoteVoice:
             request["voice"] = self._voice
         if self._rate and self._streams:
             try:
-                yield from as_clause(
-                    at_speaking_rate(self._streamed(request), self._rate), text, speed
-                )
+                yield from as_clause(at_rate(self._streamed(request), self._rate), text, speed)
                 return
             except RefusedError as refusal:
                 # audio.cpp streams only from a model that was set up for it.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.contract import EngineContext, Frame
+from sonia_tui.engines.conversation import new_turn
 from sonia_tui.engines.duplex.voicechat.backlog import Backlog
 from sonia_tui.engines.duplex.voicechat.captions import Captions
 from sonia_tui.engines.duplex.voicechat.exchange import Exchange
@@ -18,9 +19,7 @@ from sonia_tui.engines.duplex.voicechat.function_channel import (
 from sonia_tui.engines.duplex.voicechat.lines import Lines
 from sonia_tui.engines.duplex.voicechat.mouth import Mouth
 from sonia_tui.engines.duplex.voicechat.overload import Overload
-from sonia_tui.engines.duplex.voicechat.prompt import GREETING as GREETING
-from sonia_tui.engines.duplex.voicechat.prompt import offered_tools
-from sonia_tui.engines.duplex.voicechat.prompt import whole_prompt as whole_prompt
+from sonia_tui.engines.duplex.voicechat.prompt import offered_tools, whole_prompt
 from sonia_tui.engines.duplex.voicechat.referee import Referee
 from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.scripts import Scripts
@@ -44,26 +43,26 @@ class Dialogue:
         self, context: EngineContext, model: "Model", clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.barge_ins = 0
-        self.stage_ms: dict[str, float] = {}
+        self.laps_ms: dict[str, float] = {}
         self.overload = Overload()
         self.channel = FunctionChannel(model, clock)
         self.mouth = Mouth(context, model)
-        self._scripts = Scripts(self.mouth)
+        self._scripts = Scripts(context, self.mouth)
         self.announcements = self._scripts.announcements
         self._context = context
-        self._model = model
+        self.model = model
         self._clock = clock
         self._lines = Lines(context, model.language)
-        self._referee = Referee(context, self._scripts.tell)
+        self.referee = Referee(context, self._scripts.tell)
         self._frames_wait = False
         self._prime()
         self._begin_afresh(context.settings.greet)
 
     def _prime(self) -> None:
         self.prompt = whole_prompt(self._context)
-        self._model.language.prime(self._model.encode(self.prompt))
-        self._primed = self._model.language.save()
-        self._referee.errands.models_tools = frozenset(s.name for s in offered_tools(self._context))
+        self.model.language.prime(self.model.encode(self.prompt))
+        self._primed = self.model.language.save()
+        self.referee.router.models_tools = frozenset(s.name for s in offered_tools(self._context))
 
     def _begin_afresh(self, greet: bool) -> None:
         self.turns = TurnTaking(self._context.settings.rnnt_turn_taking, greet)
@@ -83,7 +82,7 @@ class Dialogue:
     def activity(self) -> Activity:
         if self._reply:
             return "speaking"
-        serves = self._scripts.outcome or self._referee.errands.is_busy
+        serves = self._scripts.outcome or self.referee.router.is_busy
         busy = self._exchange or self._backlog or serves
         return (
             "thinking" if busy and not self._context.toolbox.approvals.is_waiting else "listening"
@@ -92,13 +91,13 @@ class Dialogue:
     @property
     def working(self) -> bool:
         calls = bool(self._exchange) and self.activity == "thinking" and not self._call_waits
-        return calls or self._referee.is_weighing or self._referee.errands.working
+        return calls or self.referee.is_weighing or self.referee.router.working
 
     @property
     def _call_waits(self) -> bool:
-        """Words that were captioned late may yet make it a request for the stage."""
+        """Words that were captioned late may yet make it a request that we serve."""
         is_writing = bool(self._exchange and self._exchange.phase == "writing")
-        return is_writing and self._referee.holds_the_model(self._captions)
+        return is_writing and self.referee.holds_the_model(self._captions)
 
     @property
     def expects_more(self) -> bool:
@@ -109,14 +108,14 @@ class Dialogue:
     def hear(self, frame: Frame) -> None:
         self._notify(self.overload.before(frame))
         started = self._clock()
-        heard = self._model.listener.hear(frame.samples)
+        heard = self.model.listener.hear(frame.samples)
         self._listen(heard, frame)
         listened = self._clock()
         token = self._decide(heard)
         decided = self._clock()
         self._voice(token)
         ended = self._clock()
-        self.stage_ms = {
+        self.laps_ms = {
             "perception": 1000 * (listened - started),
             "language": 1000 * (decided - listened),
             "speech": 1000 * (ended - decided),
@@ -139,7 +138,7 @@ class Dialogue:
                 self._end_exchange(self._exchange.results)
 
     def stop(self) -> None:
-        self._referee.errands.stop()
+        self.referee.router.stop()
         if self._turn:
             self._turn.cancellation.cancel()
         if self._reply:
@@ -154,14 +153,14 @@ class Dialogue:
 
     def history_changed(self) -> None:
         if memory := self._lines.recall():
-            self._model.language.restore(memory)
+            self.model.language.restore(memory)
         elif whole_prompt(self._context) == self.prompt:
-            self._model.language.restore(self._primed)
+            self.model.language.restore(self._primed)
         else:
             self._prime()
-        self._model.listener.reset()
-        self._model.speech.reset()
-        self._referee.forget()
+        self.model.listener.reset()
+        self.model.speech.reset()
+        self.referee.forget()
         self._begin_afresh(greet=False)
         self._context.emit(Caption(""))
 
@@ -177,10 +176,10 @@ class Dialogue:
         self._captions.hear(heard, bool(frame.skipped), self._clock())
         if self._captions.text != shown:
             self._context.emit(Caption(self._captions.text))
-        self._referee.follow(self._captions)
-        is_busy = self._referee.errands.is_busy or self._context.toolbox.approvals.is_waiting
+        self.referee.follow(self._captions)
+        is_busy = self.referee.router.is_busy or self._context.toolbox.approvals.is_waiting
         is_told = is_busy or bool(self._scripts.outcome)
-        self.turns.is_held = is_told or self._referee.holds_the_model(self._captions)
+        self.turns.is_held = is_told or self.referee.holds_the_model(self._captions)
         if self._exchange or self._backlog:
             self._backlog.add(heard)
         if not heard.blank:
@@ -191,11 +190,11 @@ class Dialogue:
     def _settle_words(self) -> None:
         """Captions lag, so the words that a reply answers become a line only at their pause."""
         blanks, captions, reply = self.turns.blank_frames, self._captions, self._reply
-        if reply and self._answers_caption and self._referee.is_errand(captions):
+        if reply and self._answers_caption and self.referee.is_request(captions):
             self._answers_caption = False
             self._break_off(reply)
             self.turns.user_waits = True  # in case more words make it chat again
-        if blanks >= PAUSE_FRAMES and self._referee.verdict(captions):
+        if blanks >= PAUSE_FRAMES and self.referee.verdict(captions):
             self._end_utterance()
         answered = self._answers_caption and blanks >= PAUSE_FRAMES
         idle = not (self._reply or self._exchange or self._backlog)
@@ -203,20 +202,20 @@ class Dialogue:
             self._add_user_line()
 
     def _end_utterance(self) -> None:
-        """Words that an approval, a ring or an errand uses up were not meant for the model."""
-        captions, referee, toolbox = self._captions, self._referee, self._context.toolbox
-        verdict, is_errand = referee.verdict(captions), referee.is_errand(captions)
-        if referee.errands.answer(captions.utterance, captions.began):
+        """Words that an approval, a ring or a request uses up were not meant for the model."""
+        captions, referee, toolbox = self._captions, self.referee, self._context.toolbox
+        verdict, is_request = referee.verdict(captions), referee.is_request(captions)
+        if referee.router.answer(captions.utterance, captions.began):
             # If it still waits, they were an echo or no clear answer.
             captions.end_utterance(keep=not toolbox.approvals.is_waiting)
             if text := self._take_from_the_model():
                 self._lines.add(self._context.conversation.add_user(text, "en", aside=True))
-        elif verdict and is_errand:
+        elif verdict and is_request:
             self._answers_caption = False
             self.stop()
             if earlier := self._take_from_the_model().removesuffix(verdict.words).strip():
                 self._lines.add(referee.take_chat(earlier))
-            self._lines.add(referee.take_errand(verdict))
+            self._lines.add(referee.take_request(verdict))
         else:
             referee.utterance_ended(captions)
             captions.end_utterance(keep=True)
@@ -229,20 +228,20 @@ class Dialogue:
         return self._captions.take()
 
     def _add_user_line(self) -> None:
-        if self._referee.holds_the_model(self._captions) and not self._captions.too_long:
+        if self.referee.holds_the_model(self._captions) and not self._captions.too_long:
             return
         if self._captions.utterance:
             self._end_utterance()
         self._answers_caption = False
         if text := self._captions.take():
             self._context.emit(Caption(""))
-            self._lines.add(self._referee.take_chat(text))
+            self._lines.add(self.referee.take_chat(text))
 
     # The assistant's side
 
     def _decide(self, heard: Heard) -> int | None:
         """This frame's token for the voice. None while the model's clock stands still."""
-        reply, language = self._reply, self._model.language
+        reply, language = self._reply, self.model.language
         if self._exchange:  # fixed words can still be said, though the model will not hear them
             if reply:
                 return self.turns.choose(reply.next_scripted())
@@ -262,7 +261,7 @@ class Dialogue:
             self._reply, self._answers_caption = Reply(), bool(self._captions.text)
             self._reply.waited_frames = waited
             has_failed = not all(result.ok for result in self._results)
-            self._reply._claims = self._referee.watch_claims(self._captions, has_failed)
+            self._reply.claims = self.referee.watch_claims(self._captions, has_failed)
         elif not reply and self._begin_script():
             token = BOS
         if token == BOS:
@@ -272,12 +271,11 @@ class Dialogue:
 
     def _begin_script(self) -> bool:
         """Start on the next fixed words, if there are any and the user has left a gap."""
-        self._scripts.drop_withdrawn()
         waits = self.turns.user_waits and not (self._exchange or self._scripts.outcome)
         gap = FORCED_REPLY_FRAMES if waits else PAUSE_FRAMES
         if self.turns.blank_frames < gap or self._captions.utterance:
             return False
-        if not (reply := self._scripts.take(self._context.toolbox.approvals.is_waiting)):
+        if not (reply := self._scripts.take()):
             return False
         self._reply = reply
         self._answers_caption = bool(self._captions.text) and not self._exchange
@@ -288,36 +286,32 @@ class Dialogue:
         reply = self._reply
         if not reply or token is None:
             if token is not None:
-                self._model.speech.rest()
+                self.model.speech.rest()
             self.mouth.keep_silent()
             return
         barged_in = token == EOS and self.turns.interrupted and not reply.finished
         self.mouth.say(reply, token, self.overload.refinement_steps)
         withdrawn = reply.announcement and reply.announcement.withdrawn.cancelled
         if self._context.live:
-            self._referee.echo._follow(self.mouth._text(reply.tokens), self._clock())
-        if reply._verdict == "false":
-            topic = reply._claims.health_topic if reply._claims else ""
-            is_a_look = bool(reply._claims and reply._claims.awaits_a_look)
-            truth = what_happened(self._results, self._turn or Turn("", "en"), is_a_look)
+            self.referee.echo.follow(self.mouth.text_of(reply.tokens), self._clock())
+        if reply.verdict == "false":
+            topic = reply.claims.health_topic if reply.claims else ""
+            is_a_look = bool(reply.claims and reply.claims.awaits_a_look)
+            truth = what_happened(self._results, self._turn or new_turn("", "en"), is_a_look)
             self._scripts.tell(referral(topic, "en") if topic else truth)
             self._break_off(reply)
         elif token == EOS:
             self.barge_ins += barged_in
             self._end_reply(reply, barged_in)
-        elif (
-            withdrawn
-            or self._scripts.has_kept_a_ring_waiting(reply)
-            or len(reply.tokens) >= MAX_REPLY_TOKENS
-        ):
+        elif withdrawn or self._scripts.must_end(reply) or len(reply.tokens) >= MAX_REPLY_TOKENS:
             self._break_off(reply)
 
     def _break_off(self, reply: Reply) -> None:
         self.turns.end()
         if not self._exchange:
-            self._model.language.text = EOS
-        self._model.speech.speak(EOS, self.overload.refinement_steps)
-        self._end_reply(reply, cut=not reply.finished or reply._verdict != "sound")
+            self.model.language.text = EOS
+        self.model.speech.speak(EOS, self.overload.refinement_steps)
+        self._end_reply(reply, cut=not reply.finished or reply.verdict != "sound")
 
     def _end_reply(self, reply: Reply, cut: bool) -> None:
         text = self.mouth.cut(reply) if cut else self.mouth.finish(reply)
@@ -338,7 +332,7 @@ class Dialogue:
 
     def _wants_call(self, hidden: Any, proposed: int) -> bool:
         turns = self.turns
-        allowed = self._referee.errands.models_tools and self._rounds < limits.TOOL_ROUNDS
+        allowed = self.referee.router.models_tools and self._rounds < limits.TOOL_ROUNDS
         if not allowed or turns.speaking or not turns.user_waits:
             self.channel.forget_wish()
             return False
@@ -349,7 +343,7 @@ class Dialogue:
     def _begin_exchange(self) -> None:
         self._lines.hold()
         self._exchange = Exchange(
-            self._context, self.channel, self._request, self._take_result, self._referee.gate
+            self._context, self.channel, self._request, self._take_result, self.referee.gate
         )
         self._backlog, self._backlog_before_utterance = Backlog(), 0
         self.turns.user_waits = False
@@ -394,6 +388,6 @@ class Dialogue:
     def _catch_up(self) -> None:
         """Let the model hear what it missed, a chunk for each frame."""
         sounds = self._backlog.take(CHUNK)
-        self._model.language.prefill(sounds, [PAD] * len(sounds))
-        self._model.speech.rest(len(sounds))
+        self.model.language.prefill(sounds, [PAD] * len(sounds))
+        self.model.speech.rest(len(sounds))
         self.turns.expect_reply()

@@ -10,7 +10,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.hearing.expectations import expected_by, is_request
@@ -29,7 +29,7 @@ from sonia_tui.engines.speech.name_calls import (
     opens_like_a_question,
     without_name_at_edge,
 )
-from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.engines.speech.opening import open_spare_recogniser
 from sonia_tui.engines.speech.recognisers.expecting import begin
 from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from sonia_tui.tools.calling.approval.word import names_a_word
@@ -40,6 +40,8 @@ _TALK_WORDS = 3
 _RETRY_S = 30
 # For this long after other talk, a sound like her name is more often not a call.
 _AMID_TALK_S = 15
+
+IsEcho = Callable[[str, float], bool]  # given words, and when they began
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,12 @@ class Spotter:
     def __init__(
         self, context: EngineContext, floor: Floor, shared: Callable[[], Recogniser | None],
         summoned: Callable[[Summons], None], ended: Callable[[], None],
+        is_echo: IsEcho = lambda words, began_s: False,
     ) -> None:  # fmt: skip
-        self.is_echo: Callable[[str, float], bool] = lambda words, began_s: False
         self._context, self._floor, self._shared = context, floor, shared
-        self._summoned, self._ended = summoned, ended
+        self._summoned, self._ended, self._is_echo = summoned, ended, is_echo
         self._phrases = Phrases()
-        self._lane = Lane("name", context.post, self._failed)
+        self._background = LatestOnly("name", context.post, self._failed)
         self._own: Recogniser | None = None
         self._held: _Finding | None = None
         self._talk_began: deque[float] = deque(maxlen=8)
@@ -83,17 +85,15 @@ class Spotter:
 
     @property
     def working(self) -> bool:
-        return self._lane.busy
+        return self._background.busy
 
     def prepare(self) -> None:
         """Blocks, and raises SoniaError. No speech server may hear what is not for her."""
         if not (self._shared() or self._own):
-            context = self._context
-            settings = replace(context.settings, model="", voice="", tts_url="", tts_model="")
+            settings = self._context.settings
             if settings.asr_url:
                 settings = replace(settings, asr_url="", asr_model="")
-            probe = partial(open_voice, settings, lambda _: None)
-            self._own = open_recogniser(settings, context.emit, probe)
+            self._own = open_spare_recogniser(settings, self._context.emit)
 
     def hear(self, samples: Audio, is_voiced: bool, now_s: float) -> None:
         self._now_s = now_s
@@ -107,10 +107,10 @@ class Spotter:
     def _go_on(self) -> None:
         if self._held:
             self._act_on(self._held)
-        if not (self._held or self._lane.busy):
+        if not (self._held or self._background.busy):
             self._look()
         is_over = self._phrases.silence >= overheard.TALK_OVER and not (
-            self._lane.busy or self._held
+            self._background.busy or self._held
         )
         if is_over and self._floor.has_speech and not self._floor.is_for_her:
             self._floor.speech_ended()
@@ -120,7 +120,7 @@ class Spotter:
         if not (recogniser := self._shared() or self._own):
             if self._now_s >= self._retry_s:
                 self._retry_s = self._now_s + _RETRY_S
-                self._lane.submit(self.prepare, lambda _: None)
+                self._background.submit(self.prepare, lambda _: None)
             return
         every = list(self._phrases.all)
         if not (phrase := next((each for each in every if each.text is None), None)):
@@ -130,7 +130,7 @@ class Spotter:
             phrase.was_glanced_at = True
             sound, is_whole, talk = phrase.sound(), phrase.spoken > 0, tuple(self._talk_began)
             work = partial(self._find, recogniser, earlier, phrase, sound, is_whole, talk)
-            self._lane.submit(work, self._found)
+            self._background.submit(work, self._found)
 
     def _deserves_a_glance(self, phrase: Phrase, earlier: list[Phrase]) -> bool:
         """A call that starts with her name is then captioned, and answered as soon as any."""
@@ -213,7 +213,7 @@ class Spotter:
             return
         if finding.is_whole:
             phrase.text, phrase.unhinted = finding.text, finding.unhinted
-        is_echo = self.is_echo(finding.text, phrase.began_s)
+        is_echo = self._is_echo(finding.text, phrase.began_s)
         if (call and not is_echo) or (finding.first and not call):
             is_sure = finding.is_whole or (call and call.words_after >= _SURE_WORDS)
             self._held = finding if is_sure else None

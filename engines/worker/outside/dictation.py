@@ -2,19 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.chime import cue
 from sonia_tui.engines.audio.ports import Audio
-from sonia_tui.engines.background import Lane
+from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine
 from sonia_tui.engines.events import Caption
 from sonia_tui.engines.hearing.blocks import Blocks
-from sonia_tui.engines.hearing.captioner import Captioner, Speech
+from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.expectations import last_language
+from sonia_tui.engines.hearing.tape import Tape
 from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.speech.contract import Heard, Recogniser, Utterance
@@ -30,17 +30,14 @@ _CAPTION_FRAMES = 20
 class Dictation:
     """It is over once its visit has an outcome."""
 
-    def __init__(
-        self, visit: Visit, engine: Engine, recogniser: Recogniser,
-        post: Callable[[Callable[[], None]], None],
-    ) -> None:  # fmt: skip
+    def __init__(self, visit: Visit, engine: Engine, recogniser: Recogniser, post: Post) -> None:
         self._visit, self._context, self._recogniser = visit, engine.context, recogniser
         self._blocks = Blocks(engine.capabilities.input_rate)
         self._voice, self._turns = VoiceActivity(), TurnTaker()
-        self._lane = Lane("dictation", post, visit.refuse)
+        self._background = LatestOnly("dictation", post, visit.refuse)
         self._lead_in: deque[Audio] = deque(maxlen=_LEAD_IN_FRAMES)
         self._captioner = Captioner(post, _CAPTION_FRAMES)
-        self._speech = Speech([], 0)
+        self._speech = Tape([], 0)
         self._utterance: Utterance | None = None
         self._pause: object = None  # the one that a transcript was asked for in
         self._words: str | None = None
@@ -50,7 +47,7 @@ class Dictation:
 
     @property
     def working(self) -> bool:
-        return self._lane.busy or self._captioner.busy
+        return self._background.busy or self._captioner.busy
 
     def hear(self, samples: Audio) -> None:
         for frame in () if self._is_closed else self._blocks.completed_by(samples):
@@ -90,13 +87,13 @@ class Dictation:
             self._transcribe()
         else:
             self._pause = self._words = None
-            if not self._lane.busy:
+            if not self._background.busy:
                 self._captioner.offer(self._speech, self._utterance.caption, self._captioned)
 
     def _begin(self) -> None:
         chosen, expected = self._context.settings.language, Expected(last_language(self._context))
         self._utterance = begin(self._recogniser, None if chosen == "auto" else chosen, expected)
-        self._speech = Speech(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
+        self._speech = Tape(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
         self._lead_in.clear()
 
     def _transcribe(self) -> None:
@@ -108,8 +105,8 @@ class Dictation:
         if self._utterance and not self._pause:
             pause = self._pause = object()
             self._utterance.make_way()
-            work = partial(self._utterance.transcribe, self._speech._sound())
-            self._lane.submit(work, done)
+            work = partial(self._utterance.transcribe, self._speech.sound())
+            self._background.submit(work, done)
 
     def _captioned(self, words: str) -> None:
         if self._utterance and self._words is None:  # else the transcript has overtaken it

@@ -3,26 +3,24 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import AUDIBLE
-from sonia_tui.engines.background import Lane
-from sonia_tui.engines.commands import Say
+from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.events import Assistant, Event, Notice, Outside, User
 from sonia_tui.engines.hearing.expectations import last_language
 from sonia_tui.engines.hearing.floor import HasFloor
+from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speech.contract import Recogniser
 from sonia_tui.engines.speech.language import language_of
-from sonia_tui.engines.worker.inbox import Job
 from sonia_tui.engines.worker.outside.dictation import Dictation
 from sonia_tui.engines.worker.outside.visit import Visit
-from sonia_tui.engines.worker.routing import route
-from sonia_tui.tools.contract import Announcement, new_call_id
+from sonia_tui.engines.worker.typed import say
+from sonia_tui.tools.contract import Announcement
 
 _PATIENCE_S = 120.0  # for a gap in the conversation
 
@@ -30,7 +28,7 @@ _PATIENCE_S = 120.0  # for a gap in the conversation
 class Visits:
     """Used on the worker's thread."""
 
-    def __init__(self, context: Callable[[], EngineContext], post: Callable[[Job], None]) -> None:
+    def __init__(self, context: Callable[[], EngineContext], post: Post) -> None:
         self.has_the_turn = False  # until her answer, and any action that it asks for, is over
         self.dictation: Dictation | None = None
         self._context, self._post = context, post
@@ -39,7 +37,7 @@ class Visits:
         self._unsaid: list[Announcement] = []
         self._said: list[str] | None = None  # of the reply, once its question is in
         self._own_recogniser: Recogniser | None = None
-        self._opening = Lane("recogniser", post, self._cannot_listen)
+        self._opening = LatestOnly("recogniser", post, self._cannot_listen)
 
     def receive(self, visit: Visit) -> None:
         if visit.action == "say":
@@ -59,7 +57,7 @@ class Visits:
             return
         if isinstance(event, User) and self._said is None:
             self._said = []
-        elif isinstance(event, User) and not self._context().conversation._recent[-1].aside:
+        elif isinstance(event, User) and not self._context().conversation.recent[-1].aside:
             self._end_turn()
         elif isinstance(event, Assistant) and self._said is not None:
             self._said.append(event.text)
@@ -109,7 +107,7 @@ class Visits:
         language = last_language(context)
         if context.settings.language == "auto":
             language = language_of(visit.text, language)
-        self._unsaid.append(Announcement(new_call_id(), "report", visit.text, language))
+        self._unsaid.append(report(visit.text, language))
         context.emit(Outside("say", visit.source))
         context.toolbox.announce(self._unsaid[-1])
         visit.answer()
@@ -138,7 +136,7 @@ class Visits:
             engine.context.emit(Outside("ask", visit.source))
             self._current, self._said, self.has_the_turn = visit, None, True
         with engine.context.toolbox.approvals.deaf():
-            route(Say(visit.text), engine.context, engine)
+            say(visit.text, engine)
 
     def _end_turn(self) -> None:
         if self._current:
@@ -155,9 +153,12 @@ class Visits:
             raise SoniaError(tr("outside.no_microphone"))
         if is_muted:
             raise SoniaError(tr("outside.muted"))
-        if not (recogniser := engine._lend_recogniser() or self._own_recogniser):
+        if not (recogniser := engine.lend_recogniser() or self._own_recogniser):
             if not self._opening.busy:
-                self._opening.submit(partial(_open_recogniser, context), self._opened)
+                from sonia_tui.engines.speech.opening import open_spare_recogniser
+
+                opening = partial(open_spare_recogniser, context.settings, context.emit)
+                self._opening.submit(opening, self._opened)
             return False
         context.emit(Outside("listen", visit.source))
         self._current, self.dictation = visit, Dictation(visit, engine, recogniser, self._post)
@@ -185,11 +186,3 @@ class Visits:
 def _is_in_talk(engine: Engine) -> bool:
     is_user_speaking = isinstance(engine, HasFloor) and engine.floor.has_speech
     return is_user_speaking or engine.activity != "listening"
-
-
-def _open_recogniser(context: EngineContext) -> Recogniser:
-    from sonia_tui.engines.speech.opening import open_recogniser, open_voice
-
-    # Those are the engine's own model and voice.
-    settings = replace(context.settings, model="", voice="", tts_url="", tts_model="")
-    return open_recogniser(settings, context.emit, lambda: open_voice(settings, lambda _: None))

@@ -182,8 +182,8 @@ class Rig:
         self.now += 0.08
         self.dialogue.hear(Frame(word, **details))
         self.played.append(self.player.pull(OUTPUT_SAMPLES))
-        referee = self.dialogue._referee
-        while referee.is_weighing or referee.errands.working:
+        referee = self.dialogue.referee
+        while referee.is_weighing or referee.router.working:
             with suppress(queue.Empty):
                 self.posted.get(timeout=0.01)()
         self.dialogue.tick()

@@ -100,7 +100,7 @@ def test_speech_past_the_limit_during_a_call_is_reported(settings):
 def ask(rig):
     rig.call_tool()
     rig.toolbox.approvals.is_waiting = True
-    rig.dialogue.announcements.append(Announcement("a1", "question", "Shall I do it?", "en"))
+    rig.dialogue.announcements.add(Announcement("a1", "question", "Shall I do it?", "en"))
     assert not rig.dialogue.working
     rig.pause_until("speaking")
 
@@ -174,7 +174,7 @@ def test_frames_come_before_a_call_that_is_being_written(settings):
     assert (rig.of("caption")[-1].text, len(rig.language.positions)) == ("look and", positions)
     rig.frame()
     assert len(rig.language.positions) > positions
-    assert rig.dialogue.stage_ms["language"] == 0
+    assert rig.dialogue.laps_ms["language"] == 0
 
 
 def test_calls_that_follow_each_other_share_a_turn_and_are_bounded(settings):
