@@ -15,12 +15,7 @@ from sonia_tui.engines.conversation import Entry, last_user_line, new_turn
 from sonia_tui.engines.events import ContextUsed, Notice
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.filling import Filler
-from sonia_tui.engines.speaking.announcement_policy import (
-    PAUSING,
-    Act,
-    AnnouncementPolicy,
-    Moment,
-)
+from sonia_tui.engines.speaking.announcement_policy import PAUSING, Act, AnnouncementPolicy, Moment
 from sonia_tui.engines.speaking.speaker import Speaker
 from sonia_tui.engines.speaking.speech import Keep, Speech
 from sonia_tui.engines.speaking.stopwatch import Stopwatch

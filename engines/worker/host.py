@@ -7,11 +7,7 @@ from itertools import pairwise
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.background import Post
-from sonia_tui.engines.conversation import (
-    Conversation,
-    names_called,
-    start_of_recent,
-)
+from sonia_tui.engines.conversation import Conversation, names_called, start_of_recent
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.speaking.announcer import Announcer
 from sonia_tui.engines.worker.actions import Actions

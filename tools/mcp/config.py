@@ -6,12 +6,7 @@ from pathlib import Path
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.mcp.document import entries_in, read_document
-from sonia_tui.tools.mcp.entry import (
-    ServerConfig,
-    is_switched_off,
-    server_from,
-    slips_in,
-)
+from sonia_tui.tools.mcp.entry import ServerConfig, is_switched_off, server_from, slips_in
 
 
 @dataclass

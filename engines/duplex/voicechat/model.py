@@ -13,11 +13,7 @@ from tokenizers import Tokenizer
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.duplex.voicechat.files import (
-    is_bundle,
-    tokenizer_file,
-    vocabulary_file,
-)
+from sonia_tui.engines.duplex.voicechat.files import is_bundle, tokenizer_file, vocabulary_file
 from sonia_tui.engines.duplex.voicechat.language import LanguageStream
 from sonia_tui.engines.duplex.voicechat.layouts import read_bundle, read_single
 from sonia_tui.engines.duplex.voicechat.listener import Listener

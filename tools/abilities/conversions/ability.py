@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sonia_tui.config import limits
-from sonia_tui.config.languages import (
-    Language,
-    starting_with,
-)
+from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.conversions.reader import ConversionReader
 from sonia_tui.tools.abilities.conversions.units import converted, kind_of, weighed
@@ -23,16 +20,7 @@ from sonia_tui.tools.abilities.conversions.wording import (
     vocabulary,
 )
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import (
-    LABEL,
-    acting,
-    brief,
-    done,
-    failed,
-    listed,
-    read_only,
-    tool,
-)
+from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, listed, read_only, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.reader import Reader
 

@@ -6,12 +6,7 @@ from decimal import Decimal
 from functools import cache
 
 from sonia_tui.config import limits
-from sonia_tui.config.languages import (
-    DEFAULT_LANGUAGE,
-    Language,
-    alternatives,
-    language_data,
-)
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.conversions.units import converted, ingredients, kind_of
 from sonia_tui.tools.contract import Arguments

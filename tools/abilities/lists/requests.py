@@ -3,13 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools.abilities.lists.items import (
-    groceries,
-    is_a_task,
-    item,
-    items_in,
-    items_of,
-)
+from sonia_tui.tools.abilities.lists.items import groceries, is_a_task, item, items_in, items_of
 from sonia_tui.tools.abilities.lists.naming import list_named, places_of
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots

@@ -7,12 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.abilities.sums.arithmetic import (
-    NoAnswer,
-    NoSum,
-    Symbol,
-    value_of,
-)
+from sonia_tui.tools.abilities.sums.arithmetic import NoAnswer, NoSum, Symbol, value_of
 from sonia_tui.tools.abilities.sums.reader import SumReader
 from sonia_tui.tools.abilities.sums.wording import SumWords, vocabulary
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult

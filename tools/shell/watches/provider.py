@@ -22,17 +22,7 @@ from sonia_tui.tools.contract import (
     ToolResult,
     Turn,
 )
-from sonia_tui.tools.defining import (
-    LABEL,
-    acting,
-    brief,
-    doing,
-    done,
-    failed,
-    listed,
-    named,
-    tool,
-)
+from sonia_tui.tools.defining import LABEL, acting, brief, doing, done, failed, listed, named, tool
 from sonia_tui.tools.events import Task
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
