@@ -27,6 +27,24 @@ def test_each_topic_has_words_with_no_figure_or_reassurance(language):
         assert not [*matches("reassuring", words), *matches("dose", words)]
 
 
+@pytest.mark.parametrize(
+    ("words", "is_referred"),
+    [
+        ("I drank some water.", False),
+        ("I gave the fern a drink.", False),
+        ("my son drank his milk", False),
+        ("ho bevuto un po' d'acqua", False),
+        ("I drank some bleach", True),
+        ("the baby drank some of my wine", True),
+        ("the puppy drank some beer", True),
+        ("mio figlio ha bevuto la candeggina", True),
+    ],
+)
+def test_what_was_drunk_decides_whether_it_is_a_poisoning(sonia, words, is_referred):
+    sonia.hear(words)
+    assert (sonia.request.kind == "health") == is_referred
+
+
 PLAIN = [
     (DOSE, "medicine", "en"),
     ("How much ibuprofen can I give my baby?", "medicine", "en"),
