@@ -37,6 +37,10 @@ class ToolCall:
     malformed: str | None = None  # the model's own text, when it was not a JSON object
     is_instant: bool = False  # read from the user's own words, with no model
 
+    def having(self, /, **changes: object) -> "ToolCall":
+        """A new call of the same tool, with these arguments added or changed."""
+        return ToolCall(self.name, {**self.arguments, **changes})
+
 
 @dataclass(frozen=True)
 class ToolResult:
@@ -171,6 +175,8 @@ class Announcement:
     def urgency(self) -> int:
         return ("report", "ring", "question").index(self.kind)
 
+
+Announce = Callable[[Announcement], None]
 
 Gate = Callable[[ToolCall, Turn], bool]
 """Judges whether the user's words asked for this call."""

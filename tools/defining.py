@@ -21,9 +21,12 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.words import words_of
 
 Item = TypeVar("Item")
+Run = Callable[[Arguments, Language], ToolResult]
+Prepare = Callable[[Arguments, Turn], Action]
 
 SPOKEN_CHARACTERS = 200
 LABEL = {"type": "string", "maxLength": 200}
+FLAG = {"type": "boolean"}
 NAMES = {"type": "array", "items": LABEL, "maxItems": 200}
 
 
@@ -40,18 +43,19 @@ def tool(
     return Tool(ToolSpec(name, description, parameters), prepare)
 
 
-def read_only(tool: Tool) -> Tool:
-    """The same tool, marked as changing nothing."""
-    return replace(tool, risk="read")
+def read_tool(
+    name: str, description: str, run: Run, required: Sequence[str] = (),
+    **properties: Mapping[str, object],
+) -> Tool:  # fmt: skip
+    """One that changes nothing, and so never asks."""
+    return replace(tool(name, description, acting(run), required, **properties), risk="read")
 
 
 def marked(tool: Tool, traits: Trait) -> Tool:
     return replace(tool, traits=tool.traits | traits)
 
 
-def acting(
-    run: Callable[[Arguments, Language], ToolResult], writes: bool = False
-) -> Callable[[Arguments, Turn], Action]:
+def acting(run: Run, writes: bool = False) -> Prepare:
     """The `prepare` of a tool that never asks."""
     return lambda arguments, turn: Action(lambda: run(arguments, turn.language), writes)
 

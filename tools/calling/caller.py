@@ -27,9 +27,8 @@ class Caller:
             result = replace(result, spoken=" ".join([*turn.account, result.spoken]))
         owner, settings = self._providers.owner_of(call), self._context.settings
         clean = without_secrets if owner and owner.returns_own_words else blotted
-        result = replace(
-            result, text=clean(result.text, settings), spoken=clean(result.spoken, settings)
-        )
+        text, spoken = clean(result.text, settings), clean(result.spoken, settings)
+        result = replace(result, text=text, spoken=spoken)
         if result.ok:
             turn.deeds.append(self.deed(call, result.text))
         ended(result)

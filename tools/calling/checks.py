@@ -42,9 +42,8 @@ class Checks:
             return failed(tr_in(language, "outside.no_settings"), final=True)
         could_obey_the_web = tool.risk == "write" and not call.is_instant
         if could_obey_the_web and turn.saw_fetched_text:
-            return failed(
-                tr_in(language, "toolbox.after_fetch", action=doing(call, language)), True
-            )
+            words = tr_in(language, "toolbox.after_fetch", action=doing(call, language))
+            return failed(words, final=True)
         arguments, problem = checked(call.arguments, tool.spec)
         if call.malformed is not None:
             problem = tr_in(language, "toolbox.not_json", text=call.malformed[:200])
@@ -62,9 +61,8 @@ class Checks:
         if isinstance(action, ToolResult):
             turn.saw_tool_output = True  # a refusal can quote what a server said
             return action
-        if could_obey_the_web and self._fetched_lately(tools):
-            action = replace(action, confirm=action.confirm or doing(call, language))
-        if action.writes and turn.is_guess:
+        may_be_misled = could_obey_the_web and self._fetched_lately(tools)
+        if may_be_misled or (action.writes and turn.is_guess):
             action = replace(action, confirm=action.confirm or doing(call, language))
         turn.saw_fetched_text |= tool.risk == "fetch"
         used = arguments if action.arguments is None else action.arguments

@@ -62,9 +62,8 @@ class Coercion:
         """The nearest first: "3" is a number before it is a list of one."""
         if isinstance(value, str):
             choices = schema.get("enum", [schema.get("const")])
-            alike = [
-                c for c in choices if isinstance(c, str) and c.lower() == value.strip().lower()
-            ]
+            said = value.strip().lower()
+            alike = [each for each in choices if isinstance(each, str) and each.lower() == said]
             yield from alike if len(alike) == 1 else ()
             yield from (self._members(each, schema, depth) for each in _decoded(value.strip()))
         elif type(value) is int or (type(value) is float and math.isfinite(value)):

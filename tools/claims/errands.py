@@ -135,9 +135,8 @@ def _implied(text: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand |
         is_wide = backdrop.kind in ("command", "unavailable")
         is_meant = backdrop.needs_a_call and (not is_wide or holds("situated", text))
         return Errand("look", text) if is_meant and not holds("generic", text) else None
-    if backdrop.needs_a_call or (
-        backdrop.is_doubtful and holds("{needing}(?: \\S+){0,3} {asset}", text)
-    ):
+    is_a_need = backdrop.is_doubtful and holds("{needing}(?: \\S+){0,3} {asset}", text)
+    if backdrop.needs_a_call or is_a_need:
         return Errand("look" if holds(_OPENING + "{looking}", text) else "change", text)
     is_again, is_timed = holds("again", text), holds("{duration}|{hour}", text)
     is_fragment = len(text.split()) <= _FRAGMENT_WORDS and not holds("subject", text)

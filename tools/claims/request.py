@@ -29,9 +29,8 @@ def request_in(words: str) -> Request:
     for clause in clauses_in(text):
         sorts = ordered(clause)
         # "Remind me to write a poem" is an order, and "make up a poem" is not.
-        is_order = bool(sorts and topics_in(clause.partition(" :")[0])) or bool(
-            sorts & {"remind", "send"}
-        )
+        has_a_topic = sorts and topics_in(clause.partition(" :")[0])
+        is_order = bool(has_a_topic or sorts & {"remind", "send"})
         is_order = is_order and not holds("^(?:{polite} ){0,6}{inventing}", clause)
         if holds("draft", clause) and not (is_order and sorts != {"save"}):
             draft = True

@@ -11,9 +11,8 @@ _OWN = ("did", "could", "doing", "promise", "other", "further", "terse")  # the 
 _FUTURE = ("promise", "foretold")
 _ONLY_WHEN_ASKED = ("bare", "terse", "obeyed", "vague")
 _CLAUSE = re.compile(r"[^,.!?:]+")
-_AT_HAND = frozenset(
-    {"timer", "alarm", "reminder", "device", "message", "file"}
-)  # "the" one is the user's
+# "The" one of these is the user's.
+_AT_HAND = frozenset({"timer", "alarm", "reminder", "device", "message", "file"})
 
 
 @dataclass(frozen=True)
@@ -113,9 +112,8 @@ class _Clause:
             figure = None  # "your answer" is then a thing that was to be sent
         if wording["idiom"].match(after) or wording["dated"].search(after):
             return False
-        if figure and (
-            not thing or figure.start() < thing.start() or wording["here"].search(after)
-        ):
+        is_literal = thing and figure and thing.start() <= figure.start()
+        if figure and (not is_literal or wording["here"].search(after)):
             return False
         is_plain = any(wording.plain[sort].match(text, found.start("verb")) for sort in sorts)
         if self.mark == ":" and not is_plain:  # what was made follows
@@ -162,6 +160,5 @@ class _Clause:
         if request.wants_explanation or not (is_yours or wording["determiner"].search(before)):
             return False
         is_at_hand = bool(topics_in(found[0]) & (request.topics - {"music"} | _AT_HAND))
-        return is_yours or (
-            is_at_hand and not request.is_general and (form != "was" or request.recalls)
-        )
+        is_current = form != "was" or request.recalls
+        return is_yours or (is_at_hand and is_current and not request.is_general)

@@ -9,6 +9,7 @@ from sonia_tui.config.languages import LANGUAGES, language_data
 _MARKS = re.compile(r"[,;!?…—–()]|[.:](?!\w)|(?<!\S)-(?!\S)")
 _ELIDED = re.compile(r"(?<=\w)'(?!(?:s|t|m|d|ve|ll|re)\b)(?=\w)")
 _UNSPOKEN = re.compile(r"[^\w\s,;!?…—–().:'§-]|(?<![^\W_])_|_(?![^\W_])")
+_KEY = re.compile(r"\{([a-z]+)\}")
 _VERB_FORMS = ("past", "doing", "future", "base")
 _SAME_MARK = {";": ",", "—": ",", "–": ",", "-": ",", "(": ",", ")": ",", "…": "."}
 
@@ -49,9 +50,7 @@ class Wording:
         return self._compiled[template]
 
     def _compile(self, source: str) -> re.Pattern[str]:
-        while (
-            filled := re.sub(r"\{([a-z]+)\}", lambda key: self._parts[key[1]], source)
-        ) != source:
+        while (filled := _KEY.sub(lambda key: self._parts[key[1]], source)) != source:
             source = filled
         return re.compile(rf"(?<![\w-])(?:{source})(?!\w|'t|-\w)")
 

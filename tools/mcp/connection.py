@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from sonia_tui.config.errors import SoniaError
@@ -95,19 +96,8 @@ class Connection:
         text = reply.text
         if len(text) > 2 * _KEPT_CHARACTERS:
             text = f"{text[:_KEPT_CHARACTERS]}\n{text[-_KEPT_CHARACTERS:]}"
-        return replace(
-            reply, text=self._result_blotted(text), reason=self._result_blotted(reply.reason)
-        )
-
-    def _result_blotted(self, text: str) -> str:
-        config = self.config
-        tokens = [
-            v.split()[-1]
-            for k, v in config.headers.items()
-            if k.lower() == "authorization" and v.strip()
-        ]
-        known = [*secret_values(config.env), *secret_values(config.headers), *tokens]
-        return blotted(text, self._settings, known)
+        blot = partial(blotted, settings=self._settings, known=_credentials_of(self.config))
+        return replace(reply, text=blot(text), reason=blot(reply.reason))
 
     def join(self, seconds: float) -> None:
         """After `closing` is cancelled, waits briefly for the last process to go."""
@@ -249,6 +239,13 @@ def _secrets_of(config: ServerConfig) -> list[str]:
     tokens = (word for value in config.headers.values() for word in value.split())
     values = {*config.env.values(), *config.filled_in, *tokens, config.url.partition("?")[2]}
     return sorted((value for value in values if len(value) >= 8), key=len, reverse=True)
+
+
+def _credentials_of(config: ServerConfig) -> list[str]:
+    """Those that are blotted in the result of a call."""
+    given = (value for name, value in config.headers.items() if name.lower() == "authorization")
+    tokens = [token for value in given for token in value.split()[-1:]]
+    return [*secret_values(config.env), *secret_values(config.headers), *tokens]
 
 
 def _is_an_answer(fault: BaseException | None) -> bool:

@@ -52,8 +52,7 @@ def _phrases(value: Any, language: Language, depth: int) -> Iterator[str]:
     elif isinstance(value, bool):
         yield tr_in(language, "mcp.yes" if value else "mcp.no")
     elif value not in (None, "null"):
-        lines = filter(
-            None, map(str.strip, _HINT.sub("", str(value)[:_READ_CHARACTERS]).split("\n"))
-        )
+        plain = _HINT.sub("", str(value)[:_READ_CHARACTERS])
+        lines = filter(None, map(str.strip, plain.split("\n")))
         if text := " ".join(each if each[-1] in ".,:;!?" else f"{each};" for each in lines):
             yield text.removesuffix(";")

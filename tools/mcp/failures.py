@@ -9,28 +9,9 @@ from sonia_tui.tools.mcp.wording import as_words, wording
 
 _DEEPEST = 8
 _LINE_CHARACTERS = 400
-_WRAPPERS = (
-    "result",
-    "results",
-    "response",
-    "responses",
-    "body",
-    "data",
-    "output",
-    "meta",
-    "status",
-)
+_WRAPPERS = "result results response responses body data output meta status".split()
 _MESSAGES = ("message", "msg", "errormessage", "errordescription", "detail", "reason", "text")
-_ERRORS = (
-    "error",
-    "errors",
-    "err",
-    "errormessage",
-    "errormsg",
-    "errorcode",
-    "exception",
-    "iserror",
-)
+_ERRORS = "error errors err errormessage errormsg errorcode exception iserror".split()
 _VERDICTS = ("ok", "success", "succeeded", "successful", "issuccess")
 _STATUSES = ("status", "statuscode", "httpstatus", "httpcode", "state", "outcome", "result")
 _EXITS = ("exitcode", "returncode", "exitstatus")

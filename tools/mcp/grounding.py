@@ -18,6 +18,7 @@ _SAME_MEANING = {
     "low": words_in_any("priority_low"),
     "0": words_in_any("zero"),
 }
+_PRIORITY_WORDS = (*words_in_any("priority"), *_SAME_MEANING)
 _OPERATIONS = {"action", "operation", "method", "mode", "type"}
 _NOTHING: tuple[object, ...] = (None, "", "none", False, [], {})  # 0 equals False
 
@@ -59,10 +60,7 @@ class Grounding:
             return self._date(name, value)
         if "priority" in name.lower() and not isinstance(value, str):
             # Each server has its own scale.
-            said, plausible = (
-                False,
-                any(map(self.said, [*words_in_any("priority"), *_SAME_MEANING])),
-            )
+            said, plausible = False, any(map(self.said, _PRIORITY_WORDS))
         else:
             said = self._heard.holds(name) if value is True else self.said(str(value))
             plausible = said or self._plausible(name, value, schema)
@@ -86,12 +84,9 @@ class Grounding:
     def _said_path(self, text: str) -> bool:
         """A configured path, or one whose every step below it or the home folder was said."""
         path = Path(os.path.normpath(self._places[0] / os.path.expanduser(text)))  # noqa: PTH111
-        roots = [
-            root for root in (*self._places, Path.home(), Path("/")) if path.is_relative_to(root)
-        ]
-        return path in self._places or any(
-            self._heard.holds(str(path.relative_to(root))) for root in roots
-        )
+        roots = filter(path.is_relative_to, (*self._places, Path.home(), Path("/")))
+        steps = (str(path.relative_to(root)) for root in roots)
+        return path in self._places or any(map(self._heard.holds, steps))
 
     def _plausible(self, name: str, value: Any, schema: Mapping[str, Any]) -> bool:
         if isinstance(value, bool) or "const" in schema:

@@ -21,10 +21,8 @@ def refusal(words: str) -> ToolResult:
 def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
     if reply.ok:
         found = digest(reply.text, language)
-        is_empty = not found or (
-            found.endswith(":") and "\n" not in reply.text.strip()
-        )  # a heading
-        words = tr_in(language, "mcp.nothing") if is_empty else _ended(found)
+        is_a_heading = found.endswith(":") and "\n" not in reply.text.strip()
+        words = _ended(found) if found and not is_a_heading else tr_in(language, "mcp.nothing")
     elif reply.outcome == "failed":
         words = _with_reason(tr_in(language, "mcp.read_failed", server=server), reply, language)
     else:
@@ -44,11 +42,9 @@ def write_result(reply: Reply, tool: str, server: str, language: Language) -> To
     if reply.ok:
         # The claim guard looks for these words, and lets no model improve on them later.
         words = "" if states_success(reply.text) else tr_in(language, "mcp.unconfirmed")
-        spoken = tr_in(language, "mcp.answered_nothing", tool=tool, server=server)
-        if answer := digest(reply.text, language):
-            spoken = tr_in(
-                language, "mcp.answered", tool=tool, server=server, answer=_ended(answer)
-            )
+        answer = digest(reply.text, language)
+        key = "mcp.answered" if answer else "mcp.answered_nothing"
+        spoken = tr_in(language, key, tool=tool, server=server, answer=_ended(answer))
     elif reply.outcome == "failed":
         words = tr_in(language, "mcp.write_failed", server=server)
         spoken = _with_reason(words, reply, language)
@@ -60,10 +56,7 @@ def write_result(reply: Reply, tool: str, server: str, language: Language) -> To
 
 def _with_reason(words: str, reply: Reply, language: Language) -> str:
     reason = reply.reason or reason_in(reply.text)
-    return _quoting(words, digest(reason, language, _REASON_CHARACTERS), language)
-
-
-def _quoting(words: str, answer: str, language: Language) -> str:
+    answer = digest(reason, language, _REASON_CHARACTERS)
     return f"{words} {tr_in(language, 'mcp.said', answer=_ended(answer))}" if answer else words
 
 

@@ -17,11 +17,7 @@ _INHERITED = ("PATH", "HOME", "TMPDIR", "TMP", "TEMP", "LANG", "LANGUAGE")
 
 class ServerProcess:
     def __init__(self, config: ServerConfig) -> None:
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name in _INHERITED or name.startswith("LC_")
-        }
+        inherited = {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith("LC_")}
         their_end, our_end = os.pipe()
         self._lifeline = os.fdopen(our_end, "wb", buffering=0)
         try:
@@ -35,11 +31,8 @@ class ServerProcess:
         self.stdin, self.stdout = self._keeper.stdin, self._keeper.stdout
         self.said_too_much = False
         threading.Thread(target=self._reap, name="mcp-exit", daemon=True).start()
-        request = {
-            "argv": config.argv,
-            "folder": str(config.folder),
-            "env": {**inherited, **config.env},
-        }
+        env = {**inherited, **config.env}
+        request = {"argv": config.argv, "folder": str(config.folder), "env": env}
         with suppress(BrokenPipeError):  # then it has ended, which its reader reports
             self._lifeline.write(json.dumps(request).encode() + b"\n")
 

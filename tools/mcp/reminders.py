@@ -11,7 +11,7 @@ from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import Language, words_in_any
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Turn
-from sonia_tui.tools.defining import acting, both_ends, listed, read_only, tool
+from sonia_tui.tools.defining import both_ends, listed, read_tool, tool
 from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.grounding import Grounding
@@ -67,9 +67,7 @@ class Reminders:
         create, update = partial(self._prepare, self._create), partial(self._prepare, self._update)
         title = {"type": "string"}
         return [
-            read_only(
-                tool("list_reminders", "List the open reminders of all lists.", acting(self._list))
-            ),
+            read_tool("list_reminders", "List the open reminders of all lists.", self._list),
             tool("create_reminder", "Add a reminder.", create, ["title"], title=title, **_DETAILS),
             tool("update_reminder", "Edit a reminder.", update, ["reminder"], **_CHANGES),
         ]
@@ -102,13 +100,7 @@ class Reminders:
         details = self._details(arguments, grounding)
         what = recited(title, details, language)
         request = {"action": "create", "title": title, **for_server(details)}
-        done = tr_in(language, "mcp.reminders.created", what=what)
-        return Action(
-            partial(self._save, request, done, language),
-            writes=True,
-            confirm=self._question(tr_in(language, "mcp.reminders.create", what=what), grounding),
-            arguments={"title": title, **details},
-        )
+        return self._saving(request, what, {"title": title, **details}, grounding)
 
     def _update(self, arguments: Arguments, turn: Turn) -> Action:
         language, grounding = turn.language, Grounding(turn, dates.local_now())
@@ -127,16 +119,19 @@ class Reminders:
             raise Question(tr_in(language, "mcp.reminders.ask_change", title=reminder.title))
         what = recited(reminder.title, details, language)
         request = {"action": "update", "id": reminder.id, **for_server(details)}
-        done = tr_in(language, "mcp.reminders.updated", what=what)
-        return Action(
-            partial(self._save, request, done, language),
-            writes=True,
-            confirm=self._question(tr_in(language, "mcp.reminders.update", what=what), grounding),
-            arguments={"reminder": reminder.title, "current_list": reminder.list, **details},
-        )
+        shown = {"reminder": reminder.title, "current_list": reminder.list, **details}
+        return self._saving(request, what, shown, grounding)
 
-    def _question(self, phrase: str, grounding: Grounding) -> str | None:
-        return phrase if self._write_policy == "confirm" or grounding.indirect else None
+    def _saving(
+        self, request: Arguments, what: str, shown: Arguments, grounding: Grounding
+    ) -> Action:
+        language, is_new = grounding.language, request["action"] == "create"
+        phrase = tr_in(language, f"mcp.reminders.{request['action']}", what=what)
+        key = "mcp.reminders.created" if is_new else "mcp.reminders.updated"
+        done = tr_in(language, key, what=what)
+        confirm = phrase if self._write_policy == "confirm" or grounding.indirect else None
+        save = partial(self._save, request, done, language)
+        return Action(save, writes=True, confirm=confirm, arguments=shown)
 
     def _details(
         self, arguments: Arguments, grounding: Grounding, old_due: dates.Moment | None = None

@@ -97,9 +97,7 @@ class ServerTools:
         tool, server = _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
         known = self._known(spec)  # the panel shows it, and a path is long to hear
-        if told := {
-            name: v for name, v in arguments.items() if name not in known or known[name] != v
-        }:
+        if told := {k: v for k, v in arguments.items() if k not in known or known[k] != v}:
             details = _recited(told, language, now)
             confirm = tr_in(language, "mcp.use_with", tool=tool, arguments=details)
         if grounding.composed:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Any, Literal
@@ -31,26 +31,20 @@ TOOL_PAGES = 100
 logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would log to the terminal
 
 
+@dataclass(eq=False)
 class Session:
-    def __init__(
-        self,
-        portal: BlockingPortal,
-        client: Client,
-        ended: threading.Event,
-        has_news: threading.Event,
-    ) -> None:
-        self._hinted_reads: set[str] = set()
-        self.destructive: set[str] = set()  # the tools that it has marked so
-        self.has_news = has_news  # its tools have changed
-        self._portal = portal
-        self._client = client
-        self.ended = ended
+    portal: BlockingPortal
+    client: Client
+    ended: threading.Event
+    has_news: threading.Event  # its tools have changed
+    destructive: set[str] = field(default_factory=set)  # the tools that it has marked so
+    _hinted_reads: set[str] = field(default_factory=set)
 
     def tools(self) -> dict[str, ToolSpec]:
         specs: dict[str, ToolSpec] = {}
         cursors: list[str | None] = [None]
         while len(cursors) <= TOOL_PAGES:
-            page = self._portal.call(partial(self._client.list_tools, cursor=cursors[-1]))
+            page = self.portal.call(partial(self.client.list_tools, cursor=cursors[-1]))
             for tool in page.tools:
                 specs[tool.name] = ToolSpec(tool.name, tool.description or "", tool.input_schema)
                 if tool.annotations and tool.annotations.read_only_hint:
@@ -69,9 +63,9 @@ class Session:
         return replace(self._reply(name, arguments, seconds, reads), reads=reads)
 
     def _reply(self, name: str, arguments: Arguments, seconds: float, reads: bool) -> Reply:
-        call = partial(self._client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)
+        call = partial(self.client.call_tool, name, dict(arguments), read_timeout_seconds=seconds)
         try:
-            result = self._portal.call(call)
+            result = self.portal.call(call)
         except RequestTimeoutError:
             return Reply("late")
         except CancelledError:

@@ -37,6 +37,7 @@ class ToolProvider:
     # Its sentences are so broad that this other reading of the same words comes first.
     defers_to: ClassVar[Literal["follow_up", "repair", "guess"] | None] = None
     returns_own_words: ClassVar[bool] = False  # the user's or hers, so no secret is looked for
+    reader_class: ClassVar[type[Reader] | None] = None  # for one that needs only the context
 
     def __init__(self, context: ProviderContext) -> None:
         self.context = context
@@ -85,7 +86,8 @@ class ToolProvider:
 
     def open_reader(self) -> Reader:
         """What reads any other wording, once the classifier has given it one of its intents."""
-        return IntentReader(self.context, self.tools)
+        own = self.reader_class
+        return own(self.context) if own else IntentReader(self.context, self.tools)
 
     def stand_in(self, subject: str, words: str) -> Tool | ToolCall | None:
         """For a subject of lacks.toml that it serves: a call, or the tool for a model to fill."""

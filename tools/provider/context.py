@@ -9,7 +9,7 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.system.storage import Sift
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement, Tool
+from sonia_tui.tools.contract import Announce, Tool
 from sonia_tui.tools.events import Emit
 from sonia_tui.tools.provider.history import History
 from sonia_tui.tools.provider.host import Host
@@ -44,7 +44,7 @@ class ProviderContext:
     name: str  # of its entry point, by which its grammar, strings and examples are found
     settings: Settings  # replaced when the user changes one, so read it at each use
     emit: Emit
-    announce: Callable[[Announcement], None]  # said until it was heard to its end or withdrawn
+    announce: Announce  # said until it was heard to its end or withdrawn
     clock: Clocks
     closing: Cancellation
     host: Host

@@ -87,9 +87,7 @@ class Reader:
             return doing(replace(call, name=f"all_{call.name}"), language)
         values = (call.arguments.get(name) for name in _DETAILS)
         values = (each for each in values if each != "it")
-        details = [
-            ", ".join(each) if isinstance(each, list) else str(each) for each in values if each
-        ]
+        details = [", ".join(v) if isinstance(v, list) else str(v) for v in values if v]
         return doing(replace(call, arguments={"text": ", ".join(details)}), language)
 
 

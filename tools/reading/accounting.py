@@ -39,7 +39,7 @@ def left_over(
     for number in (abs(each) for each in values if isinstance(each, int | float)):
         strike(*next(_where_counted(number, free, words), (0, 0)))
     for pattern in ("set_phrases", "own_phrases", f"{intent}_phrases"):
-        for whole, _ in words.finds(pattern) if words.knows(pattern) else ():
+        for whole in words.wholes(pattern) if words.knows(pattern) else ():
             strike(*whole.stretch)
     for stretch in list(_reasons(words, free, today)):
         strike(*stretch)
@@ -84,7 +84,7 @@ def _amounts(words: Wording) -> list[Stretch]:
 def _pointing_back(words: Wording, today: date) -> list[Stretch]:
     """The words "that day" are no filler, unless the same sentence names it."""
     has_a_day = any(each.when.given & DAY_FIELDS for each in words.times(today))
-    return [] if has_a_day else [whole.stretch for whole, _ in words.finds("that_day")]
+    return [] if has_a_day else [whole.stretch for whole in words.wholes("that_day")]
 
 
 def _reasons(words: Wording, free: Sequence[Token], today: date) -> Iterator[Stretch]:

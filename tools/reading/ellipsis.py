@@ -34,18 +34,18 @@ def ellipsis_in(words: Wording, verbs: Sequence[str], values: Sequence[Phrase]) 
     """Each verb is the `[loose]` pattern then_VERB. None if the words could be read two ways."""
     if len(words.words) > _LONGEST_WORDS or words.has("telling"):
         return None
-    found = {verb: [whole for whole, _ in words.finds(f"then_{verb}")] for verb in verbs}
+    found = {verb: words.wholes(f"then_{verb}") for verb in verbs}
     said = [verb for verb in verbs if found[verb]]
     said = [verb for verb in said if verb != _VAGUE_VERB] or said
     if len(said) > 1 or (words.has("question") and said != ["ask"]):
         return None
     used = [*values, *(phrase for each in found.values() for phrase in each)]
-    used += [whole for each in ("small_words", "nouns") for whole, _ in words.finds(each)]
+    used += [whole for each in ("small_words", "nouns") for whole in words.wholes(each)]
     taken = [at for phrase in values for at in phrase.span]
     places = [each for each in places_in(words) if each.span.start not in taken]
     known = {at for phrase in (*used, *places) for at in phrase.span}
     rest = [at for at in range(len(words.words)) if at not in known]
-    names = [Phrase(words.said, range(rest[0], rest[-1] + 1))] if rest else []
+    names = [words.between(rest[0], rest[-1] + 1)] if rest else []
     if len(names) + len(places) > 1 or any(len(name.span) > _NAME_WORDS for name in names):
         return None
     name, place = next(iter(names), None), next(iter(places), None)
@@ -55,13 +55,9 @@ def ellipsis_in(words: Wording, verbs: Sequence[str], values: Sequence[Phrase]) 
 def places_in(words: Wording) -> list[Phrase]:
     """As in "the first" and "the other"."""
     data = language_data(words.language, "grammar/common")
-    places = {
-        *data["places"],
-        *(word for word, kind in data["pointers"].items() if kind == "other"),
-    }
-    return [
-        Phrase(words.said, range(at, at + 1)) for at, w in enumerate(words.words) if w in places
-    ]
+    others = (word for word, kind in data["pointers"].items() if kind == "other")
+    places = {*data["places"], *others}
+    return [words.between(at, at + 1) for at, word in enumerate(words.words) if word in places]
 
 
 def phrase_between(words: Wording, start: int, end: int) -> Phrase:

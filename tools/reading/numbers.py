@@ -29,10 +29,8 @@ class _Count:
 
     def times(self, scale: int) -> "_Count | None":
         if scale < 1000:
-            fits = self.group < 100
-            return (
-                replace(self, group=(self.group or Decimal(1)) * scale, room=100) if fits else None
-            )
+            group = (self.group or Decimal(1)) * scale
+            return replace(self, group=group, room=100) if self.group < 100 else None
         total = self.total + (self.group or 1) * scale
         return _Count(total, scale=scale) if scale < self.scale else None
 

@@ -93,18 +93,16 @@ def _completed(groups: Sequence[When], at: int) -> When:
         weekly = lender.repeat if lender.repeat and lender.repeat.unit == "week" else None
         if weekly and (before or lender.weekday):  # "every Monday at 7 and Friday at 8"
             repeat = Repeat("week", weekly.step, when.weekday[:1])
-            when = lender.only(DAY_FIELDS - ONE_DAY_FIELDS - {"repeat"}) | replace(
-                when, weekday=None, repeat=repeat
-            )
+            bounds = lender.only(DAY_FIELDS - ONE_DAY_FIELDS - {"repeat"})
+            when = bounds | replace(when, weekday=None, repeat=repeat)
     timed = [each for each in (*after, *before) if each.clock]
     if not when.clock:
         return When(timed[0].clock, timed[0].part) | when if timed else when
     if not when.clock.half and not when.part:
         for each in timed:
             if each.clock and (each.clock.half or each.part):
-                return replace(
-                    when, clock=replace(when.clock, half=each.clock.half), part=each.part
-                )
+                clock = replace(when.clock, half=each.clock.half)
+                return replace(when, clock=clock, part=each.part)
     return when
 
 

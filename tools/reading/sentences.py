@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
@@ -47,9 +47,8 @@ class Match:
 
 
 def calls_in(
-    ability: str, words: str, language: Language, table: str = TOOLS, /,
-    **readers: Callable[[Phrase], Any],
-) -> Iterator[ToolCall]:  # fmt: skip
+    ability: str, words: str, language: Language, table: str = TOOLS, /, **readers: Reader
+) -> Iterator[ToolCall]:
     """Every call that the whole of `words` can mean, the one with least in its wildcards first."""
     said = read(words, language) if table in tables_of(ability, language) else None
     found = matches(ability, said, table) if said else ()
@@ -57,7 +56,7 @@ def calls_in(
 
 
 def dictation_in(
-    ability: str, words: str, language: Language, /, **readers: Callable[[Phrase], Any]
+    ability: str, words: str, language: Language, /, **readers: Reader
 ) -> tuple[ToolCall, str, str] | None:
     """For a request that opens the user's own text, which is then not read at all.
 
@@ -123,9 +122,8 @@ def _match(result: RecognizeResult, said: Said) -> Match | None:
             return None
         phrases[slot.name] = Phrase(said, span)
         outside -= set(span)
-    lengths = [
-        said.tokens[at].seconds for at in sorted(outside) if said.tokens[at].word == DURATION
-    ]
+    fixed = (said.tokens[at] for at in sorted(outside))
+    lengths = [token.seconds for token in fixed if token.word == DURATION]
     length = {"seconds": lengths[0]} if lengths else {}
     return Match(result.intent.name, {**length, **result.intent_data.slots}, phrases)
 

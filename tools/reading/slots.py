@@ -54,10 +54,8 @@ def label(phrase: Phrase) -> Filled:
 
 def _is_a_heading(phrase: Phrase) -> bool:
     """As in "washing machine timer, one hour"."""
-    after = phrase.said.tokens[phrase.span.stop :][:1]
-    return len(phrase.span) == 2 and any(
-        phrase.said.text[t.end :].startswith((",", ":")) for t in after
-    )
+    after = [phrase.said.text[t.end :] for t in phrase.said.tokens[phrase.span.stop :][:1]]
+    return len(phrase.span) == 2 and any(text.startswith((",", ":")) for text in after)
 
 
 def _which(phrase: Phrase) -> Filled:

@@ -12,6 +12,9 @@ from sonia_tui.tools.reading.said import grammar_words
 _WORD = re.compile(
     r"(?:(?<![\w.])\.|(?<!\S),)?[0-9]+(?:[.,][0-9]+)*|[^\W\d_²³½¼¾⅓⅔]+|\*\*|[^\w\s.,?'’\":;]|\S"
 )
+_SILENT = re.compile(
+    r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[^\W\d])|(?<=[^\W\d])!|(?<=\d)(?:st|nd|rd|th)\b"
+)
 _VULGAR = {"½": (1, 2), "¼": (1, 4), "¾": (3, 4), "⅓": (1, 3), "⅔": (2, 3)}
 _PUNCTUATION = frozenset(".,?'’\":;“”")
 _MINUS_SIGNS = str.maketrans("−–‒", "---")
@@ -116,14 +119,6 @@ class Vocabulary:
 
 
 def _words(text: str) -> list[str]:
-    plain = "".join(
-        c
-        for c in unicodedata.normalize("NFD", text.lower().translate(_MINUS_SIGNS))
-        if not unicodedata.combining(c)
-    )
-    plain = re.sub(
-        r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[^\W\d])|(?<=[^\W\d])!|(?<=\d)(?:st|nd|rd|th)\b",
-        " ",
-        plain,
-    )
+    apart = unicodedata.normalize("NFD", text.lower().translate(_MINUS_SIGNS))
+    plain = _SILENT.sub(" ", "".join(c for c in apart if not unicodedata.combining(c)))
     return [word for word in _WORD.findall(plain) if word not in _PUNCTUATION]

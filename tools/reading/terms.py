@@ -81,10 +81,8 @@ def _clock_face(
     size = 3 if found[2] else 2
     before = tokens[at - 1].word if at else ""
     around = {before, *(token.word for token in tokens[at + size :][:1])}
-    leads = (
-        *_listed(language, "before_clocks"),
-        *language_data(language, "dates")["words"]["weekday"],
-    )
+    weekdays = language_data(language, "dates")["words"]["weekday"]
+    leads = (*_listed(language, "before_clocks"), *weekdays)
     is_clock = len(found[1]) == 2 or found[2] == "00" or before in leads
     if not is_clock or not around.isdisjoint(_listed(language, "around_lengths")):
         return None

@@ -35,9 +35,8 @@ def respelt(tokens: list[Token], spellings: Mapping[str, str]) -> list[Token]:
         for size in (3, 2, 1):
             phrase = tokens[at : at + size]
             if (spelling := spellings.get(" ".join(token.word for token in phrase))) is not None:
-                result += [
-                    Token(word, phrase[0].start, phrase[-1].end) for word in spelling.split()
-                ]
+                start, end = phrase[0].start, phrase[-1].end
+                result += [Token(word, start, end) for word in spelling.split()]
                 break
         else:
             result.append(tokens[at])

@@ -18,6 +18,7 @@ from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.pieces import is_inside, pieces_in
 from sonia_tui.tools.reading.said import Phrase, Said, durations_in
 from sonia_tui.tools.reading.when import Piece
+from sonia_tui.tools.words import words_of
 
 _NUMBER_WORDS = 8
 _LISTS = ("filler", "small_talk", "turning")  # of words, where the rest of [loose] is patterns
@@ -36,7 +37,7 @@ class Wording:
 
     @property
     def whole(self) -> Phrase:
-        return Phrase(self.said, range(len(self.words)))
+        return self.between(0, len(self.words))
 
     @property
     def lengths(self) -> list[int]:
@@ -65,7 +66,7 @@ class Wording:
         while at < len(self.words):
             number = numbers_in(self.language).decimal(self.words[at : at + _NUMBER_WORDS])
             if number:
-                found.append((float(number[0]), Phrase(self.said, range(at, at + number[1]))))
+                found.append((float(number[0]), self.between(at, at + number[1])))
             at += number[1] if number else 1
         return found
 
@@ -74,6 +75,14 @@ class Wording:
         numbers = self.numbers()
         places = (phrase.span.start for phrase in self.phrases(name))
         return next((n for at in places for n, phrase in numbers if at in phrase.span), None)
+
+    def wholes(self, name: str) -> list[Phrase]:
+        """Each whole match of those patterns."""
+        return [whole for whole, _ in self.finds(name)]
+
+    def between(self, start: int, stop: int) -> Phrase:
+        """Of the words from one place up to another."""
+        return Phrase(self.said, range(start, stop))
 
     def times(self, today: date) -> list[Piece]:
         return pieces_in(self.said.plain, self.said.text, self.language, today)
@@ -102,19 +111,19 @@ class Wording:
             return self.words[at] not in filler and at not in skip
 
         groups = (list(ats) for told, ats in groupby((within or self.whole).span, tells) if told)
-        return [Phrase(self.said, range(ats[0], ats[-1] + 1)) for ats in groups]
+        return [self.between(ats[0], ats[-1] + 1) for ats in groups]
 
     def core(self, phrase: Phrase) -> Phrase | None:
         """Less the filler at both ends."""
         runs = self.runs(phrase)
-        return Phrase(self.said, range(runs[0].span.start, runs[-1].span.stop)) if runs else None
+        return self.between(runs[0].span.start, runs[-1].span.stop) if runs else None
 
     def _patterns(self, name: str) -> Sequence[re.Pattern[str]]:
         return patterns_of(self._ability, self.language, name)
 
     def _phrase(self, start: int, end: int) -> Phrase:
         first = len(self._line[:start].split())
-        return Phrase(self.said, range(first, first + len(self._line[start:end].split())))
+        return self.between(first, first + len(self._line[start:end].split()))
 
 
 @cache
@@ -127,6 +136,12 @@ def patterns_of(ability: str, language: Language, name: str) -> Sequence[re.Patt
 
     forms = [forms] if isinstance(forms := table[name], str) else forms
     return [re.compile(rf"(?<!\S)(?:{expanded(form)})(?!\S)") for form in forms]
+
+
+def is_said(ability: str, name: str, text: str, language: Language) -> bool:
+    """Whether that pattern is found among the bare words of a text, courtesies and all."""
+    line = " ".join(words_of(text))
+    return any(each.search(line) for each in patterns_of(ability, language, name))
 
 
 def compile_all(ability: str, language: Language) -> None:

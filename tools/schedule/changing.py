@@ -1,13 +1,14 @@
 """Runs a tool that changes the schedule: locked, then saved, and with a way back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.contract import Action, Arguments, ToolResult, Turn
+from sonia_tui.tools.contract import Action, Arguments, ToolResult
+from sonia_tui.tools.defining import Prepare, Run
 from sonia_tui.tools.reading.saying import day_and_time
 from sonia_tui.tools.schedule.clocks import local_time
 from sonia_tui.tools.schedule.entries import Timer
@@ -17,9 +18,7 @@ from sonia_tui.tools.schedule.wording import name_of
 _NAMED = 5
 
 
-def changing(
-    scheduler: Scheduler, run: Callable[[Arguments, Language], ToolResult]
-) -> Callable[[Arguments, Turn], Action]:
+def changing(scheduler: Scheduler, run: Run) -> Prepare:
     """The `prepare` of such a tool."""
 
     def change(arguments: Arguments, language: Language) -> ToolResult:
@@ -27,7 +26,8 @@ def changing(
             before = {id: replace(timer) for id, timer in scheduler.timers.items()}
             result = run(arguments, language)
             after = {id: replace(timer) for id, timer in scheduler.timers.items()}
-        changed = [id for id in before | after if _state(before.get(id)) != _state(after.get(id))]
+        old, now = ({id: vars(timer) for id, timer in each.items()} for each in (before, after))
+        changed = [id for id in old | now if old.get(id) != now.get(id)]
         if not changed:
             return result
         was = {id: before[id] for id in changed if id in before}
@@ -41,10 +41,6 @@ def changing(
 def next_ring(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     due, now = datetime.fromtimestamp(scheduler.due_at(timer)), local_time(scheduler.clocks)
     return tr_in(language, "schedule.next_ring", when=day_and_time(due, now, language))
-
-
-def _state(timer: Timer | None) -> object:
-    return timer and vars(timer)
 
 
 def _undo(

@@ -45,9 +45,8 @@ def planned(when: When, timestamp: float, leaning: Leaning) -> Rule:
         return repeating(when, times[0], now)
     for since in times:
         for moment in moments_of(when, since, now):
-            if (rule := _within_reach(Rule(moment, zone=zone), now)).timestamp(
-                moment, timestamp
-            ) > timestamp:
+            rule = _within_reach(Rule(moment, zone=zone), now)
+            if rule.timestamp(moment, timestamp) > timestamp:
                 return rule
     raise Unplanned("schedule.past")
 
@@ -69,10 +68,8 @@ def moved(when: When, old: Rule, due: datetime, timestamp: float) -> Rule:
     if old.unit and when.given & BOUNDS and not when.repeat:  # "except on Fridays"
         when = replace(when, repeat=Repeat(old.unit, old.step, old.weekdays, old.nth))
     repeat = when.repeat
-    is_unplaced = (
-        repeat and repeat.unit in ("week", "month", "year") and not (repeat.weekdays or repeat.nth)
-    )
-    if is_unplaced and not when.given & ONE_DAY_FIELDS:  # "make it weekly" keeps its day
+    is_placed = not repeat or repeat.unit in ("second", "day") or repeat.weekdays or repeat.nth
+    if not is_placed and not when.given & ONE_DAY_FIELDS:  # "make it weekly" keeps its day
         when = replace(when, days=(due.date(),))
     if when.given & DAY_FIELDS:
         return planned(when, timestamp, reminder)

@@ -102,9 +102,8 @@ def timer_from(
     if language not in LANGUAGES or not number or not all(0 < value < 1e11 for value in times):
         raise ValueError(id)
     id = f"{PREFIXES[kind]}{int(number[1])}"
-    timer = Timer(
-        id, str(label), int(seconds), language, due_at - wall_ahead, paused_with, kind=kind
-    )
+    due = due_at - wall_ahead
+    timer = Timer(id, str(label), int(seconds), language, due, paused_with, kind=kind)
     timer.then = tuple((int(length), str(name)) for length, name in then)
     if not all(0 < length <= limits.TIMER_SECONDS for length, _ in timer.then):
         raise ValueError(id)

@@ -43,9 +43,8 @@ def repeating(when: When, since: timedelta, now: datetime) -> Rule:
     if repeat.step > 1:
         rule = replace(rule, first=rule.after(now) or first, step=repeat.step)
     if last := _last_day(when, rule, now):
-        rule = replace(
-            rule, end=datetime.combine(last, _LAST_MOMENT) + late * bool(when.end or period)
-        )
+        end = datetime.combine(last, _LAST_MOMENT) + late * bool(when.end or period)
+        rule = replace(rule, end=end)
     return _still_to_ring(rule, now)
 
 

@@ -21,11 +21,8 @@ def silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:
     """End its ring, and say when it comes next. Hold the scheduler's lock."""
     words = tr_in(language, "schedule.stopped", name=name_of(timer, language))
     scheduler.end_ring(timer)
-    return (
-        f"{words} {next_ring(scheduler, timer, language)}"
-        if timer.id in scheduler.timers
-        else words
-    )
+    is_over = timer.id not in scheduler.timers
+    return words if is_over else f"{words} {next_ring(scheduler, timer, language)}"
 
 
 def cancel_or_silence(scheduler: Scheduler, timer: Timer, language: Language) -> str:

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -12,7 +11,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr, tr_in
-from sonia_tui.tools.contract import Announcement
+from sonia_tui.tools.contract import Announce, Announcement
 from sonia_tui.tools.events import Emit, Notice, Task
 from sonia_tui.tools.schedule.clocks import Clocks, local_time
 from sonia_tui.tools.schedule.entries import PREFIXES, Kind, Ringing, Timer
@@ -43,13 +42,7 @@ _State = Literal["running", "ringing", "done", "missed", "cancelled"]
 class Scheduler:
     """An entry stays on disk until its ring was heard. Hold `lock` to read or change one."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        emit: Emit,
-        announce: Callable[[Announcement], None],
-        clocks: Clocks,
-    ) -> None:
+    def __init__(self, settings: Settings, emit: Emit, announce: Announce, clocks: Clocks) -> None:
         self.timers: dict[str, Timer] = {}
         self.lock = threading.Condition()
         self.settings = settings

@@ -23,15 +23,12 @@ _DAY_KINDS = {(0, 1, 2, 3, 4): "schedule.working_day", (5, 6): "schedule.weekend
 
 
 def name_of(timer: Timer, language: Language) -> str:
-    if timer.kind != "timer" and timer.label:
+    if timer.label:
         return tr_in(language, f"schedule.{timer.kind}_by_label", label=timer.label)
     if timer.kind != "timer":
         return tr_in(language, f"schedule.{timer.kind}_by_time", time=_time_of(timer, language))
-    if timer.label:
-        return tr_in(language, "schedule.timer_by_label", label=timer.label)
-    return tr_in(
-        language, "schedule.timer_by_length", length=spoken_duration(timer.seconds, language)
-    )
+    length = spoken_duration(timer.seconds, language)
+    return tr_in(language, "schedule.timer_by_length", length=length)
 
 
 def panel_label(timer: Timer) -> str:
@@ -69,9 +66,8 @@ def repeat_words(rule: Rule, language: Language) -> str:
     if rule.unit == "second":
         return tr_in(language, "schedule.every", period=spoken_duration(rule.step, language))
     if rule.unit == "day" and rule.step > 1:
-        days = tr_in(
-            language, "schedule.every", period=spoken_duration(rule.step * 86_400, language)
-        )
+        period = spoken_duration(rule.step * 86_400, language)
+        days = tr_in(language, "schedule.every", period=period)
     elif rule.unit == "day" or len(rule.weekdays) == 7:
         days = tr_in(language, "schedule.daily")
     elif rule.unit == "week":

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
@@ -33,32 +33,30 @@ from sonia_tui.tools.provider.host import Host
 from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.shell.clearance import cleared
 from sonia_tui.tools.shell.policy.classify import Risk, needs_approval
-from sonia_tui.tools.shell.runner import Finished, run_shell
+from sonia_tui.tools.shell.runner import Finished, bounds, run_shell
 from sonia_tui.tools.shell.walls import Walls
 from sonia_tui.tools.skills.provider import Skills
 
 RUN_COMMAND = "run_command"
-COMMAND = {"type": "string", "minLength": 1}
+COMMAND: Arguments = {"type": "string", "minLength": 1}
 # A voice skips these, and "rm *" must not sound like "rm".
 _SYMBOLS = "|><&;*~$`\n"
 _TYPED_WAIT_SECONDS = 3.0  # no model waits for its output
 _LAST_LINE_CHARACTERS = 120
 _NOT_RUN = 126
+Job = TypeVar("Job")
 
 
-class Shell(ToolProvider):
+class CommandProvider(ToolProvider, Generic[Job]):
+    """Turning commands off also ends those of its jobs that are under way."""
+
     tier = Tier.ESSENTIAL
-    priority = 3
     request_kind = "command"
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
         self._numbers = count(1)
-        self._running: dict[str, Cancellation] = {}
-
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._running)
+        self._running: dict[str, Job] = {}  # by id
 
     def reconfigure(self, settings: Settings) -> None:
         if settings.cmd_mode == "off":
@@ -69,6 +67,14 @@ class Shell(ToolProvider):
     def is_on(self) -> bool:
         return self.context.settings.cmd_mode != "off"
 
+
+class Shell(CommandProvider[Cancellation]):
+    priority = 3
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
     def tools(self) -> list[Tool]:
         if not self.is_on:
             return []
@@ -76,10 +82,8 @@ class Shell(ToolProvider):
             "Run a non-interactive bash command on the user's computer and get its output. "
             "The user is asked when that is needed, so do not ask yourself."
         )
-        reason = {"type": "string"}
-        run = tool(
-            RUN_COMMAND, description, self._prepare, ["command"], command=COMMAND, reason=reason
-        )
+        arguments = {"command": COMMAND, "reason": {"type": "string"}}
+        run = tool(RUN_COMMAND, description, self._prepare, ["command"], **arguments)
         return [marked(run, Trait.OPEN_ENDED)]
 
     def stand_in(self, subject: str, words: str) -> Tool | None:
@@ -102,11 +106,8 @@ class Shell(ToolProvider):
         risk, findings = clearance.risk, clearance.findings
         pronounced = _pronounced(command, language)
         action = tr_in(language, "shell.confirm", command=pronounced)
-        asks = turn.model_is_small or needs_approval(
-            Risk.WRITE if clearance.is_loose else risk,
-            self.context.settings.cmd_mode,
-            turn.saw_tool_output,
-        )
+        judged, mode = Risk.WRITE if clearance.is_loose else risk, self.context.settings.cmd_mode
+        asks = turn.model_is_small or needs_approval(judged, mode, turn.saw_tool_output)
         new_skill = None
         if risk is Risk.SKILL_SCRIPT and findings.script:
             new_skill = self._skills.awaiting_yes([findings.script])
@@ -116,9 +117,8 @@ class Shell(ToolProvider):
         if new_skill:
             asks, action = True, tr_in(language, "skills.confirm", name=new_skill, action=action)
         elif findings.objection:
-            action = tr_in(
-                language, "shell.confirm_git", action=action, cause=brief(findings.objection)
-            )
+            cause = brief(findings.objection)
+            action = tr_in(language, "shell.confirm_git", action=action, cause=cause)
         elif clearance.discloses(users_words(turn, self.context.host), self.context.settings):
             asks, action = True, tr_in(language, "shell.confirm_sending", action=action)
         wait = self.context.settings.cmd_timeout_seconds
@@ -164,12 +164,10 @@ class Shell(ToolProvider):
     def _execute(
         self, id: str, command: str, walls: Walls | None, may_last: bool, ending: Future[Finished]
     ) -> None:
-        stop = self._running[id]
+        stop, settings = self._running[id], self.context.settings
         try:
             with self.context.closing.calling(stop.cancel):
-                finished = run_shell(
-                    command, self.context.settings, stop, may_last=may_last, walls=walls
-                )
+                finished = run_shell(command, settings, stop, may_last=may_last, walls=walls)
         except OSError as error:
             finished = Finished("exited", _NOT_RUN, str(error))
         state: Literal["done", "cancelled", "failed"] = "failed"
@@ -220,15 +218,13 @@ def _pronounced(command: str, language: Language) -> str:
 def _report(
     finished: Finished, settings: Settings, language: Language, may_last: bool
 ) -> ToolResult:
-    output = both_ends(finished.output, language)
+    output, (seconds, most) = both_ends(finished.output, language), bounds(settings, may_last)
     if finished.ending == "cancelled":
         return failed(tr_in(language, "shell.cancelled"), final=True)
     if finished.ending == "timed_out":
-        seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
         limit = spoken_duration(math.ceil(seconds), language)
         problem = tr_in(language, "shell.timed_out", limit=limit)
     elif finished.ending == "too_long":
-        most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
         problem = tr_in(language, "shell.flooded", megabytes=most // 10**6)
     elif finished.status:
         problem = tr_in(language, "shell.failed", status=finished.status)

@@ -44,8 +44,7 @@ def run_shell(
 ) -> Finished:  # fmt: skip
     """One that `may_last` is held to far wider limits, and the middle of its output is let go."""
     output = bytearray()
-    seconds = limits.LASTING_COMMAND_SECONDS if may_last else settings.cmd_timeout_seconds
-    most = limits.LASTING_OUTPUT_BYTES if may_last else limits.TOOL_OUTPUT_BYTES
+    seconds, most = bounds(settings, may_last)
     errors: Errors = "in output" if with_errors else "dropped"
     with _shell(command, settings, errors, walls) as shell, shell.popen as process:
         try:
@@ -55,6 +54,13 @@ def run_shell(
             shell.signal_group()
     text = blotted(output.decode(errors="replace"), settings)
     return Finished("cancelled" if stop.cancelled else ending, process.returncode, text.rstrip())
+
+
+def bounds(settings: Settings, may_last: bool) -> tuple[float, int]:
+    """The seconds that a command may take, and the bytes that it may print."""
+    if may_last:
+        return limits.LASTING_COMMAND_SECONDS, limits.LASTING_OUTPUT_BYTES
+    return settings.cmd_timeout_seconds, limits.TOOL_OUTPUT_BYTES
 
 
 def _shell(

@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from sonia_tui.config.system.sieve import Sieve, text_in, texts_under
 from sonia_tui.config.system.storage import StoredFile
 from sonia_tui.tools.blotting.secrets import blotted
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, ToolSpec, Trait, Turn
-from sonia_tui.tools.defining import listed, marked, read_only
+from sonia_tui.tools.defining import acting, listed
 from sonia_tui.tools.events import Notice
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
@@ -149,10 +149,9 @@ class Skills(ToolProvider):
     def tools(self) -> list[Tool]:
         if self._folder is None:
             return []
-        listing = Tool(_LIST, lambda _, turn: Action(partial(self._list, turn)))
+        listing = Tool(_LIST, acting(self._list), risk="read", traits=Trait.UNGATED)
         reading = Tool(_READ, lambda given, turn: Action(partial(self._read, given, turn)))
-        tools = (listing, marked(reading, Trait.OPEN_ENDED))
-        return [read_only(marked(each, Trait.UNGATED)) for each in tools]
+        return [listing, replace(reading, risk="read", traits=Trait.UNGATED | Trait.OPEN_ENDED)]
 
     def _latest(self) -> Choice:
         """The user may have edited the file."""
@@ -174,8 +173,8 @@ class Skills(ToolProvider):
     def _listing(self) -> str:
         return "\n".join(f"- {name}: {skill.description}" for name, skill in self._active().items())
 
-    def _list(self, turn: Turn) -> ToolResult:
-        return ToolResult(True, self._listing() or tr_in(turn.language, "skills.none"))
+    def _list(self, arguments: Arguments, language: Language) -> ToolResult:
+        return ToolResult(True, self._listing() or tr_in(language, "skills.none"))
 
     def _read(self, arguments: Arguments, turn: Turn) -> ToolResult:
         name, page = arguments["name"], int(arguments.get("page", 1))

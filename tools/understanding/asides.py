@@ -58,9 +58,7 @@ class Split:
         """For each stored name that the remarks mention, the words that do."""
         remarks = (each for each in (*self.before, *self.after) if self._is("statement", each))
         words = [word for remark in remarks for word in self._content(remark)]
-        hits = (
-            [word for word in words if is_part_of(word, name, self.language)] for name in stored
-        )
+        hits = ([w for w in words if is_part_of(w, name, self.language)] for name in stored)
         return [" ".join(found) for found in hits if found]
 
     def _turns(self, aside: str, calls: Sequence[ToolCall]) -> bool:
@@ -88,7 +86,7 @@ class Split:
             return {text}
         words = Wording(said)
         given = {field for piece in words.times(today) for field in piece.when.given}
-        pronouns = [whole.span.stop for whole, _ in words.finds("pronoun")]
+        pronouns = [whole.span.stop for whole in words.wholes("pronoun")]
         numbers = [phrase for _, phrase in words.numbers() if phrase.span.stop not in pronouns]
         kinds = {
             "day": given & DAY_FIELDS,

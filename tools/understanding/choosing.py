@@ -58,9 +58,8 @@ def best_of(
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
     named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
-    return Choice(
-        entries[best][0], cards[best].texts[1], scores[best], entries[best][2], lead, named
-    )
+    name, _, tool = entries[best]
+    return Choice(name, cards[best].texts[1], scores[best], tool, lead, named)
 
 
 def likenesses(

@@ -8,7 +8,7 @@ from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.contract import Request, ToolCall, Trait
 from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import read
-from sonia_tui.tools.reading.wording import Wording, patterns_of
+from sonia_tui.tools.reading.wording import Wording, is_said
 from sonia_tui.tools.understanding.guessing import ACTS, DESTROYS
 from sonia_tui.tools.words import folded, words_of
 
@@ -17,18 +17,15 @@ SURE = 0.9
 
 def cuts(words: str, language: Language, pattern: str) -> Iterator[tuple[str, str]]:
     """What stands before and after each match of a pattern that is for whole text."""
-    for found in re.finditer(
-        language_data(language, "grammar/common")["cuts"][pattern], folded(words)
-    ):
+    joint = language_data(language, "grammar/common")["cuts"][pattern]
+    for found in re.finditer(joint, folded(words)):
         if found.start() and (tail := words[found.end() :].strip()):
             yield words[: found.start()], tail
 
 
 def says(words: str, language: Language, pattern: str) -> bool:
-    said = read(words, language)
-    line = " ".join(words_of(words))  # a retraction is not read
-    patterns = patterns_of("common", language, pattern)
-    return bool(said and Wording(said).has(pattern)) or any(p.search(line) for p in patterns)
+    said = read(words, language)  # a retraction is not read, so the bare words are searched too
+    return bool(said and Wording(said).has(pattern)) or is_said("common", pattern, words, language)
 
 
 def starts_anew(words: str, language: Language) -> bool:
@@ -50,9 +47,7 @@ def together(first: Request, second: Request, providers: Providers) -> Request |
     is_unsure = any(half.sureness < (SURE if half.calls else ACTS) for half in (first, second))
     if is_unsure or not (first.calls or second.calls):
         return None
-    bare = [
-        call.name for call in second.calls if call.name.startswith("set_") and not call.arguments
-    ]
+    bare = [c.name for c in second.calls if c.name.startswith("set_") and not c.arguments]
     if bare and bare == [call.name for call in first.calls]:
         return first  # "I have to be up at five, set an alarm"
     is_same_call = [c.name for c in first.calls[-1:]] == [c.name for c in second.calls[:1]]

@@ -1,11 +1,11 @@
 """Words that go on from earlier turns: answers, corrections, and more of the same."""
 
+import re
 import time
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sonia_tui.config.languages import Language, starting_with
+from sonia_tui.config.languages import Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.calling.approval.answers import AGREEING, YES, Answer, read_answer
 from sonia_tui.tools.contract import Request, ToolCall, Turn, new_call_id
@@ -18,7 +18,7 @@ from sonia_tui.tools.reading.wording import Wording
 from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import says
 from sonia_tui.tools.understanding.guessing import Guesser
-from sonia_tui.tools.words import words_of
+from sonia_tui.tools.words import folded, words_of
 
 TURNS_RECALLED = 5
 RECALL_SECONDS = 600
@@ -50,14 +50,13 @@ class Follower:
         tool = self._providers.tool(call.name) if call else None
         if not (last and call and tool and tool.dictated):
             return None
-        is_no_text = read_answer(words) is not Answer.OTHER or any(
-            says(words, language, form) for form in ("dropping", "addressing")
-        )
+        is_to_her = any(says(words, language, form) for form in ("dropping", "addressing"))
+        is_no_text = is_to_her or read_answer(words) is not Answer.OTHER
         is_a_question = says(words, language, "question") and len(words.split()) < 8
         argument = tool.dictated[0]
         if is_no_text or is_a_question or argument in call.arguments or not slots.trimmed(words):
             return None
-        filled = ToolCall(call.name, {**call.arguments, argument: slots.trimmed(words)})
+        filled = call.having(**{argument: slots.trimmed(words)})
         return self._guesser.request_for(_blank(last.request, words), Reading([filled]))
 
     def follow(self, words: str, language: Language) -> Request | None:
@@ -89,17 +88,23 @@ class Follower:
             return None, False
         return last.request, any(deed.changes for deed in last.turn.deeds)
 
-    @property
-    def latest_calls(self) -> Sequence[ToolCall]:
-        return next((each.calls for each in self._served), ())
+    def spelt_out(self, words: str, language: Language) -> str:
+        """With what the last served request named in place of "that day" or "at the same time"."""
+        latest = next((each.calls for each in self._served), ())
+        made = [(c, tool.referents) for c in latest if (tool := self._providers.tool(c.name))]
+        for referent, pattern in language_data(language, "grammar/common")["referents"].items():
+            found = re.search(pattern, folded(words))
+            values = (call.arguments.get(own[referent]) for call, own in made if referent in own)
+            if found and (value := next(filter(None, values), None)):
+                text = ", ".join(map(str, value)) if isinstance(value, list) else value
+                return f"{words[: found.start()]}{text}{words[found.end() :]}"
+        return words
 
     @property
     def _served(self) -> list[Request]:
         """The latest first."""
-        recalled = (
-            each for each in list(self._past) if time.monotonic() < each.at + RECALL_SECONDS
-        )
-        return [each.request for each in recalled if each.request.calls][::-1]
+        now, past = time.monotonic(), list(self._past)[::-1]
+        return [p.request for p in past if p.request.calls and now < p.at + RECALL_SECONDS]
 
     @property
     def came_to_nothing(self) -> bool:
@@ -147,13 +152,9 @@ class Follower:
             text = words if value is None and not is_whether else value
             amended = self.amended(waiting[-1], text, language, last.request) if text else None
             return self._guesser.request_for(request, amended) if amended else None
-        is_more = after_opening(words, language, "more") is not None
-        if (
-            not value
-            or is_more
-            or says(value, language, "another_deed")
-            or any(splits(value, language))
-        ):
+        if not value or after_opening(words, language, "more") is not None:
+            return None
+        if says(value, language, "another_deed") or any(splits(value, language)):
             return None
         return self._correction(last, request, value, language)
 
@@ -178,11 +179,10 @@ class Follower:
         """Read against the last few requests, the latest first."""
         texts = dict.fromkeys([words, *filter(None, [after_opening(words, language, "regrets")])])
         for at, earlier in enumerate(self._served):
-            call = earlier.calls[-1]
+            # A bare "and ..." repeats only the latest call. An older one tells whose turn it was.
+            call = replace(earlier.calls[-1], arguments={}) if at else earlier.calls[-1]
             for text in texts:
-                # A bare "and ..." is about the latest request alone.
-                found = self._providers.follow_up(text, language, call if not at else _bare(call))
-                if found:
+                if found := self._providers.follow_up(text, language, call):
                     request = Request(earlier.kind, found[1], words, 1.0)
                     return self._guesser.request_for(request, Reading(found[0]))
             if found_loosely := self._leaning(list(texts)[-1], language, earlier, not at):
@@ -195,7 +195,7 @@ class Follower:
         self, words: str, language: Language, earlier: Request, is_latest: bool
     ) -> Reading | None:
         reader = self._providers.reader_of(earlier.calls[-1])
-        for each in dict.fromkeys([earlier.language, language]) if reader else ():
+        for each in dict.fromkeys([earlier.language, language]):
             if reader and (said := read(words, each)) and said.tokens:
                 wording = Wording(said, reader.name)
                 found = reader.going_on(wording, earlier.calls[-1], is_latest)
@@ -219,11 +219,6 @@ def corrected(words: str, language: Language) -> str | None:
     """What follows "no", "sorry, I meant" and the like."""
     found = (after_opening(words, each, "opening") for each in starting_with(language))
     return next((rest for rest in found if rest is not None), None)
-
-
-def _bare(call: ToolCall) -> ToolCall:
-    """It still tells whose turn it was, but there is nothing in it to repeat."""
-    return replace(call, arguments={})
 
 
 def _blank(request: Request, words: str) -> Request:

@@ -19,11 +19,11 @@ from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.reader import Reader, Reading
 from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import read
-from sonia_tui.tools.reading.wording import Wording, patterns_of
+from sonia_tui.tools.reading.wording import Wording, is_said
 from sonia_tui.tools.understanding.choosing import Choice, best_of
 from sonia_tui.tools.understanding.talk.lacking import is_trivia, sure_subject
 from sonia_tui.tools.understanding.talk.patterns import is_about_the_world
-from sonia_tui.tools.words import FILE_NAME, words_of
+from sonia_tui.tools.words import FILE_NAME
 
 # Probabilities of an ability. With no cue among the words, she has to be surer.
 LIKELY, LIKELY_WITHOUT_CUE = 0.3, 0.55
@@ -100,7 +100,8 @@ class Guesser:
         if not (reader := self._providers.reader(ability)):
             return chat
         found, has_cue = self._served(request, reader, own)
-        if self._is_a_plug_in(ability) and (has_cue or found.kind != "chat"):
+        owner = self._providers.named(ability)
+        if owner and owner.tier is Tier.ADDED and (has_cue or found.kind != "chat"):
             return found  # its reader knows better than a description
         if found.kind == "tool" or (found.kind == "chat" and request.sureness < ACTS):
             return self._unserved(found, [("", 0)], choice, classifier) if choice else chat
@@ -144,10 +145,6 @@ class Guesser:
             return False
         is_usurped = owner.tier is Tier.ADDED and reader not in ("", owner.context.name)
         return not is_usurped and any(self._providers.ask(owner, lambda p: p.keeps(call, language)))
-
-    def _is_a_plug_in(self, ability: str) -> bool:
-        owner = self._providers.named(ability)
-        return bool(owner and owner.tier is Tier.ADDED)
 
     def _question(self, call: ToolCall, missing: str, language: Language) -> str:
         owner = self._providers.owner_of(call)
@@ -204,9 +201,8 @@ class Guesser:
             unread = [each for each in answer.left_over if each in values.left_over]
             return self.request_for(request, replace(answer, left_over=unread)), has_cue
         is_remark = is_told or _has_form("stating", request.words, chat.language)
-        if (is_remark and values.missing) or not (
-            has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
-        ):
+        is_plausible = has_cue or (words.runs() and request.sureness >= ASKS_WITHOUT_CUE)
+        if (is_remark and values.missing) or not is_plausible:
             return chat, has_cue
         found = self.request_for(request, values)
         bar = ACTS if has_cue else 2 if destroys else ACTS_WITHOUT_CUE
@@ -224,9 +220,8 @@ class Guesser:
         classifier: Classifier,
     ) -> Request:  # fmt: skip
         language, topic = request.language, topics[0][0]
-        if choice and choice.likeness >= (
-            _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
-        ):
+        least = _OVER_A_NARROW_TOPIC if topic in _NARROW else _OVER_ITS_TOPIC
+        if choice and choice.likeness >= least:
             is_its_topic = _likeliest(classifier, choice).endswith(f".{topic}")
             is_meant = request.kind == "tool" or is_its_topic
             if is_meant or choice.likeness >= _OVER_UNSERVED:
@@ -255,9 +250,7 @@ class Guesser:
 
 
 def _has_form(form: str, text: str, language: Language) -> bool:
-    line = " ".join(words_of(text))
-    is_stated = any(each.search(line) for each in patterns_of("common", language, form))
-    return is_stated and not text.rstrip().endswith("?")
+    return is_said("common", form, text, language) and not text.rstrip().endswith("?")
 
 
 def _likeliest(classifier: Classifier, choice: Choice) -> str:

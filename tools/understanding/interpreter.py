@@ -23,7 +23,6 @@ from sonia_tui.tools.understanding.cutting import (
 from sonia_tui.tools.understanding.following import Follower
 from sonia_tui.tools.understanding.guessing import ACTS, Guesser, exact
 from sonia_tui.tools.understanding.health.triage import Triage
-from sonia_tui.tools.understanding.referents import spelt_out
 from sonia_tui.tools.understanding.repairing import Repairer
 from sonia_tui.tools.understanding.talk.sorting import Sorter
 from sonia_tui.tools.words import words_of
@@ -72,16 +71,14 @@ class Interpreter:
         if dictated := self._follower.dictated(words, language):
             return dictated
         whole = self._exact(words, language)
-        if whole and (
-            self._is_dictation(whole) or self._providers.has_trait(whole.calls[0], Trait.UNSPLIT)
-        ):
+        is_unsplit = whole and self._providers.has_trait(whole.calls[0], Trait.UNSPLIT)
+        if whole and (is_unsplit or self._is_dictation(whole)):
             return whole
         if len(words) > LONGEST_CHARACTERS:
             return whole or Request("chat", language, words)
         if whole and whole.kind == "undo" and self._follower.came_to_nothing:
-            return replace(
-                whole, language=language, calls=(), reply=tr_in(language, "undo.no_change")
-            )
+            reply = tr_in(language, "undo.no_change")
+            return replace(whole, language=language, calls=(), reply=reply)
         if whole and whole.kind == "undo":  # "actually, cancel it" is a timer's first
             return self._after_regrets(words, language) or whole
         defers_to = self._defers_to(whole)
@@ -131,16 +128,15 @@ class Interpreter:
         if request.is_open or not (request.calls or request.waiting):
             return request
         tails = (tail for _, tail in cuts(words, language, "joint"))
-        has_more = any(starts_anew(tail, language) for tail in tails) and not self._is_dictation(
-            request
-        )
+        is_continued = any(starts_anew(tail, language) for tail in tails)
+        has_more = is_continued and not self._is_dictation(request)
         return replace(request, is_open=has_more and starts_anew(words, language))
 
     def _with_referents(self, words: str, language: Language) -> Request | None:
         is_no_order = any(says(words, language, form) for form in ("question", "telling"))
         if is_no_order or any(splits(words, language)):
             return None
-        text = spelt_out(words, language, self._follower.latest_calls, self._providers)
+        text = self._follower.spelt_out(words, language)
         found = self._plain(text, language) if text != words else None
         return found and replace(found, words=words, is_exact=False)
 
@@ -156,9 +152,8 @@ class Interpreter:
             calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
             unread = split.unread(calls, stored, self._context.today)
             is_guessed_too = [c.name for c in guess.calls] == [c.name for c in calls]
-            if len(calls) < len(found.calls) or (
-                unread and is_guessed_too and not self._guesser.changes(calls)
-            ):
+            guess_will_do = unread and is_guessed_too and not self._guesser.changes(calls)
+            if len(calls) < len(found.calls) or guess_will_do:
                 break
             blank = Request(found.kind, found.language, guess.words, 1.0)
             return self._guesser.request_for(blank, Reading(calls, left_over=unread))

@@ -1,11 +1,16 @@
 """What a language model is offered: which tools, and the words that come with them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.tools.contract import ToolSpec, Trait
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.registry import Providers
-from sonia_tui.tools.understanding.short_specs import shortened
 from sonia_tui.tools.understanding.shortlist import Shortlist
+
+_ESSENTIAL = ("type", "enum", "description", "required")
 
 
 class Menu:
@@ -24,7 +29,7 @@ class Menu:
         left_out = {tool.spec.name for tool in theirs} - self._shortlist.of(theirs)
         tools = self._providers.tools().items()
         offered = (tool.spec for name, (_, tool) in tools if tool.offered and name not in left_out)
-        return tuple(shortened(spec) if spec.name in spare else spec for spec in offered)
+        return tuple(_shortened(spec) if spec.name in spare else spec for spec in offered)
 
     def prompt(self, language: Language = DEFAULT_LANGUAGE) -> str:
         own = self._providers.each(lambda provider: provider.prompt())
@@ -53,3 +58,17 @@ class Menu:
     def warm_up(self) -> None:
         classifier = self._providers.context.host.classifier
         Shortlist().choose(self._servers.tools(), classifier, "", DEFAULT_LANGUAGE)
+
+
+def _shortened(spec: ToolSpec) -> ToolSpec:
+    """Without its limits, which cost a model many tokens."""
+
+    def essentials(schema: Mapping[str, Any]) -> dict[str, Any]:
+        kept = {key: value for key, value in schema.items() if key in _ESSENTIAL}
+        if "items" in schema:
+            kept["items"] = essentials(schema["items"])
+        if "properties" in schema:
+            kept["properties"] = {n: essentials(each) for n, each in schema["properties"].items()}
+        return kept
+
+    return replace(spec, parameters=essentials(spec.parameters))

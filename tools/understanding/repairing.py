@@ -47,9 +47,7 @@ class Repairer:
     def _in_its_place(self, last: Request, found: Request) -> Sequence[ToolCall]:
         """A new time may be refused, so what was set is moved, and not undone first."""
         was, call = last.calls[0], found.calls[0]
-        changed = {
-            name for name, value in call.arguments.items() if was.arguments.get(name) != value
-        }
+        changed = {key for key, value in call.arguments.items() if was.arguments.get(key) != value}
         if not call.name.startswith("set_") or changed.isdisjoint(_TIMES):
             return [ToolCall(UNDO, {}), *found.calls]
         reader = self._providers.reader_of(call)

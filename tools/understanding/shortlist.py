@@ -38,9 +38,8 @@ class Shortlist:
         scores = likenesses(tools, classifier, opening, language)
         least = 0.01  # with no embedding, any word in common counts
         if classifier and classifier.likeness(opening, [tools[0].spec.name]):
-            chat = sum(
-                p for name, p in classifier.intents(opening).items() if name.startswith("chat.")
-            )
+            odds = classifier.intents(opening)
+            chat = sum(p for name, p in odds.items() if name.startswith("chat."))
             least = _LEAST_FOR_CHAT if chat > _SURELY_CHAT else _LEAST_LIKENESS
         bar = max(least, max(scores) - _BEHIND_THE_BEST)
         ranked = sorted(range(len(tools)), key=lambda at: -scores[at])

@@ -25,21 +25,20 @@ from sonia_tui.tools.abilities.alarms.requests import (
 from sonia_tui.tools.abilities.alarms.wording import described, due_of, due_words, set_words
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Trait, Turn
 from sonia_tui.tools.defining import (
+    FLAG,
     LABEL,
     NAMES,
-    acting,
     both_ends,
     brief,
     done,
     failed,
     listed,
     marked,
-    read_only,
+    read_tool,
     tool,
 )
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.pieces import pieces_of, whens_of
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.saying import near_date
@@ -65,14 +64,12 @@ class Alarms(ToolProvider):
     tier = Tier.EVERYDAY
     priority = 2
     returns_own_words = True
+    reader_class = AlarmReader
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
         self._scheduler = self.context.scheduler
         self._picker = Picker(self._due_then)
-
-    def open_reader(self) -> Reader:
-        return AlarmReader(self.context)
 
     def tools(self) -> list[Tool]:
         when = {**LABEL, "description": "the user's words, such as 'every weekday at 7'"}
@@ -80,14 +77,10 @@ class Alarms(ToolProvider):
         about: dict[str, Any] = {"label": which, "kind": {"enum": ["alarm", "reminder"]}}
         seconds = {"type": "integer", "minimum": -limits.TIMER_SECONDS}
         seconds["maximum"] = limits.TIMER_SECONDS
-        set_alarm, set_reminder = (
-            partial(self._prepare, "alarm"),
-            partial(self._prepare, "reminder"),
-        )
-        remind = tool(
-            "set_reminder", "Set a spoken reminder.", set_reminder, when=when, label=LABEL
-        )
-        alarm = tool("set_alarm", "Set an alarm.", set_alarm, when=when, label=LABEL)
+        set_alarm, set_reminder = (partial(self._prepare, kind) for kind in ("alarm", "reminder"))
+        setting: dict[str, Any] = {"when": when, "label": LABEL}
+        remind = tool("set_reminder", "Set a spoken reminder.", set_reminder, **setting)
+        alarm = tool("set_alarm", "Set an alarm.", set_alarm, **setting)
         change = tool(
             "change_alarm", "Move or rename an alarm or reminder.",
             changing(self._scheduler, self._change), when=LABEL, new_label=LABEL, seconds=seconds,
@@ -95,14 +88,12 @@ class Alarms(ToolProvider):
         )  # fmt: skip
         cancel = tool(
             "cancel_alarm", "Cancel an alarm or reminder, or all but those to keep.",
-            changing(self._scheduler, self._cancel), all={"type": "boolean"}, keep=NAMES, **about,
+            changing(self._scheduler, self._cancel), all=FLAG, keep=NAMES, **about,
         )  # fmt: skip
         remind = replace(remind, offered=not self._has_their_server(), traits=Trait.FREE_TEXT)
         return [
             *(replace(each, referents={"same_time": "when"}) for each in (alarm, remind)),
-            read_only(
-                tool("list_alarms", "List alarms and reminders.", acting(self._list), **about)
-            ),
+            read_tool("list_alarms", "List alarms and reminders.", self._list, **about),
             change,
             marked(cancel, Trait.ENDS_A_RING),
         ]
@@ -111,9 +102,8 @@ class Alarms(ToolProvider):
         question, follows = self.context.topic.question_of(self), self.context.topic.is_about(self)
         if question and (answer := self._answered(question, words, language)):
             return answer
-        if len(words.split()) > LONGEST_WORDS or not (
-            follows or mentions(words, language, "needed")
-        ):
+        is_short = len(words.split()) <= LONGEST_WORDS
+        if not is_short or not (follows or mentions(words, language, "needed")):
             return []
         calls = other_requests(words, language, self.context.today, follows)
         calls = calls or requests_to_set(words, language, self.context.today)
@@ -149,7 +139,7 @@ class Alarms(ToolProvider):
     def _with_more_days(self, call: ToolCall, language: Language) -> list[ToolCall]:
         """For "and Fridays too", if the alarm last spoken of rings every week."""
         with self._scheduler.lock:
-            rules = [timer.rule for timer in self._picker.pick("it", self._entries({}))[0]]
+            rules = [timer.rule for timer in self._picked("it", {})]
         if len(rules) != 1 or not rules[0] or (rules[0].unit, rules[0].step) != ("week", 1):
             return []
         days = sorted({*rules[0].weekdays, *call.arguments["more_days"]})
@@ -159,9 +149,7 @@ class Alarms(ToolProvider):
         return [ToolCall(call.name, {"label": "it", "when": every})]
 
     def _has_their_server(self) -> bool:
-        return any(
-            tool.spec.name == _THEIR_REMINDERS for tool in self.context.providers.added_tools()
-        )
+        return _THEIR_REMINDERS in (each.spec.name for each in self.context.providers.added_tools())
 
     def _answered(self, question: ToolCall, words: str, language: Language) -> list[ToolCall]:
         arguments, said = dict(question.arguments), read(words, language)
@@ -178,8 +166,7 @@ class Alarms(ToolProvider):
         if wanted == "which":
             names = names_in(words, language)
             with self._scheduler.lock:
-                entries = self._entries(arguments)
-                found = [name for name in names if self._picker.pick(name, entries)[0]]
+                found = [name for name in names if self._picked(name, arguments)]
             return [ToolCall(question.name, {**arguments, "label": name}) for name in found[:1]]
         return []
 
@@ -197,13 +184,10 @@ class Alarms(ToolProvider):
         if not (whens := self._whens(arguments.get("when", ""), language)):
             return self._ask_when(call, language)
         try:
-            each = (
-                moving.length_of(w, self.context.today) or planned(w, now, leaning) for w in whens
-            )
+            today = self.context.today
+            each = (moving.length_of(when, today) or planned(when, now, leaning) for when in whens)
             plans = list(dict.fromkeys(each))
-        except NoTime:
-            return self._ask(call, "when", tr_in(language, "alarms.what_time"))
-        except Unplanned as reason:
+        except (NoTime, Unplanned) as reason:
             return self._refuse(call, reason, language)
         if len(plans) > MOST_AT_ONCE or len(self._entries({})) + len(plans) > limits.ALARMS:
             words = tr_in(language, "alarms.too_many", count=limits.ALARMS, once=MOST_AT_ONCE)
@@ -218,9 +202,8 @@ class Alarms(ToolProvider):
         self._picker.touched(added)
         words = set_words(scheduler, added, language)
         if kind == "reminder" and not label and len(added) == 1:
-            self.context.topic.turn_to(
-                self, ToolCall("change_alarm", {"label": added[0].id, "wanted": "label"})
-            )
+            naming = ToolCall("change_alarm", {"label": added[0].id, "wanted": "label"})
+            self.context.topic.turn_to(self, naming)
         if not self.context.settings.chat_persist:
             words += f" {tr_in(language, 'toolbox.until_you_quit')}"
         return done(words)
@@ -228,7 +211,7 @@ class Alarms(ToolProvider):
     def _list(self, arguments: Arguments, language: Language) -> ToolResult:
         kind, label = arguments.get("kind", "entry"), arguments.get("label", "")
         with self._scheduler.lock:
-            found = self._picker.pick(label, self._entries(arguments))[0]
+            found = self._picked(label, arguments)
             if not found:
                 key = "alarms.none_such" if self._entries(arguments) else f"alarms.no_{kind}"
                 return done(tr_in(language, key))
@@ -293,9 +276,7 @@ class Alarms(ToolProvider):
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
         scheduler, call = self._scheduler, ToolCall("change_alarm", arguments)
         whens, label = self._whens(arguments.get("when", ""), language), arguments.get("label", "")
-        found = [
-            t for t in self._picker.pick(label, self._entries(arguments))[0] if t.kind != "timer"
-        ]
+        found = [timer for timer in self._picked(label, arguments) if timer.kind != "timer"]
         if len(found) != 1:
             return self._not_one(found, call, language)
         [timer], to = found, whens[0] if len(whens) == 1 else int(arguments.get("seconds", 0))
@@ -303,18 +284,15 @@ class Alarms(ToolProvider):
         if not to and (not new_label or arguments.get("when")):
             return self._ask_when(call, language)
         # "Monday's alarm" is one ring of a weekday alarm, and all of one that is for Mondays.
-        rings_more = (
-            timer.rule and timer.rule.unit in ("day", "week") and len(timer.rule.weekdays) != 1
-        )
+        rule = timer.rule
+        rings_more = rule and rule.unit in ("day", "week") and len(rule.weekdays) != 1
         days = self._days_named(label, language) if to and rings_more else []
         try:
             if days:
                 timer = moving.move_once(scheduler, timer, days, to)
             elif to:
                 moving.move(scheduler, timer, to)
-        except NoTime:
-            return self._ask(call, "when", tr_in(language, "alarms.what_time"))
-        except Unplanned as reason:
+        except (NoTime, Unplanned) as reason:
             return self._refuse(call, reason, language)
         self._picker.touched([timer])
         if new_label:
@@ -322,6 +300,9 @@ class Alarms(ToolProvider):
             return done(set_words(scheduler, [timer], language))
         key = "alarms.moved_once" if days else "alarms.moved"
         return done(tr_in(language, key, when=due_words(scheduler, timer, language)))
+
+    def _picked(self, label: str, arguments: Arguments) -> list[Timer]:
+        return self._picker.pick(label, self._entries(arguments))[0]
 
     def _entries(self, arguments: Arguments) -> list[Timer]:
         """People say "alarm" for a timer too, when it rings or is all that they have."""
@@ -341,26 +322,17 @@ class Alarms(ToolProvider):
         return whens_of(text, language, self.context.today)
 
     def _due_then(self, label: str, timers: Sequence[Timer]) -> list[Timer]:
-        whens = whens_of(
-            label, timers[0].language if timers else DEFAULT_LANGUAGE, self.context.today
-        )
-        return [
-            timer
-            for timer in timers
-            if any(
-                is_described(timer, when, due_of(self._scheduler, timer), self.context.today)
-                for when in whens
-            )
-        ]
+        today = self.context.today
+        whens = whens_of(label, timers[0].language if timers else DEFAULT_LANGUAGE, today)
+        dues = ((timer, due_of(self._scheduler, timer)) for timer in timers)
+        return [t for t, due in dues if any(is_described(t, when, due, today) for when in whens)]
 
     def _not_one(self, found: list[Timer], call: ToolCall, language: Language) -> ToolResult:
         timers = sorted(found or self._entries(call.arguments), key=self._scheduler.left)[:SPOKEN]
         if not timers:
             return failed(tr_in(language, f"alarms.no_{call.arguments.get('kind', 'entry')}"))
         self._picker.read_out(timers)
-        names = "; ".join(
-            described(self._scheduler, timer, language).rstrip(".") for timer in timers
-        )
+        names = "; ".join(described(self._scheduler, each, language).rstrip(".") for each in timers)
         key = "timers.which" if found else "timers.unknown"
         return self._ask(call, "which", tr_in(language, key, timers=names))
 
@@ -372,15 +344,15 @@ class Alarms(ToolProvider):
         question = tr_in(language, key, words=brief(" ".join(unread), 60))
         return self._ask(_without_time(call), "when", question)
 
-    def _refuse(self, call: ToolCall, reason: Unplanned, language: Language) -> ToolResult:
+    def _refuse(self, call: ToolCall, reason: NoTime | Unplanned, language: Language) -> ToolResult:
         """Another time may still be given."""
+        if isinstance(reason, NoTime):
+            return self._ask(call, "when", tr_in(language, "alarms.what_time"))
         words = tr_in(language, reason.args[0], years=limits.ALARM_YEARS)
         return self._ask(_without_time(call), "when", words)
 
     def _ask(self, call: ToolCall, wanted: str, question: str) -> ToolResult:
-        self.context.topic.turn_to(
-            self, replace(call, arguments={**call.arguments, "wanted": wanted})
-        )
+        self.context.topic.turn_to(self, call.having(wanted=wanted))
         return failed(question)
 
 

@@ -18,10 +18,12 @@ from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.ellipsis import IT, ellipsis_in, phrase_between, places_in
 from sonia_tui.tools.reading.pieces import grouped, pieces_of, whens_of
 from sonia_tui.tools.reading.saying import spoken_duration
-from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece
+from sonia_tui.tools.reading.when import ONE_DAY_FIELDS, Piece, When
 from sonia_tui.tools.reading.wording import Wording
 
 _LONGEST = slots.TASK_CHARACTERS
+_WITH_A_LENGTH = ("later", "earlier", "change")
+_WITHOUT_A_LENGTH = ("cancel", "new", "ask", "skip", "change")
 _OF_REMINDERS = {
     "cancel_alarm": "cancel_reminder", "change_alarm": "change_reminder",
     "list_alarms": "list_reminders",
@@ -35,9 +37,8 @@ class AlarmReader(Reader):
             return self._set(intent, words)
         times = self._times(words)
         rest = words.without_times(times)
-        subject = next(
-            (core.text for core in map(rest.core, rest.phrases("subject")) if core), None
-        )
+        cores = filter(None, map(rest.core, rest.phrases("subject")))
+        subject = next((core.text for core in cores), None)
         if verb == "list":
             label = subject or _text(words, times)
             return reading("list_alarms", kind=kind, label=label and label[:_LONGEST])
@@ -69,35 +70,26 @@ class AlarmReader(Reader):
         return reading(call.name, **{**arguments, "when": when})
 
     def stored_names(self, language: Language) -> Sequence[str]:
-        return [
-            each.label for each in self.context.scheduler.timers.values() if each.kind != "timer"
-        ]
+        return [t.label for t in self.context.scheduler.timers.values() if t.kind != "timer"]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         if is_latest and (found := self._other_half(words, earlier)):
             return found
-        pronouns = [whole.stretch[1] for whole, _ in words.finds("pronoun")]
+        pronouns = [whole.stretch[1] for whole in words.wholes("pronoun")]
         pronouns += [place.stretch[1] for place in places_in(words) if pronouns]
         times = [each for each in self._times(words) if each.end not in pronouns]
         values = [phrase_between(words, each.start, each.end) for each in times]
         values += [phrase_between(words, t.start, t.end) for t in words.said.tokens if t.seconds]
-        is_a_length = len(words.lengths) == 1 and (
-            words.has("then_later") or words.has("then_earlier")
-        )
-        verbs = (
-            ("later", "earlier", "change")
-            if is_a_length
-            else ("cancel", "new", "ask", "skip", "change")
-        )
-        parts = ellipsis_in(words, verbs, values)
-        if (
-            not parts
-            or words.has("other_things")
-            or (parts.name and not self.is_stored(parts.name.text, words.language))
-        ):
+        is_shifted = words.has("then_later") or words.has("then_earlier")
+        is_a_length = is_shifted and len(words.lengths) == 1
+        parts = ellipsis_in(words, _WITH_A_LENGTH if is_a_length else _WITHOUT_A_LENGTH, values)
+        if not parts or words.has("other_things"):
+            return None
+        if parts.name and not self.is_stored(parts.name.text, words.language):
             return None
         label, when = parts.which(is_latest), _text(words, times)
         is_named = parts.name or parts.place
+        is_new, kind = parts.verb == "new" and not is_named, earlier.arguments.get("kind")
         if parts.verb == "change" and not is_named and not parts.is_pointing:
             old, new = _old_and_new(words, times)  # "change Monday's to 7:30"
             label, when = _text(words, old) or label, _text(words, new)
@@ -107,23 +99,12 @@ class AlarmReader(Reader):
         if is_a_length and label and len(times) < 2 and parts.verb != "change":
             seconds = words.lengths[0] * _way(parts.verb)
             found = reading("change_alarm", label=label, seconds=seconds)
-        elif (
-            parts.verb == "change"
-            and label
-            and when
-            and whens_of(when, words.language, self.context.today)
-        ):
+        elif parts.verb == "change" and label and when and self._whens(when, words.language):
             found = reading("change_alarm", label=label, when=when)
-        elif parts.verb == "new" and when and not is_named and earlier.name.startswith("set_"):
+        elif is_new and when and earlier.name.startswith("set_"):
             merged = self._merged(earlier.arguments.get("when", ""), words, times)
             found = reading(earlier.name, **{**earlier.arguments, "when": merged})
-        elif (
-            parts.verb == "new"
-            and when
-            and not is_named
-            and earlier.name == "cancel_alarm"
-            and earlier.arguments.get("kind") != "reminder"
-        ):
+        elif is_new and when and earlier.name == "cancel_alarm" and kind != "reminder":
             found = reading("set_alarm", when=when)
         elif parts.verb == "skip" and when and label:
             skipped = f"{setting_table(words.language)['words']['except']} {when}"
@@ -148,12 +129,8 @@ class AlarmReader(Reader):
             call = replace(call, name=_OF_REMINDERS.get(call.name, call.name))
         if seconds := call.arguments.get("seconds"):
             length = spoken_duration(abs(seconds), language)
-            by = tr_in(
-                language,
-                "alarms.asking.later" if seconds > 0 else "alarms.asking.earlier",
-                length=length,
-            )
-            call = replace(call, arguments={**call.arguments, "when": by})
+            key = "alarms.asking.later" if seconds > 0 else "alarms.asking.earlier"
+            call = call.having(when=tr_in(language, key, length=length))
         return super().described(call, language)
 
     def _counted_from(self, earlier: ToolCall, seconds: int, language: Language) -> Reading | None:
@@ -163,12 +140,11 @@ class AlarmReader(Reader):
         words = setting_table(language)["words"]
         way = words["after" if seconds > 0 else "before"]
         when = f"{spoken_duration(abs(seconds), language)} {way} {earlier.arguments['when']}"
-        is_read = whens_of(when, language, self.context.today)
-        return reading(earlier.name, **{**earlier.arguments, "when": when}) if is_read else None
+        return Reading([earlier.having(when=when)]) if self._whens(when, language) else None
 
     def _other_half(self, words: Wording, earlier: ToolCall) -> Reading | None:
         """For a bare "pm"."""
-        whens = whens_of(earlier.arguments.get("when", ""), words.language, self.context.today)
+        whens = self._whens(earlier.arguments.get("when", ""), words.language)
         clock = whens[0].clock if len(whens) == 1 else None
         if not clock or words.words not in (["am"], ["pm"]):
             return None
@@ -201,6 +177,9 @@ class AlarmReader(Reader):
         label = _text(words, old) or name
         return reading("change_alarm", kind=kind, when=_text(words, new), label=label)
 
+    def _whens(self, text: str, language: Language) -> list[When]:
+        return whens_of(text, language, self.context.today)
+
     def _times(self, words: Wording, weak_too: bool = True) -> list[Piece]:
         """A bare number is a time only where no other is said."""
         pieces = words.times(self.context.today)
@@ -228,7 +207,7 @@ class AlarmReader(Reader):
         if half and new.clock and not (new.clock.half or new.clock.is_literal or new.part):
             said = f"{said} {half}"
         both = " ".join([*(earlier[p.start : p.end] for p in kept), said])
-        return both if len(whens_of(both, words.language, self.context.today)) == 1 else said
+        return both if len(self._whens(both, words.language)) == 1 else said
 
 
 def _old_and_new(words: Wording, times: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:
@@ -246,7 +225,7 @@ def _when(intent: str, words: Wording, times: Sequence[Piece]) -> str | None:
     clocks = [each for each in times if each.when.clock]
     if words.has("relative") and not clocks:
         return None
-    cue = max((whole.tokens[0].start for whole, _ in words.finds(intent)), default=0)
+    cue = max((whole.tokens[0].start for whole in words.wholes(intent)), default=0)
     if later := [each for each in clocks if each.start > cue]:
         first = next(at for at, each in enumerate(times) if each is later[0])
         run = [times[first]]

@@ -240,9 +240,8 @@ def _filled(match: Match, said: Said, pieces: Sequence[Piece]) -> ToolCall | Non
 
 
 def _is_a_warning(phrase: Phrase) -> bool:
-    return f"{' '.join(phrase.words)} ".startswith(
-        tuple(f"{each} " for each in _listed(phrase.language, "warnings"))
-    )
+    line = f"{' '.join(phrase.words)} "
+    return any(line.startswith(f"{each} ") for each in _listed(phrase.language, "warnings"))
 
 
 def sure_pieces(said: Said, pieces: Sequence[Piece]) -> list[Piece]:

@@ -8,9 +8,8 @@ from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.chance.reader import ChanceReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, listed, read_only, tool
+from sonia_tui.tools.defining import done, failed, listed, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.said import Phrase
@@ -25,18 +24,14 @@ _random = SystemRandom()
 class Chance(ToolProvider):
     tier = Tier.EVERYDAY
     request_kind = "chance"
-
-    def open_reader(self) -> Reader:
-        return ChanceReader(self.context)
+    reader_class = ChanceReader
 
     def tools(self) -> list[Tool]:
         whole = {"type": "integer"}
         return [
-            read_only(tool("flip_coin", "Flip coins.", acting(_flip), count=whole)),
-            read_only(tool("roll_dice", "Roll dice.", acting(_roll), count=whole, sides=whole)),
-            read_only(
-                tool("pick_number", "A random whole number.", acting(_pick), low=whole, high=whole)
-            ),
+            read_tool("flip_coin", "Flip coins.", _flip, count=whole),
+            read_tool("roll_dice", "Roll dice.", _roll, count=whole, sides=whole),
+            read_tool("pick_number", "A random whole number.", _pick, low=whole, high=whole),
         ]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:

@@ -20,9 +20,8 @@ from sonia_tui.tools.abilities.conversions.wording import (
     vocabulary,
 )
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, listed, read_only, tool
+from sonia_tui.tools.defining import FLAG, LABEL, brief, done, failed, listed, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 
 _MASS, _VOLUME, _LENGTH = "[mass]", "[length] ** 3", "[length]"
 
@@ -30,18 +29,16 @@ _MASS, _VOLUME, _LENGTH = "[mass]", "[length] ** 3", "[length]"
 class Conversions(ToolProvider):
     tier = Tier.EVERYDAY
     request_kind = "convert"
-
-    def open_reader(self) -> Reader:
-        return ConversionReader(self.context)
+    reader_class = ConversionReader
 
     def tools(self) -> list[Tool]:
         amount = {"type": "number", "minimum": -LARGEST, "maximum": LARGEST}
-        convert = tool(
-            "convert_units", "Convert a measure. Not money.", acting(self._convert),
+        convert = read_tool(
+            "convert_units", "Convert a measure. Not money.", self._convert,
             ["amount", "from", "to"], **{"amount": amount, "from": LABEL, "to": LABEL, "of": LABEL},
-            difference={"type": "boolean"}, in_two_units={"type": "boolean"},
+            difference=FLAG, in_two_units=FLAG,
         )  # fmt: skip
-        return [read_only(convert)]
+        return [convert]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         if len(words) > limits.SUM_CHARACTERS:
@@ -49,7 +46,7 @@ class Conversions(ToolProvider):
         symbols = vocabulary(language).read(words)
         line = "".join(map(letter_of, symbols))
         if (question := self.context.topic.question_of(self)) and re.fullmatch("o?I", line):
-            return [ToolCall(question.name, {**question.arguments, "of": symbols[-1]})]
+            return [question.having(of=symbols[-1])]
         found = next(filter(None, (re.fullmatch(form, line) for form in FORMS)), None)
         arguments = arguments_of(found, symbols) if found else None
         return [ToolCall("convert_units", arguments)] if arguments else []
@@ -60,7 +57,7 @@ class Conversions(ToolProvider):
         line = "".join(map(letter_of, symbols))
         if not earlier.arguments or "degree" in symbols or not re.fullmatch("[hct]*tU|hUt*", line):
             return []
-        return [ToolCall(earlier.name, {**earlier.arguments, "to": symbols[line.index("U")]})]
+        return [earlier.having(to=symbols[line.index("U")])]
 
     def _convert(self, arguments: Arguments, language: Language) -> ToolResult:
         source, target = (_named(arguments[end], "U", language) for end in ("from", "to"))
@@ -79,11 +76,8 @@ class Conversions(ToolProvider):
             result, key = weighed(amount, source, target, ingredient), "conversions.result_of"
             fields["ingredient"] = spellings(language)[ingredient][0]
         elif len(kinds) > 1:
-            names = {
-                "source": spellings(language)[source][1],
-                "target": spellings(language)[target][1],
-            }
-            return failed(tr_in(language, "conversions.unlike", **names))
+            ends = [spellings(language)[unit][1] for unit in (source, target)]
+            return failed(tr_in(language, "conversions.unlike", source=ends[0], target=ends[1]))
         else:
             result = converted(amount, source, target, arguments.get("difference", False))
             key = "conversions.difference" if arguments.get("difference") else key
@@ -91,10 +85,8 @@ class Conversions(ToolProvider):
         if arguments.get("in_two_units") and target in SMALLER and result > 1:
             whole, rest = divmod(round(result, 6), 1)
             smaller = round(converted(rest, target, SMALLER[target]), 2)
-            parts = [
-                measure_words(whole, target, language),
-                measure_words(smaller, SMALLER[target], language),
-            ]
+            both = ((whole, target), (smaller, SMALLER[target]))
+            parts = [measure_words(part, unit, language) for part, unit in both]
         return done(tr_in(language, key, target=listed(parts, language), **fields))
 
 

@@ -28,10 +28,8 @@ def converted(amount: Decimal, source: str, target: str, is_difference: bool = F
     """A difference of temperatures takes no account of where their scales start."""
     if kind_of(source) != "[temperature]":
         return Decimal((amount * _one(source) / _one(target)).to("").magnitude)
-    ends = [
-        _registry().Quantity(each, source).to(target).magnitude for each in (amount, Decimal(0))
-    ]
-    return Decimal(ends[0] - ends[1] if is_difference else ends[0])
+    end, start = (_registry().Quantity(n, source).to(target) for n in (amount, Decimal(0)))
+    return Decimal(end.magnitude - start.magnitude if is_difference else end.magnitude)
 
 
 def weighed(amount: Decimal, source: str, target: str, ingredient: str) -> Decimal:

@@ -43,9 +43,8 @@ def bare_amount(words: str, language: Language) -> Arguments:
     """Of words that are one number, with its sign."""
     symbols = [each for each in vocabulary(language).read(words) if letter_of(each) not in "?t"]
     line = "".join(map(letter_of, symbols))
-    return (
-        {"amount": float(symbols[-1]) * (1 if line == "N" else -1)} if line in ("N", "-N") else {}
-    )
+    sign = {"N": 1, "-N": -1}.get(line)
+    return {"amount": float(symbols[-1]) * sign} if sign else {}
 
 
 def measures_among(words: str, language: Language) -> Arguments | None:
@@ -87,9 +86,7 @@ def _groups(found: re.Match[str], symbols: Sequence[Decimal | str]) -> _Groups:
 
 
 def _from_groups(groups: _Groups, target: str) -> Arguments | None:
-    numbers = [each for each in groups.get("amount", ()) if isinstance(each, Decimal)] or [
-        Decimal(1)
-    ]
+    numbers = [n for n in groups.get("amount", ()) if isinstance(n, Decimal)] or [Decimal(1)]
     if len(numbers) == 2 and not numbers[1]:
         return None
     amount = numbers[0] / (numbers[1] if len(numbers) == 2 else 1)
@@ -105,17 +102,12 @@ def _from_groups(groups: _Groups, target: str) -> Arguments | None:
         small = str(groups.get("small", [SMALLER.get(source, "degree")])[0])
         if small == "degree" or kind_of(small) != kind_of(source):
             return None
-        amount, source = (
-            round(converted(amount, source, small), 20) + Decimal(groups["more"][0]),
-            small,
-        )
+        amount = round(converted(amount, source, small), 20) + Decimal(groups["more"][0])
+        source = small
     if abs(amount) > LARGEST:
         return None
-    of = [
-        str(each).lstrip("?")
-        for each in groups.get("of") or groups.get("early", ())
-        if each != "of"
-    ]
+    ingredient = groups.get("of") or groups.get("early", ())
+    of = [str(each).lstrip("?") for each in ingredient if each != "of"]
     more = {"of": " ".join(of)[:60], "difference": "difference" in groups}
     if "rest" in groups:  # in feet and inches
         if SMALLER.get(target) != groups["rest"][0]:
@@ -126,9 +118,8 @@ def _from_groups(groups: _Groups, target: str) -> Arguments | None:
 
 
 def measure_words(amount: Decimal, unit: str, language: Language) -> str:
-    figure = numbers_in(language).written(
-        round(amount, 20) if abs(amount) < 10**6 else amount, 2, 3
-    )
+    rounded = round(amount, 20) if abs(amount) < 10**6 else amount
+    figure = numbers_in(language).written(rounded, 2, 3)
     return f"{figure} {spellings(language)[unit][figure != '1']}"
 
 
@@ -149,6 +140,5 @@ def spellings(language: Language) -> dict[str, tuple[str, ...]]:
 @cache
 def vocabulary(language: Language) -> Vocabulary:
     data = language_data(language, "grammar/conversions")
-    return Vocabulary(
-        language, {"-": "-", "/": "/", **data["symbols"], **data["names"]}, data["cased"]
-    )
+    symbols = {"-": "-", "/": "/", **data["symbols"], **data["names"]}
+    return Vocabulary(language, symbols, data["cased"])

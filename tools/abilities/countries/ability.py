@@ -7,7 +7,7 @@ from dataclasses import replace
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
-from sonia_tui.tools.defining import acting, done, listed, read_only, tool
+from sonia_tui.tools.defining import done, listed, read_tool
 from sonia_tui.tools.events import Source
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.words import words_of
@@ -25,13 +25,11 @@ class Countries(ToolProvider):
     request_kind = "fact"
 
     def tools(self) -> list[Tool]:
-        look_up = tool(
+        look_up = read_tool(
             "look_up_country", "A fact about a country, by its two-letter code.",
-            acting(self._look_up), ["country", "fact"], country=_TEXT, fact=_TEXT,
+            self._look_up, ["country", "fact"], country=_TEXT, fact=_TEXT,
         )  # fmt: skip
-        return [
-            replace(read_only(look_up), offered=False, foretell=_answer, traits=Trait.USERS_OWN)
-        ]
+        return [replace(look_up, offered=False, foretell=_answer, traits=Trait.USERS_OWN)]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """Any other word may change the question, as "former" and "in 1900" do."""
@@ -52,14 +50,12 @@ class Countries(ToolProvider):
 
 def _only_country(said: Sequence[str], spare: set[str], language: Language) -> str:
     """The code of the country whose name has all the words that are not spare."""
-    from sonia_tui.tools.abilities.countries.gazetteer import (
-        codes_by_name,
-    )  # Babel would delay Ready
+    from sonia_tui.tools.abilities.countries import gazetteer  # Babel would delay Ready
 
     own = [at for at, word in enumerate(said) if word not in spare]
     starts, ends = (range(own[0] + 1), range(len(said), own[-1], -1)) if own else ((), ())
     names = (" ".join(said[start:end]) for start in starts for end in ends)
-    return next(filter(None, map(codes_by_name(language).get, names)), "")
+    return next(filter(None, map(gazetteer.codes_by_name(language).get, names)), "")
 
 
 def _answer(arguments: Arguments, language: Language) -> str:
@@ -68,11 +64,8 @@ def _answer(arguments: Arguments, language: Language) -> str:
 
     from sonia_tui.tools.abilities.countries import gazetteer
 
-    code, fact, data = (
-        arguments["country"],
-        arguments["fact"],
-        language_data(language, "grammar/countries"),
-    )
+    code, fact = arguments["country"], arguments["fact"]
+    data = language_data(language, "grammar/countries")
     country = gazetteer.country_name(code, language)
     if re.search(data["takes_article"], country):
         country = data["with_article"].format(country=country)

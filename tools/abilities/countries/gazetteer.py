@@ -30,10 +30,8 @@ def country_name(code: str, language: Language) -> str:
 
 
 def capital(code: str, language: Language) -> list[str]:
-    tables = (
-        language_data(each, "grammar/countries")["capitals"]
-        for each in (language, DEFAULT_LANGUAGE)
-    )
+    tried = (language, DEFAULT_LANGUAGE)
+    tables = (language_data(each, "grammar/countries")["capitals"] for each in tried)
     name = next((table[code] for table in tables if code in table), _rows()[code]["capital"])
     return [name.strip()] if name else []
 

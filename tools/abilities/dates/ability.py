@@ -10,15 +10,14 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates import spans, zones
 from sonia_tui.tools.abilities.dates.finding import place
 from sonia_tui.tools.abilities.dates.reader import DateReader
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, read_only, tool
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.defining import FLAG, LABEL, Run, done, failed, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.moments import days_of
 from sonia_tui.tools.reading.pieces import whens_of
 from sonia_tui.tools.reading.said import Phrase, grammar_words
-from sonia_tui.tools.reading.saying import clock_face, full_date, weekday_name
+from sonia_tui.tools.reading.saying import full_date
 from sonia_tui.tools.reading.sentences import first_call
 from sonia_tui.tools.schedule.clocks import local_time
 
@@ -28,39 +27,35 @@ class Dates(ToolProvider):
     priority = -1
     request_kind = "clock"
     defers_to = "follow_up"  # "che giorno è?" may be about the day that was just named
-
-    def open_reader(self) -> Reader:
-        return DateReader(self.context)
+    reader_class = DateReader
 
     def tools(self) -> list[Tool]:
-        day = {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
-        zone = tool(
-            "get_time_zone", "A place's zone.", self._at_present(zones.tell_zone), place=LABEL
+        now, day = self._at_present, {**LABEL, "description": "such as 'Christmas' or '2030-03-04'"}
+        ends: dict[str, Any] = {"from": LABEL, "to": LABEL}
+        zone = read_tool("get_time_zone", "A place's zone.", now(zones.tell_zone), place=LABEL)
+        compare = read_tool(
+            "compare_times", "Two places' clocks.", now(zones.compare), **ends, time=LABEL
         )
-        ends: dict[str, Any] = dict.fromkeys(("from", "to", "time"), LABEL)
-        compare = tool(
-            "compare_times", "Two places' clocks.", self._at_present(zones.compare), **ends
-        )
-        span = tool(
-            "measure_span", "The time between two days or times.", self._at_present(spans.measure),
-            unit={"enum": list(spans.UNITS)}, **{end: ends[end] for end in ("from", "to")},
+        span = read_tool(
+            "measure_span", "The time between two days or times.", now(spans.measure),
+            unit={"enum": list(spans.UNITS)}, **ends,
         )  # fmt: skip
-        shifted = tool(
-            "get_time_at", "The time some while ago or ahead.", acting(self._time_at), ["when"],
+        shifted = read_tool(
+            "get_time_at", "The time some while ago or ahead.", now(zones.time_at), ["when"],
             when=LABEL, place=LABEL,
         )  # fmt: skip
-        there = tool(
-            "get_time_in", "The time in a city, country or zone.", acting(self._time_in), ["place"],
+        there = read_tool(
+            "get_time_in", "The time in a city, country or zone.", now(zones.time_in), ["place"],
             place=LABEL,
         )  # fmt: skip
-        describe = tool(
-            "describe_date", "A date's weekday, and the days until it.", acting(self._describe),
-            ["date"], date=day, past={"type": "boolean"},
+        describe = read_tool(
+            "describe_date", "A date's weekday, and the days until it.", self._describe, ["date"],
+            date=day, past=FLAG,
         )  # fmt: skip
         # A model can work these out from get_time_in, and each tool costs it tokens.
         unoffered = (zone, compare, span, replace(shifted, referents={"time": "when"}))
         tools = [there, replace(describe, referents={"day": "date"})]
-        return [*map(read_only, [*tools, *(replace(each, offered=False) for each in unoffered)])]
+        return [*tools, *(replace(each, offered=False) for each in unoffered)]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         def day(phrase: Phrase) -> slots.Filled:
@@ -71,11 +66,8 @@ class Dates(ToolProvider):
             def moment(phrase: Phrase) -> slots.Filled:
                 if " ".join(phrase.words) in grammar_words(language, "present"):
                     return {}
-                return (
-                    {argument: phrase.text}
-                    if spans.moment_in(phrase.text, language, today)
-                    else None
-                )
+                is_one = spans.moment_in(phrase.text, language, today)
+                return {argument: phrase.text} if is_one else None
 
             return moment
 
@@ -84,9 +76,8 @@ class Dates(ToolProvider):
 
         def unit(phrase: Phrase) -> slots.Filled:
             units = language_data(language, "grammar/dates")["units"]
-            found = [
-                name for name, said in units.items() if " ".join(phrase.words) in alternatives(said)
-            ]
+            said = " ".join(phrase.words)
+            found = [name for name, forms in units.items() if said in alternatives(forms)]
             return {"unit": found[0]} if found else None
 
         def shift(phrase: Phrase) -> slots.Filled:
@@ -104,40 +95,8 @@ class Dates(ToolProvider):
             self.name, words, language, follows, place=place, date=day, counted=counted, **readers
         )
 
-    def _at_present(
-        self, tell: Callable[[Arguments, Language, datetime], ToolResult]
-    ) -> Callable[[Arguments, Turn], Action]:
-        return acting(lambda given, language: tell(given, language, local_time(self.context.clock)))
-
-    def _time_in(self, arguments: Arguments, language: Language) -> ToolResult:
-        from sonia_tui.tools.abilities.dates.places import find_place
-
-        if not (found := find_place(arguments["place"], language)):
-            return failed(tr_in(language, "dates.no_place", place=brief(arguments["place"], 60)))
-        there = datetime.fromtimestamp(self.context.clock.wall(), found.zone)
-        time = clock_face(there, language)
-        if there.date() != self.context.today:
-            time = tr_in(language, "dates.on_day", time=time, weekday=weekday_name(there, language))
-        words = tr_in(language, "dates.time_in", time=time, place=found.name)
-        if found.stands_for:
-            words += f" {tr_in(language, 'dates.other_zones', area=found.stands_for)}"
-        return ToolResult(True, f"{words} ({there.isoformat(timespec='minutes')})", words)
-
-    def _time_at(self, arguments: Arguments, language: Language) -> ToolResult:
-        from sonia_tui.tools.abilities.dates.places import find_place
-
-        now, text = local_time(self.context.clock), arguments["when"]
-        whens = whens_of(text, language, now.date())
-        if len(whens) != 1 or whens[0].given not in ({"seconds"}, {"clock"}):
-            return failed(tr_in(language, "dates.unread", words=brief(text, 60)))
-        if not (name := arguments.get("place")):
-            return done(
-                tr_in(language, "dates.time_at", time=spans.time_at(whens[0], now, language))
-            )
-        if not (found := find_place(name, language)):
-            return failed(tr_in(language, "dates.no_place", place=brief(name, 60)))
-        time = spans.time_at(whens[0], now.astimezone(found.zone), language)
-        return done(tr_in(language, "dates.time_at_place", time=time, place=found.name))
+    def _at_present(self, tell: Callable[[Arguments, Language, datetime], ToolResult]) -> Run:
+        return lambda given, language: tell(given, language, local_time(self.context.clock))
 
     def _describe(self, arguments: Arguments, language: Language) -> ToolResult:
         if not (day := self._day(arguments["date"], language, arguments.get("past", False))):

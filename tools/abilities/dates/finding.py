@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from sonia_tui.tools.abilities.dates.places import find_place
 from sonia_tui.tools.provider.reader import Reading, reading
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.moments import days_of
@@ -73,14 +74,12 @@ def marked_runs(words: Wording, pattern: str = "place") -> list[Phrase]:
 
 def known_places(words: Wording, runs: Sequence[Phrase]) -> list[Phrase]:
     """A name may go on past its run, as "Mexico City" does."""
-    from sonia_tui.tools.abilities.dates.places import find_place
-
     found: list[Phrase] = []
     for start in [at for run in runs for at in run.span][:_WORDS_LOOKED_UP]:
         if found and start in found[-1].span:
             continue
         stops = range(min(start + _NAME_WORDS, len(words.words)), start, -1)
-        phrases = (Phrase(words.said, range(start, stop)) for stop in stops)
+        phrases = (words.between(start, stop) for stop in stops)
         unbroken = (each for each in phrases if len(words_of(each.text)) == len(each.words))
         found += [each for each in unbroken if find_place(each.text, words.language)][:1]
     return found

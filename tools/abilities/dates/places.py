@@ -2,12 +2,12 @@
 
 import json
 import re
-import zoneinfo
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data
 from sonia_tui.tools.words import words_of
@@ -43,14 +43,14 @@ def find_place(text: str, language: Language) -> Place | None:
     text = re.sub(rf"(?i) (?:{data['after_zones']})$", "", text.strip())
     text = data["cities"].get(" ".join(words_of(text)), text)
     if "/" in text and (zone := _zones().get(text.lower().replace(" ", "_"))):
-        return Place(zone.rpartition("/")[2].replace("_", " "), zoneinfo.ZoneInfo(zone))
+        return Place(zone.rpartition("/")[2].replace("_", " "), ZoneInfo(zone))
     words = words_of(text)
     name = " ".join(words)
     for each in LANGUAGES:
         named = language_data(each, "dates")["words"]["zone"]
         if zone := named.get(name) or named.get(f"{name} time"):
             title = text.upper() if len(name) <= 4 else text.title()
-            return Place(title, zoneinfo.ZoneInfo(zone))
+            return Place(title, ZoneInfo(zone))
     return _atlas().find(words, text if text != text.lower() else text.title())
 
 
@@ -63,9 +63,8 @@ class _Atlas:
         json.loads(_data("cities15000"), object_hook=self._take)
         self._all.sort(key=lambda city: -city.population)
         self._countries = _country_names()
-        self._capitals = {
-            code: each["capital"] for code, each in json.loads(_data("countries")).items()
-        }
+        countries = json.loads(_data("countries")).items()
+        self._capitals = {code: each["capital"] for code, each in countries}
         states = json.loads(_data("us_states")).items()
         self._states = {_key(state["name"]): code for code, state in states}
 
@@ -76,22 +75,19 @@ class _Atlas:
         if other and (not city or other.population > 10 * city.population):
             city = replace(other, name=title)
         if name in self._countries:
-            return self._wide(
-                title, self._within(name), self._capitals.get(self._countries[name], "")
-            )
+            capital = self._capitals.get(self._countries[name], "")
+            return self._wide(title, self._within(name), capital)
         if name in self._states and not (city and city.population > _STATE_YIELDS_TO):
             return self._wide(title, self._within(name), "")
         if city:
-            return Place(city.name, zoneinfo.ZoneInfo(city.zone))
+            return Place(city.name, ZoneInfo(city.zone))
         for at in range(1, len(words)):  # "Paris, Texas"
             town, area = " ".join(words[:at]), " ".join(words[at:])
             named = [*self.cities.get(town, ()), *filter(None, [self._other_names.get(town)])]
             if fitting := [each for each in named if self._is_in(each, area)]:
-                return Place(
-                    title, zoneinfo.ZoneInfo(max(fitting, key=lambda c: c.population).zone)
-                )
+                return Place(title, ZoneInfo(max(fitting, key=lambda city: city.population).zone))
         zone = next((z for key, z in _zones().items() if key.endswith("/" + "_".join(words))), None)
-        return Place(title, zoneinfo.ZoneInfo(zone)) if zone else None
+        return Place(title, ZoneInfo(zone)) if zone else None
 
     def _within(self, area: str) -> list[_City]:
         code = self._countries.get(area)
@@ -108,10 +104,10 @@ class _Atlas:
         if not cities:
             return None
         main = next((city for city in cities if _key(city.name) == _key(capital)), cities[0])
-        zone = zoneinfo.ZoneInfo(main.zone)
+        zone = ZoneInfo(main.zone)
         now = datetime.now(zone)
         zones = {city.zone for city in cities}
-        if all(now.astimezone(zoneinfo.ZoneInfo(z)).utcoffset() == now.utcoffset() for z in zones):
+        if all(now.astimezone(ZoneInfo(z)).utcoffset() == now.utcoffset() for z in zones):
             return Place(title, zone)
         return Place(main.name, zone, title)
 
@@ -136,7 +132,7 @@ def _atlas() -> _Atlas:
 
 @cache
 def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in zoneinfo.available_timezones()}
+    return {zone.lower(): zone for zone in available_timezones()}
 
 
 def _country_names() -> dict[str, str]:

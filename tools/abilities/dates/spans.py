@@ -69,10 +69,14 @@ def time_at(when: When, there: datetime, language: Language) -> str:
         face = clock_face(faces[0], language)
         return face if len(faces) == 1 else f"{faces[0].hour % 12 or 12}:{faces[0].minute:02}"
     then = datetime.fromtimestamp(there.timestamp() + when.seconds, there.tzinfo)
-    face = clock_face(then, language)
-    if then.date() == there.date():
-        return face
-    return tr_in(language, "dates.on_day", time=face, weekday=weekday_name(then, language))
+    return face_and_day(then, there.date(), language)
+
+
+def face_and_day(moment: datetime, usual_day: date, language: Language) -> str:
+    """With its weekday only if it is on another day."""
+    face, weekday = clock_face(moment, language), weekday_name(moment, language)
+    is_usual = moment.date() == usual_day
+    return face if is_usual else tr_in(language, "dates.on_day", time=face, weekday=weekday)
 
 
 def _day(when: When | None, now: datetime) -> date:

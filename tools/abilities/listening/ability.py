@@ -7,7 +7,7 @@ from dataclasses import replace
 from sonia_tui.config.languages import Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Request, Tool, ToolCall, ToolResult, Trait
-from sonia_tui.tools.defining import acting, done, failed, marked, read_only, tool
+from sonia_tui.tools.defining import FLAG, acting, done, failed, marked, read_tool, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.host import Microphone
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
@@ -25,13 +25,13 @@ class Listening(ToolProvider):
     def tools(self) -> list[Tool]:
         change = tool(
             _SLEEP, "Answer only to your name, or to all speech.", acting(self._change), ["asleep"],
-            asleep={"type": "boolean"},
+            asleep=FLAG,
         )  # fmt: skip
         switch = tool(
             _MICROPHONE, "Close or open the microphone.", acting(self._switch), ["muted"],
-            muted={"type": "boolean"},
+            muted=FLAG,
         )  # fmt: skip
-        check = read_only(tool("check_listening", "Say whether you listen.", acting(self._check)))
+        check = read_tool("check_listening", "Say whether you listen.", self._check)
         changes = (marked(each, Trait.SETTING | Trait.PRIVACY) for each in (change, switch))
         return [replace(marked(each, Trait.USERS_OWN), offered=False) for each in (*changes, check)]
 
@@ -59,11 +59,8 @@ class Listening(ToolProvider):
         return None
 
     def _change(self, arguments: Arguments, language: Language) -> ToolResult:
-        host, mode, asleep = (
-            self.context.host,
-            self.context.settings.listen_mode,
-            arguments["asleep"],
-        )
+        host, mode = self.context.host, self.context.settings.listen_mode
+        asleep = arguments["asleep"]
         if mode == "push-to-talk":
             return failed(tr_in(language, "listening.by_key"))
         if asleep:

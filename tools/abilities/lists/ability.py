@@ -21,15 +21,18 @@ from sonia_tui.tools.abilities.lists.reader import ListReader
 from sonia_tui.tools.abilities.lists.requests import going_on, request_in
 from sonia_tui.tools.abilities.lists.stored import erase_undo, undo_holds_more, usable
 from sonia_tui.tools.calling.undo import asks_to_undo
-from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Trait, Turn
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
 from sonia_tui.tools.defining import (
+    FLAG,
+    Prepare,
+    Run,
     acting,
     both_ends,
     done,
     failed,
     listed,
     marked,
-    read_only,
+    read_tool,
     tool,
 )
 from sonia_tui.tools.provider import Tier, ToolProvider
@@ -79,10 +82,14 @@ class Lists(ToolProvider):
         item = {"type": "string", "pattern": r"\S", "maxLength": limits.ITEM_CHARACTERS}
         items = {"type": "array", "items": item, "maxItems": AT_ONCE}
         name, change = {**item, "maxLength": 60}, self._changing
-        read = tool(
-            "read_list", "Read a list, or name them all.", acting(self._read),
-            list=name, item=item, all={"type": "boolean"},
-        )  # fmt: skip
+        read = read_tool(
+            "read_list",
+            "Read a list, or name them all.",
+            self._read,
+            list=name,
+            item=item,
+            all=FLAG,
+        )
         add = tool(
             "add_to_list", "Add to a list, such as shopping.", change(self._add), ["items"],
             items=items, list=name,
@@ -102,7 +109,7 @@ class Lists(ToolProvider):
                 "remove_from_list", "Remove from a list.", change(self._remove), ["items"],
                 items=items, list=name,
             ),
-            read_only(read),
+            read,
             tool(
                 "clear_list", "Empty a list, but for any items to keep.", change(self._clear),
                 list=name, keep=items,
@@ -117,7 +124,7 @@ class Lists(ToolProvider):
         if question := self.context.topic.question_of(self):
             for name in names_in(words, language):
                 if key_of(name) in {*self._held, *usual_names(language)}:
-                    return [ToolCall(question.name, {**question.arguments, "list": name})]
+                    return [question.having(list=name)]
         if follows and not self.context.history and asks_to_undo(words, language):
             return [ToolCall("restore_list", {})]  # of a change before the last start
         return request_in(words, language, self._held, follows)
@@ -145,9 +152,7 @@ class Lists(ToolProvider):
         self._held = stored.lists
         return stored
 
-    def _changing(
-        self, run: Callable[[Arguments, Language], ToolResult]
-    ) -> Callable[[Arguments, Turn], Action]:
+    def _changing(self, run: Run) -> Prepare:
         def change(arguments: Arguments, language: Language) -> ToolResult:
             with self._lock:
                 self._made = []
@@ -171,9 +176,7 @@ class Lists(ToolProvider):
         self._last, self.just_added = name, new
         words = [_counted("added", new, title, language)] if new else []
         if already := [item for item in given if item not in new][:SPOKEN_ITEMS]:
-            words.append(
-                tr_in(language, "lists.already", items=listed(already, language), list=title)
-            )
+            words.append(_about("lists.already", already, title, language))
         if new and not self._store.persists:
             words.append(tr_in(language, "toolbox.until_you_quit"))
         return done(" ".join(words) or tr_in(language, "lists.ready", list=title))
@@ -192,15 +195,12 @@ class Lists(ToolProvider):
         words = []
         if places:
             words.append(_counted("removed", self._take_off(name, places), title, language))
+        several = [ats for ats, _ in found.values() if len(ats) > 1]
         said = {
-            "missing": [each for each, (ats, _) in found.items() if not ats],
-            "several": [items[at] for ats, _ in found.values() if len(ats) > 1 for at in ats[:5]],
+            "lists.missing": [each for each, (ats, _) in found.items() if not ats],
+            "lists.several": [items[at] for ats in several for at in ats[:5]],
         }
-        for key, parts in said.items():
-            if parts:
-                words.append(
-                    tr_in(language, f"lists.{key}", items=listed(parts, language), list=title)
-                )
+        words += [_about(key, parts, title, language) for key, parts in said.items() if parts]
         if alike:
             again = {"items": list(alike.values()), "list": name}
             words.append(self._proposed(replace(call, arguments=again), alike, language))
@@ -215,9 +215,8 @@ class Lists(ToolProvider):
             return places
         [at] = places
         new = _not_among([*items[:at], *items[at + 1 :]], arguments["new"])
-        self._keep(
-            name, [*items[:at], *new, *items[at + 1 :]], _Change(name, new, [(at, items[at])])
-        )
+        swapped = [*items[:at], *new, *items[at + 1 :]]
+        self._keep(name, swapped, _Change(name, new, [(at, items[at])]))
         self._last, self.just_added = name, new
         fields = {"old": items[at], "new": listed(arguments["new"], language), "list": title}
         return done(tr_in(language, "lists.swapped", **fields))
@@ -232,10 +231,8 @@ class Lists(ToolProvider):
         added = self._add({"items": moved, "list": arguments["to"]}, language)
         if not added.ok or self._last == name:
             return added
-        taken = _counted(
-            "removed", self._take_off(name, places), title_of(name, language), language
-        )
-        return done(f"{taken} {added.spoken}")
+        taken, title = self._take_off(name, places), title_of(name, language)
+        return done(f"{_counted('removed', taken, title, language)} {added.spoken}")
 
     def _read(self, arguments: Arguments, language: Language) -> ToolResult:
         lists, name = self._stored.lists, self._meant(arguments, language)
@@ -246,7 +243,7 @@ class Lists(ToolProvider):
         if wanted := arguments.get("item"):
             found = [items[at] for at in places_of(wanted, items, language)[0]][:SPOKEN_ITEMS]
             key = "lists.has" if found else "lists.missing"
-            return done(tr_in(language, key, items=listed(found or [wanted], language), list=title))
+            return done(_about(key, found or [wanted], title, language))
         if not items:
             return done(tr_in(language, "lists.empty", list=title))
         key = "one" if len(items) == 1 else "items" if len(items) <= SPOKEN_ITEMS else "latest"
@@ -260,8 +257,7 @@ class Lists(ToolProvider):
             return self._no_such(name, call, language)
         items, title, said = lists[name], title_of(name, language), arguments.get("list", name)
         if not is_same_name(key_of(said), name, language):
-            again = replace(call, arguments={**arguments, "list": name})
-            return failed(self._proposed(again, {said: title}, language))
+            return failed(self._proposed(call.having(list=name), {said: title}, language))
         self._last = name
         if not (keep := arguments.get("keep")):
             self._keep(name, None, _Change(name, removed=list(enumerate(items))))
@@ -322,13 +318,12 @@ class Lists(ToolProvider):
         found = {each: places_of(each, items, language) for each in wanted}
         for each, (ats, _) in found.items():
             if len(ats) != 1:
-                names = listed([items[at] for at in ats[:5]] or [each], language)
                 key = "lists.several" if ats else "lists.missing"
-                return failed(tr_in(language, key, items=names, list=title))
+                return failed(_about(key, [items[at] for at in ats[:5]] or [each], title, language))
         if alike := {each: items[ats[0]] for each, (ats, is_sure) in found.items() if not is_sure}:
             names_held = [items[ats[0]] for ats, _ in found.values()]
             value = names_held if argument == "items" else names_held[0]
-            again = replace(call, arguments={**call.arguments, argument: value, "list": name})
+            again = call.having(**{argument: value}, list=name)
             return failed(self._proposed(again, alike, language))
         return {ats[0] for ats, _ in found.values()}
 
@@ -377,15 +372,18 @@ def _not_among(items: Sequence[str], given: Sequence[str]) -> list[str]:
     return new
 
 
+def _about(key: str, items: Sequence[str], title: str, language: Language) -> str:
+    return tr_in(language, key, items=listed(items, language), list=title)
+
+
 def _counted(key: str, items: Sequence[str], title: str, language: Language) -> str:
     """With their number, wherever the names alone would leave it in doubt."""
     names = listed(items[:SPOKEN_ITEMS], language) + "…" * (len(items) > SPOKEN_ITEMS)
     joint = listed(["", ""], language)
     if len(items) == 1 and joint not in names and "," not in names:
         return tr_in(language, f"lists.{key}", items=names, list=title)
-    count = tr_in(
-        language, "lists.count_one" if len(items) == 1 else "lists.count", count=len(items)
-    )
+    amount = "lists.count_one" if len(items) == 1 else "lists.count"
+    count = tr_in(language, amount, count=len(items))
     return f"{tr_in(language, f'lists.{key}', items=count, list=title).rstrip('.')}: {names}."
 
 

@@ -70,9 +70,8 @@ def places_of(wanted: str, items: Sequence[str], language: Language) -> tuple[li
         return [places[place - (place > 0)]], True
     sound = sound_of(wanted, language)
     partly = [at for at in places if is_part_of(wanted, items[at], language)]
-    return partly or [
-        at for at in places if sound and sound_of(items[at], language) == sound
-    ], False
+    alike = (at for at in places if sound and sound_of(items[at], language) == sound)
+    return partly or list(alike), False
 
 
 def _is_that(wanted: str, item: str, language: Language) -> bool:

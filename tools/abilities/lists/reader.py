@@ -46,9 +46,7 @@ class ListReader(Reader):
             asked = next(filter(None, (_items(words, p) for p in words.phrases("item"))), [])
             return reading(intent, list=name, item=asked[0] if len(asked) == 1 else None)
         if intent == "clear_list":
-            return Reading(
-                reading(intent, list=name).calls, is_doubtful=bool(words.runs(skip=where))
-            )
+            return replace(reading(intent, list=name), is_doubtful=bool(words.runs(skip=where)))
         if intent == "create_list":
             first = next(filter(None, (_items(words, p) for p in words.phrases("first_items"))), [])
             return reading("add_to_list", "" if name else "list", items=first, list=name)
@@ -56,13 +54,11 @@ class ListReader(Reader):
         phrases = (p for p in words.phrases(pattern) if not set(p.span) & set(where))
         if items := next(filter(None, (_items(words, each) for each in phrases)), None):
             is_about_lists = where or name or self._is_the_topic() or len(items) > 1
-            return Reading(
-                reading(intent, items=items, list=name).calls, is_doubtful=not is_about_lists
-            )
+            return replace(reading(intent, items=items, list=name), is_doubtful=not is_about_lists)
         # With no verb to go by, the item is a guess.
+        asking = reading(intent, "items" if pattern == "added" else "unwanted", list=name)
         if words.has("pointing"):
-            asking = reading(intent, "items" if pattern == "added" else "unwanted", list=name)
-            return asking.using(whole for whole, _ in words.finds("pointing"))
+            return asking.using(words.wholes("pointing"))
         cuts = (where[0], where[-1] + 1) if where else (0, 0)
         sides = (range(cuts[0]), range(cuts[1], len(words.words)))
         cores = [core for side in sides if (core := words.core(Phrase(words.said, side)))]
@@ -70,7 +66,7 @@ class ListReader(Reader):
             is_doubtful = sum(len(core.span) for core in cores) > _PLAIN_ITEM_WORDS
             is_doubtful = is_doubtful or not (where or name or self._is_the_topic())
             return Reading(reading(intent, items=items, list=name).calls, is_doubtful=is_doubtful)
-        return reading(intent, "items" if pattern == "added" else "unwanted", list=name)
+        return asking
 
     def asked_about(self, intent: str) -> str:
         return "read_list"
@@ -87,8 +83,8 @@ class ListReader(Reader):
             has_items = "items" in call.arguments and name
             found = reading(call.name, **{**call.arguments, "list": name})
             return found.using(_phrase_at(words, where)) if has_items else None
-        verb = next((whole for whole, _ in words.finds("answering_verb")), None)
-        rest = Phrase(words.said, range(len(verb.span) if verb else 0, len(words.words)))
+        verb = next(iter(words.wholes("answering_verb")), None)
+        rest = words.between(len(verb.span) if verb else 0, len(words.words))
         items = None if where or not rest.span else _items(words, rest)
         if "items" in call.arguments and not are_bare_items(words, call):  # it would replace them
             return None
@@ -121,7 +117,7 @@ class ListReader(Reader):
     def described(self, call: ToolCall, language: Language) -> str:
         name = call.arguments.get("list")
         title = {"list": title_of(key_of(name), language)} if name else {}
-        return super().described(replace(call, arguments={**call.arguments, **title}), language)
+        return super().described(call.having(**title), language)
 
     def _is_the_topic(self) -> bool:
         return self.context.topic.is_about(self._ability)
@@ -130,17 +126,17 @@ class ListReader(Reader):
 def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
     """The places of the words that name a list, and its name."""
     for usual in ("shopping", "todo"):
-        for whole, _ in words.finds(usual):
+        for whole in words.wholes(usual):
             return whole.span, usual
     for whole, value in words.finds("list"):
         if name := _name(value if value.span and words.runs(value) else None):
             return whole.span, name
-    where = next((whole.span for whole, _ in words.finds("any_list")), ())
+    where = next((whole.span for whole in words.wholes("any_list")), ())
     return where, next((name for name in ("shopping", "todo") if words.has(f"{name}_hint")), None)
 
 
 def _phrase_at(words: Wording, places: Sequence[int]) -> list[Phrase]:
-    return [Phrase(words.said, range(places[0], places[-1] + 1))] if places else []
+    return [words.between(places[0], places[-1] + 1)] if places else []
 
 
 def _name(phrase: Phrase | None) -> str | None:

@@ -35,11 +35,8 @@ def going_on(words: str, language: Language, held: Held, earlier: ToolCall) -> l
         return []
     if calls := follow_up_in("lists", words, language, **_wildcards(held)):
         given = dict(calls[0].arguments)
-        is_misplaced = (
-            given.pop("after_removal", False)
-            and "items" in earlier.arguments
-            and earlier.name == "add_to_list"
-        )
+        was_adding = earlier.name == "add_to_list" and "items" in earlier.arguments
+        is_misplaced = given.pop("after_removal", False) and was_adding
         if calls[0].name == "change_items_list":
             given["items"] = earlier.arguments.get("items")
             is_misplaced = earlier.name != "add_to_list" or not given["items"]

@@ -7,9 +7,8 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.machine.reader import MachineReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
-from sonia_tui.tools.defining import acting, done, read_only, tool
+from sonia_tui.tools.defining import done, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.numbers import numbers_in
 from sonia_tui.tools.reading.saying import spoken_duration
 
@@ -17,17 +16,11 @@ from sonia_tui.tools.reading.saying import spoken_duration
 class Machine(ToolProvider):
     tier = Tier.EVERYDAY
     request_kind = "machine"
-
-    def open_reader(self) -> Reader:
-        return MachineReader(self.context)
+    reader_class = MachineReader
 
     def tools(self) -> list[Tool]:
         part = {"enum": ["battery", "disk", "memory"]}
-        return [
-            read_only(
-                tool("get_machine_status", "This computer's state.", acting(_tell), part=part)
-            )
-        ]
+        return [read_tool("get_machine_status", "This computer's state.", _tell, part=part)]
 
 
 def _tell(arguments: Arguments, language: Language) -> ToolResult:
@@ -70,7 +63,5 @@ def _memory(language: Language) -> str:
 
 
 def _free(key: str, free: float, total: float, language: Language) -> str:
-    free_figure, total_figure = (
-        numbers_in(language).written(Decimal(n), 1, 2) for n in (free, total)
-    )
-    return tr_in(language, key, free=free_figure, total=total_figure)
+    figures = [numbers_in(language).written(Decimal(n), 1, 2) for n in (free, total)]
+    return tr_in(language, key, free=figures[0], total=figures[1])

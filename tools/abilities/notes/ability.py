@@ -22,12 +22,11 @@ from sonia_tui.tools.defining import (
     done,
     failed,
     named,
-    read_only,
+    read_tool,
     tool,
 )
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, read
@@ -43,6 +42,7 @@ class Notes(ToolProvider):
     priority = 2
     request_kind = "note"
     returns_own_words = True
+    reader_class = NoteReader
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
@@ -71,9 +71,6 @@ class Notes(ToolProvider):
     def forget(self) -> None:
         self._touched = ""
 
-    def open_reader(self) -> Reader:
-        return NoteReader(self.context)
-
     def tools(self) -> list[Tool]:
         text = {"type": "string", "pattern": r"\S", "maxLength": limits.TYPED_MESSAGE_CHARACTERS}
         which: dict[str, Any] = {"index": {"type": "integer"}, "text": {"type": "string"}}
@@ -88,9 +85,7 @@ class Notes(ToolProvider):
         return [
             replace(change, offered=False, dictated=("new_text", "more")),
             replace(add, dictated=("text",)),
-            read_only(
-                tool("list_notes", "The saved notes, numbered.", acting(self._list), **which)
-            ),
+            read_tool("list_notes", "The saved notes, numbered.", self._list, **which),
             tool(
                 "remove_note",
                 "Remove one note, by its number (-1 is the last) or by words in it.",
@@ -108,9 +103,8 @@ class Notes(ToolProvider):
 
     def _wildcards(self) -> dict[str, slots.Reader]:
         def own_text(argument: str) -> slots.Reader:
-            return lambda phrase: (
-                (found := slots.READERS["text"](phrase)) and {argument: found["text"]}
-            )
+            text_in = slots.READERS["text"]
+            return lambda phrase: (found := text_in(phrase)) and {argument: found["text"]}
 
         def old_text(phrase: Phrase) -> slots.Filled:
             is_there = _occurrence(phrase.text).search(self._touched)
@@ -138,12 +132,9 @@ class Notes(ToolProvider):
             found = self._fitting(arguments, language)[-SPOKEN_NOTES:]
             self._touched = found[0][1] if len(found) == 1 else self._touched
             return done(_read_out(found, language) or tr_in(language, "notes.none_such"))
-        if len(numbered) == 1:
-            heading = tr_in(language, "notes.one")
-        elif len(numbered) <= SPOKEN_NOTES:
-            heading = tr_in(language, "notes.count", count=len(numbered))
-        else:
-            heading = tr_in(language, "notes.latest", count=len(numbered), said=SPOKEN_NOTES)
+        count = len(numbered)
+        key = "one" if count == 1 else "count" if count <= SPOKEN_NOTES else "latest"
+        heading = tr_in(language, f"notes.{key}", count=count, said=SPOKEN_NOTES)
         text = "\n".join(f"{number}. {note}" for number, note in numbered)
         spoken = f"{heading} {_read_out(numbered[-SPOKEN_NOTES:], language)}"
         return ToolResult(True, both_ends(text, language), spoken)
@@ -187,9 +178,8 @@ class Notes(ToolProvider):
     def _fitting(self, arguments: Arguments, language: Language) -> list[tuple[int, str]]:
         found, index = list(enumerate(self._saved, 1)), arguments.get("index")
         if index == _TOUCHED:
-            found = [each for each in found if each[1] == self._touched][-1:] or (
-                [] if self._touched else found
-            )
+            touched = [each for each in found if each[1] == self._touched][-1:]
+            found = touched if touched or self._touched else found
         elif index is not None:
             found = [each for each in found if each[0] == (len(found) if index == -1 else index)]
         if words := arguments.get("text"):
@@ -232,10 +222,8 @@ class Notes(ToolProvider):
             return done(tr_in(language, "notes.none"))
         if keep := arguments.get("keep"):
             return self._prepare_to_keep(keep, language)
-        if count == 1:
-            action = tr_in(language, "notes.confirm_clear_one")
-        else:
-            action = tr_in(language, "notes.confirm_clear", count=count)
+        key = "notes.confirm_clear_one" if count == 1 else "notes.confirm_clear"
+        action = tr_in(language, key, count=count)
         return Action(lambda: self._clear(language), writes=True, confirm=action)
 
     def _prepare_to_keep(self, keep: Sequence[str], language: Language) -> Action | ToolResult:

@@ -9,7 +9,6 @@ from sonia_tui.tools.abilities.rings.reader import RingReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
 from sonia_tui.tools.defining import done, failed, marked, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.reading.sentences import first_call
 from sonia_tui.tools.schedule.changing import changing
@@ -22,9 +21,7 @@ class Rings(ToolProvider):
     tier = Tier.EVERYDAY
     priority = 3
     request_kind = "alarm"
-
-    def open_reader(self) -> Reader:
-        return RingReader(self.context)
+    reader_class = RingReader
 
     def tools(self) -> list[Tool]:
         seconds = {"type": "integer", "minimum": 1, "maximum": limits.TIMER_SECONDS}

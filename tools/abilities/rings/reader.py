@@ -13,8 +13,5 @@ class RingReader(Reader):
             return reading(intent, seconds=next(iter(words.lengths), None))
         if is_ringing:
             return reading(intent)
-        return (
-            reading("cancel_alarm", kind="alarm")
-            if intent == "stop_ring" and words.has("alarm")
-            else Reading(())
-        )
+        is_for_an_alarm = intent == "stop_ring" and words.has("alarm")
+        return reading("cancel_alarm", kind="alarm") if is_for_an_alarm else Reading(())

@@ -40,9 +40,7 @@ class Search(Online):
             found = fetch_json(self.context.settings.searxng_url, "/search", query)
         except Unanswered as fault:  # which is how it says that JSON is not among its formats
             raise Unanswered("search.no_json") if fault.status == 403 else fault from None
-        answers = [
-            each["answer"] if isinstance(each, dict) else each for each in found.get("answers", ())
-        ]
+        answers = [a["answer"] if isinstance(a, dict) else a for a in found.get("answers", ())]
         lines = [plain(answer, 300) for answer in answers[:1]]
         results = found["results"][:RESULTS]
         lines += [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, read_only, tool
+from sonia_tui.tools.defining import done, read_tool
 from sonia_tui.tools.events import Source
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading import slots
@@ -28,8 +28,8 @@ class Spelling(ToolProvider):
 
     def tools(self) -> list[Tool]:
         word = {"type": "string", "pattern": r"\S", "maxLength": _LONGEST}
-        spell = tool("spell_word", "Spell a word.", acting(self._spell), ["word"], word=word)
-        return [replace(read_only(spell), offered=False, referents={"item": "word"})]
+        spell = read_tool("spell_word", "Spell a word.", self._spell, ["word"], word=word)
+        return [replace(spell, offered=False, referents={"item": "word"})]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, word=_word)
@@ -55,9 +55,8 @@ class Spelling(ToolProvider):
 def _word(phrase: Phrase) -> slots.Filled:
     is_one = len(phrase.text.split()) == 1 and len(phrase.text) <= _LONGEST
     is_a_pointer = phrase.text.lower() in grammar_words(phrase.language, "not_spelt")
-    return (
-        {"word": phrase.text} if is_one and phrase.text[0].isalpha() and not is_a_pointer else None
-    )
+    fits = is_one and phrase.text[0].isalpha() and not is_a_pointer
+    return {"word": phrase.text} if fits else None
 
 
 def _letters(word: str) -> str:

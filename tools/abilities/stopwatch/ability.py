@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import current_locale, tr_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, read_only, tool
+from sonia_tui.tools.defining import acting, done, failed, read_tool, tool
 from sonia_tui.tools.events import Task
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
@@ -47,10 +47,7 @@ class Stopwatch(ToolProvider):
             acting(self._change, writes=True), ["change"],
             change={"enum": ["start", "stop", "resume", "reset", "restart"]},
         )  # fmt: skip
-        return [
-            change,
-            read_only(tool("get_stopwatch", "The stopwatch's time.", acting(self._tell))),
-        ]
+        return [change, read_tool("get_stopwatch", "The stopwatch's time.", self._tell)]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return first_call(self.name, words, language, self._state.since is not None)
@@ -75,9 +72,8 @@ class Stopwatch(ToolProvider):
             counted = self._seconds if change in ("stop", "resume") else 0
             self._keep(_State(counted, None if change in ("stop", "reset") else now))
         key = "stopwatch.reset" if change == "reset" else "stopwatch.started"
-        words = (
-            self._tell({}, language).spoken if counted or change == "stop" else tr_in(language, key)
-        )
+        has_a_time = counted or change == "stop"
+        words = self._tell({}, language).spoken if has_a_time else tr_in(language, key)
         return done(words, partial(self._undo, was))
 
     def _undo(self, was: _State, language: Language) -> str:
@@ -86,10 +82,8 @@ class Stopwatch(ToolProvider):
 
     @property
     def _seconds(self) -> float:
-        state = self._state
-        return state.counted + (
-            0 if state.since is None else self.context.clock.steady() - state.since
-        )
+        state, now = self._state, self.context.clock.steady()
+        return state.counted + (0 if state.since is None else now - state.since)
 
     @property
     def _wall_ahead(self) -> float:
@@ -104,12 +98,11 @@ class Stopwatch(ToolProvider):
                 self._show()
 
     def _show(self) -> None:
-        task = Task(ID, "stopwatch", "", "done")
-        if self._state.since is not None:
-            task = replace(
-                task, state="running", started_at=self.context.clock.wall() - self._seconds
-            )
-        self.context.emit(task)
+        if self._state.since is None:
+            self.context.emit(Task(ID, "stopwatch", "", "done"))
+        else:
+            started_at = self.context.clock.wall() - self._seconds
+            self.context.emit(Task(ID, "stopwatch", "", "running", started_at=started_at))
 
     def _parse(self, document: Any) -> _State:
         seconds, since = float(document["seconds"]), document["running_since"]

@@ -11,7 +11,7 @@ from sonia_tui.tools.abilities.sums.arithmetic import NoAnswer, NoSum, Symbol, v
 from sonia_tui.tools.abilities.sums.reader import SumReader
 from sonia_tui.tools.abilities.sums.wording import SumWords, vocabulary
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import acting, done, failed, read_only, tool
+from sonia_tui.tools.defining import done, failed, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.reader import Reader
@@ -35,18 +35,14 @@ class Sums(ToolProvider):
         expression["description"] = "such as '15% of 80' or 'sqrt(2) * 3^2'"
         amount = {"type": "number", "minimum": 0, "maximum": 10**15}
         people = {"type": "integer", "minimum": 1, "maximum": 10**6}
-        calculate = tool(
-            "calculate",
-            "Do arithmetic.",
-            acting(self._calculate),
-            ["expression"],
-            expression=expression,
+        calculate = read_tool(
+            "calculate", "Do arithmetic.", self._calculate, ["expression"], expression=expression
         )
-        bill = tool(
-            "calculate_bill", "Work out a tip, or split a bill.", acting(self._bill), ["amount"],
+        bill = read_tool(
+            "calculate_bill", "Work out a tip, or split a bill.", self._bill, ["amount"],
             amount=amount, tip_percent=amount, people=people,
         )  # fmt: skip
-        return [read_only(calculate), read_only(bill)]
+        return [calculate, bill]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         return self._words.whole(words, language)
@@ -65,17 +61,10 @@ class Sums(ToolProvider):
                 continue
             except NoAnswer as reason:
                 return failed(tr_in(language, reason.args[0]))
-            self._words.last = (
-                Decimal(f"{value:.25g}").normalize() if abs(value) < 10**25 else value
-            )
-            return done(
-                tr_in(
-                    language,
-                    "sums.result",
-                    sum=_recited(row, language),
-                    result=_figure(value, language),
-                )
-            )
+            is_small = abs(value) < 10**25
+            self._words.last = Decimal(f"{value:.25g}").normalize() if is_small else value
+            recited, result = _recited(row, language), _figure(value, language)
+            return done(tr_in(language, "sums.result", sum=recited, result=result))
         return failed(tr_in(language, "sums.unread"))
 
     def _bill(self, arguments: Arguments, language: Language) -> ToolResult:
@@ -102,10 +91,8 @@ class Sums(ToolProvider):
 def _recited(row: Sequence[Symbol], language: Language) -> str:
     """Said back, so that a misheard number is noticed."""
     names, words = language_data(language, "grammar/sums")["recited"], ""
-    for symbol in row:
-        word = (
-            _figure(symbol, language) if isinstance(symbol, Decimal) else names.get(symbol, symbol)
-        )
+    for each in row:
+        word = _figure(each, language) if isinstance(each, Decimal) else names.get(each, each)
         words += word if word in "%)" or words.endswith("(") else f" {word}"
     words = words.strip()
     return words[0].upper() + words[1:]

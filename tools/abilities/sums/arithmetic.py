@@ -1,8 +1,9 @@
 """Works out a row of numbers and symbols, in decimals. Nothing here is run as code."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Context, Decimal, DecimalException, Overflow, localcontext
+from operator import add, mod, mul, sub, truediv
 
 Symbol = Decimal | str
 
@@ -10,6 +11,8 @@ _CONTEXT = Context(prec=40, Emax=308, Emin=-308)  # past which a power is refuse
 _LARGEST_FACTORIAL = 170
 _DEEPEST = 40
 _BINDING = {"+": 1, "-": 1, "off": 1, "*": 2, "/": 2, "mod": 2, "of": 2, "^": 5}
+_OPERATIONS: dict[str, Callable[[Decimal, Decimal], Decimal]]
+_OPERATIONS = {"+": add, "-": sub, "*": mul, "of": mul, "/": truediv, "mod": mod, "^": pow}
 _ROOTS = {"√": 2, "∛": 3}
 _UNARY = 4
 
@@ -68,10 +71,8 @@ class _Parser:
             right, right_is_share = self.expression(_BINDING[sign] - (sign == "^"), depth + 1)
             if sign in "+-" and right_is_share and not is_share:  # 80 plus 15% is 92
                 right *= left
-            left, is_share = (
-                _applied(sign, left * (right if sign == "off" and is_share else 1), right),
-                False,
-            )
+            left *= right if sign == "off" and is_share else 1
+            left, is_share = _applied(sign, left, right), False
         return left, is_share
 
     def _operand(self, depth: int) -> tuple[Decimal, bool]:
@@ -104,24 +105,9 @@ class _Parser:
 
 
 def _applied(sign: str, left: Decimal, right: Decimal) -> Decimal:
-    if sign in ("/", "mod") and not right:
+    if (sign in ("/", "mod") and not right) or (sign == "^" and not left and right < 0):
         raise ZeroDivisionError
-    match sign:
-        case "+":
-            return left + right
-        case "-":
-            return left - right
-        case "off":
-            return right - left
-        case "/":
-            return left / right
-        case "mod":
-            return left % right
-        case "^":
-            if not left and right < 0:
-                raise ZeroDivisionError
-            return left**right
-    return left * right
+    return right - left if sign == "off" else _OPERATIONS[sign](left, right)
 
 
 def _root(value: Decimal, degree: int) -> Decimal:

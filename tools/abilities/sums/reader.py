@@ -30,7 +30,7 @@ class SumReader(Reader):
         share = re.fullmatch(r"(\S+(?: %)?) of (\S+)", call.arguments.get("expression", ""))
         if len(numbers := words.numbers()) != 1 or not found.unread:
             return None if found.missing or found.unread else found
-        (number, phrase), percent = numbers[0], [whole for whole, _ in words.finds("percent")]
+        (number, phrase), percent = numbers[0], words.wholes("percent")
         if share:  # "and of 140?", "and 20 percent?"
             parts = (f"{number:.15g} %", share[2]) if percent else (share[1], f"{number:.15g}")
             expression = " of ".join(parts)

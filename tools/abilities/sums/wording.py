@@ -134,9 +134,8 @@ class SumWords:
         for start in range(len(before) + 1):
             for stop in range(len(after), -1, -1):
                 lost = [*before[:start], *after[stop:]]
-                if _SMALL.issuperset(lost) and (
-                    calls := self._calls([*before[start:], *middle, *after[:stop]])
-                ):
+                kept = [*before[start:], *middle, *after[:stop]]
+                if _SMALL.issuperset(lost) and (calls := self._calls(kept)):
                     return calls
         return self._calls([verbs[0], *middle]) if len(verbs) == 1 else []
 
@@ -203,12 +202,9 @@ def vocabulary(language: Language) -> Vocabulary:
 def _symbols_in(words: str, language: Language) -> list[Symbol]:
     """After a word, "1/2" is one number: "6 divided by 1/2" is 12."""
     plain = vocabulary(language).read(words)
-    has_one_sign = (
-        sum(each in _VERBS or each in _GOES_ON or each in ("√", "∛") for each in plain) < 2
-    )
-    return (
-        plain if has_one_sign else vocabulary(language).read(_TIGHT_FRACTION.sub(r"\1(\2)", words))
-    )
+    if sum(each in _VERBS or each in _GOES_ON or each in ("√", "∛") for each in plain) < 2:
+        return plain
+    return vocabulary(language).read(_TIGHT_FRACTION.sub(r"\1(\2)", words))
 
 
 def _is_unknown(symbol: Symbol) -> bool:
@@ -251,12 +247,8 @@ def _bill_call(symbols: Sequence[Symbol]) -> list[ToolCall]:
     if not _NOT_IN_A_BILL.isdisjoint(symbols):
         return []
     is_whole = len(plain) == 1 and ("people" in arguments or "split" not in symbols)
-    if (
-        not is_whole
-        or people % 1
-        or not 1 <= people <= 10**6
-        or max(*plain, *arguments.values(), 0) > 10**15
-    ):
+    is_too_large = any(value > 10**15 for value in (*plain, *arguments.values()))
+    if not is_whole or is_too_large or people % 1 or not 1 <= people <= 10**6:
         return []
     counted = {"people": int(people)} if "people" in arguments else {}
     return [ToolCall("calculate_bill", {"amount": plain[0], **arguments, **counted})]

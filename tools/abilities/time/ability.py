@@ -7,9 +7,8 @@ from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.time.reader import TimeReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolResult
-from sonia_tui.tools.defining import acting, tool
+from sonia_tui.tools.defining import read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading.saying import clock_face, full_date
 from sonia_tui.tools.schedule.clocks import local_time
 
@@ -18,16 +17,14 @@ class Time(ToolProvider):
     tier = Tier.ESSENTIAL
     request_kind = "clock"
     defers_to = "follow_up"  # "che giorno è?" may be about the day that was just named
-
-    def open_reader(self) -> Reader:
-        return TimeReader(self.context)
+    reader_class = TimeReader
 
     def tools(self) -> list[Tool]:
-        telling = tool(
-            "get_datetime", "The user's local date and time now.", acting(self._tell),
+        telling = read_tool(
+            "get_datetime", "The user's local date and time now.", self._tell,
             part={"enum": ["time", "date", "both"]},
         )  # fmt: skip
-        return [replace(telling, risk="read", foretell=lambda *given: self._tell(*given).spoken)]
+        return [replace(telling, foretell=lambda *given: self._tell(*given).spoken)]
 
     def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
         now = local_time(self.context.clock).astimezone()

@@ -19,11 +19,8 @@ class TimeReader(Reader):
     def read(self, intent: str, words: Wording) -> Reading:
         """The time of somewhere else, or another day's date, must not be given as the present."""
         elsewhere = Wording(words.said, "dates")
-        if (
-            intent == "date"
-            and not words.has("checking")
-            and (day := other_day(elsewhere, self.context.today))
-        ):
+        is_for_a_date = intent == "date" and not words.has("checking")
+        if is_for_a_date and (day := other_day(elsewhere, self.context.today)):
             return reading("describe_date", date=day, past=elsewhere.has("past") or None)
         rest = without_days(elsewhere, self.context.today)
         named = place_names(known_places(rest, marked_runs(rest)))
@@ -39,8 +36,5 @@ class TimeReader(Reader):
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         """For "and tomorrow?"."""
         day = other_day(Wording(words.said, "dates"), self.context.today)
-        return (
-            reading("describe_date", date=day)
-            if day and call.arguments.get("part") != "time"
-            else None
-        )
+        is_for_a_date = day and call.arguments.get("part") != "time"
+        return reading("describe_date", date=day) if is_for_a_date else None

@@ -12,19 +12,18 @@ from sonia_tui.tools.abilities.timers import lengths
 from sonia_tui.tools.abilities.timers.reader import TimerReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
 from sonia_tui.tools.defining import (
+    FLAG,
     LABEL,
     NAMES,
-    acting,
     done,
     failed,
     listed,
     marked,
-    read_only,
+    read_tool,
     tool,
 )
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, after_opening
@@ -49,6 +48,7 @@ class Timers(ToolProvider):
     priority = 1
     request_kind = "timer"
     returns_own_words = True
+    reader_class = TimerReader
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
@@ -66,12 +66,15 @@ class Timers(ToolProvider):
             return [lengths.pomodoro(calls[0].arguments.get("rounds", 1), language)]
         if calls and calls[0].name != "which_timer":
             return calls
+        question = self._topic.question_of(self)  # the call that "Which one?" was asked about
         if calls:
-            return list(filter(None, [self._resolved(calls[0].arguments["label"])]))
-        if not self._topic.question_of(self):
+            return [question.having(label=calls[0].arguments["label"])] if question else []
+        if not question:
             return lengths.several_in(words, language)
-        known = [name for name in names_in(words, language) if self._fits_one(name)]
-        return list(filter(None, map(self._resolved, known[:1])))
+        names = names_in(words, language)
+        with self._scheduler.lock:
+            known = [name for name in names if self._picker.pick(name, self._timers())[0]]
+        return [question.having(label=name) for name in known[:1]]
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
         for call in follow_up_in("timers", words, language, **self._wildcards()):
@@ -102,9 +105,6 @@ class Timers(ToolProvider):
     def forget(self) -> None:
         self._picker.forget()
 
-    def open_reader(self) -> Reader:
-        return TimerReader(self.context)
-
     def tools(self) -> list[Tool]:
         seconds, scheduler = {"type": "integer"}, self._scheduler
         which = {**LABEL, "description": "label, length ('5 minutes'), 'first', 'last' or 'both'"}
@@ -119,10 +119,10 @@ class Timers(ToolProvider):
             changing(scheduler, lambda given, language: self._set(given["steps"], language)),
             ["steps"], steps={"type": "array", "items": start.spec.parameters, "minItems": 1},
         )  # fmt: skip
-        show = tool("list_timers", "The time left on timers.", acting(self._list), label=which)
+        show = read_tool("list_timers", "The time left on timers.", self._list, label=which)
         cancel = tool(
             "cancel_timer", "Cancel one timer, or all but those to keep.",
-            changing(scheduler, self._cancel), label=which, all={"type": "boolean"}, keep=NAMES,
+            changing(scheduler, self._cancel), label=which, all=FLAG, keep=NAMES,
         )  # fmt: skip
         change = tool(
             "change_timer", "Pause, resume or restart a timer, or add or subtract seconds.",
@@ -134,10 +134,8 @@ class Timers(ToolProvider):
             "change_timer_label", "Rename a timer.", changing(scheduler, self._rename),
             ["new_label"], label=which, new_label=LABEL,
         )  # fmt: skip
-        tools = [start, read_only(show), marked(cancel, Trait.ENDS_A_RING), change]
-        tools += [
-            replace(each, offered=False) for each in (marked(sequence, Trait.UNSPLIT), rename)
-        ]
+        tools = [start, show, marked(cancel, Trait.ENDS_A_RING), change]
+        tools += [replace(t, offered=False) for t in (marked(sequence, Trait.UNSPLIT), rename)]
         return [replace(each, foretell=likely.get(each.spec.name)) for each in tools]
 
     def cancel(self, id: str) -> str | None:
@@ -146,11 +144,6 @@ class Timers(ToolProvider):
             if not (timer := self._scheduler.timers.get(id)):
                 return None
             return cancel_or_silence(self._scheduler, timer, timer.language)
-
-    def _resolved(self, label: str) -> ToolCall | None:
-        """The call that "Which one?" was just asked about, now with its timer's name."""
-        call = self._topic.question_of(self)
-        return ToolCall(call.name, {**call.arguments, "label": label}) if call else None
 
     def _wildcards(self) -> dict[str, slots.Reader]:
         def running(phrase: Phrase) -> slots.Filled:
@@ -165,10 +158,6 @@ class Timers(ToolProvider):
 
         own = (lengths.minutes, lengths.named_length, lengths.rounds, kept, running, new_label)
         return {reader.__name__: reader for reader in own}
-
-    def _fits_one(self, name: str) -> bool:
-        with self._scheduler.lock:
-            return bool(self._picker.pick(name, self._timers())[0])
 
     def _set(self, steps: Sequence[Arguments], language: Language) -> ToolResult:
         (seconds, label), *later = chain = [
@@ -201,9 +190,8 @@ class Timers(ToolProvider):
                 return done(lines[0])
             self._picker.read_out(timers[:SPOKEN_TIMERS])
         count = tr_in(language, "timers.count", count=len(lines))
-        return ToolResult(
-            True, " ".join([count, *lines]), " ".join([count, *lines[:SPOKEN_TIMERS]])
-        )
+        spoken = " ".join([count, *lines[:SPOKEN_TIMERS]])
+        return ToolResult(True, " ".join([count, *lines]), spoken)
 
     def _cancel(self, arguments: Arguments, language: Language) -> ToolResult:
         label, scheduler = arguments.get("label", ""), self._scheduler
@@ -285,18 +273,16 @@ class Timers(ToolProvider):
             if sum(name_of(each, language) == name_of(timer, language) for each in timers) > 1:
                 left = spoken_duration(max(math.ceil(self._scheduler.left(timer)), 0), language)
                 names[at] = tr_in(language, "timers.with_left", timer=names[at], left=left)
-        if candidates:
-            return failed(tr_in(language, "timers.which", timers=listed(names, language)))
-        return failed(tr_in(language, "timers.unknown", timers=listed(names, language)))
+        key = "timers.which" if candidates else "timers.unknown"
+        return failed(tr_in(language, key, timers=listed(names, language)))
 
     def _status(self, timer: Timer, language: Language) -> str:
         seconds, name = math.ceil(self._scheduler.left(timer)), name_of(timer, language)
         if seconds <= 0:
             return tr_in(language, "schedule.timer_ring", timer=name)
         left = spoken_duration(seconds if seconds < 3600 else round(seconds / 60) * 60, language)
-        if timer.paused_with is None:
-            return tr_in(language, "timers.left", left=left, timer=name)
-        return tr_in(language, "timers.left_paused", left=left, timer=name)
+        key = "timers.left" if timer.paused_with is None else "timers.left_paused"
+        return tr_in(language, key, left=left, timer=name)
 
 
 def _words_for_set(arguments: Arguments, language: Language) -> str:

@@ -29,7 +29,7 @@ def minutes(phrase: Phrase) -> slots.Filled:
 
 def named_length(phrase: Phrase) -> slots.Filled:
     """As in "the sauce, twenty" or "a 5 minute break". Every word is one of the two, or small."""
-    small = _listed(phrase.language, "around_lengths")
+    small = alternatives(_table(phrase.language)["around_lengths"])
     runs: list[list[int]] = [[]]
     lengths = []
     for at, word in zip(phrase.span, phrase.words, strict=True):
@@ -88,7 +88,3 @@ def rounds(phrase: Phrase) -> slots.Filled:
 
 def _table(language: Language) -> dict[str, str]:
     return dict(language_data(language, "grammar/timers")["words"])
-
-
-def _listed(language: Language, kind: str) -> tuple[str, ...]:
-    return alternatives(_table(language)[kind])

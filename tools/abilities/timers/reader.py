@@ -55,9 +55,8 @@ class TimerReader(Reader):
     def amend(self, call: ToolCall, words: Wording, before: Wording) -> Reading | None:
         if call.name not in ("set_timer", "change_timer"):
             return None
-        takes_length = call.name == "set_timer" or call.arguments.get("change") not in (
-            None, "pause", "resume",
-        )  # fmt: skip
+        change = call.arguments.get("change")
+        takes_length = call.name == "set_timer" or change not in (None, "pause", "resume")
         seconds = _length(words, before) if takes_length and is_bare(words, most=2) else None
         if not seconds:
             return None
@@ -67,38 +66,29 @@ class TimerReader(Reader):
         return found if words.lengths else found.using([words.numbers()[-1][1]])
 
     def stored_names(self, language: Language) -> Sequence[str]:
-        return [
-            each.label for each in self.context.scheduler.timers.values() if each.kind == "timer"
-        ]
+        return [t.label for t in self.context.scheduler.timers.values() if t.kind == "timer"]
 
     def going_on(self, words: Wording, earlier: ToolCall, is_latest: bool) -> Reading | None:
         # After "add 30 seconds", "another thirty" is seconds too.
         is_in_seconds = is_latest and 0 < earlier.arguments.get("seconds", 0) < 60
         amounts = _amounts(words, 1 if is_in_seconds else 60)
-        old = [whole for whole, _ in words.finds("superseded")]
+        old = words.wholes("superseded")
         amounts = [(n, p) for n, p in amounts if not any(p.span.start in o.span for o in old)]
         by_length = next(words.phrases("named_by_length"), None)  # "the five minute one"
         amounts = [(n, p) for n, p in amounts if p != by_length]
         old += filter(None, [by_length])
         verbs = ("add", "subtract", "new", "change") if amounts else _WITHOUT_AMOUNT
         parts = ellipsis_in(words, verbs, [*(phrase for _, phrase in amounts), *old])
-        has_a_clock = any(
-            each.when.clock and not each.is_weak for each in words.times(self.context.today)
-        )
+        has_a_clock = any(p.when.clock and not p.is_weak for p in words.times(self.context.today))
         if not parts or len(amounts) > 1 or has_a_clock or words.has("other_things"):
             return None
         seconds, name = amounts[0][0] if amounts else None, parts.name
         timers = self.stored_names(words.language)
         if name and not self.is_stored(name.text, words.language):
-            named = (
-                slots.label(name)
-                if any(name.span.start in p.span for p in words.phrases("naming"))
-                else None
-            )
+            is_naming = any(name.span.start in p.span for p in words.phrases("naming"))
+            named = (slots.label(name) if is_naming else None) or {}
             is_new = named and parts.verb in ("", "new") and (seconds or words.has("then_new"))
-            found = reading(
-                "set_timer", "" if seconds else "seconds", seconds=seconds, **(named or {})
-            )
+            found = reading("set_timer", "" if seconds else "seconds", seconds=seconds, **named)
             return found.using(parts.used) if is_new and (is_latest or words.has("timer")) else None
         label = parts.which(is_latest or words.has("timer"))
         if by_length:
@@ -159,8 +149,8 @@ class TimerReader(Reader):
 
 def _amounts(words: Wording, unit: int) -> list[tuple[int, Phrase]]:
     """In seconds. A bare number counts `unit`, unless it is a pronoun or a place."""
-    tokens, pronouns = words.said.tokens, [p.span.stop for p, _ in words.finds("pronoun")]
-    found = [(t.seconds, Phrase(words.said, range(at, at + 1))) for at, t in enumerate(tokens)]
+    tokens, pronouns = words.said.tokens, [p.span.stop for p in words.wholes("pronoun")]
+    found = [(t.seconds, words.between(at, at + 1)) for at, t in enumerate(tokens)]
     bare = [(n, p) for n, p in words.numbers() if p.span.stop not in pronouns]
     found += [(round(n * unit), p) for n, p in bare if n <= _MOST_BARE_MINUTES]
     return [(seconds, phrase) for seconds, phrase in found if seconds]

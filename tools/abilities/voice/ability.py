@@ -7,9 +7,8 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.voice.reader import VoiceReader
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolResult, Trait, Turn
-from sonia_tui.tools.defining import acting, done, failed, marked, read_only, tool
+from sonia_tui.tools.defining import acting, done, failed, marked, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
-from sonia_tui.tools.provider.reader import Reader
 
 _VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
 _SPEEDS = (0.5, 0.6, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
@@ -28,18 +27,16 @@ class Voice(ToolProvider):
     tier = Tier.EVERYDAY
     request_kind = "voice"
     returns_own_words = True
-
-    def open_reader(self) -> Reader:
-        return VoiceReader(self.context)
+    reader_class = VoiceReader
 
     def tools(self) -> list[Tool]:
-        repeat = read_only(tool("repeat_reply", "Say your last words again.", self._prepare_repeat))
+        repeat = tool("repeat_reply", "Say your last words again.", self._prepare_repeat)
         change = tool(
             "change_voice", "Change how you speak.", acting(self._change, writes=True), ["change"],
             change={"enum": [*_CHANGES, "volume"]},
             percent={"type": "integer", "minimum": 10, "maximum": 200},
         )  # fmt: skip
-        return [marked(repeat, Trait.ASIDE), marked(change, Trait.SETTING)]
+        return [replace(repeat, risk="read", traits=Trait.ASIDE), marked(change, Trait.SETTING)]
 
     def _prepare_repeat(self, arguments: Arguments, turn: Turn) -> Action:
         words = self.context.host.last_words()

@@ -47,7 +47,7 @@ def _change(setting: str, words: Wording) -> Reading | None:
     if setting == "volume" and (words.has("most") or words.has("least")):
         end, percent = ("most", 200) if words.has("most") else ("least", 10)
         found = reading("change_voice", change="volume", percent=percent)
-        return found.using(whole for whole, _ in words.finds(end))
+        return found.using(words.wholes(end))
     if words.has("normal"):
         return reading("change_voice", change=f"normal_{setting}")
     up, down = _WAYS[setting]
@@ -56,7 +56,7 @@ def _change(setting: str, words: Wording) -> Reading | None:
     ):  # fmt: skip
         if words.has(pattern):
             found = reading("change_voice", change=change)
-            return found.using(whole for whole, _ in words.finds(pattern))
+            return found.using(words.wholes(pattern))
     return None
 
 

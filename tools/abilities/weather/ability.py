@@ -9,9 +9,8 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates.finding import place
 from sonia_tui.tools.abilities.weather.reader import WeatherReader
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
-from sonia_tui.tools.defining import LABEL, acting, brief, done, failed, read_only, tool
+from sonia_tui.tools.defining import LABEL, brief, done, failed, read_tool
 from sonia_tui.tools.provider.online import Online, fetch_json
-from sonia_tui.tools.provider.reader import Reader
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.moments import days_of, period_of
 from sonia_tui.tools.reading.pieces import whens_of
@@ -32,17 +31,15 @@ _SKIES = {
 
 class Weather(Online):
     request_kind = "weather"
+    reader_class = WeatherReader
 
     @property
     def is_on(self) -> bool:
         return self.context.settings.weather
 
-    def open_reader(self) -> Reader:
-        return WeatherReader(self.context)
-
     def tools(self) -> list[Tool]:
-        weather = tool("get_weather", "The weather.", acting(self._tell), place=LABEL, day=LABEL)
-        return [self.guarded(read_only(weather))]
+        weather = read_tool("get_weather", "The weather.", self._tell, place=LABEL, day=LABEL)
+        return [self.guarded(weather)]
 
     def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
         def where_and_when(phrase: Phrase) -> slots.Filled:
@@ -67,9 +64,7 @@ class Weather(Online):
             # Only a few plain words are sent off as a place's name.
             never = {*grammar_words(language, "never_in_labels"), *words_in_any("no")}
             names = [n for n in names_in(words, language)[:1] if never.isdisjoint(words_of(n))]
-            return [
-                ToolCall(question.name, {**question.arguments, "place": name}) for name in names
-            ]
+            return [question.having(place=name) for name in names]
         return calls
 
     def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
@@ -139,9 +134,8 @@ def _outlook(daily: Any, at: int, day: date, language: Language) -> str:
     title = tr_in(language, near.get(at, "clock.near_date"), **date_fields(day, language))
     low, high = round(daily["temperature_2m_min"][at]), round(daily["temperature_2m_max"][at])
     sky = _sky(daily["weather_code"][at], language)
-    words = tr_in(
-        language, "weather.day", day=title[0].upper() + title[1:], sky=sky, low=low, high=high
-    )
+    title = title[0].upper() + title[1:]
+    words = tr_in(language, "weather.day", day=title, sky=sky, low=low, high=high)
     if (chance := daily["precipitation_probability_max"][at]) is None:
         return words
     return f"{words} {tr_in(language, 'weather.chance', percent=round(chance))}"

@@ -29,7 +29,6 @@ class WeatherReader(Reader):
         if not is_bare(words.without_times(days), most=3):
             return None
         named = place_names(without_days(words, self.context.today).runs())
-        given = ({"place": named[0]} if named else {}) | (
-            {"day": text_of(words, days)} if days else {}
-        )
+        given = {"place": named[0]} if named else {}
+        given |= {"day": text_of(words, days)} if days else {}
         return reading(call.name, **{**call.arguments, **given}) if given else None

@@ -26,13 +26,8 @@ class Wikipedia(Online):
         return self.context.settings.wikipedia
 
     def tools(self) -> list[Tool]:
-        look_up = tool(
-            "search_wikipedia",
-            "An article's summary.",
-            acting(self._look_up),
-            ["query"],
-            query=QUERY,
-        )
+        run = acting(self._look_up)
+        look_up = tool("search_wikipedia", "An article's summary.", run, ["query"], query=QUERY)
         return [self.guarded(replace(look_up, risk="fetch"))]
 
     def _look_up(self, arguments: Arguments, language: Language) -> ToolResult:

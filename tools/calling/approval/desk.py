@@ -1,7 +1,7 @@
 """Runs the approval rules between threads: a tool waits here, and the user answers."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -19,7 +19,7 @@ from sonia_tui.tools.calling.approval.word import (
     names_a_word,
     read_try,
 )
-from sonia_tui.tools.contract import Announcement, Arguments, Turn
+from sonia_tui.tools.contract import Announce, Announcement, Arguments, Turn
 from sonia_tui.tools.events import Approval, ApprovalClosed, Emit, Notice
 from sonia_tui.tools.schedule.clocks import Clocks
 
@@ -45,10 +45,7 @@ class _Request:
 class ApprovalDesk:
     """One action waits at a time; a newer one drops it."""
 
-    def __init__(
-        self, emit: Emit, announce: Callable[[Announcement], None], log: ApprovalLog,
-        clocks: Clocks,
-    ) -> None:  # fmt: skip
+    def __init__(self, emit: Emit, announce: Announce, log: ApprovalLog, clocks: Clocks) -> None:
         self._clocks = clocks
         self._emit = emit
         self._announce = announce
@@ -70,9 +67,8 @@ class ApprovalDesk:
         id = f"a{next(self._numbers)}"
         self._log.write(id, "asked", tool=tool, arguments=dict(arguments))
         rules = self._rules_for(question(action, turn.language), turn.language, needs_word)
-        shown = Approval(
-            id, tool, arguments, self._clocks.wall() + LAPSE_SECONDS, rules.word or None
-        )
+        expires_at = self._clocks.wall() + LAPSE_SECONDS
+        shown = Approval(id, tool, arguments, expires_at, rules.word or None)
         request = _Request(shown, rules, turn.language)
         with self._changed:
             self.drop()
@@ -100,9 +96,8 @@ class ApprovalDesk:
     def announced(self, announcement: Announcement, complete: bool) -> None:
         with self._changed:
             if (request := self._current()) and announcement == request.asking:
-                self._take(
-                    request, request.rules.question_ended(complete, self._clocks.monotonic())
-                )
+                step = request.rules.question_ended(complete, self._clocks.monotonic())
+                self._take(request, step)
 
     def answer(self, words: str, began: float | None, language: Language = "") -> bool:
         if self._is_deaf:

@@ -118,9 +118,8 @@ class Pending:
     def _is_echo(self, utterance: str, began: float | None) -> bool:
         if began is None:
             return False
-        is_scrap = (
-            began <= self._said_at + SCRAP_SECONDS and len(words_of(utterance)) <= SCRAP_WORDS
-        )
+        is_brief = len(words_of(utterance)) <= SCRAP_WORDS
+        is_scrap = is_brief and began <= self._said_at + SCRAP_SECONDS
         return is_scrap or self._is_her_phrase(utterance, began)
 
     def _is_her_phrase(self, utterance: str, began: float) -> bool:

@@ -12,6 +12,7 @@ _BASH = Language(tree_sitter_bash.language())
 
 _JOINERS = {"program", "list", "pipeline", "redirected_statement", "subshell", "comment"}
 _WORDS = {"command_name", "word", "number", "string", "raw_string", "concatenation"}
+_PARTS = {"string_content", "variable_name", "file_descriptor"}
 # The parser and the shell split words differently at these.
 _DISPUTED = re.compile(r"[^\S \t\n]|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u200b\u2060\ufeff]|\\\n")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
@@ -70,13 +71,7 @@ def _read(node: Node, script: Script) -> None:
         _read_redirection(node, script)
     elif node.type == "variable_assignment":
         script.opaque |= not HARMLESS_ASSIGNMENT.fullmatch(_text(node))
-    elif node.type not in {
-        *_JOINERS,
-        *_WORDS,
-        "string_content",
-        "variable_name",
-        "file_descriptor",
-    }:
+    elif node.type not in _JOINERS | _WORDS | _PARTS:
         script.opaque = True
 
 

@@ -5,12 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 from typing import Literal
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
-from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import (
@@ -24,12 +22,11 @@ from sonia_tui.tools.contract import (
 )
 from sonia_tui.tools.defining import LABEL, acting, brief, doing, done, failed, listed, named, tool
 from sonia_tui.tools.events import Task
-from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.shell.clearance import Clearance, cleared
 from sonia_tui.tools.shell.policy.classify import Risk
-from sonia_tui.tools.shell.provider import COMMAND, Shell, unfit, users_words
+from sonia_tui.tools.shell.provider import COMMAND, CommandProvider, Shell, unfit, users_words
 from sonia_tui.tools.shell.runner import run_shell
 from sonia_tui.tools.shell.watches.waiting import Wait, wait_for
 from sonia_tui.tools.shell.watches.wordings import label_to_stop, wait_in
@@ -61,38 +58,26 @@ class Watch:
     may_disclose: bool = False  # and that a model on another machine gets what it prints
 
 
-class Watches(ToolProvider):
-    tier = Tier.ESSENTIAL
+class Watches(CommandProvider[Watch]):
     priority = 4
-    request_kind = "command"
 
     def __init__(self, context: ProviderContext) -> None:
         super().__init__(context)
         self._lock = threading.RLock()
-        self._numbers = count(1)
-        self._watches: dict[str, Watch] = {}
 
     def _runs_commands(self) -> bool:
         return self.context.providers.find(Shell).is_busy
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         label = label_to_stop(words, language)
-        if label == "" or (label and self._watches):
+        if label == "" or (label and self._running):
             return [ToolCall("stop_watch", {"label": brief(label, 190)} if label else {})]
         return list(filter(None, [wait_in(words, language, self._runs_commands())]))
-
-    def reconfigure(self, settings: Settings) -> None:
-        if settings.cmd_mode == "off":
-            for id in list(self._watches):
-                self.cancel(id)
-
-    @property
-    def is_on(self) -> bool:
-        return self.context.settings.cmd_mode != "off"
 
     def tools(self) -> list[Tool]:
         if not self.is_on:
             return []
+        every = {"type": "integer", "minimum": SHORTEST_SECONDS, "maximum": limits.TIMER_SECONDS}
         return [
             tool(
                 START_WATCH,
@@ -101,11 +86,7 @@ class Watches(ToolProvider):
                 self._prepare_start,
                 ["command", "every"],
                 command=COMMAND,
-                every={
-                    "type": "integer",
-                    "minimum": SHORTEST_SECONDS,
-                    "maximum": limits.TIMER_SECONDS,
-                },
+                every=every,
                 label=LABEL,
                 match=LABEL,
             ),
@@ -124,14 +105,14 @@ class Watches(ToolProvider):
     def cancel(self, id: str) -> str | None:
         """What to tell the user, in the language that started the watch. None if there is none."""
         with self._lock:
-            if not (watch := self._watches.get(id)):
+            if not (watch := self._running.get(id)):
                 return None
             self._end(watch, "cancelled")
         return tr_in(watch.language, "watches.stopped", label=watch.label)
 
     def announced(self, announcement: Announcement) -> None:
         with self._lock:
-            if (watch := self._watches.get(announcement.id)) and watch.unsaid == announcement:
+            if (watch := self._running.get(announcement.id)) and watch.unsaid == announcement:
                 watch.unsaid = None
 
     def _prepare_start(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:
@@ -150,12 +131,8 @@ class Watches(ToolProvider):
         if watch.may_disclose:
             action = tr_in(language, "shell.confirm_sending", action=action)
         asks = turn.model_is_small or watch.may_be_loose or watch.may_disclose
-        return Action(
-            partial(self._start, watch),
-            writes=True,
-            confirm=action if asks else None,
-            needs_word=watch.may_be_loose,
-        )
+        start, confirm = partial(self._start, watch), action if asks else None
+        return Action(start, writes=True, confirm=confirm, needs_word=watch.may_be_loose)
 
     def _discloses(self, watch: Watch, clearance: Clearance) -> bool:
         """Reports enter the conversation. One that waits for a match reports no output."""
@@ -185,11 +162,11 @@ class Watches(ToolProvider):
     ) -> ToolResult | None:
         """A result if it is refused."""
         with self._lock:
-            if len(self._watches) >= limits.WATCHES:
+            if len(self._running) >= limits.WATCHES:
                 words = tr_in(watch.language, "watches.too_many", count=limits.WATCHES)
                 return failed(words, final=True)
             watch.id = f"w{next(self._numbers)}"
-            self._watches[watch.id] = watch
+            self._running[watch.id] = watch
             self.context.emit(Task(watch.id, "watch", watch.label, "running", due_at))
         threading.Thread(target=work, name="watch", daemon=True).start()
         return None
@@ -202,7 +179,7 @@ class Watches(ToolProvider):
 
     def _stop(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._lock:
-            running = found = list(self._watches.values())
+            running = found = list(self._running.values())
             if not running:
                 return failed(tr_in(language, "watches.none"))
             if label := arguments.get("label"):
@@ -238,12 +215,9 @@ class Watches(ToolProvider):
             self._give_up(watch, tr_in(language, "watches.needs_approval"))
             return
         # "done.txt: no such file" must not match "done.txt".
+        settings, walls = self.context.settings, clearance.walls
         finished = run_shell(
-            watch.command,
-            self.context.settings,
-            watch.stop,
-            with_errors=not watch.match,
-            walls=clearance.walls,
+            watch.command, settings, watch.stop, with_errors=not watch.match, walls=walls
         )
         if finished.ending == "exited" and finished.status in NOT_RUNNABLE:
             self._give_up(watch, tr_in(language, "shell.failed", status=finished.status))
@@ -274,7 +248,7 @@ class Watches(ToolProvider):
 
     def _end(self, watch: Watch, state: End, last_words: str = "") -> None:
         with self._lock:
-            if not self._watches.pop(watch.id, None):
+            if not self._running.pop(watch.id, None):
                 return
             watch.stop.cancel()
             if watch.unsaid:

@@ -64,11 +64,8 @@ def _file(target: str, until: str | None, language: Language) -> Wait | ToolResu
 def _process(
     target: str, until: str | None, language: Language, runs_commands: bool
 ) -> Wait | ToolResult:
-    label = (
-        tr_in(language, "watches.waiting.process", id=target)
-        if target.isdecimal()
-        else brief(target)
-    )
+    by_id = tr_in(language, "watches.waiting.process", id=target)
+    label = by_id if target.isdecimal() else brief(target)
     if until == "starts":
         return _wait("starts", label, lambda: bool(processes_called(target)), language)
     found = processes_called(target) if target else []
@@ -96,6 +93,5 @@ def _wait(
     if has_happened():
         return done(tr_in(language, f"watches.waiting.already_{event}", label=label))
     promise = tr_in(language, f"watches.waiting.until_{event}", label=label)
-    return Wait(
-        label, has_happened, promise, tr_in(language, f"watches.waiting.now_{event}", label=label)
-    )
+    news = tr_in(language, f"watches.waiting.now_{event}", label=label)
+    return Wait(label, has_happened, promise, news)

@@ -5,7 +5,7 @@ from functools import cache
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data, starting_with
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.reading.wording import patterns_of
+from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import words_of
 
 CRISES = ("self_harm", "emergency", "poison")
@@ -24,8 +24,7 @@ def matches(pattern: str, text: str) -> Iterator[str]:
 
 def says(pattern: str, text: str, language: Language) -> bool:
     """In that language alone, for a pattern of words so short that others have them too."""
-    line = " ".join(words_of(text))
-    return any(each.search(line) for each in patterns_of("health", language, pattern))
+    return is_said("health", pattern, text, language)
 
 
 def crisis_in(text: str, language: Language) -> tuple[str, Language] | None:

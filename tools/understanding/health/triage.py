@@ -186,9 +186,8 @@ class Triage:
     def _is_idle(self, request: Request, is_apart: bool) -> bool:
         """Whether it is a remark with no sign of health. One referral must not end all talk."""
         earlier = self._remembered()
-        may_leave = earlier.repeats >= _PRESUMED_REMARKS or (
-            is_apart and earlier.topic != "self_harm"
-        )
+        is_worn_out = earlier.repeats >= _PRESUMED_REMARKS
+        may_leave = is_worn_out or (is_apart and earlier.topic != "self_harm")
         if not may_leave or asks_something(request.words, request.language):
             return False
         weight = weigh(request.words, self._host.classifier)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from sonia_tui.config.languages import LANGUAGES, Language
-from sonia_tui.tools.reading.wording import patterns_of
+from sonia_tui.tools.reading.wording import is_said
 from sonia_tui.tools.understanding.talk.patterns import content_words, says, without_lead_in
-from sonia_tui.tools.words import words_of
 
 # Probabilities of the subject itself, with one of its words said and with none.
 _SURE_WITH_CUE, _SURE = 0.15, 0.85
@@ -16,7 +15,8 @@ _ALSO_TRIVIA = ("media", "social", "booking", "orders", "calls")
 def sure_subject(text: str, language: Language, subjects: Sequence[tuple[str, float]]) -> str:
     """`subjects` are the keys of lacks.toml with their probabilities, the likeliest first."""
     for subject, probability in subjects:
-        if probability >= _SURE_WITH_CUE and _has(subject, text, LANGUAGES):
+        cues = (is_said("unavailable", subject, text, each) for each in LANGUAGES)
+        if probability >= _SURE_WITH_CUE and any(cues):
             return subject
     subject, probability = subjects[0]
     is_telling = len(content_words(text, language)) >= _FEWEST_WITHOUT_CUE
@@ -26,10 +26,5 @@ def sure_subject(text: str, language: Language, subjects: Sequence[tuple[str, fl
 def is_trivia(text: str, language: Language, subject: str) -> bool:
     """As "who sang Jolene", which is no request for music."""
     is_question = says("closed", without_lead_in(text, language), language)
-    return is_question and subject in _ALSO_TRIVIA and not _has("at_hand", text, [language])
-
-
-def _has(pattern: str, text: str, languages: Sequence[Language]) -> bool:
-    line = " ".join(words_of(text))
-    found = (each for x in languages for each in patterns_of("unavailable", x, pattern))
-    return any(each.search(line) for each in found)
+    is_known = is_question and subject in _ALSO_TRIVIA
+    return is_known and not is_said("unavailable", "at_hand", text, language)

@@ -3,13 +3,12 @@
 import re
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools.reading.wording import patterns_of
+from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 
 def says(pattern: str, text: str, language: Language) -> bool:
-    line = " ".join(words_of(text))
-    return any(each.search(line) for each in patterns_of("talk", language, pattern))
+    return is_said("talk", pattern, text, language)
 
 
 def without_lead_in(text: str, language: Language) -> str:

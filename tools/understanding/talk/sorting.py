@@ -61,11 +61,8 @@ class Sorter:
         if len(text) > LONGEST_CHARACTERS:
             return "task"
         words, classifier = without_lead_in(text, language), self._providers.context.host.classifier
-        odds = (
-            classifier.intents(" ".join(text.split()[:_WORDS_WEIGHED]))
-            if classifier and words
-            else {}
-        )
+        opening = " ".join(text.split()[:_WORDS_WEIGHED])
+        odds = classifier.intents(opening) if classifier and words else {}
         sorts: dict[Talk, float] = dict.fromkeys(_SORT_OF_INTENT.values(), 0.0)
         for intent, each in _SORT_OF_INTENT.items():
             sorts[each] += odds.get(f"chat.{intent}", 0)
