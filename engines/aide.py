@@ -2,21 +2,32 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr, tr_in
+from sonia_tui.engines.audio.chime import play_chime
+from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.contract import Engine, Frame
 from sonia_tui.engines.events import Activity, Notice
 from sonia_tui.engines.hearing.captions import Captions, TakeWords
 from sonia_tui.engines.hearing.phrases import is_backchannel, is_stop
 from sonia_tui.engines.serving.claim_watch import ClaimWatch
 from sonia_tui.engines.serving.router import LANGUAGE, RequestRouter, Weighed
-from sonia_tui.engines.speaking.fixed_words import FixedWords
-from sonia_tui.engines.speech.contract import Recogniser, Voice
+from sonia_tui.engines.speaking.announcement_policy import (
+    SECOND_VOICE,
+    Act,
+    AnnouncementPolicy,
+    Moment,
+)
+from sonia_tui.engines.speaking.speaker import Speaker
+from sonia_tui.engines.speaking.speech import Speech
+from sonia_tui.engines.speech.contract import SPEAKING_RATE, Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.engines.speech.voices.sound import at_rate
 from sonia_tui.tools.calling.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
 from sonia_tui.tools.understanding.health.topics import referral
@@ -33,6 +44,14 @@ class UserTurn:
     ago_s: float = 0.0  # since the last of them was spoken
 
 
+class _AtRate:
+    def __init__(self, voice: Voice, rate: int) -> None:
+        self.name, self._voice, self._rate = voice.name, voice, rate
+
+    def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
+        return at_rate(self._voice.speak(text, language, speed), SPEAKING_RATE, self._rate)
+
+
 class Aide:
     """Writes down the user's English, serves the requests in it, and says fixed words.
 
@@ -45,9 +64,11 @@ class Aide:
         voice, self.recogniser = self._open_models()
         opened = {"recognition": self.recogniser, "voice": voice}
         self.models: Mapping[str, str] = {role: m.name for role, m in opened.items() if m}
-        self._words = FixedWords(engine, voice)
-        self._speaker = self._words.speaker
-        self._router = RequestRouter(self._context, self._words.say)
+        player = self._context.player
+        self._voice = _AtRate(voice, player.rate) if voice and player else None
+        self._speaker = Speaker(self._context)
+        self._announcements = AnnouncementPolicy(SECOND_VOICE)
+        self._router = RequestRouter(self._context, self._speak)
         rate = engine.capabilities.input_rate
         self._captions = Captions(
             self._context, self.recogniser, rate, self._captioned, self._paused,
@@ -90,7 +111,7 @@ class Aide:
 
     @property
     def expects_more(self) -> bool:
-        has_news = self._words.announcements and not self._context.toolbox.approvals.is_waiting
+        has_news = self._announcements and not self._context.toolbox.approvals.is_waiting
         return self._captions.talking or bool(has_news)
 
     def hear(self, frame: Frame) -> bool:
@@ -101,11 +122,11 @@ class Aide:
         self._in_order(partial(self._begin_turn, text, None, self._captions.now_s))
 
     def announce(self, announcement: Announcement) -> None:
-        self._words.announcements.add(announcement, self._now_s)
+        self._announcements.add(announcement, self._now_s)
 
     def tick(self) -> None:
         if not (self._captions.talking or self.is_deciding):
-            self._words.announce_next(self._now_s)
+            self._announce_next()
         self._speaker.tick(self._captions.now_s)
 
     def stop(self) -> None:
@@ -154,7 +175,24 @@ class Aide:
     def correct_claim(self, health_topic: str, is_a_look: bool) -> None:
         self._is_left_to_engine = False
         not_done = tr_in(LANGUAGE, "cascade.not_checked" if is_a_look else "cascade.not_done")
-        self._words.say(referral(health_topic, LANGUAGE) if health_topic else not_done, LANGUAGE)
+        self._speak(referral(health_topic, LANGUAGE) if health_topic else not_done, LANGUAGE)
+
+    # Outcomes, questions and rings, in the cascade's voice
+
+    def _speak(self, text: str, language: Language) -> None:
+        self._speaker.say(Speech(self._context, self._voice, language).end(text))
+
+    def _announce_next(self) -> None:
+        context, is_asking = self._context, self._context.toolbox.approvals.is_waiting
+        moment = Moment.REPLY if self._engine.activity == "speaking" else Moment.GAP
+        moment = Moment.FIXED if self._speaker.current else moment
+        act, said = self._announcements.decide(moment, is_asking, self._now_s)
+        if act is Act.CHIME:
+            play_chime(context.player)
+        elif act is Act.TAKE_OVER:
+            self._engine.stop()
+        for announcement in said:
+            self._speaker.say(Speech.announcing(context, self._voice, announcement))
 
     # The user's words
 

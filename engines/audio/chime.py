@@ -1,5 +1,7 @@
 """The sounds of a timer, and of dictation."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sonia_tui.engines.audio.player import Player
@@ -31,8 +33,8 @@ def cue(rate: int, rising: bool) -> Audio:
     return np.concatenate(notes if rising else notes[::-1]).astype(np.float32)
 
 
-def play_chime(player: Player | None) -> None:
-    """By itself, for a ring whose words must wait."""
+def play_chime(player: Player | None, sound: Callable[[int], Audio] = chime) -> None:
+    """By itself, as for a ring whose words must wait."""
     if player:
-        player.play(chime(player.rate))
+        player.play(sound(player.rate))
         player.finish()

@@ -14,13 +14,12 @@ from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.responder import Responder
 from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Frame
 from sonia_tui.engines.events import Activity, Caption, Feature
-from sonia_tui.engines.hearing.expectations import last_language, without_name
+from sonia_tui.engines.hearing.expectations import last_language, typed_language, without_name
 from sonia_tui.engines.hearing.floor import Act, Floor, HasFloor, Hers, Pause, Words
 from sonia_tui.engines.hearing.voice_activity import FRAME_SAMPLES
 from sonia_tui.engines.speaking.speech import Keep
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard, Recogniser
-from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.opening import list_voices
 from sonia_tui.tools.calling.approval.word import names_a_word
 from sonia_tui.tools.contract import Announcement
@@ -66,17 +65,11 @@ class CascadeEngine(Engine, HasFloor):
 
     @property
     def working(self) -> bool:
-        responder, quiet = self.responder, not self.floor.holds_back
-        return (
-            self.listener.working
-            or responder.working
-            or bool(responder.early and not responder.early.is_ready)
-            or (
-                quiet
-                and len(responder.announcements) > 0
-                and not self.context.toolbox.approvals.is_waiting
-            )
-        )
+        responder = self.responder
+        is_preparing = bool(responder.early and not responder.early.is_ready)
+        must_wait = self.floor.holds_back or self.context.toolbox.approvals.is_waiting
+        has_news = not must_wait and bool(responder.announcements)
+        return self.listener.working or responder.working or is_preparing or has_news
 
     @property
     def expects_more(self) -> bool:
@@ -150,9 +143,8 @@ class CascadeEngine(Engine, HasFloor):
     def _take_typed(self) -> None:
         """A line interrupts a reply, but waits the moment that an instant command takes to act."""
         while self._typed and not self.responder.is_about_to_act:
-            text, language = self._typed.popleft(), last_language(self.context)
-            if self.context.settings.language == "auto":
-                language = language_of(text, language)
+            text = self._typed.popleft()
+            language = typed_language(self.context, text)
             text = without_name(self.context, text, language, was_called=False) or text
             self._take_turn(text, language, None, Stopwatch())
 
@@ -176,10 +168,8 @@ class CascadeEngine(Engine, HasFloor):
         )  # fmt: skip
         self._tell_floor()
         self._give_way(self.floor.heard(words))
-        is_for_the_model = not (
-            hearing.is_echo or hearing.is_served or self._may_answer(hearing.words)
-        )
-        if is_for_the_model and not self.listener.turns.paused:
+        is_taken = hearing.is_echo or hearing.is_served or self._may_answer(hearing.words)
+        if not (is_taken or self.listener.turns.paused):
             responder.prefill(hearing.words)
 
     def _may_answer(self, words: str) -> bool:
@@ -208,10 +198,9 @@ class CascadeEngine(Engine, HasFloor):
             # These words may decide an action that waits, and then they are not for the model.
             is_awaited = bool(responder.reply) or self._may_answer(heard.text)
             is_ready = is_awaited or toolbox.dismisses(heard.text)
-            if (
-                is_ready
-                or responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
-            ):
+            if not is_ready:
+                is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
+            if is_ready:
                 act = self.floor.paused(replace(pause, is_reply_ready=True))
         if act is not Act.COMMIT and not (responder.early and responder.early.owes_first_clause):
             listener.use_free_core()

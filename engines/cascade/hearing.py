@@ -23,7 +23,6 @@ class Hearing(Tape):
     heard: Heard | None = None  # the transcript, while the pause that it was made in lasts
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     pause: Cancellation = field(default_factory=Cancellation)  # cancelled when the pause ends
-    has_gap: bool = False
     closed: bool = False  # ended by a key or by its length, whatever it sounds like
     is_echo: bool = False
     loudness: float = 0.0
@@ -33,9 +32,7 @@ class Hearing(Tape):
     called_for: str = ""  # the request, as far as it was heard then
     is_named: bool = False
     second_recognition: Utterance | None = None  # the larger recogniser's
-    listen_again: Callable[[], None] | None = (
-        None  # a second listening, which waits for a real pause
-    )
+    listen_again: Callable[[], None] | None = None  # it waits for a real pause
     transcribed_s: float = 0.0  # where the last transcript's sound ended
 
     @property

@@ -24,7 +24,6 @@ from sonia_tui.engines.hearing.floor import Floor
 from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
 from sonia_tui.engines.hearing.startle import Startle
-from sonia_tui.engines.hearing.tape import SKIPPED_MARK
 from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
     ONSET_MS,
@@ -204,7 +203,7 @@ class Listener:
         self.hearing = Hearing(
             frames,
             len(frames) + FIRST_CAPTION_FRAMES,
-            begin(recogniser, None if language == "auto" else language, expected),
+            begin(recogniser, language, expected),
             recogniser.guesses_freely,
             began_s=began_s,
             began_at=time.monotonic() - lag,
@@ -287,11 +286,8 @@ class Listener:
             if not hearing.second_recognition and (larger := second.wait()):
                 expected = replace(expected_by(self._context), draft=first.text)
                 hearing.second_recognition = begin(larger, first.language, expected)
-            return (
-                hearing.second_recognition.transcribe(audio)
-                if hearing.second_recognition
-                else first
-            )
+            recognition = hearing.second_recognition
+            return recognition.transcribe(audio) if recognition else first
 
         recogniser, second = self._parts.recogniser, self._parts.second_hearing
         if hearing.is_command or not recogniser:
@@ -315,8 +311,7 @@ class Listener:
         evidence.words = verdict
         if hearing.is_command and needs_no_sound(heard) and evidence.sound is Verdict.PENDING:
             evidence.sound, hearing.after_transcript = Verdict.UNSURE, None
-        marked = f"{words} {SKIPPED_MARK}" if hearing.has_gap and words else words
-        hearing.heard, hearing.words = replace(heard, text=marked), words
+        hearing.heard, hearing.words = replace(heard, text=hearing.marked(words)), words
         hearing.is_named = words != heard.text
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:

@@ -11,8 +11,7 @@ from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import CutShort, LanguageModel, Prompt, ReplyPart, Retract, Text
 from sonia_tui.engines.llm.roles import without_roles
 from sonia_tui.engines.llm.written import without_written_calls
-from sonia_tui.engines.serving.advice import without_advice
-from sonia_tui.engines.serving.truth import backdrop_of, deeds_in, what_happened
+from sonia_tui.engines.serving.truth import backdrop_of, deeds_in, what_happened, without_advice
 from sonia_tui.engines.speaking.speech import Keep, Speech
 from sonia_tui.tools.contract import Request, ToolCall
 

@@ -61,10 +61,10 @@ def next_prompts(
     """Those that the user's next turn may extend, the likeliest first."""
     spoken = (entry.language for entry in reversed(entries) if entry.language and not entry.aside)
     language = next(spoken, usual_language(context.settings))
-    if not is_restricted(model):
-        return [prompt_for(context, model, entries, language)]
-    with_tools = [prompt_for(context, model, entries, language)] if model.calls_tools else []
-    return [talk_prompt(context.settings, entries, language), *with_tools]
+    prompts = [talk_prompt(context.settings, entries, language)] if is_restricted(model) else []
+    if model.calls_tools or not prompts:
+        prompts.append(prompt_for(context, model, entries, language))
+    return prompts
 
 
 def is_restricted(model: LanguageModel) -> bool:

@@ -19,13 +19,6 @@ from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.tools.contract import Gate, Request, ToolCall, ToolResult, Turn
 
 
-class Standing(Enum):
-    """Of its turn. The engine's thread changes it."""
-
-    TENTATIVE = auto()
-    COMMITTED = auto()
-
-
 class Work(Enum):
     """What its own thread is at."""
 
@@ -42,7 +35,8 @@ class Reply(RequestServer):
     ) -> None:  # fmt: skip
         super().__init__(context, turn)
         self.parts = parts
-        self.standing, self.work = Standing.TENTATIVE, Work.PREPARING
+        self.is_committed = False  # the engine's thread changes it
+        self.work = Work.PREPARING
         self.request: Request | None = None
         self.speech: Speech | None = None  # the latest
         self.source: Source | None = None  # of what it says
@@ -79,7 +73,7 @@ class Reply(RequestServer):
 
     def commit(self, keep_turn: Callable[[], None] | None = None) -> None:
         """`keep_turn` is called once the request is known, or the reply is given up before that."""
-        self.standing, self._keep_turn = Standing.COMMITTED, keep_turn
+        self.is_committed, self._keep_turn = True, keep_turn
         if self.request:
             self._begin()
 
@@ -90,7 +84,7 @@ class Reply(RequestServer):
 
     def understood(self, request: Request) -> None:
         self.request = request
-        if self.standing is Standing.COMMITTED:
+        if self.is_committed:
             self._begin()
 
     def keep(self, call: ToolCall, result: ToolResult) -> None:
@@ -115,7 +109,7 @@ class Reply(RequestServer):
         self.speech = speech
         if self.is_cancelled:
             speech.abandon()
-        elif self.standing is Standing.COMMITTED:
+        elif self.is_committed:
             if self.source:
                 self.context.emit(self.source)
             self._speaker.say(speech)
@@ -132,7 +126,7 @@ class Reply(RequestServer):
 
     def wait_to_call(self) -> bool:
         """A turn that was committed makes its calls even if cancelled, to have their refusals."""
-        return self.wait_for_commit() or self.standing is Standing.COMMITTED
+        return self.wait_for_commit() or self.is_committed
 
     def obey(self, request: Request) -> None:
         """The likely answer is synthesised while the turn ends, and played only if it came true."""

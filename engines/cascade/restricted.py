@@ -14,11 +14,16 @@ from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import Prompt, Retract, Text, Token
 from sonia_tui.engines.llm.roles import without_roles
 from sonia_tui.engines.llm.written import without_written_calls
-from sonia_tui.engines.serving.advice import without_advice
-from sonia_tui.engines.serving.fiction import new_fiction
 from sonia_tui.engines.serving.fixed_answers import fixed_answer
 from sonia_tui.engines.serving.recollection import recollection
-from sonia_tui.engines.serving.small_talk import SmallTalk, courtesy, stock_reply, with_nothing_new
+from sonia_tui.engines.serving.small_talk import (
+    SmallTalk,
+    courtesy,
+    new_fiction,
+    stock_reply,
+    with_nothing_new,
+)
+from sonia_tui.engines.serving.truth import without_advice
 from sonia_tui.tools.contract import Request, Turn
 from sonia_tui.tools.defining import brief
 from sonia_tui.tools.understanding.health.guard import AdviceGuard

@@ -9,6 +9,7 @@ from typing import Any
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.events import Emit
+from sonia_tui.engines.speech.spoken import prepare_spoken_form
 
 GAP_BUFFER_FRAMES = 8
 
@@ -45,7 +46,6 @@ class DuplexEngine(Engine):
     def prepare(self) -> None:
         """Before the weights are read. The patterns would otherwise compile in some frame."""
         from sonia_tui.engines.duplex.memory import set_limits
-        from sonia_tui.engines.speech.spoken import prepare_spoken_form
         from sonia_tui.tools.claims.guard import prepare
 
         set_limits()

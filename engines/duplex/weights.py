@@ -23,12 +23,15 @@ def unreadable(path: Path, cause: object) -> SoniaError:
     return SoniaError(tr("duplex.unreadable", path=path, cause=cause))
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> Any:
     try:
-        config = json.loads(path.read_text(encoding="utf-8-sig"))
+        return json.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         raise unreadable(path, error) from error
-    if not isinstance(config, dict):
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    if not isinstance(config := read_json(path), dict):
         raise unreadable(path, tr("duplex.not_an_object"))
     return config
 

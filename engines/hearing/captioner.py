@@ -13,16 +13,12 @@ _Words = TypeVar("_Words")
 _RAREST_FRAMES = 40
 
 
-class Captioner:
+class Captioner(LatestOnly):
     """A caption that fails is left out: the transcript will meet the same fault, and tell of it."""
 
     def __init__(self, post: Post, every_frames: int) -> None:
-        self._background = LatestOnly("caption", post, lambda _: None)
+        super().__init__("caption", post, lambda _: None)
         self._every_frames = every_frames
-
-    @property
-    def busy(self) -> bool:
-        return self._background.busy
 
     def offer(
         self, speech: Tape, read: Callable[[Audio], _Words], show: Callable[[_Words], None]
@@ -48,4 +44,4 @@ class Captioner:
         # A longer utterance costs more to caption, so it is captioned less often.
         speech.caption_due = count + min(max(self._every_frames, count // 10), _RAREST_FRAMES)
         audio = speech.sound()
-        self._background.submit(work, done)
+        self.submit(work, done)

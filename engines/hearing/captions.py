@@ -17,7 +17,7 @@ from sonia_tui.engines.events import Caption, Notice
 from sonia_tui.engines.hearing.blocks import Blocks
 from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
-from sonia_tui.engines.hearing.tape import SKIPPED_MARK, Tape
+from sonia_tui.engines.hearing.tape import Tape
 from sonia_tui.engines.hearing.utterances import BLOCKS_PER_SECOND, START_BLOCKS, Utterances
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 from sonia_tui.engines.speech.contract import Recogniser, Utterance
@@ -33,7 +33,6 @@ TakeWords = Callable[[str], None]
 @dataclass
 class _Speech(Tape):
     utterance: Utterance
-    skipped: bool = False
     words: str = ""  # at its latest pause
     voiced_blocks: int = 0  # by then
 
@@ -88,7 +87,7 @@ class Captions:
                 CAPTION_EVERY_BLOCKS,
                 begin(self._recogniser, "en", Expected("en")),
             )
-            self._speech.skipped |= frame.skipped > 0
+            self._speech.has_gap |= frame.skipped > 0
             if self._utterances.silent_blocks >= _PAUSE_BLOCKS:
                 self._pause(self._speech)
             elif not frame.waiting:  # when the model falls behind, captions give way
@@ -149,14 +148,20 @@ class Captions:
             self._transcribe(self._waiting[0])
 
     def _transcribe(self, waiting: _Waiting) -> None:
+        def run() -> None:
+            result: str | SoniaError = ""
+            try:
+                result = speech.utterance.transcribe(waiting.audio).text
+            except SoniaError as error:
+                result = error
+            finally:  # even after a bug, or every later line would wait for ever
+                self._context.post(partial(self._transcribed, waiting, result))
+
         speech = waiting.speech
         if speech.words and speech.voiced_blocks == waiting.voiced_blocks:
             self._transcribed(waiting, speech.words)
         else:
-            self._in_background(
-                lambda: speech.utterance.transcribe(waiting.audio).text,
-                partial(self._transcribed, waiting),
-            )
+            threading.Thread(target=run, name="captions", daemon=True).start()
 
     def _transcribed(self, waiting: _Waiting, text: str | SoniaError) -> None:
         if not self._waiting or self._waiting[0] is not waiting:
@@ -164,9 +169,7 @@ class Captions:
         speech, self.is_failing = waiting.speech, isinstance(text, SoniaError)
         speech.words = text if isinstance(text, str) else ""
         speech.voiced_blocks = waiting.voiced_blocks
-        words = (
-            f"{speech.words} {SKIPPED_MARK}" if speech.words and speech.skipped else speech.words
-        )
+        words = speech.marked(speech.words)
         self._waiting.popleft()
         if waiting.take_words:
             self._context.emit(Caption(""))
@@ -181,17 +184,3 @@ class Captions:
             action()
         if self._waiting:
             self._transcribe(self._waiting[0])
-
-    def _in_background(
-        self, work: Callable[[], str], done: Callable[[str | SoniaError], None]
-    ) -> None:
-        def run() -> None:
-            result: str | SoniaError = ""
-            try:
-                result = work()
-            except SoniaError as error:
-                result = error
-            finally:  # even after a bug, or every later line would wait for ever
-                self._context.post(partial(done, result))
-
-        threading.Thread(target=run, name="captions", daemon=True).start()

@@ -5,6 +5,7 @@ from functools import partial
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.name_calls import (
     find_call,
     holds_name,
@@ -20,6 +21,11 @@ def last_language(context: EngineContext) -> Language:
     entries = reversed(context.conversation.recent)
     spoken = (entry.language for entry in entries if entry.language and not entry.aside)
     return next(spoken, context.settings.locale)
+
+
+def typed_language(context: EngineContext, text: str) -> Language:
+    last = last_language(context)
+    return language_of(text, last) if context.settings.language == "auto" else last
 
 
 def expected_by(context: EngineContext) -> Expected:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sonia_tui.engines.events import Activity
-from sonia_tui.engines.hearing.barge_in import Overlap, judge_overlap
-from sonia_tui.engines.hearing.phrases import is_filler, is_stop
+from sonia_tui.engines.hearing.phrases import is_backchannel, is_filler, is_stop, spoken_words
 
 FALSE_ALARM_MS = 320  # of silence, after which a paused reply goes on
 COMMIT_BY_MS = 800  # of silence, if the reply is not ready sooner
@@ -21,6 +20,7 @@ WINDOW_S = 8.0  # in which speech needs no name
 # Each reply opens a window, so without a limit she would join a meeting for good.
 UNNAMED_CHATS, UNNAMED_CHATS_AMID_TALK = 4, 1
 AMID_TALK_S = 30.0
+WORDS_THAT_INTERRUPT = 3
 
 
 class Phase(Enum):
@@ -127,6 +127,25 @@ class Pause:
     is_over: bool = False
     is_closed: bool = False  # by a key or the limit
     is_reply_ready: bool = False
+
+
+class Overlap(Enum):
+    """What to make of words that the user says over a reply."""
+
+    RESUME = auto()  # echo, a cough or a backchannel
+    SILENCE = auto()  # "stop": the reply ends, and nothing is to be answered
+    INTERRUPT = auto()  # the reply ends, and this is the next turn
+
+
+def judge_overlap(text: str, is_echo: bool, is_wanted: bool) -> Overlap:
+    """`is_wanted` marks words that count however few: a command, or the rest of a question."""
+    if is_stop(text) and (not is_echo or len(spoken_words(text)) == 1):
+        return Overlap.SILENCE
+    if is_echo or is_backchannel(text):
+        return Overlap.RESUME
+    if is_wanted or len(spoken_words(text)) >= WORDS_THAT_INTERRUPT:
+        return Overlap.INTERRUPT
+    return Overlap.RESUME
 
 
 class Floor:

@@ -6,16 +6,18 @@ import numpy as np
 
 from sonia_tui.engines.audio.ports import Audio
 
-SKIPPED_MARK = "[…]"  # follows its words, if some of its frames were dropped
-
 
 @dataclass
 class Tape:
     frames: list[Audio]  # it only ever grows
     caption_due: int  # at this many frames
+    has_gap: bool = field(default=False, init=False)  # some of its frames were dropped
     _samples: Audio = field(default_factory=lambda: np.zeros(0, np.float32), init=False)
     _copied: int = field(default=0, init=False)
     _length: int = field(default=0, init=False)
+
+    def marked(self, words: str) -> str:
+        return f"{words} […]" if self.has_gap and words else words
 
     def sound(self) -> Audio:
         """Each frame is copied once, or minutes of speech would stall the audio path."""

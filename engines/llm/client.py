@@ -97,7 +97,7 @@ class ChatModel:
                 lambda: self._writer.reply(prompt), parser, cancellation, self._use_of(prompt)
             )
             with closing(parts):
-                yield from _briefly(parts, prompt.most_words) if self._writer.only_chats else parts
+                yield from _briefly(parts, prompt.most_words) if self.is_small else parts
         except SoniaError:
             self._knows_server = False  # it may come back with another model
             raise
@@ -121,7 +121,7 @@ class ChatModel:
             return self._writer.prefill(prompt, caption)
 
         # Captions change, and a recurrent model such as Qwen3.5 cannot cheaply step back.
-        takes_captions = self._writer.only_chats and not _RECURRENT.search(self.name)
+        takes_captions = self.is_small and not _RECURRENT.search(self.name)
         is_useful = self._writer.survey.caches_prompts and (takes_captions or not caption)
         if self.may_speculate and is_useful:
             with suppress(SoniaError):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sonia_tui.config.catalogue import Model
@@ -64,8 +65,7 @@ class EmbeddedModel(ChatModel):
     def __init__(
         self, weights: Path, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
-        self._launch: Callable[[], _Server]
-        self._launch = lambda: _Server(weights, settings, closing, self._on_death)
+        self._launch = partial(_Server, weights, settings, closing, self._on_death)
         self._lock = threading.Lock()
         self._slots = {"": 0}
         self._last_death = -_RESTART_GAP_SECONDS

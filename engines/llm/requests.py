@@ -61,11 +61,6 @@ class RequestWriter:
     def calls_tools(self) -> bool:
         return "tools" not in self.manners.changes
 
-    @property
-    def only_chats(self) -> bool:
-        """Whether it is a small model, which needs a short rein."""
-        return self.survey.is_small
-
     def reply(self, prompt: Prompt) -> Body:
         return self._chat(prompt, self._settings.llm_max_tokens, spare_tokens=0)
 
@@ -141,7 +136,7 @@ class RequestWriter:
             specs = [spec for spec in specs if spec.name not in prompt.spare_tools]
         fixed = system + _tokens_of_tools(specs) + tokens_of(_examples_of(prompt))
         room = context - fixed - reserved
-        if self.only_chats and not self._settings.llm_context_window:
+        if self.survey.is_small and not self._settings.llm_context_window:
             room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
         return specs, fixed, room
 
@@ -162,7 +157,7 @@ class RequestWriter:
             body["tools"] = tools
         if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
             body["return_progress"] = True
-        if self.only_chats and self.survey.is_llama_cpp:
+        if self.survey.is_small and self.survey.is_llama_cpp:
             body |= _NO_REPEATS | _CHEAP_TRIMS
         return self._completed(body)
 

@@ -141,10 +141,4 @@ def _none_usable(role: Role, failures: dict[Model, str]) -> SoniaError:
 
 
 def role_name(role: Role) -> str:
-    return {
-        "recognition": tr("models.role_recognition"),
-        "turn": tr("models.role_turn"),
-        "language": tr("models.role_language"),
-        "voice": tr("models.role_voice"),
-        "embedding": tr("models.role_embedding"),
-    }[role]
+    return tr(f"models.role_{role}")

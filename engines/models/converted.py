@@ -17,7 +17,7 @@ on_converting: ContextVar[Callable[[], None]] = ContextVar("on_converting", defa
 
 
 def converted(
-    settings: Settings, source: Path, name: str, build: Callable[[Path], None], revision: str = ""
+    settings: Settings, source: Path, name: str, build: Callable[[Path], object], revision: str = ""
 ) -> Path:
     """The file or folder that `build` creates at the path it is given, made anew if the file or
     folder `source`, or the `revision` of `build`, has changed. `name` ends that path.

@@ -1,10 +1,9 @@
-"""Lets through only those of a model's sentences that are small talk, and are new. Pure."""
+"""Lets through only those of a model's sentences that are small talk or fiction, and new. Pure."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sonia_tui.config.languages import Language, alternatives, language_data
-from sonia_tui.engines.serving.sentences import sentences
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.tools.reading.wording import patterns_of
 from sonia_tui.tools.understanding.talk.patterns import is_a_question, says
@@ -15,6 +14,22 @@ _ALIKE = 0.7  # the share of their words that two sentences have in common
 _OPENING_WORDS, _OPENINGS_RECALLED = 3, 8
 _COURTESIES = ("thanking", "parting", "greeting", "asking_after")
 _LONGEST_COURTESY = 5  # words
+_SHORTEST_REPEAT = 5  # words
+
+_SENTENCE = re.compile(r".*?(?:[.!?…]+[\"”')]*(?=\s)|\n)", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.!?…][\"”')]*$")
+
+
+def sentences(pieces: Iterable[str]) -> Iterator[str]:
+    """A model's text as it comes. Words after the last mark were cut off, and are left out."""
+    text = ""
+    for piece in pieces:
+        text += piece
+        while found := _SENTENCE.match(text):
+            yield found[0]
+            text = text[found.end() :]
+    if _SENTENCE_END.search(text := re.sub(r"[^\w.!?…\"”')]+$", "", text)):
+        yield text
 
 
 class SmallTalk:
@@ -53,6 +68,20 @@ class SmallTalk:
         own = set(words)
         is_alike = any(len(own & {*x}) >= _ALIKE * len(own | {*x}) for x in self._said)
         return not is_alike and words[:_OPENING_WORDS] not in openings
+
+
+def new_fiction(pieces: Iterable[str], language: Language, said: Sequence[str]) -> Iterator[str]:
+    """A joke, story or poem, unless it is a refusal or was told before."""
+    told, has_begun = " ".join(words_of(" ".join(said))), False
+    for sentence in sentences(pieces):
+        if not has_begun:
+            words = words_of(sentence.rpartition(":")[2])
+            is_told = len(words) >= _SHORTEST_REPEAT and " ".join(words) in told
+            if is_told or says("declining", sentence, language):
+                return
+            has_begun = bool(words) and not says("agreeing", sentence, language)
+        if has_begun:
+            yield sentence
 
 
 def with_nothing_new(pieces: Iterable[str], given: str, language: Language) -> Iterator[str]:

@@ -1,14 +1,17 @@
-"""What a model's words are held to, and what is said in place of a false claim."""
+"""What a model's words are held to, and what is said in place of a false claim or advice."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.conversation import Entry
+from sonia_tui.engines.llm.contract import ReplyPart, Retract, Text
 from sonia_tui.tools.claims.backdrop import Backdrop
 from sonia_tui.tools.contract import Deed, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.toolbox import Toolbox
+from sonia_tui.tools.understanding.health.guard import AdviceGuard
+from sonia_tui.tools.understanding.health.topics import referral
 
 _ENTRIES_RECALLED = 200
 
@@ -46,3 +49,21 @@ def what_happened(results: Sequence[ToolResult], turn: Turn, is_a_look: bool = F
         return tr_in(turn.language, "cascade.not_checked")
     closing = "cascade.nothing_else" if any(d.changes for d in turn.deeds) else "cascade.not_done"
     return " ".join([*told, tr_in(turn.language, closing)])
+
+
+def without_advice(
+    parts: Iterable[ReplyPart], turn: Turn, entries: Sequence[Entry], toolbox: Toolbox
+) -> Iterator[ReplyPart]:
+    """Ends a reply where it turns into health advice, and says where to turn in its place."""
+    now, earlier = deeds_in(entries, toolbox)
+    guard = AdviceGuard(turn.words, [*earlier, *now])
+    for part in parts:
+        if isinstance(part, Retract):
+            guard = AdviceGuard(turn.words, [*earlier, *now])
+        yield Text(guard.push(part.delta)) if isinstance(part, Text) else part
+        if guard.caught:
+            break
+    if rest := guard.flush():
+        yield Text(rest)
+    if guard.caught:
+        yield from (Retract(), Text(referral(guard.caught, turn.language)))

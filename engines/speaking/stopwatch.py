@@ -12,7 +12,7 @@ class Stopwatch:
     """Each lap runs from the mark before it. Work that overlapped a wait hides that wait."""
 
     def __init__(self, began: float | None = None) -> None:
-        self._began = self._last = time.monotonic() if began is None else began
+        self._last = time.monotonic() if began is None else began
         self._laps: dict[str, float] = {}
 
     def mark(self, lap: Lap) -> None:

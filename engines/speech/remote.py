@@ -32,55 +32,44 @@ _TAIL = np.zeros(HEARING_RATE * 640 // 1000, np.float32)
 _VOICE_OF_OPENAI = "alloy"  # it wants one named, and lists none
 
 
-class RemoteRecogniser:
+class RemoteRecogniser(SpeechServer):
+    """Has one live transcript open at most."""
+
     guesses_freely = False
 
     def __init__(self, settings: Settings) -> None:
-        key = settings.speech_api_key
-        self._server = SpeechServer(settings.asr_url, "asr", settings.asr_model, key)
+        super().__init__(settings.asr_url, "asr", settings.asr_model, settings.speech_api_key)
         self._usual_language = settings.locale
-        self._route = _LiveRoute(self._server)
-
-    @property
-    def name(self) -> str:
-        return self._server.name
+        self._has_live_route: bool | None = None
+        self._live: LiveTranscript | None = None
 
     def begin(self, language: Language | None) -> "_Utterance":
-        return _Utterance(self._server, self._route, language, self._usual_language)
+        return _Utterance(self, language, self._usual_language)
 
-
-class _LiveRoute:
-    """Has one transcript open at most."""
-
-    def __init__(self, server: SpeechServer) -> None:
-        self._server = server
-        self._exists: bool | None = None
-        self._last: LiveTranscript | None = None
-
-    def open(self, language: Language | None) -> LiveTranscript | None:
-        self.make_way()
-        if self._exists is None:
-            url = self._server.client.base_url
+    def open_live(self, language: Language | None) -> LiveTranscript | None:
+        self.abandon_live()
+        if self._has_live_route is None:
+            url = self.client.base_url
             try:
                 is_direct = url.scheme == "http" and not proxy_for(url)
-                self._exists = is_direct and self._server.streams()
+                self._has_live_route = is_direct and self.streams()
             except (SoniaError, httpx2.ProxyError):  # the upload says why
-                self._exists = False
-        if not self._exists or (self._last and self._last.is_refused):
+                self._has_live_route = False
+        if not self._has_live_route or (self._live and self._live.is_refused):
             return None
-        self._last = LiveTranscript(self._server.client, self._server.model(), language)
-        return self._last
+        self._live = LiveTranscript(self.client, self.model(), language)
+        return self._live
 
-    def make_way(self) -> None:
-        if self._last:
-            self._last.abandon()
+    def abandon_live(self) -> None:
+        if self._live:
+            self._live.abandon()
 
 
 class _Utterance:
     def __init__(
-        self, server: SpeechServer, route: _LiveRoute, language: Language | None, usual: Language
+        self, server: RemoteRecogniser, language: Language | None, usual: Language
     ) -> None:
-        self._server, self._route = server, route
+        self._server = server
         self._language = language
         self._usual = usual
         self._text = ""
@@ -99,7 +88,7 @@ class _Utterance:
         """With no live route, the words up to the last pause: a request would hold up the next."""
         with self._lock:
             if not self._live and len(audio) > self._transcribed_samples:
-                self._live = self._route.open(self._language)
+                self._live = self._server.open_live(self._language)
             if live := self._live:
                 live.send(audio[self._settled_samples + live.sent :])
                 return max(self._text, self._joined(live.text), key=len)
@@ -128,7 +117,7 @@ class _Utterance:
 
     def _upload(self, audio: Audio) -> str:
         """Long speech goes in pieces, or all of it would be sent again at every pause."""
-        self._route.make_way()
+        self._server.abandon_live()
         while cut := first_piece(rest := audio[self._settled_samples :]):
             self._settled.append(self._ask(rest[:cut]))
             self._settled_samples += cut
@@ -147,29 +136,24 @@ class _Utterance:
         return str(self._server.field("POST", path, "text", str, data=form, files=upload))
 
 
-class RemoteVoice:
+class RemoteVoice(SpeechServer):
     """Raw PCM does not say its rate, so the first clause is asked for as WAV, which does."""
 
     def __init__(self, settings: Settings) -> None:
-        key = settings.speech_api_key
-        self._server = SpeechServer(settings.tts_url, "tts", settings.tts_model, key)
+        super().__init__(settings.tts_url, "tts", settings.tts_model, settings.speech_api_key)
         self._voice = settings.voice
         self._rate = 0
         self._channels = 1
         self._streams = True
         prepare_spoken_form(usual_language(settings))
 
-    @property
-    def name(self) -> str:
-        return self._server.name
-
     def voices(self) -> list[str]:
-        query = {"model": self._server.model()}
-        listed = self._server.field("GET", "audio/voices", "voices", list, params=query)
+        query = {"model": self.model()}
+        listed = self.field("GET", "audio/voices", "voices", list, params=query)
         return [name for name in listed if isinstance(name, str)]
 
     def speak(self, text: str, language: Language, speed: float) -> Iterator[Audio]:
-        request: dict[str, Any] = {"model": self._server.model(), "input": text, "speed": speed}
+        request: dict[str, Any] = {"model": self.model(), "input": text, "speed": speed}
         if self._voice:
             request["voice"] = self._voice
         if self._rate and self._streams:
@@ -198,19 +182,19 @@ class RemoteVoice:
 
     def _whole(self, request: dict[str, Any]) -> Audio:
         request = {**request, "response_format": "wav"}
-        wav = b"".join(self._server.blocks("POST", "audio/speech", json=request))
+        wav = b"".join(self.blocks("POST", "audio/speech", json=request))
         try:
             with open_bytes(wav) as file:
                 frames = file.read(file.frames, "float32", always_2d=True)
                 self._rate, self._channels = file.samplerate, file.channels
         except soundfile.SoundFileError as error:
-            raise self._server.malformed() from error
+            raise self.malformed() from error
         return resampled(Downmix(self._channels, self._rate)(frames), self._rate, SPEAKING_RATE)
 
     def _streamed(self, request: dict[str, Any]) -> Iterator[Audio]:
         request = {**request, "response_format": "pcm", "stream_format": "audio"}
         pending, downmix = b"", Downmix(self._channels, self._rate)
-        for block in self._server.blocks("POST", "audio/speech", json=request):
+        for block in self.blocks("POST", "audio/speech", json=request):
             pending += block
             whole = len(pending) - len(pending) % (2 * self._channels)
             frames = np.frombuffer(pending[:whole], "<i2").reshape(-1, self._channels)

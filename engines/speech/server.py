@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Literal
 
 import httpx2
@@ -45,15 +44,8 @@ class SpeechServer:
     def model(self) -> str:
         """The one that the user named, or else the server's first for this task."""
         if not self._model:
-            listed = self.field("GET", "models", "data", list)
-            fitting = (
-                entry["id"]
-                for entry in listed
-                if isinstance(entry, dict)
-                and "id" in entry
-                and entry.get("task", self._task) == self._task
-            )
-            self._model = str(next(fitting, ""))
+            fitting = (row for row in self._listed() if row.get("task", self._task) == self._task)
+            self._model = str(next((row["id"] for row in fitting if "id" in row), ""))
         if not self._model:
             flag = f"--{self._task}-model"
             raise SoniaError(tr("speech.server_no_model", address=self.address, flag=flag))
@@ -61,7 +53,7 @@ class SpeechServer:
 
     def streams(self) -> bool:
         """Whether audio.cpp has the model set up to hear as the sound arrives."""
-        rows = (row for row in self.field("GET", "models", "data", list) if isinstance(row, dict))
+        rows = self._listed()
         return any(row.get("id") == self.model() and row.get("mode") == "streaming" for row in rows)
 
     def field(self, method: str, route: str, name: str, kind: type, **request: Any) -> Any:
@@ -76,34 +68,30 @@ class SpeechServer:
 
     def blocks(self, method: str, route: str, **request: Any) -> Iterator[bytes]:
         """The answer as it arrives."""
-        with self._reaching(), self.client.stream(method, route, **request) as response:
-            if not response.is_success:
-                raise self._refusal(response)
-            for block in response.iter_bytes():
-                if response.num_bytes_downloaded > MAX_BYTES:
-                    raise self.malformed()
-                yield block
+        try:
+            with self.client.stream(method, route, **request) as response:
+                if not response.is_success:
+                    raise self._refusal(response)
+                for block in response.iter_bytes():
+                    if response.num_bytes_downloaded > MAX_BYTES:
+                        raise self.malformed()
+                    yield block
+        except httpx2.HTTPError as error:
+            cause = self._without_key(str(error) or type(error).__name__)
+            raise SoniaError(tr("speech.server_down", address=self.address, cause=cause)) from error
 
     def malformed(self) -> SoniaError:
         return SoniaError(tr("speech.server_malformed", address=self.address))
 
-    @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        try:
-            yield
-        except httpx2.HTTPError as error:
-            cause = self._without_key(str(error) or type(error).__name__)
-            raise SoniaError(tr("speech.server_down", address=self.address, cause=cause)) from error
+    def _listed(self) -> list[dict[str, Any]]:
+        return [row for row in self.field("GET", "models", "data", list) if isinstance(row, dict)]
 
     def _refusal(self, response: httpx2.Response) -> RefusedError:
         body = next(response.iter_bytes(4096), b"").decode(errors="replace")
         reason = quoted(self._without_key(http.error_text(body))) or tr("llm.no_reason")
         status = response.status_code
-        if status in (401, 403):
-            text = tr("speech.server_key", address=self.address, status=status, reason=reason)
-        else:
-            text = tr("speech.server_refused", address=self.address, status=status, reason=reason)
-        return RefusedError(text, reason)
+        key = "speech.server_key" if status in (401, 403) else "speech.server_refused"
+        return RefusedError(tr(key, address=self.address, status=status, reason=reason), reason)
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "…") if self._key else text

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.background import Post
+from sonia_tui.engines.background import Job, Post
 from sonia_tui.engines.conversation import Conversation, names_called, start_of_recent
 from sonia_tui.engines.events import Emit
 from sonia_tui.engines.speaking.announcer import Announcer
@@ -20,28 +19,21 @@ from sonia_tui.tools.provider.host import Host, Microphone
 ChangeSettings = Callable[[Mapping[str, object]], None]
 
 
-@dataclass(frozen=True)
-class Controls:
-    """How a spoken request works the app."""
-
-    change_settings: ChangeSettings
-    doze: Callable[[], None]
-    mute: Callable[[bool], None]
-    microphone: Callable[[], Microphone]
-
-
 class WorkerHost(Host):
     waits_for_servers = False
 
     def __init__(
-        self, conversation: Conversation, emit: Emit, post: Post, controls: Controls,
-        classifier: Classifier, requests: RequestEvents, visits: Visits,
+        self, conversation: Conversation, emit: Emit, post: Post, classifier: Classifier,
+        requests: RequestEvents, visits: Visits, *, change: ChangeSettings, doze: Job,
+        mute: Callable[[bool], None], microphone: Callable[[], Microphone],
     ) -> None:  # fmt: skip
+        """The keywords are how a spoken request works the app."""
         self.classifier = classifier
         self.announcer = Announcer()
         self._actions = Actions(conversation, emit, post, self.announce)
         self._conversation, self._emit, self._post = conversation, emit, post
-        self._controls, self._requests, self._visits = controls, requests, visits
+        self._requests, self._visits = requests, visits
+        self._change, self._doze, self._mute, self._microphone = change, doze, mute, microphone
 
     def engine_left(self) -> None:
         self.announcer.take_back()
@@ -76,16 +68,16 @@ class WorkerHost(Host):
         self._actions.forget()
 
     def change_settings(self, changes: Mapping[str, object]) -> None:
-        self._controls.change_settings(changes)
+        self._change(changes)
 
     def doze(self) -> None:
-        self._post(self._controls.doze)
+        self._post(self._doze)
 
     def microphone(self) -> Microphone:
-        return self._controls.microphone()
+        return self._microphone()
 
     def mute(self, muted: bool) -> None:
-        self._post(lambda: self._controls.mute(muted))
+        self._post(lambda: self._mute(muted))
 
     def last_words(self) -> str:
         messages = (entry.message for entry in reversed(self._conversation.recent))

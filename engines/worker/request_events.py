@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from sonia_tui.engines.background import Post, in_background
-from sonia_tui.engines.contract import Engine
-from sonia_tui.engines.conversation import Conversation, new_turn
+from sonia_tui.engines.conversation import new_turn
 from sonia_tui.engines.events import Emit, Event, Requested, User
 from sonia_tui.engines.speaking.announcer import report
+from sonia_tui.engines.worker.loader import Loader
 from sonia_tui.tools.contract import Request, Trait
 
 
@@ -18,21 +18,13 @@ class RequestEvents:
     off the audio thread, and the engine's next events wait for that moment.
     """
 
-    def __init__(
-        self, conversation: Conversation, emit: Emit, post: Post,
-        understand: Callable[[str, str], Request], on_uncommitted: Callable[[Request], None],
-    ) -> None:  # fmt: skip
-        self._conversation, self._emit, self._post = conversation, emit, post
-        self._understand, self._on_uncommitted = understand, on_uncommitted
+    def __init__(self, loader: Callable[[], Loader], emit: Emit, post: Post) -> None:
+        self._loader, self._emit, self._post = loader, emit, post
         self._is_closed = False
         self._committed = ""
         self._held: deque[tuple[Event, str]] = deque()
-        self._is_waiting = False
+        self.is_busy = False
         self._lock = threading.RLock()
-
-    @property
-    def is_busy(self) -> bool:
-        return self._is_waiting
 
     def committed(self, request: Request) -> None:
         self._committed = request.kind
@@ -42,18 +34,18 @@ class RequestEvents:
             kind = ""
             if isinstance(event, User):
                 kind, self._committed = self._committed, ""
-                entries = self._conversation.recent
+                entries = self._loader().context.conversation.recent
                 kind = kind or ("answer" if entries and entries[-1].aside else "")
             self._held.append((event, kind))
             self._release()
 
     def close(self) -> None:
         with self._lock:
-            self._is_closed, self._is_waiting = True, False
+            self._is_closed, self.is_busy = True, False
             self._release()
 
     def _release(self) -> None:
-        while self._held and not self._is_waiting:
+        while self._held and not self.is_busy:
             event, kind = self._held.popleft()
             self._emit(event)
             if not isinstance(event, User):
@@ -61,34 +53,35 @@ class RequestEvents:
             if kind or self._is_closed:
                 self._emit(Requested(kind or "chat"))
             else:
-                self._is_waiting = True
+                self.is_busy = True
                 in_background("request", self._post, partial(self._name, event))
 
     def _name(self, turn: User) -> None:
         kind = "chat"
         try:
-            request = self._understand(turn.text, turn.language)
+            request = self._loader().context.toolbox.understand(turn.text, turn.language)
             kind = request.kind
-            self._post(partial(self._on_uncommitted, request))
+            self._post(partial(self._overrule, request))
         finally:
             with self._lock:
-                if self._is_waiting:
+                if self.is_busy:
                     self._emit(Requested(kind))
-                    self._is_waiting = False
+                    self.is_busy = False
                     self._release()
             self._post(lambda: None)  # the worker may now be idle
 
-
-def overrule(request: Request, engine: Engine, emit: Emit) -> None:
-    """An engine that serves no requests must still keep the health rule, and stop listening when
-    told to.
-    """
-    toolbox, language = engine.context.toolbox, request.language
-    if request.health_topic:
-        engine.stop()
-        toolbox.announce(report(request.reply, language))
-    elif len(request.calls) == 1 and toolbox.providers.has_trait(request.calls[0], Trait.PRIVACY):
-        engine.stop()
-        result = toolbox.call(request.calls[0], new_turn(request.words, language))
-        emit(engine.context.conversation.add_tool(request.calls[0], result))
-        toolbox.announce(report(result.spoken, language))
+    def _overrule(self, request: Request) -> None:
+        """An engine that serves no requests must still keep the health rule, and stop listening
+        when told to.
+        """
+        if not (engine := self._loader().engine):
+            return
+        toolbox, language, calls = engine.context.toolbox, request.language, request.calls
+        if request.health_topic:
+            engine.stop()
+            toolbox.announce(report(request.reply, language))
+        elif len(calls) == 1 and toolbox.providers.has_trait(calls[0], Trait.PRIVACY):
+            engine.stop()
+            result = toolbox.call(calls[0], new_turn(request.words, language))
+            self._emit(engine.context.conversation.add_tool(calls[0], result))
+            toolbox.announce(report(result.spoken, language))

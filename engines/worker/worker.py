@@ -17,16 +17,15 @@ from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Activity, Emit, Event, Notice, Outside, State
 from sonia_tui.engines.hearing.name.suggestion import StrayTalk
 from sonia_tui.engines.worker.dispatch import Dispatcher
-from sonia_tui.engines.worker.host import ChangeSettings, Controls, WorkerHost
+from sonia_tui.engines.worker.host import ChangeSettings, WorkerHost
 from sonia_tui.engines.worker.inbox import Inbox
 from sonia_tui.engines.worker.loader import Loader
 from sonia_tui.engines.worker.mute import MuteSwitch
 from sonia_tui.engines.worker.outside.visit import Visit
 from sonia_tui.engines.worker.outside.visits import Visits
-from sonia_tui.engines.worker.request_events import RequestEvents, overrule
+from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.engines.worker.sound import Sound
 from sonia_tui.engines.worker.typed import TypedCalls
-from sonia_tui.tools.contract import Request
 from sonia_tui.tools.provider.host import Microphone
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -46,13 +45,11 @@ class Worker:
         self._sound, self._emit, post = sound, emit, self.inbox.put_job
         self._mute, self._typed_calls = MuteSwitch(settings), TypedCalls(post)
         self._visits = Visits(lambda: self.loader.context, post)
-        self._requests = RequestEvents(
-            conversation, self._watched, post, self._understand, self._overrule
-        )
-        controls = Controls(change, self._doze, self._set_muted, self._microphone)
+        self._requests = RequestEvents(lambda: self.loader, self._watched, post)
         self._host = WorkerHost(
-            conversation, self._watched, post, controls, self.learner, self._requests, self._visits
-        )
+            conversation, self._watched, post, self.learner, self._requests, self._visits,
+            change=change, doze=self._doze, mute=self._set_muted, microphone=self._microphone,
+        )  # fmt: skip
         self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
         context = EngineContext(
             settings, conversation, self.toolbox, self._from_engine, post, None, False, sound.live
@@ -208,13 +205,6 @@ class Worker:
         if not (self._sound.live and self._sound.hears):
             return "absent"
         return "closed" if self._mute.muted else "open"
-
-    def _understand(self, words: str, language: str) -> Request:
-        return self.toolbox.understand(words, language)
-
-    def _overrule(self, request: Request) -> None:
-        if self.engine:
-            overrule(request, self.engine, self._emit)
 
     def _watched(self, event: Event) -> None:
         self._emit(event)

@@ -1,7 +1,8 @@
 """The frame loop: the prompt, the streams' delays, and what the model remembers."""
 
+import secrets
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +11,6 @@ import numpy as np
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.duplex.personaplex.model import Model
-from sonia_tui.engines.duplex.personaplex.sampling import Sampler, penalised
 from sonia_tui.engines.duplex.personaplex.streams import (
     AGENT,
     AGENT_DELAYED,
@@ -37,6 +37,32 @@ class Spoken:
 
     text: int
     codes: Tokens
+
+
+class Sampler:
+    """Picks tokens on the device. With its own random state, a seed always gives the same ones."""
+
+    def __init__(self, seed: int | None) -> None:
+        self._key = mx.random.key(secrets.randbits(63) if seed is None else seed % 2**64)
+
+    def pick(self, logits: mx.array, temperature: float, top_k: int) -> mx.array:
+        """A temperature of 0 takes the best, and a `top_k` of 0 considers all."""
+        if temperature <= 0:
+            return mx.argmax(logits)
+        if 0 < top_k < len(logits):
+            logits = mx.where(logits < mx.topk(logits, top_k).min(), -mx.inf, logits)
+        self._key, key = mx.random.split(self._key)
+        return mx.random.categorical((logits - logits.max()) / temperature, key=key)
+
+
+def penalised(logits: mx.array, recent: Collection[int], penalty: float) -> mx.array:
+    """The logits in float32, with those of `recent` ids made less likely."""
+    logits = logits.astype(mx.float32)
+    if penalty == 1 or not recent:
+        return logits
+    ids = mx.array(list(recent))
+    seen = logits[ids]
+    return mx.put_along_axis(logits, ids, mx.where(seen > 0, seen / penalty, seen * penalty), 0)
 
 
 def prompt_steps(voice: Voice, text: Sequence[int]) -> Tokens:

@@ -41,13 +41,10 @@ class Replies:
         return self._open is not None
 
     @property
-    def frames_since_user(self) -> int:
-        return self._frame - self._last_voice
-
-    @property
     def awaited(self) -> bool:
         """Whether the user spoke last, and recently enough for an answer to be likely."""
-        return self._last_word <= self._last_voice and self.frames_since_user < PATIENCE_FRAMES
+        is_recent = self._frame - self._last_voice < PATIENCE_FRAMES
+        return is_recent and self._last_word <= self._last_voice
 
     def user_spoke(self) -> None:
         """The frame about to be pushed holds the user's voice."""

@@ -84,9 +84,8 @@ class Dialogue:
             return "speaking"
         serves = self._scripts.outcome or self.referee.router.is_busy
         busy = self._exchange or self._backlog or serves
-        return (
-            "thinking" if busy and not self._context.toolbox.approvals.is_waiting else "listening"
-        )
+        is_asking = self._context.toolbox.approvals.is_waiting
+        return "thinking" if busy and not is_asking else "listening"
 
     @property
     def working(self) -> bool:
@@ -258,10 +257,10 @@ class Dialogue:
         waited = self.turns.blank_frames if self.turns.user_waits else None
         token = self.turns.choose(proposed)
         if token == BOS:
-            self._reply, self._answers_caption = Reply(), bool(self._captions.text)
-            self._reply.waited_frames = waited
             has_failed = not all(result.ok for result in self._results)
-            self._reply.claims = self.referee.watch_claims(self._captions, has_failed)
+            claims = self.referee.watch_claims(self._captions, has_failed)
+            self._reply = Reply(waited_frames=waited, claims=claims)
+            self._answers_caption = bool(self._captions.text)
         elif not reply and self._begin_script():
             token = BOS
         if token == BOS:

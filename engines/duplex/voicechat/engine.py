@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.contract import Capabilities, EngineContext, Frame
+from sonia_tui.engines.contract import Capabilities, Frame
 from sonia_tui.engines.duplex.engine import DuplexEngine, Needs, set_buffering
 from sonia_tui.engines.duplex.requirements import require_mlx, warn_of_memory
 from sonia_tui.engines.duplex.voicechat import files, timeline
@@ -30,10 +30,8 @@ class VoiceChatEngine(DuplexEngine):
     loaded_settings = frozenset({"model", "live_speech_context_seconds"})
 
     dialogue: Dialogue
-
-    def __init__(self, context: EngineContext) -> None:
-        super().__init__(context)
-        self._frames_since_sound = 0
+    laps_ms: Mapping[str, float]  # the last frame's time in perception, language and speech
+    _frames_since_sound = 0
 
     @classmethod
     def voices(cls, settings: Settings) -> list[str]:
@@ -74,12 +72,7 @@ class VoiceChatEngine(DuplexEngine):
     def hear(self, frame: Frame) -> None:
         self._frames_since_sound = 0 if frame.samples.any() else self._frames_since_sound + 1
         self.dialogue.hear(frame)
-        self.barge_ins = self.dialogue.barge_ins
-
-    @property
-    def laps_ms(self) -> Mapping[str, float]:
-        """The last frame's time in perception, language and speech."""
-        return self.dialogue.laps_ms
+        self.barge_ins, self.laps_ms = self.dialogue.barge_ins, self.dialogue.laps_ms
 
     @property
     def activity(self) -> Activity:

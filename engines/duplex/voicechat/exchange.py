@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
@@ -12,26 +13,21 @@ from sonia_tui.engines.events import Timeline
 from sonia_tui.tools.contract import Gate, ToolCall, ToolResult, Turn
 
 
+@dataclass(eq=False)
 class Exchange:
     """The owner calls `step` until `phase` is "done", except while it is "running"."""
 
-    def __init__(
-        self,
-        context: EngineContext,
-        channel: FunctionChannel,
-        request: Callable[[], Turn],
-        on_result: Callable[["Exchange", ToolCall, ToolResult], None],
-        gate: Gate | None = None,
-    ) -> None:
-        self.phase: Literal["writing", "running", "reading", "done"] = "writing"
-        self.results: list[ToolResult] = []
-        self._context = context
-        self._channel = channel
-        self._request = request
-        self._on_result = on_result
-        self._gate = gate
-        self._expected = 0
-        channel.open()
+    _context: EngineContext
+    _channel: FunctionChannel
+    _request: Callable[[], Turn]
+    _on_result: Callable[["Exchange", ToolCall, ToolResult], None]
+    _gate: Gate
+    phase: Literal["writing", "running", "reading", "done"] = "writing"
+    results: list[ToolResult] = field(default_factory=list)
+    _expected: int = 0
+
+    def __post_init__(self) -> None:
+        self._channel.open()
 
     def step(self) -> None:
         if self.phase == "writing":

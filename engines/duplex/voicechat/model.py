@@ -1,6 +1,5 @@
 """A checkpoint, loaded strictly and checked, as the streams that a conversation runs on."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ from sonia_tui.engines.duplex.voicechat.timeline import (
     PAD,
     RESULT_END,
 )
-from sonia_tui.engines.duplex.weights import load_strictly, unreadable
+from sonia_tui.engines.duplex.weights import load_strictly, read_json, unreadable
 from sonia_tui.engines.events import Emit
 
 MAX_SILENCE_RMS = 1e-5
@@ -96,10 +95,7 @@ def load_network(folder: Path, emit: Emit) -> tuple[Any, Tokenizer]:
 
 
 def _read_pieces(path: Path, count: int) -> list[str]:
-    try:
-        pieces = json.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
+    pieces = read_json(path)
     if not isinstance(pieces, list) or len(pieces) != count:
         raise unreadable(path, tr("voicechat.wrong_vocabulary", count=count))
     return pieces

@@ -39,7 +39,7 @@ class Mouth:
     def script(self, text: str, announcement: Announcement | None = None) -> Reply:
         """A reply of fixed words."""
         words = spoken_form(text, _LANGUAGE)
-        return Reply(self._model.encode(words), announcement, text if words != text else "")
+        return Reply(deque(self._model.encode(words)), announcement, text if words != text else "")
 
     def say(self, reply: Reply, token: int, refinement_steps: int) -> None:
         sound = self._model.speech.speak(token, refinement_steps)

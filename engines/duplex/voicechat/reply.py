@@ -1,7 +1,7 @@
 """One turn of the assistant's: the model's own words, or fixed ones put in its mouth."""
 
 from collections import deque
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio, rms
 from sonia_tui.engines.duplex.voicechat.timeline import CONTROL_TOKENS, EOS, PAD
@@ -13,31 +13,26 @@ FINISHED_FRAMES = 8  # longer than the pause between two sentences
 _SENTENCE_PADS = 4  # end one that has no full stop
 
 
+@dataclass(eq=False)
 class Reply:
-    def __init__(
-        self,
-        script: Sequence[int] | None = None,
-        announcement: Announcement | None = None,
-        written: str = "",
-    ) -> None:
-        self.written = written  # what to show, if the script says it in other words
-        self.announcement = announcement
-        self.waited_frames: int | None = None  # since the words it answers; None once timed
-        self.tokens: list[int] = []
-        self.frames = 0
-        self.quiet_frames = 0
-        self._script = None if script is None else deque(script)
-        self.claims: ClaimWatch | None = None  # for the model's own words
-        self.verdict: Verdict = "sound"
-        self._sounded = False
-        self._pads = 0
+    script: deque[int] | None = None  # what is left of the fixed words
+    announcement: Announcement | None = None
+    written: str = ""  # what to show, if the script says it in other words
+    waited_frames: int | None = None  # since the words it answers; None once timed
+    claims: ClaimWatch | None = None  # for the model's own words
+    verdict: Verdict = "sound"
+    tokens: list[int] = field(default_factory=list)
+    frames: int = 0
+    quiet_frames: int = 0
+    _sounded: bool = False
+    _pads: int = 0
 
     @property
     def scripted(self) -> bool:
-        return self._script is not None
+        return self.script is not None
 
     def share_of_script(self, tokens: int) -> float:
-        return tokens / max(1, len(self.tokens) + len(self._script or ()))
+        return tokens / max(1, len(self.tokens) + len(self.script or ()))
 
     @property
     def finished(self) -> bool:
@@ -45,8 +40,8 @@ class Reply:
         return self._sounded and min(self._pads, self.quiet_frames) >= FINISHED_FRAMES
 
     def next_scripted(self) -> int:
-        if self._script:
-            return self._script.popleft()
+        if self.script:
+            return self.script.popleft()
         return EOS if self.finished else PAD
 
     def add(self, token: int, sound: Audio) -> bool:

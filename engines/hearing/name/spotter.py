@@ -109,9 +109,7 @@ class Spotter:
             self._act_on(self._held)
         if not (self._held or self._background.busy):
             self._look()
-        is_over = self._phrases.silence >= overheard.TALK_OVER and not (
-            self._background.busy or self._held
-        )
+        is_over = self._phrases.silence >= overheard.TALK_OVER and not (self.working or self._held)
         if is_over and self._floor.has_speech and not self._floor.is_for_her:
             self._floor.speech_ended()
             self._ended()
@@ -190,10 +188,7 @@ class Spotter:
 
     def _recognise(self, recogniser: Recogniser, sound: Audio, is_overheard: bool) -> Heard:
         expected = replace(expected_by(self._context), is_overheard=is_overheard)
-        language = self._context.settings.language
-        return begin(recogniser, None if language == "auto" else language, expected).transcribe(
-            sound
-        )
+        return begin(recogniser, self._context.settings.language, expected).transcribe(sound)
 
     def _needs_no_name(self, words: str, language: Language) -> bool:
         toolbox, hers = self._context.toolbox, self._floor.hers

@@ -36,6 +36,7 @@ class _Expecting(Protocol):
 
 def begin(recogniser: Recogniser, language: Language | None, expected: Expected) -> Utterance:
     """How every engine listens, whatever the recogniser."""
+    language = None if language == "auto" else language
     utterance = recogniser.begin(language)
     if isinstance(utterance, _Expecting):
         utterance.expect(expected)

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,9 @@ class TransducerRecogniser:
 
         encoder, decoder, joiner, tokens = files
         window_frames = _checked_window(encoder, tokens)
-        options = converted(settings, encoder, "session.conf", _write_options)
+        options = converted(
+            settings, encoder, "session.conf", lambda to: to.write_text(_NO_SPINNING)
+        )
         try:
             self._sherpa = sherpa_onnx.OnlineRecognizer.from_transducer(
                 *map(str, (tokens, encoder, decoder, joiner)),
@@ -53,21 +56,19 @@ class TransducerRecogniser:
         return _Utterance(self._sherpa, self._flush, language, self._usual_language)
 
 
+@dataclass(eq=False)
 class _Utterance:
     """Captions and transcripts share one stream, so each sample is decoded once."""
 
-    def __init__(
-        self, sherpa: Any, flush: Audio, language: Language | None, usual: Language
-    ) -> None:
-        self._sherpa = sherpa
-        self._flush = flush
-        self._language = language
-        self._usual = usual
-        self._lock = threading.Lock()
-        self._stream: Any = None
-        self._fed = 0
-        self._flushed = 0
-        self._text = ""
+    _sherpa: Any
+    _flush: Audio
+    _language: Language | None
+    _usual: Language
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _stream: Any = None
+    _fed: int = 0
+    _flushed: int = 0
+    _text: str = ""
 
     def expect(self, expected: Expected) -> None:
         self._usual = expected.language
@@ -123,7 +124,3 @@ def _checked_window(encoder: Path, tokens: Path) -> int:
     if len(symbols) != int(blank) + 1 or symbols[-1] != [b"<blk>", blank]:
         raise SoniaError(tr("speech.wrong_tokens", path=tokens))
     return int(found[b"window_size"])
-
-
-def _write_options(path: Path) -> None:
-    path.write_text(_NO_SPINNING)

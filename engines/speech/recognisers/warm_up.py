@@ -18,6 +18,7 @@ from sonia_tui.engines.speech.voices.sound import resampled
 _TRIES = ((LANGUAGES[0], 1.0), *((language, 0.9) for language in LANGUAGES))
 # Whisper base slips on a word or two in one try of 20. A broken model gets next to none right.
 _LIKENESS = 0.6
+_LEAD_IN = np.zeros(SPEAKING_RATE // 5, np.float32)
 
 
 def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
@@ -25,7 +26,7 @@ def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
     for language, speed in _TRIES:
         phrase = tr_in(language, "speech.warm_up_phrase")
         try:
-            spoken = np.concatenate([_silence(0.2), *probe().speak(phrase, language, speed)])
+            spoken = np.concatenate([_LEAD_IN, *probe().speak(phrase, language, speed)])
         except SoniaError:  # with no voice there is no proof, which is no reason to go deaf too
             return _timed(recogniser, np.zeros(2 * HEARING_RATE, np.float32), language)[1]
         audio = resampled(spoken, SPEAKING_RATE, HEARING_RATE)
@@ -40,10 +41,6 @@ def _timed(recogniser: Recogniser, audio: Audio, language: Language) -> tuple[st
     began = time.perf_counter()
     heard = recogniser.begin(language).transcribe(audio)
     return heard.text, (time.perf_counter() - began) * HEARING_RATE / len(audio)
-
-
-def _silence(seconds: float) -> Audio:
-    return np.zeros(round(seconds * SPEAKING_RATE), np.float32)
 
 
 def _words(text: str) -> list[str]:

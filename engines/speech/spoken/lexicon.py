@@ -23,11 +23,9 @@ _MACROS = {
 
 class Lexicon:
     def __init__(self, language: Language) -> None:
-        self.language = language
         self.data: dict[str, Any] = language_data(language, "spoken")
         self.words: dict[str, str] = self.data["words"]
         self.decimal_mark: str = language_data(language, "language")["decimal_mark"]
-        self.thousands_mark: str = language_data(language, "language")["thousands_mark"]
         self.months: list[str] = language_data(language, "strings/clock")["months"].split()
         self.weekdays: list[str] = language_data(language, "strings/clock")["weekdays"].split()
         self.units, self.scales, self.money, self.per = map(

@@ -6,7 +6,7 @@ from functools import partial
 
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio.chime import cue
+from sonia_tui.engines.audio.chime import cue, play_chime
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine
@@ -43,7 +43,7 @@ class Dictation:
         self._words: str | None = None
         self._is_closed = False
         self._give_up_at = time.monotonic() + visit.seconds
-        self._sound(rising=True)
+        play_chime(self._context.player, partial(cue, rising=True))
 
     @property
     def working(self) -> bool:
@@ -71,7 +71,7 @@ class Dictation:
 
     def close(self) -> None:
         self._context.emit(Caption(""))
-        self._sound(rising=False)
+        play_chime(self._context.player, partial(cue, rising=False))
 
     def _take(self, frame: Audio) -> None:
         steps = self._turns.frame(self._voice.probability(frame))
@@ -92,7 +92,7 @@ class Dictation:
 
     def _begin(self) -> None:
         chosen, expected = self._context.settings.language, Expected(last_language(self._context))
-        self._utterance = begin(self._recogniser, None if chosen == "auto" else chosen, expected)
+        self._utterance = begin(self._recogniser, chosen, expected)
         self._speech = Tape(list(self._lead_in), _LEAD_IN_FRAMES + _CAPTION_FRAMES)
         self._lead_in.clear()
 
@@ -115,8 +115,3 @@ class Dictation:
     def _show(self, words: str) -> None:
         if words and not self._visit.outcome.done():
             self._context.emit(Caption(words))
-
-    def _sound(self, rising: bool) -> None:
-        if player := self._context.player:
-            player.play(cue(player.rate, rising))
-            player.finish()

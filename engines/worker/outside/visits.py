@@ -12,11 +12,10 @@ from sonia_tui.engines.audio.ports import AUDIBLE
 from sonia_tui.engines.background import LatestOnly, Post
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.events import Assistant, Event, Notice, Outside, User
-from sonia_tui.engines.hearing.expectations import last_language
+from sonia_tui.engines.hearing.expectations import typed_language
 from sonia_tui.engines.hearing.floor import HasFloor
 from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speech.contract import Recogniser
-from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.worker.outside.dictation import Dictation
 from sonia_tui.engines.worker.outside.visit import Visit
 from sonia_tui.engines.worker.typed import say
@@ -104,10 +103,7 @@ class Visits:
         if len(self._unsaid) >= limits.OUTSIDE_WAITING:
             visit.refuse(tr("outside.too_many"))
             return
-        language = last_language(context)
-        if context.settings.language == "auto":
-            language = language_of(visit.text, language)
-        self._unsaid.append(report(visit.text, language))
+        self._unsaid.append(report(visit.text, typed_language(context, visit.text)))
         context.emit(Outside("say", visit.source))
         context.toolbox.announce(self._unsaid[-1])
         visit.answer()

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from sonia_tui.engines.audio.double_talk import DoubleTalk
-from sonia_tui.engines.audio.echo import EchoCanceller
+from sonia_tui.engines.audio.echo import DoubleTalk, EchoCanceller
 from sonia_tui.engines.audio.ports import AUDIBLE, rms
 from tests.support.outside import shared
 from tests.support.spoken import read, silence, spoken

@@ -1,6 +1,6 @@
 import pytest
 
-from sonia_tui.engines.hearing.barge_in import Overlap, judge_overlap
+from sonia_tui.engines.hearing.floor import Overlap, judge_overlap
 from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker, Verdict, judge_sound
 

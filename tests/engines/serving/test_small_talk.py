@@ -1,8 +1,13 @@
 import pytest
 
 from sonia_tui.config.languages import LANGUAGES
-from sonia_tui.engines.serving.fiction import new_fiction
-from sonia_tui.engines.serving.small_talk import SmallTalk, courtesy, stock_reply, with_nothing_new
+from sonia_tui.engines.serving.small_talk import (
+    SmallTalk,
+    courtesy,
+    new_fiction,
+    stock_reply,
+    with_nothing_new,
+)
 
 REMARK = "I went to Lisbon with my sister"
 

@@ -21,8 +21,8 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.engines.duplex.personaplex import bundle as bundling
 from sonia_tui.engines.duplex.personaplex import choices
 from sonia_tui.engines.duplex.personaplex.bundle import Sizes, find_bundle
+from sonia_tui.engines.duplex.personaplex.generator import Sampler, penalised
 from sonia_tui.engines.duplex.personaplex.model import Model, load_model, read_layout
-from sonia_tui.engines.duplex.personaplex.sampling import Sampler, penalised
 from sonia_tui.engines.duplex.personaplex.speaker import Speaker
 from sonia_tui.engines.duplex.personaplex.torch_file import read_torch_file
 from sonia_tui.engines.duplex.personaplex.voices import read_voice
