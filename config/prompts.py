@@ -3,8 +3,6 @@
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.config.settings import Settings
 
-PRESETS: dict[str, str] = dict(language_data(DEFAULT_LANGUAGE, "prompts")["presets"])
-
 
 def system_prompt(settings: Settings, language: Language = DEFAULT_LANGUAGE) -> str:
     """A small model answers in the language of its prompt, whatever that asks of it."""

@@ -42,3 +42,9 @@ def strings_of(area: str, language: Language) -> dict[str, str]:
         else:
             found[name] = value
     return found
+
+
+def countdown(seconds: float) -> str:
+    minutes, second = divmod(max(round(seconds), 0), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"

@@ -9,9 +9,8 @@ from itertools import groupby
 from textual.content import Content
 
 from sonia_tui.config.safe_text import exact, is_hidden
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import countdown, tr
 from sonia_tui.engines.events import Approval
-from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, hang, spread
 
 _LONGEST_NAME = 14  # a longer one gets a row of its own
@@ -20,6 +19,8 @@ _OTHER_ROWS = 14  # the panel, the bars and the frames
 
 class ApprovalBox(Rows):
     """Arguments that do not fit come in pages, and `unread` counts the rows not yet shown."""
+
+    title_key = "tui.approval"
 
     def __init__(self, clock: Callable[[], float], approve_key: str, deny_key: str) -> None:
         super().__init__(classes="card")
@@ -48,10 +49,6 @@ class ApprovalBox(Rows):
         self._top, self._seen = 0, set()
         self.display = approval is not None
         (self._ticker.resume if approval else self._ticker.pause)()
-        self.redraw()
-
-    def retranslate(self) -> None:
-        self.border_title = Content(tr("tui.approval"))
         self.redraw()
 
     def turn_page(self, pages: int) -> None:

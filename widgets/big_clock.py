@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from textual.content import Content
 from textual.timer import Timer
 
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import countdown, tr
 from sonia_tui.engines.events import Task
-from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import BLANK, Rows, button, fit, phrase
 
 # Five rows of dots each.

@@ -24,6 +24,7 @@ _TIME_WIDTH = 8
 
 
 class ConversationView(Rows, can_focus=True):
+    title_key = "tui.conversation"
     BINDINGS = [  # noqa: RUF012
         Binding("up", "step(-1)"),
         Binding("down", "step(1)"),
@@ -122,9 +123,8 @@ class ConversationView(Rows, can_focus=True):
         return rank + 1, len(found)
 
     def retranslate(self) -> None:
-        self.border_title = Content(tr("tui.conversation"))
         self._drawn.clear()
-        self.redraw()
+        super().retranslate()
 
     def action_step(self, step: int) -> None:
         if self._selected is not None:

@@ -32,9 +32,3 @@ def counts(metrics: Metrics) -> list[str]:
         steps, rate = metrics.function_steps or 0, metrics.function_tokens_per_s or 0
         parts.append(tr("tui.function", ms=metrics.function_ms, steps=steps, rate=rate))
     return parts
-
-
-def countdown(seconds: float) -> str:
-    minutes, second = divmod(max(round(seconds), 0), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"

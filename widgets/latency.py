@@ -53,13 +53,11 @@ class Replies:
 
 
 class LatencyCard(Rows):
+    title_key = "tui.last_reply"
+
     def __init__(self, replies: Replies) -> None:
         super().__init__(classes="card")
         self._replies = replies
-
-    def retranslate(self) -> None:
-        self.border_title = Content(tr("tui.last_reply"))
-        self.redraw()
 
     def draw(self, width: int) -> Sequence[Content]:
         if not self._replies.recent:

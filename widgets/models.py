@@ -47,15 +47,13 @@ class ModelReport:
 
 
 class ModelList(Rows):
+    title_key = "tui.models"
+
     def __init__(self, report: ModelReport, classes: str | None = None, why_key: str = "") -> None:
         """With `why_key`, one line stands for the reasons and names that key."""
         super().__init__(classes=classes)
         self._why_key = why_key
         self._report = report
-
-    def retranslate(self) -> None:
-        self.border_title = Content(tr("tui.models"))
-        self.redraw()
 
     def draw(self, width: int) -> Sequence[Content]:
         rows = [row for model in self._report.current.values() for row in _model(model, width)]

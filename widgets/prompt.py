@@ -1,7 +1,6 @@
 """A line to type in."""
 
 import time
-from collections.abc import Callable
 
 from textual import events
 from textual.suggester import Suggester
@@ -13,8 +12,6 @@ from sonia_tui.config.strings import tr
 
 
 class Prompt(Input):
-    clears_on_enter = False
-    takes_enter: Callable[[], bool] | None = None  # true if it was used for something else
     edited_at = float("-inf")
 
     def __init__(
@@ -45,11 +42,10 @@ class Prompt(Input):
         # As a binding, Enter would act only after the keys typed behind it had landed.
         if event.key == "enter":
             event.stop()
-            if self.takes_enter and self.takes_enter():
-                return
-            self.post_message(self.Submitted(self, self.value))
-            if self.clears_on_enter:
-                self.clear()
+            self.enter()
+
+    def enter(self) -> None:
+        self.post_message(self.Submitted(self, self.value))
 
     def on_paste(self, event: events.Paste) -> None:
         """Keep every line, where Input would keep only the first."""

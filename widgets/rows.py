@@ -14,6 +14,7 @@ from textual.visual import Visual
 from textual.widget import Widget
 
 from sonia_tui.config.safe_text import inert
+from sonia_tui.config.strings import tr
 
 SHORT_BELOW = 22  # terminal rows
 BLANK = Content("")
@@ -22,18 +23,19 @@ DOT = Content.styled(" · ", "$faint")
 
 @dataclass
 class Pressed(Message):
-    """A `button` was clicked."""
+    """Asks for an action, as a click on a `button` does."""
 
     action: str
-    arguments: tuple[str | int, ...]
+    arguments: tuple[str | int, ...] = ()
 
 
 class Rows(Widget):
     ALLOW_SELECT = False
     FOCUS_ON_CLICK = False  # what is typed after a click still goes to the message
+    title_key = ""  # of the words on its frame
 
-    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
         self.auto_links = False
         self._rows: Sequence[Content] = ()
         self._drawn_for: tuple[Size, Size] | None = None
@@ -62,6 +64,8 @@ class Rows(Widget):
                 self.refresh(Region(0, y, width, 1))
 
     def retranslate(self) -> None:
+        if self.title_key:
+            self.border_title = Content(tr(self.title_key))
         self.redraw()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -6,9 +6,8 @@ from datetime import datetime
 from textual.binding import Binding
 from textual.content import Content
 
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import countdown, tr
 from sonia_tui.engines.events import Task
-from sonia_tui.widgets.figures import countdown
 from sonia_tui.widgets.rows import Rows, button, joined, phrase, spread
 
 _MARKS = {

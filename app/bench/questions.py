@@ -50,10 +50,8 @@ def clips_in(paths: Sequence[Path]) -> list[Path]:
 
 def recorded(clip: Path) -> Question:
     """A text file of the same name, if there is one, says what is spoken."""
-    audio, label = (
-        np.concatenate(list(read_recording(clip, HEARING_RATE))),
-        clip.with_suffix(".txt"),
-    )
+    audio = np.concatenate(list(read_recording(clip, HEARING_RATE)))
+    label = clip.with_suffix(".txt")
     text = label.read_text(encoding="utf-8-sig", errors="replace") if label.is_file() else None
     return Question(clip.name, audio, text)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 import psutil
@@ -62,7 +63,7 @@ def measure(settings: Settings, questions: Iterable[Question]) -> Run:
     sound = DeviceSound(lambda *_: (microphone, speaker))
     session = Session(replace(harmless, greet=False, listen_mode="open"), lambda: sound)
     session.subscribe(run.note)
-    try:
+    with closing(session):
         session.start()
         for question in questions:
             session.wait_until_idle()
@@ -72,8 +73,6 @@ def measure(settings: Settings, questions: Iterable[Question]) -> Run:
             run.exchanges[-1].reply_ms = _ask(question, microphone, speaker)
             run.memory_mb = max(run.memory_mb, _resident_mb())
             session.send(Stop())
-    finally:
-        session.close()
     return run
 
 

@@ -20,12 +20,13 @@ from sonia_tui.engines.events import Emit
 from sonia_tui.tools.toolbox import Toolbox
 
 _LONGEST_ANSWER_S = 20
+Posted = SimpleQueue[Callable[[], None]]
 
 
 @dataclass
 class Trial:
     engine: Engine
-    posted: SimpleQueue[Callable[[], None]]
+    posted: Posted
     frame_ms: list[float] = field(default_factory=list)
     sounds: list[Audio] = field(default_factory=list)
 
@@ -62,18 +63,24 @@ class Trial:
 
 
 @contextmanager
-def trial_of(kind: type[Engine], settings: Settings, emit: Emit) -> Iterator[Trial]:
-    """The engine is not yet loaded. It has none of the user's data, servers or commands."""
-    posted: SimpleQueue[Callable[[], None]] = SimpleQueue()
+def engine_apart(
+    kind: type[Engine], settings: Settings, emit: Emit, posted: Posted, player: Player, live: bool
+) -> Iterator[Engine]:
+    """It is not yet loaded, has none of the user's data, and can run no command."""
     with TemporaryDirectory() as scratch:
-        settings = replace(
-            settings, data_dir=Path(scratch), chat_persist=False, cmd_mode="off", greet=False,
-            voicechat_tools="", volume=1.0,
-        )  # fmt: skip
+        settings = replace(settings, data_dir=Path(scratch), chat_persist=False, cmd_mode="off")
         toolbox = Toolbox(settings, emit, lambda news: posted.put(partial(engine.announce, news)))
-        player = Player(kind.capabilities.output_rate)
         engine: Engine = kind(
-            EngineContext(settings, Conversation(), toolbox, emit, posted.put, player, True, False)
+            EngineContext(settings, Conversation(), toolbox, emit, posted.put, player, True, live)
         )
         with closing(toolbox), closing(engine):
-            yield Trial(engine, posted)
+            yield engine
+
+
+@contextmanager
+def trial_of(kind: type[Engine], settings: Settings, emit: Emit) -> Iterator[Trial]:
+    """The user's servers are not started."""
+    settings = replace(settings, greet=False, voicechat_tools="", volume=1.0)
+    posted, player = Posted(), Player(kind.capabilities.output_rate)
+    with engine_apart(kind, settings, emit, posted, player, live=False) as engine:
+        yield Trial(engine, posted)

@@ -9,17 +9,7 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.settings import SECRETS, Settings
 from sonia_tui.config.settings.loading import PREFIX, choose_locale, flag_for
-from sonia_tui.config.settings.values import (
-    KINDS,
-    Address,
-    Choice,
-    Keymap,
-    Location,
-    Number,
-    Prose,
-    Secret,
-    Switch,
-)
+from sonia_tui.config.settings.values import KINDS, Choice, Location, Secret, Switch
 from sonia_tui.config.strings import tr
 
 # Each group runs from the setting named here to the next group's first.
@@ -41,9 +31,6 @@ _GROUP_TITLES = {
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}
-_METAVARS: dict[type, str] = {
-    Address: "URL", Keymap: "ACTION=KEY", Location: "PATH", Number: "N", Prose: "TEXT"
-}  # fmt: skip
 
 
 def choose_locale_for(arguments: Sequence[str]) -> None:
@@ -94,7 +81,5 @@ def _options(name: str, default: object) -> dict[str, Any]:
     options: dict[str, Any] = {"help": text.replace("%", "%%")}
     if isinstance(kind, Switch):
         return options | {"action": argparse.BooleanOptionalAction}
-    metavar = (
-        "|".join(kind.options) if isinstance(kind, Choice) else _METAVARS.get(type(kind), "NAME")
-    )
+    metavar = "|".join(kind.options) if isinstance(kind, Choice) else kind.metavar
     return options | {"metavar": metavar}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import sys
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from sonia_tui.app.cli.allocator import share_one_heap
 from sonia_tui.app.session.signals import unwind_on_signals
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # How long a busy interface may keep the audio threads from Python; the default is 5 ms.
 SWITCH_INTERVAL_S = 0.001
 _FLUSH_S = 0.3
+_M_ARENA_MAX = -8
 
 
 def main() -> NoReturn:
@@ -41,6 +42,13 @@ def main() -> NoReturn:
         flushing.join(_FLUSH_S)  # nobody may be reading
     # A model in mid-run cannot be stopped, and would crash an interpreter that shuts down under it.
     os._exit(status)
+
+
+def share_one_heap() -> None:
+    """Or memory grows all day: glibc makes eight heaps a core, and a model leaves 30 MB in each."""
+    library = ctypes.CDLL(None)
+    if hasattr(library, "mallopt"):  # macOS and musl have none
+        library.mallopt(_M_ARENA_MAX, 1)
 
 
 def _flush() -> None:
@@ -142,13 +150,15 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
 def _converse(options: Namespace, loaded: LoadedSettings) -> int:
     from sonia_tui.app.cli.collector import spare_the_collector
     from sonia_tui.app.session.session import Session, device_sound, no_sound
+    from sonia_tui.config.system import log
 
-    _begin_log(loaded.settings.engine)
-    session = Session(loaded.settings, no_sound if options.text else device_sound)
-    session.warnings, session.is_reachable = loaded.warnings, True
+    log.note(f"start: {loaded.settings.engine}, {log.this_install()}")
+    log.keep_native_crashes()
+    sound = no_sound if options.text else device_sound
+    session = Session(loaded.settings, sound, warnings=loaded.warnings, is_reachable=True)
     session.subscribe(spare_the_collector)
     prints = options.plain or options.json or options.transcript
-    try:
+    with closing(session):
         if prints or not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM") == "dumb":
             from sonia_tui.app.console.console import Console
 
@@ -156,15 +166,6 @@ def _converse(options: Namespace, loaded: LoadedSettings) -> int:
         from sonia_tui.app.tui.run import run_tui
 
         return run_tui(session)
-    finally:
-        session.close()
-
-
-def _begin_log(engine: str) -> None:
-    from sonia_tui.config.system import log
-
-    log.note(f"start: {engine}, {log.this_install()}")
-    log.keep_native_crashes()
 
 
 def _renderer(options: Namespace) -> Render:

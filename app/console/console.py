@@ -59,7 +59,7 @@ class Console:
                 lines = burst.decode(errors="replace").splitlines()
                 draft += filter(None, lines)
                 if len(lines) > 1 and draft:
-                    self._session.notify(Notice("info", tr("session.pasted")))
+                    self._session.emit(Notice("info", tr("session.pasted")))
                 else:
                     yield " ".join(draft)
                     draft = []
@@ -84,9 +84,7 @@ class Console:
 
     def _lose_stdout(self, error: OSError) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(
-            error, BrokenPipeError
-        ):  # a reader such as `head` may leave when it likes
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` may leave
             self._went_wrong = True
             print(tr("cli.cannot_print", cause=error.strerror), file=sys.stderr)
         self.ended.set()

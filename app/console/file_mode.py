@@ -97,7 +97,7 @@ def answer_recording(
             sound.feed(frame)
             sound.let_speaker_catch_up(STREAM_AHEAD_S)
         if not sound.replied and not console.status:
-            session.notify(Notice("info", tr("cli.no_speech", path=source)))
+            session.emit(Notice("info", tr("cli.no_speech", path=source)))
         if writer and not console.status:
             writer.close()
         sound.let_speaker_catch_up(0)

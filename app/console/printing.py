@@ -1,6 +1,7 @@
-"""The two front ends that only print: a cumulative log, and JSON Lines."""
+"""What is only printed: a cumulative log, JSON Lines, and the lines of the subcommands."""
 
 import json
+import sys
 from dataclasses import asdict
 
 from sonia_tui.config.safe_text import exact, inert
@@ -9,6 +10,10 @@ from sonia_tui.engines import events
 from sonia_tui.engines.events import Event
 
 PROGRESS_STEPS = 10
+
+
+def say(text: str) -> None:
+    print(inert(text), flush=True)
 
 
 def json_line(event: Event, time: float) -> str:
@@ -58,6 +63,11 @@ class PlainLog:
             case events.Summary() if event.turns:
                 return _summary(event)
         return None
+
+    def tell_progress(self, event: Event) -> None:
+        """On stderr, for a command whose stdout is a report."""
+        if isinstance(event, events.Loading | events.Notice) and (line := self.line(event, 0)):
+            print(line, file=sys.stderr, flush=True)
 
     def _loading(self, event: events.Loading) -> str | None:
         model = exact(event.model)

@@ -1,17 +1,19 @@
-"""One request to the running app: a line of JSON each way."""
+"""Where the running app's socket is, and one request to it: a line of JSON each way."""
 
 import json
 import os
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sonia_tui.app.control.address import NAME, short_path
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError, UsageError
 from sonia_tui.config.strings import tr
 
+NAME = "control.sock"
+_LONGEST_BYTES = 100  # of a socket's path, on macOS and Linux alike
 _SILENT_SECONDS = 10.0  # while it works on a request, the app sends a space every second
 
 
@@ -58,3 +60,16 @@ def checked_text(text: str) -> str:
     if not text.strip():
         raise UsageError(tr("outside.empty"))
     return text.strip()
+
+
+@contextmanager
+def short_path(folder: Path) -> Iterator[str]:
+    """Too long a path is reached through a link, which is needed only to bind or connect."""
+    if len(os.fsencode(folder / NAME)) <= _LONGEST_BYTES:
+        yield str(folder / NAME)
+        return
+    import tempfile
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as private:
+        Path(private, "data").symlink_to(folder.absolute())
+        yield f"{private}/data/{NAME}"

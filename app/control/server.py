@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sonia_tui.app.control.address import NAME, short_path
-from sonia_tui.app.control.client import Client, NoApp
+from sonia_tui.app.control.client import NAME, Client, NoApp, short_path
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation

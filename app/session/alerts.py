@@ -23,10 +23,12 @@ def calls_for_alert(event: Event, settings: Settings) -> bool:
     return is_due and settings.notifications
 
 
-def notify_desktop(task: Task, settings: Settings) -> None:
+def notify_desktop(event: Event, settings: Settings) -> None:
     """Returns at once. The label is an argument, never part of a script."""
-    title = f"Sonia: {tr(f'plain.{task.kind}')} {tr(f'plain.task_{task.state}')}"
-    label = exact(task.label)
+    if not (isinstance(event, Task) and calls_for_alert(event, settings)):
+        return
+    title = f"Sonia: {tr(f'plain.{event.kind}')} {tr(f'plain.task_{event.state}')}"
+    label = exact(event.label)
     if sys.platform == "darwin":
         command = ["osascript", "-e", _SCRIPT, title, label]
     else:  # its body is markup, and it reads backslashes as C does

@@ -15,6 +15,8 @@ from sonia_tui.tools.contract import new_call_id
 
 VERSION = 1
 _LATEST = 10**11  # later times are no dates
+# An entry's marks, and whether each is usually set. Only an unusual one is stored.
+_USUALLY = {x: x == "ok" for x in ("language", "interrupted", "ok", "aside", "free", "at")}
 HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
 END = b"\n]}\n"
 
@@ -57,20 +59,9 @@ def from_document(document: Any) -> Conversation:
 
 
 def _stored(entry: Entry) -> dict[str, object]:
-    row: dict[str, object] = {"id": entry.id, "msg": entry.message}
-    if entry.language:
-        row["language"] = entry.language
-    if entry.interrupted:
-        row["interrupted"] = True
-    if not entry.ok:
-        row["ok"] = False
-    if entry.aside:
-        row["aside"] = True
-    if entry.free:
-        row["free"] = True
-    if entry.at:
-        row["at"] = entry.at
-    return row
+    marks = {name: getattr(entry, name) for name in _USUALLY}
+    unusual = {name: mark for name, mark in marks.items() if bool(mark) != _USUALLY[name]}
+    return {"id": entry.id, "msg": entry.message, **unusual}
 
 
 def _entry(row: Any) -> Entry:

@@ -26,7 +26,7 @@ class ChatStore:
         self._folder = settings.data_dir
         self._emit = emit
         self._path = self._folder / "chat.json"
-        self._stored = StoredFile(self._path, VERSION, self._warn)
+        self._stored = StoredFile(self._path, VERSION, lambda text: emit(Notice("warning", text)))
         self._file: ChatFile | None = None
         self._lock = FileLock(self._folder / "lock", timeout=0, mode=0o600, thread_local=False)
         self._holder = self._folder / "lock.pid"
@@ -156,6 +156,3 @@ class ChatStore:
                 raise
             file.erase()  # which needs no room, and makes some
             file.save()
-
-    def _warn(self, text: str) -> None:
-        self._emit(Notice("warning", text))

@@ -16,19 +16,20 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system import log
-from sonia_tui.engines.commands import Cleared
-from sonia_tui.engines.events import Assistant, Event, Loading, Notice, Timeline, ToolUsed
+from sonia_tui.engines.events import Event, Loading, Notice, Timeline
 from sonia_tui.tools.blotting.secrets import without_secrets
 
 MAX_WAITING = 10_000
 
+Prepare = Callable[[Event], Sequence[Event]]
+"""Gives what the listeners get for an event. It may block."""
+
 
 class Publisher:
-    def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
+    def __init__(self, settings: Settings, clock: Callable[[], float], prepare: Prepare) -> None:
         self.settings = settings
         self.listeners: list[Listener] = []
-        self.wait_until_stored: Callable[[], None] = lambda: None
-        self.after_clear: Callable[[Cleared], Sequence[Event]] = lambda cleared: ()
+        self._prepare = prepare
         self._clock = clock
         self._queue: SimpleQueue[tuple[Event, float] | Callable[[], None] | None] = SimpleQueue()
         self._dropped = 0
@@ -70,9 +71,7 @@ class Publisher:
                 item()
                 continue
             event, time = item
-            if isinstance(event, Assistant | ToolUsed):
-                self.wait_until_stored()  # a turn that was shown as finished survives a crash
-            for each in self.after_clear(event) if isinstance(event, Cleared) else [event]:
+            for each in self._prepare(event):
                 shown = _redacted(each, self.settings) if self.settings.secrets else each
                 for listener in tuple(self.listeners):
                     self._tell(listener, shown, time)

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sonia_tui.app.session.alerts import calls_for_alert, notify_desktop
+from sonia_tui.app.session.alerts import notify_desktop
 from sonia_tui.app.session.port import Choices, Listener
 from sonia_tui.app.session.publisher import Publisher
 from sonia_tui.app.session.tally import Tally
@@ -23,13 +23,14 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.settings.loading import change_settings, save_settings
 from sonia_tui.config.strings import set_locale, tr
 from sonia_tui.config.system import log
-from sonia_tui.engines.commands import Command, Retry
-from sonia_tui.engines.events import Event, Metrics, Notice, State, Task, Transcript
+from sonia_tui.engines.commands import Cleared, Command, Retry
+from sonia_tui.engines.events import Assistant, Event, Metrics, Notice, State, ToolUsed, Transcript
 from sonia_tui.tools.blotting.secrets import without_secrets
 
 if TYPE_CHECKING:
     from sonia_tui.app.control.server import ControlServer
     from sonia_tui.app.session.chat_store import ChatStore
+    from sonia_tui.app.session.traces import Traces
     from sonia_tui.engines.conversation import Conversation
     from sonia_tui.engines.worker.sound import Sound
     from sonia_tui.engines.worker.worker import Worker
@@ -50,17 +51,22 @@ def no_sound() -> Sound:
 
 
 class Session:
+    _traces: Traces  # there before the worker runs, which alone can clear
+
     def __init__(
         self,
         settings: Settings,
         sound: Callable[[], Sound] = device_sound,
         clock: Callable[[], float] | None = None,
+        *,
+        warnings: Sequence[str] = (),  # shown at the start, once a front end is listening
+        is_reachable: bool = False,  # by other programs, through a socket in the data folder
     ) -> None:
         began = time.monotonic()
-        self.publisher = Publisher(settings, clock or (lambda: time.monotonic() - began))
-        self._emit = self.publisher.emit
-        self.warnings: Sequence[str] = ()  # shown at the start, once a front end is listening
-        self.is_reachable = False  # by other programs, through a socket in the data folder
+        clock = clock or (lambda: time.monotonic() - began)
+        self.publisher = Publisher(settings, clock, self._prepare)
+        self.emit = self.publisher.emit
+        self._warnings, self._is_reachable = warnings, is_reachable
         self._control: ControlServer | None = None
         self._sound = sound
         self._store: ChatStore | None = None
@@ -72,7 +78,7 @@ class Session:
         self.subscribe(self._tally.count)
         self._unrung = Unrung()
         self.subscribe(self._unrung.see)
-        self.subscribe(self._alert)
+        self.subscribe(lambda event, _time: notify_desktop(event, self.settings))
 
     @property
     def settings(self) -> Settings:
@@ -99,7 +105,7 @@ class Session:
         elif isinstance(command, Retry):
             self._retry.set()
         else:
-            self._emit(Notice("warning", tr("engine.not_running")))
+            self.emit(Notice("warning", tr("engine.not_running")))
 
     def submit(self, line: str) -> None:
         try:
@@ -107,7 +113,7 @@ class Session:
         except SoniaError as refusal:
             meaning = Notice("warning", str(refusal))
         if isinstance(meaning, Notice):
-            self._emit(meaning)
+            self.emit(meaning)
         elif meaning:
             self.send(meaning)
 
@@ -120,9 +126,10 @@ class Session:
         provider = self.worker.toolbox.providers.named(ability) if self.worker else None
         return provider.contents(self.settings.locale) if provider else {}
 
-    def _alert(self, event: Event, _time: float) -> None:
-        if isinstance(event, Task) and calls_for_alert(event, self.settings):
-            notify_desktop(event, self.settings)
+    def _prepare(self, event: Event) -> Sequence[Event]:
+        if isinstance(event, Assistant | ToolUsed) and self._store:
+            self._store.flush()  # a turn that was shown as finished survives a crash
+        return self._traces.after(event) if isinstance(event, Cleared) else [event]
 
     def _obey_voice(self, changes: Mapping[str, object]) -> None:
         """A recording that says "louder" must not change the next run, and nor does a nap."""
@@ -132,7 +139,7 @@ class Session:
     def _adopt(self, changes: Mapping[str, object]) -> None:
         settings = change_settings(self.settings, changes)
         if settings.debug_timeline and not self.settings.debug_timeline:
-            self._emit(Notice("warning", tr("session.timeline_warning")))
+            self.emit(Notice("warning", tr("session.timeline_warning")))
         self.publisher.settings = settings
         set_locale(settings.locale)
         self._worker.add_done_callback(lambda worker: worker.result().reconfigure(settings))
@@ -153,9 +160,6 @@ class Session:
             speakers=tuple(speakers),
             skills=self.worker.toolbox.skills.states() if self.worker else {},
         )
-
-    def notify(self, notice: Notice) -> None:
-        self._emit(notice)
 
     def wait_until_idle(self) -> None:
         """Until what was sent has been dealt with or waits for the user, and has been shown."""
@@ -183,7 +187,7 @@ class Session:
             self._store.close()
         self.publisher.drain(0.2)
         if warning := self._unrung.warning(self.settings):
-            self._emit(Notice("warning", warning))
+            self.emit(Notice("warning", warning))
         self.publisher.end_with(self._tally.summary(metrics))
 
     def _run(self) -> None:
@@ -200,20 +204,19 @@ class Session:
         from sonia_tui.app.session.traces import Traces
         from sonia_tui.engines.worker.worker import Worker
 
-        for warning in self.warnings:
-            self._emit(Notice("warning", warning))
+        for warning in self._warnings:
+            self.emit(Notice("warning", warning))
         if self.settings.debug_timeline:
-            self._emit(Notice("warning", tr("session.timeline_warning")))
+            self.emit(Notice("warning", tr("session.timeline_warning")))
         conversation = self._open_conversation()
         if conversation is None or self._store is None:
             return
         if conversation.recent:
-            self._emit(Transcript("restored", conversation.lines()))
-        worker = Worker(self.settings, conversation, self._sound(), self._emit, self._obey_voice)
-        traces = Traces(self.settings.data_dir, self._store, worker.toolbox.providers)
-        self.publisher.after_clear = traces.after
+            self.emit(Transcript("restored", conversation.lines()))
+        worker = Worker(self.settings, conversation, self._sound(), self.emit, self._obey_voice)
+        self._traces = Traces(self.settings.data_dir, self._store, worker.toolbox.providers)
         self._worker.set_result(worker)
-        if self.is_reachable and not self._closed:
+        if self._is_reachable and not self._closed:
             self._open_control_socket(worker)
         if not self._closed:
             worker.run()
@@ -224,22 +227,22 @@ class Session:
         from sonia_tui.app.control.status import Status
 
         self.subscribe((status := Status()).see)
-        requests = Requests(worker, self._emit, status, self.publisher.drain)
+        requests = Requests(worker, self.emit, status, self.publisher.drain)
         self._control = ControlServer(
             self.settings.data_dir, requests.serve, lambda t: without_secrets(t, self.settings)
         )
         try:
             if not self._control.open():
-                self._emit(Notice("info", tr("outside.taken")))
+                self.emit(Notice("info", tr("outside.taken")))
         except SoniaError as error:
-            self._emit(Notice("warning", str(error)))
+            self.emit(Notice("warning", str(error)))
 
     def _open_conversation(self) -> Conversation | None:
         """Waits for a retry while the data folder cannot be had."""
         from sonia_tui.app.session.chat_store import ChatStore
 
         while not self._closed:
-            store = ChatStore(self.settings, self._emit, self._request_in)
+            store = ChatStore(self.settings, self.emit, self._request_in)
             try:
                 conversation = store.open()
             except SoniaError as error:
@@ -248,7 +251,7 @@ class Session:
                 self._retry.clear()
                 self._start_failure = None
             else:
-                self._store, self.publisher.wait_until_stored = store, store.flush
+                self._store = store
                 return conversation
         return None
 
@@ -257,5 +260,5 @@ class Session:
 
     def _fail(self, error: SoniaError) -> None:
         self._start_failure = error
-        self._emit(Notice("error", str(error), can_retry=True))
-        self._emit(State("failed"))
+        self.emit(Notice("error", str(error), can_retry=True))
+        self.emit(State("failed"))

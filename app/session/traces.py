@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from sonia_tui.app.session.chat_format import is_blank
 from sonia_tui.app.session.chat_store import USERS_OWN, ChatStore
@@ -18,11 +18,6 @@ from sonia_tui.tools.calling.approval.log import log_files
 from sonia_tui.tools.provider.registry import Providers
 
 _NAMED_FILES = 5
-
-
-class Trace(NamedTuple):
-    name: str
-    erasures: Sequence[Callable[[], None]]
 
 
 class Traces:
@@ -42,7 +37,7 @@ class Traces:
         try:
             notices += self._erase() if cleared.traces else []
             if left := self._found():
-                text = tr("traces.remain", folder=self._folder, traces=_names(left))
+                text = tr("traces.remain", folder=self._folder, traces="; ".join(left))
                 notices.append(Notice("warning", text))
             own = (self._folder / name for name in USERS_OWN)
             if copies := [copy for path in own for copy in originals_of(path)]:
@@ -58,33 +53,35 @@ class Traces:
         failures = []
         try:
             with self._store.alone_in_the_folder():
-                for erasure in (each for trace in found for each in trace.erasures):
+                for erasure in chain(*found.values()):
                     try:
                         erasure()
                     except SoniaError as error:
                         failures.append(Notice("error", str(error)))
         except SoniaError as error:
             return [Notice("error", str(error))]
-        left = {trace.name for trace in self._found()}
-        gone = [trace for trace in found if trace.name not in left]
-        told = [Notice("info", tr("traces.erased", traces=_names(gone)))] if gone else []
+        left = self._found()
+        gone = [name for name in found if name not in left]
+        told = [Notice("info", tr("traces.erased", traces="; ".join(gone)))] if gone else []
         return told + failures[:_NAMED_FILES]
 
-    def _found(self) -> list[Trace]:
+    def _found(self) -> dict[str, list[Callable[[], None]]]:
+        """What erases each trace, by its name."""
         earlier = [] if self._store.keeps_the_file else [self._chat, *drafts_of(self._chat)]
         kinds = {
             "earlier": [*filter(_holds_lines, earlier), *originals_of(self._chat)],
             "approvals": [*log_files(self._folder)],
             "exports": exports_in(self._folder),
         }
-        found = []
+        found: dict[str, list[Callable[[], None]]] = {}
         for kind, paths in kinds.items():
             if files := [path for path in paths if path.is_file() and path.stat().st_size]:
                 name = tr(f"traces.kind_{kind}", files=self._listed(files))
-                found.append(Trace(name, [partial(erase, file) for file in files]))
+                found[name] = [partial(erase, file) for file in files]
         with suppress(SoniaError):  # a file that cannot be read stops the start, which says why
             for kept in self._providers.each(lambda provider: provider.traces()):
-                found += [Trace(name, [erasure]) for name, erasure in kept.items()]
+                for name, erasure in kept.items():
+                    found.setdefault(name, []).append(erasure)
         return found
 
     def _listed(self, files: Sequence[Path]) -> str:
@@ -99,7 +96,3 @@ def _holds_lines(path: Path) -> bool:
             return not is_blank(file.read(200))
     except OSError:
         return True
-
-
-def _names(traces: Sequence[Trace]) -> str:
-    return "; ".join(trace.name for trace in traces)

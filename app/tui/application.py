@@ -127,9 +127,6 @@ class SoniaApp(App[int], inherit_bindings=False):
     def on_pressed(self, pressed: Pressed) -> None:
         self._controls.run(pressed.action, *pressed.arguments)
 
-    def on_main_screen_typed(self, typed: MainScreen.Typed) -> None:
-        self._controls.submit(typed.line)
-
     def action_interrupt(self) -> None:
         self.ask_to_quit(128 + signal.SIGINT, "^c")
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from sonia_tui.app.session.export import export_conversation, shareable
 from sonia_tui.app.session.port import ChangeSettings, SessionPort
@@ -11,17 +12,7 @@ from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.terminal import copy_by_program
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.commands import (
-    Cancel,
-    Clear,
-    Decide,
-    Mute,
-    ReloadServers,
-    Retry,
-    Rewind,
-    Stop,
-    Undo,
-)
+from sonia_tui.engines import commands
 from sonia_tui.engines.events import Line, Notice, ToolUsed
 from sonia_tui.widgets.items import text_of
 
@@ -30,7 +21,7 @@ READING_S = 0.4  # a key or click sooner than this was meant for whatever was th
 
 
 class Controls:
-    """The action `name` is the method `do_name`. Dialogs are imported when first opened."""
+    """An action is in `_direct`, or is a method `do_name`. Dialogs are imported when opened."""
 
     def __init__(
         self,
@@ -44,7 +35,18 @@ class Controls:
         self._screen = screen
         self._keys = keys
         self._change = change
-        self._quit = quit
+        self._direct: dict[str, Callable[..., object]] = {
+            "stop": partial(session.send, commands.Stop()),
+            "retry": partial(session.send, commands.Retry()),
+            "undo": partial(session.send, commands.Undo()),
+            "clear": partial(session.send, commands.Clear()),
+            "reload_servers": partial(session.send, commands.ReloadServers()),
+            "browse": partial(screen.set_focus, screen.conversation),
+            "follow": screen.resume_typing,
+            "search": screen.open_search,
+            "more_tasks": screen.tasks.turn_page,
+            "quit": quit,
+        }
 
     def press(self, key: str) -> bool:
         """Whether the key has an action here."""
@@ -54,9 +56,10 @@ class Controls:
 
     def run(self, action: str, *arguments: str | int) -> None:
         if action:
-            getattr(self, f"do_{action}")(*arguments)
+            act = self._direct.get(action) or getattr(self, f"do_{action}")
+            act(*arguments)
 
-    def submit(self, line: str) -> None:
+    def do_submit(self, line: str) -> None:
         word, _, rest = line.partition(" ")
         name = word[1:].lower()
         if not word.startswith("/") or name not in INTERFACE_COMMANDS or (name == "mcp" and rest):
@@ -67,19 +70,7 @@ class Controls:
             self.run(name)
 
     def do_mute(self) -> None:
-        self._session.send(Mute(not self._screen.status.state.muted))
-
-    def do_stop(self) -> None:
-        self._session.send(Stop())
-
-    def do_retry(self) -> None:
-        self._session.send(Retry())
-
-    def do_undo(self) -> None:
-        self._session.send(Undo())
-
-    def do_clear(self) -> None:
-        self._session.send(Clear())
+        self._session.send(commands.Mute(not self._screen.status.state.muted))
 
     def do_approve(self) -> None:
         screen = self._screen
@@ -98,11 +89,11 @@ class Controls:
         if box.unread:
             box.turn_page(1)
         else:
-            self._session.send(Decide(True, id))
+            self._session.send(commands.Decide(True, id))
 
     def do_deny(self) -> None:
         if pending := self._screen.approval.pending:
-            self._session.send(Decide(False, pending.id))
+            self._session.send(commands.Decide(False, pending.id))
 
     def do_tasks(self) -> None:
         if self._screen.tasks.pending:
@@ -110,24 +101,15 @@ class Controls:
         else:
             self._toast(tr("tui.no_tasks"))
 
-    def do_more_tasks(self) -> None:
-        self._screen.tasks.turn_page()
-
     def do_cancel(self, id: str | None = None) -> None:
         if id is not None:
-            self._session.send(Cancel(id))
+            self._session.send(commands.Cancel(id))
         elif task := self._screen.tasks.selected:
-            self._session.send(Cancel(task.id))
-
-    def do_browse(self) -> None:
-        self._screen.set_focus(self._screen.conversation)
-
-    def do_follow(self) -> None:
-        self._screen.resume_typing()
+            self._session.send(commands.Cancel(task.id))
 
     def do_rewind(self, checkpoint: int | None = None) -> None:
         if line := self._line(checkpoint):
-            self._session.send(Rewind(line.checkpoint))
+            self._session.send(commands.Rewind(line.checkpoint))
 
     def do_fold(self, checkpoint: int | None = None) -> None:
         if isinstance(line := self._line(checkpoint), ToolUsed):
@@ -140,9 +122,6 @@ class Controls:
             self._start(in_background(lambda: copy_by_program(text)))
             self._toast(tr("tui.copied"))
 
-    def do_search(self, words: str = "") -> None:
-        self._screen.open_search(words)
-
     def do_export(self, destination: str = "") -> None:
         lines, settings = self._screen.conversation.lines, self._session.settings
 
@@ -153,28 +132,24 @@ class Controls:
         self._start(export())
 
     def do_models(self) -> None:
-        from sonia_tui.app.tui.models_screen import ModelsScreen
+        from sonia_tui.app.tui.running_screens import ModelsScreen
 
         self._screen.app.push_screen(ModelsScreen(self._screen.report))
 
     def do_lists(self) -> None:
-        from sonia_tui.app.tui.kept_screens import ListsScreen
+        from sonia_tui.app.tui.kept_screens import lists_screen
 
-        self._screen.app.push_screen(ListsScreen(self._session))
+        self._screen.app.push_screen(lists_screen(self._session))
 
     def do_notes(self) -> None:
-        from sonia_tui.app.tui.kept_screens import NotesScreen
+        from sonia_tui.app.tui.kept_screens import notes_screen
 
-        self._screen.app.push_screen(NotesScreen(self._session))
+        self._screen.app.push_screen(notes_screen(self._session))
 
     def do_mcp(self) -> None:
-        from sonia_tui.app.tui.servers_screen import ServersScreen
+        from sonia_tui.app.tui.running_screens import ServersScreen
 
-        screen = self._screen
-        screen.app.push_screen(ServersScreen(lambda: screen.servers, self.do_reload_servers))
-
-    def do_reload_servers(self) -> None:
-        self._session.send(ReloadServers())
+        self._screen.app.push_screen(ServersScreen(lambda: self._screen.servers))
 
     def do_times(self) -> None:
         self._start(self._change({"show_times": not self._session.settings.show_times}))
@@ -200,9 +175,6 @@ class Controls:
         from sonia_tui.app.tui.help_screen import HelpScreen
 
         self._screen.app.push_screen(HelpScreen(self._keys))
-
-    def do_quit(self) -> None:
-        self._quit()
 
     def _line(self, checkpoint: int | None) -> Line | None:
         """The line that was clicked, or else the selected one."""

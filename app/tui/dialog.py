@@ -24,10 +24,13 @@ class Dialog(ModalScreen[None]):
 
     BINDINGS = [Binding("escape", "close")]  # noqa: RUF012
 
-    def card(self, title: str, *children: Widget) -> Vertical:
+    def __init__(self, title: str, *children: Widget) -> None:
+        super().__init__()
         self._card = Vertical(*children, classes="card")
         self.entitle(title)
-        return self._card
+
+    def compose(self) -> ComposeResult:
+        yield self._card
 
     def entitle(self, title: str) -> None:
         self._card.border_title = Content(title)
@@ -57,16 +60,11 @@ class Picker(Dialog):
     """Entries that typing narrows down."""
 
     def __init__(self, title: str, entries: Sequence[Entry], cursor: int = 0) -> None:
-        super().__init__()
-        self._title = title
         self._entries = entries
         self._menu = Menu()
+        super().__init__(title, Prompt(placeholder=tr("keys.picker_hint")), self._menu)
+        self._card.styles.height = len(entries) + 4
         self._menu.show(self._choices(entries), cursor)
-
-    def compose(self) -> ComposeResult:
-        card = self.card(self._title, Prompt(placeholder=tr("keys.picker_hint")), self._menu)
-        card.styles.height = len(self._entries) + 4
-        yield card
 
     def on_key(self, event: events.Key) -> None:
         self._menu.steer(event.key)
@@ -100,13 +98,8 @@ class Question(Dialog):
     """A line to edit."""
 
     def __init__(self, title: str, prompt: Prompt, answered: Callable[[str], object]) -> None:
-        super().__init__()
-        self._title = title
-        self._prompt = prompt
+        super().__init__(title, prompt)
         self._answered = answered
-
-    def compose(self) -> ComposeResult:
-        yield self.card(self._title, self._prompt)
 
     def on_input_submitted(self, event: Prompt.Submitted) -> None:
         self.close_and(partial(self._answered, event.value.strip()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 
@@ -15,11 +14,7 @@ from sonia_tui.widgets.rows import BLANK, Rows, fit, hang, prose, wrap
 
 class HelpScreen(Dialog):
     def __init__(self, keys: Keymap) -> None:
-        super().__init__()
-        self._keys = keys
-
-    def compose(self) -> ComposeResult:
-        yield self.card(tr("keys.help"), VerticalScroll(_Reference(self._keys)))
+        super().__init__(tr("keys.help"), VerticalScroll(_Reference(keys)))
 
 
 class _Reference(Rows):

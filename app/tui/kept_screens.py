@@ -1,7 +1,8 @@
 """The user's lists and notes, as they are now."""
 
+from collections.abc import Callable
+
 from textual import work
-from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
@@ -15,21 +16,12 @@ from sonia_tui.widgets.rows import joined, phrase, prose
 
 
 class KeptScreen(Dialog):
-    title_key: str
-    empty_key: str
-
-    def __init__(self, session: SessionPort) -> None:
-        super().__init__()
-        self.session = session
+    def __init__(self, title: str, if_empty: str, rows: Callable[[], list[Content]]) -> None:
+        """`rows` reads the disk, and raises SoniaError."""
         self._text = Static()
+        super().__init__(title, VerticalScroll(self._text))
+        self._if_empty, self._rows = if_empty, rows
         self._shown: object = None
-
-    def rows(self) -> list[Content]:
-        """Reads the disk. Raises SoniaError."""
-        raise NotImplementedError
-
-    def compose(self) -> ComposeResult:
-        yield self.card(tr(self.title_key), VerticalScroll(self._text))
 
     def on_mount(self) -> None:
         self._read()
@@ -38,28 +30,28 @@ class KeptScreen(Dialog):
     @work(exclusive=True)
     async def _read(self) -> None:
         try:
-            rows = await in_background(self.rows)
+            rows = await in_background(self._rows)
         except SoniaError as error:
             rows = [prose(str(error), "$error")]
         if rows != self._shown:
             self._shown = rows
-            self._text.update(joined(Content("\n"), rows or [prose(tr(self.empty_key), "$muted")]))
+            self._text.update(joined(Content("\n"), rows or [prose(self._if_empty, "$muted")]))
 
 
-class ListsScreen(KeptScreen):
-    title_key, empty_key = "tui.lists", "tui.no_lists"
-
-    def rows(self) -> list[Content]:
+def lists_screen(session: SessionPort) -> KeptScreen:
+    def read() -> list[Content]:
         rows = []
-        for name, items in self.session.contents("lists").items():
+        for name, items in session.contents("lists").items():
             rows += [Content(""), phrase(name[:1].upper() + name[1:], "bold $primary")]
             rows += [phrase(f"  • {item}") for item in items]
         return rows[1:]
 
+    return KeptScreen(tr("tui.lists"), tr("tui.no_lists"), read)
 
-class NotesScreen(KeptScreen):
-    title_key, empty_key = "tui.notes", "tui.no_notes"
 
-    def rows(self) -> list[Content]:
-        numbered = enumerate(self.session.contents("notes").get("", ()), 1)
+def notes_screen(session: SessionPort) -> KeptScreen:
+    def read() -> list[Content]:
+        numbered = enumerate(session.contents("notes").get("", ()), 1)
         return [phrase(f"{number}. ", "bold $primary") + prose(note) for number, note in numbered]
+
+    return KeptScreen(tr("tui.notes"), tr("tui.no_notes"), read)

@@ -1,20 +1,17 @@
 """The main screen: its layout, and which widget shows which event."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.message import Message
 from textual.screen import Screen
-from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
-from sonia_tui.app.tui.keymap import USAGE, Keymap, Place
+from sonia_tui.app.tui.keymap import Keymap, Place
+from sonia_tui.app.tui.message_line import MessageLine
 from sonia_tui.app.tui.suggestions import suggestions
-from sonia_tui.app.tui.typing import Typing
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
@@ -48,7 +45,7 @@ from sonia_tui.widgets.items import Step
 from sonia_tui.widgets.latency import LatencyCard, Replies
 from sonia_tui.widgets.models import ModelList, ModelReport
 from sonia_tui.widgets.prompt import Prompt
-from sonia_tui.widgets.rows import Rows
+from sonia_tui.widgets.rows import Pressed, Rows
 from sonia_tui.widgets.status import StatusPanel
 from sonia_tui.widgets.tasks import TaskList
 
@@ -58,10 +55,6 @@ _CLOCK_AND_APPROVAL_FROM = 48  # rows
 
 class MainScreen(Screen[None]):
     AUTO_FOCUS = "#message"
-
-    @dataclass
-    class Typed(Message):
-        line: str
 
     def __init__(
         self, keys: Keymap, settings: Callable[[], Settings], clock: Callable[[], float]
@@ -79,10 +72,7 @@ class MainScreen(Screen[None]):
         self._big_clock = BigClock(clock, keys.label("stop"))
         self.approval = ApprovalBox(clock, keys.label("approve"), keys.label("deny"))
         self.conversation = ConversationView(keys.label("retry"))
-        commands = [f"/{name}" for name in USAGE]
-        self.message = Prompt(id="message", suggester=SuggestFromList(commands), boxed=True)
-        self.message.clears_on_enter = True
-        self._typing = Typing(self.message)
+        self.message = MessageLine()
         self.search = Prompt(id="search", boxed=True)
         self._title_bar = TitleBar(self.report)
         self._loading_card = ModelList(self.report, "card loading", keys.label("models"))
@@ -97,7 +87,7 @@ class MainScreen(Screen[None]):
         yield self.approval
         yield self._loading_card
         yield Horizontal(self.conversation, self._side, id="middle")
-        yield self._typing.completions
+        yield self.message.completions
         yield self.message
         yield self.search
         yield self._key_bar
@@ -132,7 +122,7 @@ class MainScreen(Screen[None]):
                 self.conversation.add(event)
             case User():
                 self.conversation.add(event)
-                self._typing.history.add(event.text)
+                self.message.history.add(event.text)
             case ToolUsed():
                 self.conversation.add(event)
             case Outside():
@@ -173,7 +163,7 @@ class MainScreen(Screen[None]):
         self.search.border_title = Content(tr("keys.search"))
         self._show_keys()
 
-    def open_search(self, words: str) -> None:
+    def open_search(self, words: str = "") -> None:
         self.message.display, self.search.display = False, True
         self.search.value = words
         self.search.cursor_position = len(words)
@@ -188,7 +178,7 @@ class MainScreen(Screen[None]):
         if self.focused is not self.search:
             self.message.display, self.search.display = True, False
         if self.focused is not self.message:
-            self._typing.completions.follow("")
+            self.message.completions.follow("")
         if self.focused is self.message:
             self.conversation.release()
         self._show_keys()
@@ -200,7 +190,7 @@ class MainScreen(Screen[None]):
                 self._turn_page(-1 if event.key == "pageup" else 1)
             case "up" | "down" if self.focused is self.search:
                 self._find(-1 if event.key == "up" else 1)
-            case key if self.focused is self.message and self._typing.press(key):
+            case key if self.focused is self.message and self.message.press(key):
                 event.prevent_default()
             case "up" if self.focused is self.message:
                 self.set_focus(self.conversation)
@@ -212,14 +202,10 @@ class MainScreen(Screen[None]):
 
     @on(Input.Submitted, "#message")
     def _send(self, event: Input.Submitted) -> None:
-        if event.value.strip():
+        if line := event.value.strip():
             self.conversation.release()
-            self._typing.history.submitted(event.value.strip())
-            self.post_message(self.Typed(event.value.strip()))
-
-    @on(Input.Changed, "#message")
-    def _message_changed(self) -> None:
-        self._typing.changed()
+            self.message.history.submitted(line)
+            self.post_message(Pressed("submit", (line,)))
 
     @on(Input.Changed, "#search")
     def _search_changed(self) -> None:
@@ -279,9 +265,8 @@ class MainScreen(Screen[None]):
         self.conversation.suggest(suggestions(self._settings(), self.status.ready))
 
     def _redraw_models(self) -> None:
-        self._title_bar.redraw()
-        for card in (self._loading_card, self._side_models):
-            card.redraw()
+        for widget in (self._title_bar, self._loading_card, self._side_models):
+            widget.redraw()
 
     def _show_notice(self, notice: Notice) -> None:
         self.conversation.add(notice)
@@ -293,7 +278,7 @@ class MainScreen(Screen[None]):
     def _show_transcript(self, transcript: Transcript) -> None:
         self.conversation.replace(transcript)
         if transcript.reason != "rewound":  # what was taken back may be worth saying again
-            self._typing.history.reset(e.text for e in transcript.lines if isinstance(e, User))
+            self.message.history.reset(e.text for e in transcript.lines if isinstance(e, User))
         if transcript.reason != "restored":
             done = tr(f"tui.{transcript.reason}", key=self._keys.label("undo"))
             self.conversation.add(Notice("info", done))

@@ -6,7 +6,6 @@ from functools import cache, partial
 from typing import get_args, get_type_hints
 
 from textual import events, work
-from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
@@ -45,7 +44,6 @@ _VOLUMES = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
 
 class SettingsScreen(Dialog):
     def __init__(self, session: SessionPort, change: ChangeSettings) -> None:
-        super().__init__()
         self._session = session
         self._change = change
         self._choices = Choices((), (), (), (), {})
@@ -53,9 +51,7 @@ class SettingsScreen(Dialog):
         self._refused: dict[str, object] = {}  # offered again, to be corrected
         self._menu = Menu()
         self._outcome = Static(id="outcome")
-
-    def compose(self) -> ComposeResult:
-        yield self.card(tr("keys.settings"), self._menu, self._outcome)
+        super().__init__(tr("keys.settings"), self._menu, self._outcome)
 
     def on_mount(self) -> None:
         self._look_up()

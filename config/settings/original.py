@@ -7,26 +7,19 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-_SETTINGS = {
-    "DATA_DIR": "DATA_DIR",
+_ONLY_UNPREFIXED = (
+    "DATA_DIR", "LLM_MAX_TOKENS", "LLM_TEMPERATURE", "LLM_CONTEXT_WINDOW", "PI_MODEL", "TOOL_GATE",
+    "ASR_URL", "ASR_MODEL", "TTS_URL", "TTS_MODEL", "SEARXNG_URL",
+)  # fmt: skip
+_SETTINGS = {key: key for key in _ONLY_UNPREFIXED} | {
     "LLM_ENABLE_TOOLS": "LLM_TOOLS",
-    "LLM_MAX_TOKENS": "LLM_MAX_TOKENS",
-    "LLM_TEMPERATURE": "LLM_TEMPERATURE",
-    "LLM_CONTEXT_WINDOW": "LLM_CONTEXT_WINDOW",
     "PI_CMD": "PI_COMMAND",
-    "PI_MODEL": "PI_MODEL",
     "DECISION_BASE_URL": "JUDGE_BASE_URL",
     "DECISION_MODEL": "JUDGE_MODEL",
-    "TOOL_GATE": "TOOL_GATE",
     "CMD_TIMEOUT_S": "CMD_TIMEOUT_SECONDS",
-    "ASR_URL": "ASR_URL",
-    "ASR_MODEL": "ASR_MODEL",
-    "TTS_URL": "TTS_URL",
-    "TTS_MODEL": "TTS_MODEL",
     "TTS_VOICE": "VOICE",
     "MIC_TARGET": "MICROPHONE",
     "SPK_TARGET": "SPEAKER",
-    "SEARXNG_URL": "SEARXNG_URL",
     "WEATHER_TOOLS": "WEATHER",
 }
 # These name something on a server, and mean nothing without it.

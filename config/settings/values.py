@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, Protocol, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 from sonia_tui.config import limits
@@ -22,16 +22,23 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _CHARACTERS_QUOTED = 60
 
 
-class Kind(Protocol):
+class Kind:
     """What one setting accepts."""
+
+    expects = ""  # the key of the words that say so
+    metavar = "NAME"  # in the help of its flag
 
     def parse(self, raw: object) -> object:
         """Raises ValueError."""
+        raise NotImplementedError
 
-    def expected(self) -> str: ...
+    def expected(self) -> str:
+        return tr(self.expects)
 
 
-class Prose:
+class Prose(Kind):
+    metavar = "TEXT"
+
     def parse(self, raw: object) -> str:
         return _text(raw)
 
@@ -39,16 +46,15 @@ class Prose:
         return tr("settings.expected_text", characters=limits.TYPED_MESSAGE_CHARACTERS)
 
 
-class Name:
+class Name(Kind):
+    expects = "settings.expected_name"
+
     def parse(self, raw: object) -> str:
         """A device may be given by number, and a model or program by a path."""
         text = _text(str(raw) if type(raw) is int else raw)
         if not text or _CONTROL.search(text):
             raise ValueError
         return os.path.expanduser(text)  # noqa: PTH111 (Path would rewrite names that are not paths)
-
-    def expected(self) -> str:
-        return tr("settings.expected_name")
 
 
 class _SpokenName(Name):
@@ -62,18 +68,20 @@ class _SpokenName(Name):
         return tr("settings.expected_spoken_name", characters=limits.NAME_CHARACTERS)
 
 
-class Secret:
+class Secret(Kind):
+    expects = "settings.expected_secret"
+
     def parse(self, raw: object) -> str:
         text = _text(str(raw) if type(raw) is int else raw)
         if not re.fullmatch(r"[!-~]+", text):  # it becomes an HTTP header
             raise ValueError
         return text
 
-    def expected(self) -> str:
-        return tr("settings.expected_secret")
 
+class Address(Kind):
+    expects = "settings.expected_address"
+    metavar = "URL"
 
-class Address:
     def parse(self, raw: object) -> str:
         text = _text(raw)
         url = urlsplit(text)
@@ -82,31 +90,27 @@ class Address:
             raise ValueError
         return text
 
-    def expected(self) -> str:
-        return tr("settings.expected_address")
 
+class Location(Kind):
+    expects = "settings.expected_path"
+    metavar = "PATH"
 
-class Location:
     def parse(self, raw: object) -> Path:
         return Path(Name().parse(str(raw) if isinstance(raw, Path) else raw))
 
-    def expected(self) -> str:
-        return tr("settings.expected_path")
 
+class Switch(Kind):
+    expects = "settings.expected_switch"
 
-class Switch:
     def parse(self, raw: object) -> bool:
         answer = (_YES | _NO).get(str(raw).strip().lower())
         if answer is None:
             raise ValueError
         return answer
 
-    def expected(self) -> str:
-        return tr("settings.expected_switch")
-
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Kind):
     options: tuple[str, ...]
 
     def parse(self, raw: object) -> str:
@@ -122,7 +126,8 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Number:
+class Number(Kind):
+    metavar = "N"
     whole: bool
     range: Range
 
@@ -137,14 +142,14 @@ class Number:
         return tr(key, low=self.range.low, high=self.range.high)
 
 
-class Keymap:
+class Keymap(Kind):
+    expects = "settings.expected_keymap"
+    metavar = "ACTION=KEY"
+
     def parse(self, raw: object) -> dict[str, str]:
         if not isinstance(raw, Mapping):
             raw = dict(pair.split("=", 1) for pair in _text(raw).split())
         return {Name().parse(action).lower(): Name().parse(keys) for action, keys in raw.items()}
-
-    def expected(self) -> str:
-        return tr("settings.expected_keymap")
 
 
 def _text(raw: object) -> str:

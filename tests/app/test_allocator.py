@@ -6,7 +6,7 @@ import pytest
 
 COUNT_HEAPS = """
 import ctypes, sys, threading
-from sonia_tui.app.cli.allocator import share_one_heap
+from sonia_tui.app.cli.main import share_one_heap
 if sys.argv[1] == "shared":
     share_one_heap()
 thread = threading.Thread(target=lambda: bytearray(50_000))

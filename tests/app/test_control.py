@@ -11,8 +11,7 @@ import pytest
 from mcp import Client as McpClient
 from mcp import StdioServerParameters
 
-from sonia_tui.app.control.address import NAME, short_path
-from sonia_tui.app.control.client import Client
+from sonia_tui.app.control.client import NAME, Client, short_path
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from tests.support.running import SONIA, Running, sonia

@@ -76,7 +76,7 @@ def test_a_log_that_cannot_be_written_is_not_named(tmp_path, capfd):
 
 
 def test_a_listener_that_raises_is_reported_once_and_stops_nothing(settings):
-    publisher, seen = Publisher(settings, lambda: 0.0), []
+    publisher, seen = Publisher(settings, lambda: 0.0, lambda e: [e]), []
     publisher.listeners += [lambda *_: 1 / 0, lambda event, _: seen.append(event)]
     for words in ("One", "Two"):
         publisher.emit(Caption(words))
@@ -86,7 +86,8 @@ def test_a_listener_that_raises_is_reported_once_and_stops_nothing(settings):
 
 
 def test_a_stalled_disk_does_not_hold_up_whoever_gives_a_warning(settings, monkeypatch):
-    publisher, disk, note = Publisher(settings, lambda: 0.0), threading.Event(), log.note
+    publisher = Publisher(settings, lambda: 0.0, lambda e: [e])
+    disk, note = threading.Event(), log.note
     monkeypatch.setattr(log, "note", lambda text: disk.wait(5) and note(text))
     publisher.emit(Notice("warning", WORDS))
     disk.set()

@@ -25,7 +25,7 @@ def bug_report(settings: Settings) -> str:
     proxies = sorted(name for name in os.environ if name.lower().endswith("_proxy"))
     size = tr("doctor.machine", cores=machine.cores, threads=machine.threads, memory=machine.memory)
     lines = [
-        ", ".join(filter(None, map(_installed, _LIBRARIES))),
+        ", ".join(filter(None, map(installed, _LIBRARIES))),
         ", ".join(filter(None, (log.this_install(), size, terminal, *proxies))),
         tr("doctor.settings", changed=", ".join(_changed(settings)) or "–"),
         tr("doctor.log", path=log.log_path()),
@@ -34,7 +34,7 @@ def bug_report(settings: Settings) -> str:
     return "\n    ".join([tr("doctor.report"), *lines])
 
 
-def _installed(name: str) -> str:
+def installed(name: str) -> str:
     try:
         return f"{name} {metadata.version(name)}"
     except metadata.PackageNotFoundError:

@@ -12,10 +12,10 @@ import numpy as np
 
 from sonia_tui.app.cli.subcommands.bug_report import bug_report
 from sonia_tui.app.cli.subcommands.mcp import started_servers, state_of
+from sonia_tui.app.console.printing import say
 from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
-from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system import log
@@ -50,7 +50,7 @@ def run(settings: Settings) -> int:
     engine_class(settings.engine)
     report = bug_report(settings)
     if settings.engine != "cascade":
-        _say(tr("doctor.other_engine", engine=settings.engine))
+        say(tr("doctor.other_engine", engine=settings.engine))
         settings = replace(settings, model="", voice="")  # those name that engine's own
     doctor = _Doctor(settings)
     checks = {
@@ -67,8 +67,8 @@ def run(settings: Settings) -> int:
     if settings.mcp_config:
         checks[tr("doctor.mcp")] = doctor.mcp_servers
     failures = sum(not doctor.passes(title, check) for title, check in checks.items())
-    _say(tr("doctor.failed", count=failures) if failures else tr("doctor.passed"))
-    _say("\n" + report)
+    say(tr("doctor.failed", count=failures) if failures else tr("doctor.passed"))
+    say("\n" + report)
     return 1 if failures else 0
 
 
@@ -93,11 +93,11 @@ class _Doctor:
         except Exception as error:  # the other checks, and the report, are needed all the more
             text = tr("cli.crashed", cause=type(error).__name__)
             mark, finding = "✗", log.unexpected("doctor", error, text)
-        _say(f"{mark} {title}: {finding.removeprefix(f'{title}: ')}")
+        say(f"{mark} {title}: {finding.removeprefix(f'{title}: ')}")
         remarks, self._remarks = self._remarks, {}
         for remark in remarks:
             if remark not in finding and finding not in remark:
-                _say(f"    {remark}")
+                say(f"    {remark}")
         return mark != "✗"
 
     def microphone(self) -> str:
@@ -179,7 +179,7 @@ class _Doctor:
             self._remarks[tr("doctor.passed_over", model=event.model, why=event.detail)] = None
         elif isinstance(event, Loading) and event.stage == "downloading":
             if event.model not in self._downloads:
-                _say(tr("doctor.downloading", model=event.model, size=event.total_bytes / 1e6))
+                say(tr("doctor.downloading", model=event.model, size=event.total_bytes / 1e6))
             self._downloads.add(event.model)
 
 
@@ -203,7 +203,3 @@ def _working(device: Microphone | Speaker, wanted: str) -> str:
 
 def _ms_since(began: float) -> float:
     return (time.monotonic() - began) * 1000
-
-
-def _say(text: str) -> None:
-    print(inert(text), flush=True)

@@ -5,11 +5,8 @@ import platform
 import resource
 import sys
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,6 +15,7 @@ import soxr
 from sonia_tui.app.bench.duplex_pacing import Clock, PacedRun
 from sonia_tui.app.bench.duplex_report import exchange_figures, frame_figures
 from sonia_tui.app.bench.questions import synthesised
+from sonia_tui.app.bench.trial import engine_apart
 from sonia_tui.app.console.printing import PlainLog
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
@@ -25,12 +23,10 @@ from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import write_private
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.audio.recording import read_recording
-from sonia_tui.engines.contract import Engine, EngineContext
-from sonia_tui.engines.conversation import Conversation
-from sonia_tui.engines.events import Event, Loading, Notice
+from sonia_tui.engines.contract import Engine
+from sonia_tui.engines.events import Event
 from sonia_tui.engines.speech.contract import HEARING_RATE
 from sonia_tui.engines.worker.registry import engine_class
-from sonia_tui.tools.toolbox import Toolbox
 
 OWN_QUESTIONS = 3
 _SERVED = ("What time is it?",)  # the model would not get to answer
@@ -48,9 +44,10 @@ def run(settings: Settings, clips: Sequence[Path], output: Path | None) -> int:
         print(text)
     clicks, allowed = report["suspect_onset_transients"], settings.maximum_suspect_onset_transients
     dropped_s = report["microphone"]["dropped_s"]
-    _tell(tr("duplex_bench.summary", rtf=report["rtf"], dropped_s=dropped_s, clicks=clicks))
+    summary = tr("duplex_bench.summary", rtf=report["rtf"], dropped_s=dropped_s, clicks=clicks)
+    print(summary, file=sys.stderr)
     if allowed is not None and clicks > allowed:
-        _tell(tr("duplex_bench.too_many_clicks", clicks=clicks, allowed=allowed))
+        print(tr("duplex_bench.too_many_clicks", clicks=clicks, allowed=allowed), file=sys.stderr)
         return 1
     return 0
 
@@ -62,28 +59,19 @@ def measure(
     capabilities = engine_type.capabilities
     rate = capabilities.input_rate
     questions = [(str(clip), np.concatenate(list(read_recording(clip, rate)))) for clip in clips]
-    settings = replace(settings, chat_persist=False, cmd_mode="off", mcp_write_policy="deny")
+    settings = replace(settings, mcp_write_policy="deny")
     paced, log = PacedRun(capabilities.output_rate, clock), PlainLog()
 
     def emit(event: Event) -> None:
         paced.note(event)
-        if isinstance(event, Loading | Notice) and (line := log.line(event, 0)):
-            _tell(line)
+        log.tell_progress(event)
 
-    post = paced.posted.put
-    scratch = TemporaryDirectory()
-    settings = replace(settings, data_dir=Path(scratch.name))
-    toolbox = Toolbox(settings, emit, lambda news: post(partial(engine.announce, news)))
-    context = EngineContext(
-        settings, Conversation(), toolbox, emit, post, paced.player, hears=True, live=True
-    )
-    engine: Engine = engine_type(context)
-    with scratch, closing(toolbox), closing(engine):
-        toolbox.start()
+    with engine_apart(engine_type, settings, emit, paced.posted, paced.player, live=True) as engine:
+        engine.context.toolbox.start()
         began = clock.now()
         models = engine.load()
         load_s = clock.now() - began
-        questions = questions or _own_questions(settings, rate)
+        questions = questions or _own_questions(engine.context.settings, rate)
         exchanges = [paced.ask(engine, question) for _, question in questions]
 
     answers = [
@@ -122,7 +110,3 @@ def peak_memory_mb() -> dict[str, int]:
     if mlx := sys.modules.get("mlx.core"):
         peaks["mlx"] = mlx.get_peak_memory()
     return {name: round(size / 1e6) for name, size in peaks.items()}
-
-
-def _tell(text: str) -> None:
-    print(text, file=sys.stderr)

@@ -1,28 +1,26 @@
 """`models check` for a duplex engine: one real question, and a report to paste into a bug."""
 
 import platform
-import sys
 import time
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import numpy as np
 import soxr
 
 from sonia_tui.app.bench.trial import Trial, trial_of
+from sonia_tui.app.cli.subcommands.bug_report import installed
 from sonia_tui.app.cli.subcommands.duplex_bench import peak_memory_mb
-from sonia_tui.app.console.printing import PlainLog
+from sonia_tui.app.console.printing import PlainLog, say
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.ports import AUDIBLE, Audio
 from sonia_tui.engines.duplex.engine import DuplexEngine, Needs
 from sonia_tui.engines.duplex.requirements import installed_gb
-from sonia_tui.engines.events import Event, Loading, Notice
+from sonia_tui.engines.events import Event, Notice
 from sonia_tui.engines.models import cache
 from sonia_tui.engines.models.download import download
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Recogniser
@@ -39,14 +37,14 @@ _SHARED_WORDS = 0.5
 
 def run(kind: type[DuplexEngine], settings: Settings) -> int:
     """Progress goes to stderr, so that stdout is the report alone."""
-    return _Check(kind, settings).run()
+    return _Checker(kind, settings).run()
 
 
 class _WrongError(Exception):
-    """A stage went wrong, but the later ones can still be tried."""
+    """A check went wrong, but the later ones can still be tried."""
 
 
-class _Check:
+class _Checker:
     needs: Needs
     _question: Audio
     _recogniser: Recogniser
@@ -59,31 +57,32 @@ class _Check:
         self._wrong: list[str] = []
 
     def run(self) -> int:
-        self._say(", ".join([*map(_version, _PACKAGES), f"Python {platform.python_version()}"]))
+        versions = (installed(name) or f"{name} {tr('models.missing')}" for name in _PACKAGES)
+        self._say(", ".join([*versions, f"Python {platform.python_version()}"]))
         self._say(f"{platform.platform()}, {self._settings.engine}")
-        stages: dict[str, Callable[[], str]] = {
+        checks: dict[str, Callable[[], str]] = {
             "machine": self._machine, "files": self._files, "question": self._make_question,
             "download": self._download, "load": self._load, "frames": self._run_frames,
             "heard": self._heard, "wrote": self._wrote, "said": self._said, "speed": self._speed,
         }  # fmt: skip
         with trial_of(self._kind, self._settings, self._emit) as self._trial:
-            for name, stage in stages.items():
-                if not self._try(tr(f"duplex_check.stage_{name}"), stage):
+            for name, check in checks.items():
+                if not self._try(tr(f"duplex_check.check_{name}"), check):
                     break
         peaks = ", ".join(f"{name} {size} MB" for name, size in peak_memory_mb().items())
         self._say(tr("duplex_check.memory", peaks=peaks))
         for warning in self._warnings:
             self._say(f"! {warning}")
         if self._wrong:
-            self._say(tr("duplex_check.failed", stage=self._wrong[0]))
+            self._say(tr("duplex_check.failed", check=self._wrong[0]))
         else:
             self._say(tr("duplex_check.passed"))
         return 1 if self._wrong else 0
 
-    def _try(self, title: str, stage: Callable[[], str]) -> bool:
-        """Whether the next stage can be tried."""
+    def _try(self, title: str, check: Callable[[], str]) -> bool:
+        """Whether the next check can be tried."""
         try:
-            self._say(f"✓ {title}: {stage()}")
+            self._say(f"✓ {title}: {check()}")
             return True
         except Exception as error:  # whatever real weights bring out belongs in the report
             self._say(f"✗ {title}: {_cause(error)}")
@@ -164,12 +163,10 @@ class _Check:
     def _emit(self, event: Event) -> None:
         if isinstance(event, Notice) and event.level != "info":
             self._warnings[event.text] = None
-        if isinstance(event, Loading | Notice) and (line := self._log.line(event, 0)):
-            print(line, file=sys.stderr, flush=True)
+        self._log.tell_progress(event)
 
     def _say(self, line: str) -> None:
-        line = without_secrets(line, self._settings).replace(f"{Path.home()}/", "~/")
-        print(inert(line), flush=True)
+        say(without_secrets(line, self._settings).replace(f"{Path.home()}/", "~/"))
 
 
 def _judged(text: str, is_right: bool, fault: str) -> str:
@@ -194,10 +191,3 @@ def _cause(error: Exception) -> str:
     places = traceback.extract_tb(error.__traceback__)[-3:]
     where = " < ".join(f"{Path(each.filename).name}:{each.lineno}" for each in reversed(places))
     return f"{type(error).__name__}: {error} ({where})"
-
-
-def _version(package: str) -> str:
-    try:
-        return f"{package} {version(package)}"
-    except PackageNotFoundError:
-        return f"{package} {tr('models.missing')}"

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from contextlib import closing
 
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.safe_text import exact, inert
@@ -46,13 +47,10 @@ def started_servers(
 ) -> tuple[Sequence[ServerState], list[Event], dict[str, ToolSpec]]:
     """How each came up, with the events and the tools of that. They are then ended again."""
     events: list[Event] = []
-    provider = Toolbox(settings, events.append, lambda _: None).servers
-    try:
+    with closing(Toolbox(settings, events.append, lambda _: None).servers) as provider:
         provider.reload()
         provider.wait_for_all(settings.mcp_timeout_seconds)
         seen, tools = list(events), {tool.spec.name: tool.spec for tool in provider.tools()}
-    finally:
-        provider.close()
     found = [event for event in seen if isinstance(event, Servers)][-1]
     if found.problem:
         raise UsageError(found.problem)

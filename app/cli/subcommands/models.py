@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from sonia_tui.app.console.printing import say
 from sonia_tui.config.catalogue import (
     ALL_ROLES,
     PIPER_VOICES,
@@ -44,30 +45,29 @@ def run(settings: Settings, action: str) -> int:
             from sonia_tui.app.cli.subcommands import duplex_check
 
             return duplex_check.run(kind, settings)
-        _say(tr("models.other_engine", engine=settings.engine))
+        say(tr("models.other_engine", engine=settings.engine))
         settings = replace(settings, model="", voice="")  # those name that engine's own
     return {"list": _list, "download": _download, "check": _check}[action](settings)
 
 
 def _list(settings: Settings) -> int:
     machine = this_machine()
-    _say(tr("models.machine", cores=machine.cores, memory=machine.memory))
+    say(tr("models.machine", cores=machine.cores, memory=machine.memory))
     for role in ALL_ROLES:
-        _say(f"\n{choosing.role_name(role)}")
-        wanted = _wanted(role, settings)
+        say(f"\n{choosing.role_name(role)}")
         if needless := _why_none_is_needed(role, settings):
             chosen = None
-            _say(f"→ {needless}")
-        elif wanted:
+            say(f"→ {needless}")
+        elif wanted := _wanted(role, settings):
             chosen = find_model(role, wanted)
             if not chosen:
-                _say(f"→ {wanted}")
+                say(f"→ {wanted}")
         else:
             chosen = choosing.in_order_of_trial(role, settings)[0]
         for model in models_for(role):
-            _say(f"{'→' if model == chosen else ' '} {_row(model)}")
+            say(f"{'→' if model == chosen else ' '} {_row(model)}")
             if model != chosen and (why := choosing.why_passed_over(model, settings)):
-                _say(f"    {why}")
+                say(f"    {why}")
     return 0
 
 
@@ -86,30 +86,30 @@ def _check(settings: Settings) -> int:
     for role in ALL_ROLES:
         heading = choosing.role_name(role)
         if needless := _why_none_is_needed(role, settings):
-            _say(f"{heading}: {needless}")
+            say(f"{heading}: {needless}")
             continue
         try:
             model = _next_model(role, settings)
         except SoniaError as error:
-            _say(f"{heading}\n  ✗ {error}")
+            say(f"{heading}\n  ✗ {error}")
             is_whole = False
             continue
-        _say(f"{heading}: {model.id}")
+        say(f"{heading}: {model.id}")
         is_whole &= _check_files(model)
         for other in _other_voices(model):
             if _is_needed(other, settings) or cached(other.repo, other.files):
                 is_whole &= _check_files(other)
             else:
-                _say(f"  - {other.id}: {tr('models.when_needed')}")
+                say(f"  - {other.id}: {tr('models.when_needed')}")
     if not is_whole:
-        _say(tr("models.run_download"))
+        say(tr("models.run_download"))
     return 0 if is_whole else 1
 
 
 def _check_files(model: Model) -> bool:
     faults = _faults(model)
     for file in model.files:
-        _say(f"  ✗ {file}: {faults[file]}" if file in faults else f"  ✓ {file}")
+        say(f"  ✗ {file}: {faults[file]}" if file in faults else f"  ✓ {file}")
     return not faults
 
 
@@ -138,9 +138,9 @@ def _download(settings: Settings) -> int:
     }
     status = 0
     for role, open_role in openers.items():
-        _say(choosing.role_name(role))
+        say(choosing.role_name(role))
         if needless := _why_none_is_needed(role, settings):
-            _say(f"  {needless}")
+            say(f"  {needless}")
             continue
         try:
             choosing.start_afresh(role, _wanted(role, settings), settings)
@@ -189,8 +189,6 @@ def _next_model(role: Role, settings: Settings) -> Model:
 
 
 def _wanted(role: Role, settings: Settings) -> str:
-    if _why_none_is_needed(role, settings):
-        return ""
     if role == "voice":
         return wanted_voice_model(settings)
     if role == "language":
@@ -226,20 +224,12 @@ class _Report:
             end = "\n" if event.done_bytes == event.total_bytes else "\r"
             print(f"  {inert(line)}", end=end, flush=True)
         else:
-            _say(f"  {line}")
+            say(f"  {line}")
 
 
 def _stage(event: Loading) -> str:
+    if event.stage == "skipped":
+        return event.detail
     step = 1 if sys.stdout.isatty() else 10
     percent = 100 * event.done_bytes // max(event.total_bytes, 1) // step * step
-    return {
-        "downloading": tr("models.downloading", percent=percent, size=event.total_bytes / 1e6),
-        "converting": tr("models.converting"),
-        "warming": tr("models.warming"),
-        "ready": tr("models.ready"),
-        "skipped": event.detail,
-    }[event.stage]
-
-
-def _say(text: str) -> None:
-    print(inert(text), flush=True)
+    return tr(f"models.{event.stage}", percent=percent, size=event.total_bytes / 1e6)

@@ -9,7 +9,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.safe_text import exact, inert
 from sonia_tui.config.settings import Settings
-from sonia_tui.config.strings import tr
+from sonia_tui.config.strings import countdown, tr
 
 
 def run(settings: Settings, options: Namespace) -> int:
@@ -53,7 +53,4 @@ def _task(task: dict[str, Any]) -> str:
         return f"{name} {tr('tui.ringing')}"
     if left is None or task["kind"] in ("watch", "command"):
         return name
-    hours, minutes, seconds = left // 3600, left // 60 % 60, left % 60
-    return (
-        f"{name} {hours}:{minutes:02}:{seconds:02}" if hours else f"{name} {minutes}:{seconds:02}"
-    )
+    return f"{name} {countdown(left)}"

@@ -59,7 +59,7 @@ class Geographer(DuplexEngine):
         (lambda _: 1 / 0, "✗ Frames: ZeroDivisionError: division by zero (test_check.py:"),
     ],
 )
-def test_the_first_stage_that_went_wrong_is_named(
+def test_the_first_check_that_went_wrong_is_named(
     settings, tmp_path, capsys, monkeypatch, voice, fault
 ):
     monkeypatch.setattr(Geographer, "voice", voice, raising=False)
@@ -81,13 +81,13 @@ def test_random_weights_load_and_run_but_do_not_pass(settings, tmp_path, capsys,
     settings = replace(settings, engine=engine, model=str(bundle), max_steps=15, **SMALL)
     assert models.run(settings, "check") == 1
     report = capsys.readouterr().out
-    assert f"First stage that went wrong: {first}." in report and len(marks(report)) == 10
+    assert f"First check that went wrong: {first}." in report and len(marks(report)) == 10
     assert all(word in report for word in ("mlx-audio 0.", "Python 3.", "Peak memory", "p95"))
     assert len(report.splitlines()) < 20 and not settings.data_dir.exists()
 
 
 @pytest.mark.parametrize(
-    ("lack", "stage", "cause"),
+    ("lack", "check", "cause"),
     [("memory", "Machine", "needs 12 GB"), ("disk", "Files", "MB free"),
      ("access", "Files", "refused nvidia/"), ("file", "Files", "lacks tts/")],
 )  # fmt: skip
@@ -97,7 +97,7 @@ def test_what_is_lacking_is_found_before_the_large_download(
     monkeypatch,
     hub,  # noqa: F811
     lack,
-    stage,
+    check,
     cause,
 ):
     names = [name for name in files.BUNDLE_FILES if lack != "file" or "tts" not in name]
@@ -111,5 +111,5 @@ def test_what_is_lacking_is_found_before_the_large_download(
         hub.status[files.PUBLISHER] = 403
     assert models.run(replace(settings, engine="voicechat"), "check") == 1
     report = capsys.readouterr().out
-    assert list(marks(report).items())[-1] == (stage, "✗") and cause in report
+    assert list(marks(report).items())[-1] == (check, "✗") and cause in report
     assert hub.sent < 100

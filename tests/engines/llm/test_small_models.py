@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.languages import LANGUAGES
-from sonia_tui.config.prompts import PRESETS, system_prompt
+from sonia_tui.config.languages import LANGUAGES, language_data
+from sonia_tui.config.prompts import system_prompt
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.filling import Filler
 from sonia_tui.engines.llm.survey import survey
@@ -148,6 +148,9 @@ def test_cancelling_gives_no_call(model, server):
         wait_until(lambda: server.requests)
         cancellation.cancel()
     assert call.result() is None
+
+
+PRESETS = language_data("en", "prompts")["presets"]
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -1,16 +1,16 @@
-"""Each MCP server's state and tools, as they are now."""
+"""What is running, as it is now: the models, and each MCP server with its tools."""
 
 from collections.abc import Callable, Sequence
 
 from textual import events
-from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 
 from sonia_tui.app.tui.dialog import Dialog
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Servers, ServerState
-from sonia_tui.widgets.rows import BLANK, Rows, button, flow, phrase, prose, spread, wrap
+from sonia_tui.widgets.models import ModelList, ModelReport
+from sonia_tui.widgets.rows import BLANK, Pressed, Rows, button, flow, phrase, prose, spread, wrap
 
 _MARKS = {
     "ready": ("✓", "$success"), "starting": ("◊", "$warning"), "failed": ("×", "$error"),
@@ -18,20 +18,28 @@ _MARKS = {
 }  # fmt: skip
 
 
-class ServersScreen(Dialog):
-    def __init__(self, servers: Callable[[], Servers], reload: Callable[[], None]) -> None:
-        super().__init__()
-        self._list, self._reload = _ServerList(servers), reload
+class ModelsScreen(Dialog):
+    """With room for why anything was passed over."""
 
-    def compose(self) -> ComposeResult:
-        yield self.card(tr("tui.servers"), VerticalScroll(self._list))
+    def __init__(self, report: ModelReport) -> None:
+        self._list = ModelList(report)
+        super().__init__(tr("tui.models"), VerticalScroll(self._list))
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self._list.redraw)  # downloads go on behind it
+
+
+class ServersScreen(Dialog):
+    def __init__(self, servers: Callable[[], Servers]) -> None:
+        self._list = _ServerList(servers)
+        super().__init__(tr("tui.servers"), VerticalScroll(self._list))
 
     def on_mount(self) -> None:
         self.set_interval(0.5, self._list.follow)
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "r":
-            self._reload()
+            self.post_message(Pressed("reload_servers"))
 
 
 class _ServerList(Rows):
