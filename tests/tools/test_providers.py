@@ -105,7 +105,7 @@ def test_words_that_its_reader_leaves_over_are_asked_about_in_its_own_words(tall
 
 
 def test_with_no_reader_an_intent_is_a_call_or_a_tool_for_a_model(tally, open_bench, monkeypatch):
-    monkeypatch.delattr(tally.Tally, "open_reader")
+    monkeypatch.delattr(tally.Tally, "reader_class")
     bench = open_bench(Certain("tally.add_to_tally"))
     assert bench.hear("increase my tally") is None
     assert bench.request.tool.spec.name == "add_to_tally"
