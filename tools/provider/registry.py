@@ -85,10 +85,16 @@ class Providers:
         return dict(sorted(found.items(), key=lambda item: item[1][0].tier is Tier.ADDED))
 
     def tool(self, name: str) -> Tool | None:
-        return self.tools().get(name, (None, None))[1]
+        return self._first_with(name)[1]
 
     def owner_of(self, call: ToolCall) -> ToolProvider | None:
-        return self.tools().get(call.name, (None, None))[0]
+        return self._first_with(call.name)[0]
+
+    def _first_with(self, name: str) -> tuple[ToolProvider, Tool] | tuple[None, None]:
+        """A request asks this several times, so it stops before listing every provider's tools."""
+        listed = ((p, t) for p in self._all.values() for t in self.ask(p, methodcaller("tools")))
+        found = ((p, tool) for p, tools in listed for tool in tools if tool.spec.name == name)
+        return next(found, (None, None))
 
     def has_trait(self, call: ToolCall, trait: Trait) -> bool:
         return bool((tool := self.tool(call.name)) and trait in tool.traits)
