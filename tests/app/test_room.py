@@ -112,12 +112,15 @@ def test_an_opaque_command_runs_after_the_word_on_the_screen_and_not_after_a_yes
             lambda: log.exists() and re.search('"word": "(.+?)"', log.read_text()), 200
         )
         clip(f"Confirm {shown[1]}.").rename(tmp_path / "word.wav")
+        # The word is random, and one may be misheard through the echo. A person then repeats it.
+        clip(f"Confirm, {shown[1]}.").rename(tmp_path / "again.wav")
 
     server.script(Reply(calls=[("run_command", {"command": "echo $HOME"})]), "That is your home.")
-    said = [clip("Where is my home folder?"), clip("Yes, please."), tmp_path / "word.wav"]
+    said = [clip("Where is my home folder?"), clip("Yes, please.")]
+    said += [tmp_path / "word.wav", tmp_path / "again.wav"]
     with ThreadPoolExecutor() as pool:
         pool.submit(read_the_screen)
-        report = talk(said, "--echo", -10)
+        report = talk(said, "--echo", -10, "--patience", 10)
     kinds = ("user", "approval", "approval_closed", "tool")
     steps = [e.get("outcome") or e["type"] for e in report["events"] if e["type"] in kinds]
     assert [step for step in steps if step != "user"] == ["approval", "approved", "tool"]

@@ -33,10 +33,13 @@ def read_try(utterance: str, word: str) -> Try:
     """Nothing but a yes or a courtesy may come with the word, so reciting the list is one miss."""
     words = words_of(utterance)
     rest, confirms = _CONFIRM.subn("", " ".join(words))
+    # A recogniser may run the two together: "confirm volcano" comes as "confirmal kano".
+    is_slurred = any(each.startswith(words_in_any("confirm")) for each in words[:1])
     others = " ".join(each for each in rest.split() if each != word)
     answer, is_brief = read_answer(others), len(words) <= _LONGEST_TRY_WORDS
     if word not in words:
-        is_guess = (confirms and is_brief and answer is Answer.OTHER) or names_a_word(utterance)
+        is_attempt = (confirms or is_slurred) and is_brief and answer is Answer.OTHER
+        is_guess = is_attempt or names_a_word(utterance)
         return Try.WRONG if is_guess else Try.NONE
     if answer is Answer.NO:
         return Try.REFUSAL

@@ -65,3 +65,8 @@ def test_no_word_is_in_two_languages():
 
 def test_a_kept_answer_has_no_word():
     assert without_words("Confirm Penguin.") == "Confirm •••."
+
+
+@pytest.mark.parametrize("heard", ["Confirmal Kano.", "Confirmable case", "Confirmvolcano"])
+def test_a_try_that_was_heard_run_together_is_a_miss_and_no_new_turn(heard):
+    assert read_try(heard, "volcano") is Try.WRONG
