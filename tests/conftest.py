@@ -31,6 +31,7 @@ def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SONIA_CONFIG_DIR", str(tmp_path / "config"))
     monkeypatch.setenv("SONIA_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("SONIA_LIBRARY", "none")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path / 'no-sound-server'}")
     monkeypatch.setenv("PIPEWIRE_REMOTE", str(tmp_path / "no-pipewire"))

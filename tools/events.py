@@ -103,3 +103,5 @@ class Source(Event):
     origin: Literal["library", "document", "note", "calendar", "model"]
     title: str
     quote: str  # the whole sentence or row
+    passage: str = ""  # the text around it, a paragraph to a line
+    place: str = ""  # a file's path, or the name of an encyclopedia

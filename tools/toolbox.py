@@ -64,6 +64,7 @@ class Toolbox:
         self._interpreter.warm_up()
         import_module("sonia_tui.tools.claims.guard").prepare()
         import_module("sonia_tui.tools.calling.validation")
+        self.providers.each(lambda provider: provider.warm_up())
         self.servers.wait()
         self.menu.warm_up()
 

@@ -9,7 +9,7 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.settings import SECRETS, Settings
 from sonia_tui.config.settings.loading import PREFIX, choose_locale, flag_for
-from sonia_tui.config.settings.values import KINDS, Choice, Location, Secret, Switch
+from sonia_tui.config.settings.values import KINDS, Choice, Location, Places, Secret, Switch
 from sonia_tui.config.strings import tr
 
 # Each group runs from the setting named here to the next group's first.
@@ -28,6 +28,7 @@ _GROUP_TITLES = {
     "show_times": "flags.group_interface",
     "voicechat_tools": "flags.group_duplex",
     "llm_tools": "flags.group_language_model",
+    "library": "flags.group_abilities",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}
@@ -76,10 +77,12 @@ def _options(name: str, default: object) -> dict[str, Any]:
     text = tr(f"setting_help.{name}")
     if isinstance(kind, Switch):
         default = tr("flags.on") if default else tr("flags.off")
-    if default not in ("", None, {}) and name != "locale":
+    if default not in ("", None, {}, ()) and name != "locale":
         text += " " + tr("flags.default", value=default)
     options: dict[str, Any] = {"help": text.replace("%", "%%")}
     if isinstance(kind, Switch):
         return options | {"action": argparse.BooleanOptionalAction}
+    if isinstance(kind, Places):
+        options["action"] = "append"
     metavar = "|".join(kind.options) if isinstance(kind, Choice) else kind.metavar
     return options | {"metavar": metavar}

@@ -108,6 +108,8 @@ class Settings:
     show_times: bool = False
     voicechat_tools: str = ""
     llm_tools: bool = True
+    library: tuple[str, ...] = ()
+    calendar: tuple[str, ...] = ()
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.settings import Settings
@@ -57,7 +58,12 @@ class _Given:
 
     def value(self) -> Any:
         value = parse_setting(self.name, self.raw, self.source)
+        if isinstance(value, tuple):
+            return tuple(map(self._placed, value))
         return (self.folder / value).absolute() if isinstance(value, Path) else value
+
+    def _placed(self, place: str) -> str:
+        return place if "://" in place or is_off(place) else str((self.folder / place).absolute())
 
 
 def load_settings(flags: Mapping[str, object], env_file: Path | None) -> LoadedSettings:

@@ -99,6 +99,24 @@ class Location(Kind):
         return Path(Name().parse(str(raw) if isinstance(raw, Path) else raw))
 
 
+class Places(Kind):
+    """Paths and addresses: a list, or one text with commas or colons between them."""
+
+    expects = "settings.expected_places"
+    metavar = "PLACE"
+
+    def parse(self, raw: object) -> tuple[str, ...]:
+        texts = [Name().parse(each) for each in (raw if isinstance(raw, list | tuple) else [raw])]
+        parts = (part for text in texts for part in _places_in(text) if part.strip())
+        return tuple(dict.fromkeys(map(Name().parse, parts)))
+
+
+def _places_in(text: str) -> list[str]:
+    if os.path.lexists(text):
+        return [text]
+    return re.findall(r"\s*\w+://[^,]+|[^,:]+", text)
+
+
 class Switch(Kind):
     expects = "settings.expected_switch"
 
@@ -166,6 +184,8 @@ def _kind(name: str, annotation: Any) -> Kind:
         return Choice(arguments)
     if origin is Mapping:
         return Keymap()
+    if origin is tuple:
+        return Places()
     if annotation is bool:
         return Switch()
     if annotation is Path or (origin is UnionType and Path in arguments):
@@ -181,11 +201,11 @@ def _kind(name: str, annotation: Any) -> Kind:
 
 KINDS = {field.name: _kind(field.name, field.type) for field in fields(Settings)}
 # The settings that may be left empty, and the value that they then have.
-BLANKS = {field.name: field.default for field in fields(Settings) if field.default in ("", None)}
+BLANKS = {f.name: f.default for f in fields(Settings) if f.default in ("", None, ())}
 
 
 def is_blank(raw: object) -> bool:
-    return raw is None or (isinstance(raw, str) and not raw.strip())
+    return raw in (None, ()) or (isinstance(raw, str) and not raw.strip())
 
 
 def parse_setting(name: str, raw: object, where: str) -> Any:
@@ -196,7 +216,7 @@ def parse_setting(name: str, raw: object, where: str) -> Any:
     try:
         return kind.parse(raw)
     except ValueError:
-        if isinstance(kind, Secret | Address):  # an address can hold a password
+        if isinstance(kind, Secret | Address | Places):  # an address can hold a password
             message = tr("settings.bad_secret", where=where, expected=kind.expected())
         else:
             message = tr(

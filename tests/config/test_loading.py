@@ -220,7 +220,8 @@ def test_saving_keeps_other_keys_and_is_private(load):
     assert config_file().stat().st_mode & 0o777 == 0o600
 
 
-def test_every_default_can_be_saved_and_read_back(load, settings):
+def test_every_default_can_be_saved_and_read_back(load, settings, monkeypatch):
+    monkeypatch.delenv("SONIA_LIBRARY")
     save_settings(asdict(settings))
     assert load().settings == settings
 

@@ -13,6 +13,7 @@ from sonia_tui.config.strings import strings_of, tr_in
 from sonia_tui.tools.contract import Announcement, Request, Tool, ToolCall
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.reader import IntentReader, Reader
+from sonia_tui.tools.provider.sources import Document, Query
 from sonia_tui.tools.reading.sentences import first_call, follow_up_in
 
 
@@ -113,6 +114,10 @@ class ToolProvider:
 
     # What it keeps
 
+    def search(self, query: Query) -> Sequence[Document]:
+        """The few documents likeliest to answer, best first. Quick, and with no effects."""
+        return ()
+
     def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
         """What it holds for the user, by heading. May read the disk."""
         return {}
@@ -125,6 +130,9 @@ class ToolProvider:
 
     def start(self) -> None:
         """Read files and start processes. Raises SoniaError, and may then be called again."""
+
+    def warm_up(self) -> None:
+        """She is ready, so slow work may begin on a thread of its own. Called after each load."""
 
     def cancel(self, id: str) -> str | bool | None:
         """End the task with this id, and give any words to show. False or None: not its own."""

@@ -6,6 +6,7 @@ from typing import Literal
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
+from sonia_tui.tools.events import Source
 from sonia_tui.tools.provider.classifier import Classifier
 
 Microphone = Literal["open", "closed", "absent"]
@@ -55,6 +56,10 @@ class Host:
 
     def last_words(self) -> str:
         return ""
+
+    def last_source(self) -> Source | None:
+        """What her last reply rested on."""
+        return None
 
     def recent_tools(self) -> Sequence[str]:
         """The names of the calls that succeeded in the last few turns."""

@@ -1,0 +1,1 @@
+"""Answering from sources: the library, its files and the one answerer."""
