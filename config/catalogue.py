@@ -5,7 +5,7 @@ from typing import Literal
 
 from sonia_tui.config.languages import LANGUAGES, Language, voice_data
 
-Role = Literal["recognition", "turn", "language", "voice", "embedding"]
+Role = Literal["recognition", "turn", "language", "voice", "embedding", "answering"]
 Backend = Literal[
     "transducer", "whisper", "smart-turn", "gguf", "safetensors", "kokoro", "piper", "onnx"
 ]
@@ -129,6 +129,25 @@ CATALOGUE: tuple[Model, ...] = (
     ),
 )  # fmt: skip
 
+# They choose the sentence that answers a question, and mark the answer in it. The last file is
+# the vocabulary. No setting names others, since tools/knowledge has thresholds for these.
+_ENCODER_FILES = ("model.safetensors", "config.json", "tokenizer.json")
+_ENGLISH_RANKER = Model(
+    "ms-marco-minilm-l6", "answering", "safetensors", "cross-encoder/ms-marco-MiniLM-L6-v2",
+    _ENCODER_FILES, 92 * _MB, "Apache-2.0",
+)  # fmt: skip
+_MULTILINGUAL_RANKER = Model(
+    "mmarco-minilm-l12", "answering", "safetensors", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    (*_ENCODER_FILES[:2], "sentencepiece.bpe.model"), 476 * _MB, "Apache-2.0",
+)  # fmt: skip
+RANKERS = dict.fromkeys(LANGUAGES, _MULTILINGUAL_RANKER) | {"en": _ENGLISH_RANKER}
+READERS: dict[Language, Model] = {
+    "en": Model(
+        "tinyroberta-squad2", "answering", "safetensors", "deepset/tinyroberta-squad2",
+        _ENCODER_FILES, 328 * _MB, "CC-BY-4.0",
+    )
+}  # fmt: skip
+
 # The commits that were tested. A repository that never ran here has none.
 REVISIONS = {
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -139,6 +158,9 @@ REVISIONS = {
     "onnx-community/Kokoro-82M-v1.0-ONNX": "1939ad2a8e416c0acfeecc08a694d14ef25f2231",
     "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
 }
 
 

@@ -151,6 +151,8 @@ class Request:
     health_topic: str = ""  # `reply` then says where to turn
     talk: Talk | None = None  # of the words, or the `rest`, that are left to a model
     is_exact: bool = False  # a grammar has these very words
+    # In place of the calls, a model that answers freely is given the passages that this one finds.
+    briefing: ToolCall | None = None
 
     @property
     def asks_for_no_deed(self) -> bool:

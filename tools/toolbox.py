@@ -17,6 +17,7 @@ from sonia_tui.tools.calling.checks import Checks
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Gate, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.events import Emit, Notice
+from sonia_tui.tools.knowledge.provider import Knowledge
 from sonia_tui.tools.mcp.provider import Mcp
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.host import Host
@@ -49,6 +50,7 @@ class Toolbox:
         shared = (settings, emit, self.announce, clocks, self._closing, self.host, self.scheduler)
         self.providers = Providers(partial(ProviderContext, "", *shared))
         self.servers, self.skills = self.providers.find(Mcp), self.providers.find(Skills)
+        self._knowledge = self.providers.find(Knowledge)
         self.menu = Menu(self.providers, self.servers)
         checks = Checks(self.providers, self.approvals, self._log, self.menu.specs)
         self.caller = Caller(self.providers, checks)
@@ -79,10 +81,14 @@ class Toolbox:
         self.providers.reconfigure(settings)
 
     def understand(self, words: str, language: Language, before: str = "") -> Request:
-        """Has no effects. It takes some milliseconds, so keep it off the audio thread.
+        """Has no effects. It may search the sources, so keep it off the audio thread.
 
         `before` is an unanswered turn, which a pause may have cut from these words.
         """
+        return self._knowledge.consult(self.glance(words, language, before))
+
+    def glance(self, words: str, language: Language, before: str = "") -> Request:
+        """As `understand`, in some milliseconds, since no source is searched."""
         return self._interpreter.understand(words, language, before)
 
     def understand_patiently(self, words: str, language: Language, before: str) -> Request:

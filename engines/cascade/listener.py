@@ -316,7 +316,7 @@ class Listener:
 
     def _understood(self, hearing: Hearing, words: str, language: Language) -> Request:
         words = without_name(self._context, words, language, hearing.was_called, hearing.called_for)
-        return replace(self._context.toolbox.understand(words, language), words=words)
+        return replace(self._context.toolbox.glance(words, language), words=words)
 
     def _weigh_sound(self, hearing: Hearing) -> None:
         def done(probability: float) -> None:

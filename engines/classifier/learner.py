@@ -18,9 +18,9 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.classifier import heads, wholeness
 from sonia_tui.engines.classifier.embedding import Embedding, Vectors
-from sonia_tui.engines.events import Emit, Event, Loading, Notice
+from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.models.children import Child
-from sonia_tui.engines.models.choosing import choose
+from sonia_tui.engines.models.choosing import choose, only_downloads
 from sonia_tui.tools.cancellation import Cancellation
 
 _SURE_BY_LETTERS = 0.95
@@ -38,7 +38,6 @@ class Learner:
         self.is_hurried = False  # someone is speaking live, who must not wait for a better guess
         self._settings, self._emit = settings, emit
         self._closing = Cancellation()
-        self._has_fetched = False
         self._starting = threading.Lock()
         self._letters: heads.Head | None = None
         self._embedding: Embedding | None = None
@@ -108,7 +107,7 @@ class Learner:
 
     def _run(self) -> None:
         try:
-            self._load(self._tell)
+            self._load(only_downloads(self._emit))
         except SoniaError as error:
             if not self._closing.cancelled:
                 key = "engine.no_embedding" if self._letters else "engine.no_classifier"
@@ -125,12 +124,6 @@ class Learner:
         finally:
             for event in (self._has_letters, self._has_embedding, self._done):
                 event.set()
-
-    def _tell(self, event: Event) -> None:
-        """After Ready, only a download is news."""
-        self._has_fetched |= isinstance(event, Loading) and event.stage == "downloading"
-        if self._has_fetched:
-            self._emit(event)
 
     def _open(self, model: Model, folder: Path) -> list[Path]:
         files = [folder / name for name in model.files]

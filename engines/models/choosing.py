@@ -15,7 +15,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.storage import write_private
-from sonia_tui.engines.events import Emit, Loading
+from sonia_tui.engines.events import Emit, Event, Loading
 from sonia_tui.engines.models import cache
 from sonia_tui.engines.models.converted import on_converting
 from sonia_tui.engines.models.custom import named_model
@@ -75,6 +75,19 @@ def open_model(model: Model, emit: Emit, load: Load[Loaded]) -> Loaded:
         on_converting.reset(listening)
     emit(Loading(model.role, model.id, "ready"))
     return loaded
+
+
+def only_downloads(emit: Emit) -> Emit:
+    """For a model that loads after Ready, which is news only if it has to be fetched."""
+    has_fetched = False
+
+    def tell(event: Event) -> None:
+        nonlocal has_fetched
+        has_fetched |= isinstance(event, Loading) and event.stage == "downloading"
+        if has_fetched:
+            emit(event)
+
+    return tell
 
 
 def in_order_of_trial(role: Role, settings: Settings) -> list[Model]:

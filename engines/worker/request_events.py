@@ -59,7 +59,7 @@ class RequestEvents:
     def _name(self, turn: User) -> None:
         kind = "chat"
         try:
-            request = self._loader().context.toolbox.understand(turn.text, turn.language)
+            request = self._loader().context.toolbox.glance(turn.text, turn.language)
             kind = request.kind
             self._post(partial(self._overrule, request))
         finally:

@@ -12,6 +12,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
 from sonia_tui.engines.background import Job
 from sonia_tui.engines.classifier.learner import Learner
+from sonia_tui.engines.comprehension.readers import Readers
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.conversation import Conversation
 from sonia_tui.engines.events import Activity, Emit, Event, Notice, Outside, State
@@ -42,6 +43,7 @@ class Worker:
     ) -> None:  # fmt: skip
         """`change` is for "louder" and the like, and is to end in `reconfigure`."""
         self.inbox, self.learner = Inbox(), Learner(settings, emit)
+        self._readers = Readers(settings, emit)
         self._sound, self._emit, post = sound, emit, self.inbox.put_job
         self._mute, self._typed_calls = MuteSwitch(settings), TypedCalls(post)
         self._visits = Visits(lambda: self.loader.context, post)
@@ -50,6 +52,7 @@ class Worker:
             conversation, self._watched, post, self.learner, self._requests, self._visits,
             change=change, doze=self._doze, mute=self._set_muted, microphone=self._microphone,
         )  # fmt: skip
+        self._host.comprehension = self._readers
         self.toolbox = Toolbox(settings, emit, self._host.announce, self._host)
         context = EngineContext(
             settings, conversation, self.toolbox, self._from_engine, post, None, False, sound.live
@@ -116,7 +119,7 @@ class Worker:
             stopped.wait(seconds / 5)
         self.loader.is_closed = True
         self._requests.close()
-        endings = [self._sound.close, self.toolbox.close, self.learner.close]
+        endings = [self._sound.close, self.toolbox.close, self.learner.close, self._readers.close]
         endings += [self.loader.built.close] if self.loader.built else []
         threads = [threading.Thread(target=ending, daemon=True) for ending in endings]
         for thread in threads:
@@ -130,7 +133,9 @@ class Worker:
         self.loader.load()
         if self.engine:  # only now, or they would slow the models' loading
             threading.Thread(target=self.toolbox.warm_up, name="grammars", daemon=True).start()
-            self.learner.is_hurried = self._sound.live and self._sound.hears
+            self.learner.is_hurried = self._readers.is_hurried = (
+                self._sound.live and self._sound.hears
+            )
             self.learner.start()
 
     def _step(self) -> None:

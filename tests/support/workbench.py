@@ -37,10 +37,10 @@ class StillClocks:
 class Workbench:
     language = "en"  # of words that do not tell
 
-    def __init__(self, settings, classifier=None):
+    def __init__(self, settings, classifier=None, comprehension=None):
         """With no `classifier`, only the grammars understand."""
         self.events, self.announcements, host = [], [], Host()
-        host.classifier = classifier
+        host.classifier, host.comprehension = classifier, comprehension
         self.toolbox = Toolbox(settings, self.events.append, self.announcements.append, host)
 
     def call(self, name, turn=None, /, **arguments):

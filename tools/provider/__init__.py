@@ -114,6 +114,11 @@ class ToolProvider:
 
     # What it keeps
 
+    @property
+    def is_a_source(self) -> bool:
+        """Whether `search` has anything to look in."""
+        return False
+
     def search(self, query: Query) -> Sequence[Document]:
         """The few documents likeliest to answer, best first. Quick, and with no effects."""
         return ()

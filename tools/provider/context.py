@@ -13,6 +13,7 @@ from sonia_tui.tools.contract import Announce, Tool
 from sonia_tui.tools.events import Emit
 from sonia_tui.tools.provider.history import History
 from sonia_tui.tools.provider.host import Host
+from sonia_tui.tools.provider.sources import Document, Query
 from sonia_tui.tools.provider.topic import Topic
 from sonia_tui.tools.schedule.clocks import Clocks, local_time
 from sonia_tui.tools.schedule.scheduler import Scheduler
@@ -26,6 +27,13 @@ class Neighbours(Protocol):
     """What one provider may know of the others."""
 
     def find(self, kind: type[Provider]) -> Provider: ...
+
+    def tool(self, name: str) -> Tool | None: ...
+
+    def has_a_source(self) -> bool: ...
+
+    def search(self, query: Query) -> Sequence[Document]:
+        """What each source has for it."""
 
     def added_tools(self) -> Sequence[Tool]:
         """Those that the user has added, by MCP or a plug-in."""

@@ -8,6 +8,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.events import Source
 from sonia_tui.tools.provider.classifier import Classifier
+from sonia_tui.tools.provider.comprehension import Comprehension
 
 Microphone = Literal["open", "closed", "absent"]
 
@@ -16,6 +17,7 @@ class Host:
     """What runs the toolbox, and outlives any engine. This one stands in where nothing does."""
 
     classifier: Classifier | None = None
+    comprehension: Comprehension | None = None
     has_speed = True  # a speech model keeps its own pace
     waits_for_servers = True  # the toolbox's start does, so that its tools are all there
 

@@ -16,6 +16,7 @@ from sonia_tui.tools.events import Notice
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import Neighbours, ProviderContext
 from sonia_tui.tools.provider.reader import Reader, Reading
+from sonia_tui.tools.provider.sources import Document, Query
 from sonia_tui.tools.reading.sentences import intents_of, tables_of
 from sonia_tui.tools.reading.wording import compile_all
 
@@ -118,6 +119,12 @@ class Providers:
             return {t.spec.name: provider.tier is not Tier.ESSENTIAL for t in tools if t.offered}
 
         return {name: way for each in reversed(self.each(names)) for name, way in each.items()}
+
+    def has_a_source(self) -> bool:
+        return any(self.each(lambda provider: provider.is_a_source))
+
+    def search(self, query: Query) -> Sequence[Document]:
+        return [each for found in self.each(lambda p: list(p.search(query))) for each in found]
 
     # Their understanding
 

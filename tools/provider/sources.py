@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from sonia_tui.config.languages import Language
@@ -33,3 +34,5 @@ class Document:
     blocks: Sequence[Block]
     place: str = ""  # where the user finds it: a file's path, or the name of an encyclopedia
     other_title: str = ""  # by which it was found, as "USA" finds "United States"
+    dated: date | None = None  # if it knows of nothing later
+    number: int = 0  # of a note. Where two differ, the higher wins

@@ -10,6 +10,8 @@ from sonia_tui.app.console.printing import say
 from sonia_tui.config.catalogue import (
     ALL_ROLES,
     PIPER_VOICES,
+    RANKERS,
+    READERS,
     SETTING_OF,
     Model,
     Role,
@@ -22,6 +24,7 @@ from sonia_tui.config.safe_text import inert
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.classifier.learner import Learner
+from sonia_tui.engines.comprehension.readers import Readers
 from sonia_tui.engines.duplex.engine import DuplexEngine
 from sonia_tui.engines.events import Emit, Event, Loading, Notice
 from sonia_tui.engines.hearing.second_hearing import needs_larger, open_second, second_model
@@ -68,7 +71,18 @@ def _list(settings: Settings) -> int:
             say(f"{'→' if model == chosen else ' '} {_row(model)}")
             if model != chosen and (why := choosing.why_passed_over(model, settings)):
                 say(f"    {why}")
+    say(f"\n{choosing.role_name('answering')}")
+    for model in dict.fromkeys([*RANKERS.values(), *READERS.values()]):
+        say(f"{'→' if model in _answering(settings) else ' '} {_row(model)}")
     return 0
+
+
+def _answering(settings: Settings) -> list[Model]:
+    return [
+        each[language]
+        for each in (RANKERS, READERS)
+        if (language := usual_language(settings)) in each
+    ]
 
 
 def _row(model: Model) -> str:
@@ -101,6 +115,12 @@ def _check(settings: Settings) -> int:
                 is_whole &= _check_files(other)
             else:
                 say(f"  - {other.id}: {tr('models.when_needed')}")
+    for model in _answering(settings):
+        say(f"{choosing.role_name('answering')}: {model.id}")
+        if cached(model.repo, model.files):
+            is_whole &= _check_files(model)
+        else:
+            say(f"  - {tr('models.when_needed')}")
     if not is_whole:
         say(tr("models.run_download"))
     return 0 if is_whole else 1
@@ -135,6 +155,7 @@ def _download(settings: Settings) -> int:
         "turn": lambda: choosing.choose("turn", settings.turn_model, settings, report, _open_turn),
         "language": lambda: open_language_model(settings, report, Cancellation()).close(),
         "embedding": lambda: Learner(settings, report).prepare(),
+        "answering": lambda: Readers(settings, report).open(usual_language(settings), report),
     }
     status = 0
     for role, open_role in openers.items():
@@ -143,7 +164,8 @@ def _download(settings: Settings) -> int:
             say(f"  {needless}")
             continue
         try:
-            choosing.start_afresh(role, _wanted(role, settings), settings)
+            if role in ALL_ROLES:
+                choosing.start_afresh(role, _wanted(role, settings), settings)
             open_role()
         except SoniaError as error:
             report(Notice("error", str(error)))

@@ -27,6 +27,7 @@ from sonia_tui.tools.defining import (
 )
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.sources import Block, Document, Query
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, read
@@ -57,6 +58,20 @@ class Notes(ToolProvider):
 
     def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
         return {"": self._saved}
+
+    @property
+    def is_a_source(self) -> bool:
+        return bool(self._saved)
+
+    def search(self, query: Query) -> Sequence[Document]:
+        from sonia_tui.tools.abilities.notes.finding import likeliest  # it would delay Ready
+
+        found = likeliest(query, self._saved, self.context.host.classifier)
+        return [self._document(number, note, query.language) for number, note in found]
+
+    def _document(self, number: int, note: str, language: Language) -> Document:
+        title = self.text(language, "title", number=number)
+        return Document("note", title, [Block("paragraph", " ".join(note.split()))], number=number)
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         if found := dictation_in("notes", words, language, **self._wildcards()):

@@ -1,0 +1,128 @@
+"""Answers a question from the sources, for any engine, and tells where an answer came from."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sonia_tui.config import limits
+from sonia_tui.config.languages import Language
+from sonia_tui.tools.contract import Arguments, Request, Tool, ToolCall, ToolResult, Trait
+from sonia_tui.tools.defining import done, read_tool
+from sonia_tui.tools.knowledge.shelf import Shelf, shelf_of
+from sonia_tui.tools.provider import Tier, ToolProvider
+from sonia_tui.tools.provider.context import ProviderContext
+from sonia_tui.tools.provider.online import QUERY
+from sonia_tui.tools.reading.sentences import first_call
+
+if TYPE_CHECKING:
+    from sonia_tui.tools.knowledge.consulting import Consultant
+    from sonia_tui.tools.knowledge.thread import Answer
+
+_ANSWERS_KEPT = 8  # a reply may be prepared several times before its turn is certain
+
+
+class Knowledge(ToolProvider):
+    tier = Tier.EVERYDAY
+    priority = -1
+    request_kind = "fact"
+    returns_own_words = True
+
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        self._prepared: deque[tuple[str, Answer]] = deque(maxlen=_ANSWERS_KEPT)
+        self._last: Answer | None = None
+
+    def tools(self) -> Sequence[Tool]:
+        answer = read_tool("answer_from_source", "", self._answer, ["question"], question=QUERY)
+        search = read_tool(
+            "search_library", "Passages from the offline encyclopedia and the user's documents.",
+            self._search, ["question"], question=QUERY,
+        )  # fmt: skip
+        own = [
+            replace(answer, risk="fetch", foretell=self._foretell),
+            replace(read_tool("tell_more", "", self._tell_more), risk="fetch"),
+            replace(read_tool("tell_source", "", self._tell_source), risk="fetch"),
+        ]
+        is_offered = shelf_of(self.context.settings) != Shelf()
+        return [
+            *(replace(tool, offered=False, traits=Trait.USERS_OWN) for tool in own),
+            replace(search, risk="fetch", offered=is_offered, traits=Trait.UNGATED),
+        ]
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        """Most of its sentences are meant for it only straight after an answer from a source."""
+        calls = first_call(self.name, words, language, bool(self.context.host.last_source()))
+        return () if calls and calls[0].name == "tell_more" and not self._thread else calls
+
+    def consult(self, request: Request) -> Request:
+        """The request with an answer in place of talk, if a source has one. It has no effects."""
+        if not self.context.providers.has_a_source():
+            return request
+        found = self._consultant.consulted(request, self._thread)
+        if not found:
+            return request
+        asked = {"question": found.question[: limits.QUESTION_CHARACTERS]}
+        briefing = ToolCall("search_library", asked) if found.is_for_a_model else None
+        if not found.answer:
+            return replace(request, briefing=briefing)
+        self._prepared.appendleft((asked["question"], found.answer))
+        call = ToolCall("answer_from_source", asked, is_instant=True)
+        served = Request("fact", request.language, request.words, 1.0, (call,), talk="world")
+        if found.keeps_referral:
+            return replace(request, calls=(call,))
+        return replace(served, briefing=briefing)
+
+    def warm_up(self) -> None:
+        settings, model = self.context.settings, self.context.host.comprehension
+        if model and self.context.providers.has_a_source():
+            model.prepare(settings.locale if settings.language == "auto" else settings.language)
+            self._consultant  # noqa: B018 (its import)
+
+    def forget(self) -> None:
+        self._last = None
+        self._prepared.clear()
+
+    @property
+    def _consultant(self) -> "Consultant":
+        from sonia_tui.tools.knowledge.consulting import Consultant  # it would delay Ready
+
+        return Consultant(self.context)
+
+    @property
+    def _thread(self) -> "Answer | None":
+        return self._last
+
+    def _foretell(self, arguments: Arguments, language: Language) -> str:
+        answer = self._prepared_for(arguments)
+        return answer.words if answer else ""
+
+    def _prepared_for(self, arguments: Arguments) -> "Answer | None":
+        return next((a for asked, a in [*self._prepared] if asked == arguments["question"]), None)
+
+    def _answer(self, arguments: Arguments, language: Language) -> ToolResult:
+        return self._told(self._prepared_for(arguments), "unknown", language)
+
+    def _tell_more(self, arguments: Arguments, language: Language) -> ToolResult:
+        return self._told(self._last and self._last.more(), "no_more", language)
+
+    def _told(self, answer: "Answer | None", otherwise: str, language: Language) -> ToolResult:
+        if not answer:
+            return done(self.text(language, otherwise))
+        self._last = answer
+        self.context.emit(answer.source)
+        return done(answer.words)
+
+    def _search(self, arguments: Arguments, language: Language) -> ToolResult:
+        answer, passages = self._consultant.searched(arguments["question"], language)
+        result = self._told(answer, "unknown", language)
+        if not passages:
+            return replace(result, text=self.text(language, "nothing"))
+        return replace(result, text=f"{self.text(language, 'passages')}\n{passages}")
+
+    def _tell_source(self, arguments: Arguments, language: Language) -> ToolResult:
+        if not (source := self.context.host.last_source()):
+            return done(self.text(language, "from.nowhere"))
+        self.context.emit(source)
+        key = "data" if source.origin == "library" and not source.place else source.origin
+        return done(self.text(language, f"from.{key}", title=source.title, place=source.place))

@@ -1,0 +1,111 @@
+"""What a question asks for, as far as its words tell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sonia_tui.config.languages import Language, language_data
+from sonia_tui.tools.knowledge.terms import is_generic, stem, terms_of
+from sonia_tui.tools.provider.sources import Query
+from sonia_tui.tools.reading.wording import is_said, patterns_of
+from sonia_tui.tools.words import folded, words_of
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str  # with no "do you know" before it
+    language: Language
+    is_bare: bool = False  # it seems to lean on an earlier answer, so it must name its article
+
+    @classmethod
+    def of(cls, words: str, language: Language) -> "Question":
+        found = _first("lead_in", words, language)
+        skipped = len(found[0].split()) if found else 0
+        starts = [word.start() for word in _WORD.finditer(words)][skipped:]
+        text = words[starts[0] :] if starts else words
+        return cls(" ".join(text.split()).rstrip("?.! "), language)
+
+    def says(self, pattern: str) -> bool:
+        return is_said("knowledge", pattern, self.text, self.language)
+
+    @cached_property
+    def terms(self) -> Sequence[str]:
+        return terms_of(self.topic or self.text, self.language)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(stem(term, self.language) for term in self.terms)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The terms that were written with a capital, as a recogniser writes a name."""
+        capitals = (word for word in _WORD.findall(self.text)[1:] if word.istitle())
+        return frozenset(map(folded, capitals)).intersection(self.terms)
+
+    @cached_property
+    def subject(self) -> str:
+        """Of "who is ..." or "tell me about ...", which an article's opening answers."""
+        return self._value("defining")
+
+    @property
+    def bare_subject(self) -> str:
+        found = _first("subject_opening", self.subject, self.language)
+        return self.subject[found.end() :] if found else self.subject
+
+    @cached_property
+    def topic(self) -> str:
+        """Of "what did I tell you about ...", which any note on it answers."""
+        return self._value("recalling")
+
+    @cached_property
+    def wants(self) -> Sequence[str]:
+        """The kinds of value that an answer must hold, such as "date"."""
+        kinds = language_data(self.language, "grammar/knowledge")["values"]
+        return [kind for kind in kinds if self.says(f"wants_{kind}") and not self.topic]
+
+    @cached_property
+    def value_words(self) -> frozenset[str]:
+        """Such as "cost", for which a price in the answer stands."""
+        cues = (_first(f"wants_{kind}", self.text, self.language) for kind in self.wants)
+        every = [each.split() for cue in cues if cue for each in cue.re.findall(cue.string)]
+        return frozenset(word for cue in every for word in (cue[0], cue[-1]))
+
+    @property
+    def query(self) -> Query:
+        is_personal = bool(self.topic) or self.says("personal")
+        return Query(self.text, self.language, self.terms, is_personal)
+
+    @property
+    def written(self) -> str:
+        """As the models learnt questions."""
+        return f"{self.text[:1].upper()}{self.text[1:]}?"
+
+    def has_value(self, text: str) -> bool:
+        """Whether it holds every kind of value that is wanted, beside the question's own words."""
+        own = set(words_of(self.text)).intersection(self.terms) - self.value_words
+        rest = _WORD.sub(lambda word: "" if folded(word[0]) in own else word[0], text)
+        values = language_data(self.language, "grammar/knowledge")["values"]
+        return all(re.search(values[kind], rest) for kind in self.wants)
+
+    def threshold(self, name: str) -> float:
+        return float(language_data(self.language, "grammar/knowledge")["thresholds"][name])
+
+    def names_the(self, title: str) -> bool:
+        name = words_of(title.partition(" (")[0])
+        has_meaning = any(
+            not is_generic(term, self.language) for term in terms_of(title, self.language)
+        )
+        return has_meaning and f" {' '.join(name)} " in f" {' '.join(words_of(self.text))} "
+
+    def _value(self, pattern: str) -> str:
+        found = _first(pattern, self.text, self.language)
+        return found["it"] if found else ""
+
+
+def _first(pattern: str, text: str, language: Language) -> re.Match[str] | None:
+    line = " ".join(words_of(text))
+    found = (each.search(line) for each in patterns_of("knowledge", language, pattern))
+    return next(filter(None, found), None)

@@ -1,0 +1,52 @@
+"""The words of a text that carry meaning, and their stems, by which texts are compared."""
+
+from functools import cache, lru_cache
+
+from Stemmer import Stemmer
+
+from sonia_tui.config.languages import Language, alternatives, language_data
+from sonia_tui.tools.words import words_of
+
+
+def terms_of(text: str, language: Language) -> list[str]:
+    small = _small_words(language)
+    return list(dict.fromkeys(word for word in words_of(text) if word not in small))
+
+
+def stems_of(text: str, language: Language) -> set[str]:
+    return {stem(term, language) for term in terms_of(text, language)}
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str, language: Language, by_family: bool = True) -> str:
+    """The same for each word of a family, such as "wrote" and "writer"."""
+    plain: str = Stemmer(language, 0).stemWord(word)  # one must not serve two threads
+    return _families(language).get(plain, plain) if by_family else plain
+
+
+@cache
+def _small_words(language: Language) -> frozenset[str]:
+    return frozenset(alternatives(language_data(language, "grammar/knowledge")["small_words"]))
+
+
+@cache
+def _families(language: Language) -> dict[str, str]:
+    families = alternatives(language_data(language, "grammar/knowledge")["families"])
+    stemmed = (Stemmer(language).stemWords(family.split()) for family in families)
+    return {each: stems[0] for stems in stemmed for each in stems}
+
+
+def is_light(term: str, language: Language) -> bool:
+    """Such as "put" or "need", which an answer may well do without."""
+    return stem(term, language) in _light_stems(language)
+
+
+def is_generic(term: str, language: Language) -> bool:
+    """It could be asked of anyone or anything, as "born" and "long" can."""
+    return is_light(term, language) or stem(term, language) in _families(language)
+
+
+@cache
+def _light_stems(language: Language) -> frozenset[str]:
+    words = alternatives(language_data(language, "grammar/knowledge")["light_words"])
+    return frozenset(stem(word, language) for word in words)

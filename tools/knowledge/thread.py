@@ -1,0 +1,105 @@
+"""What her last answer was about, so that "tell me more" and "when did he die?" can go on."""
+
+import re
+from dataclasses import dataclass, replace
+
+from sonia_tui.config.languages import language_data
+from sonia_tui.tools.events import Source
+from sonia_tui.tools.knowledge.checks import Candidate
+from sonia_tui.tools.knowledge.passages import Passage, passages_of
+from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.saying import said, sentence, without_brackets
+from sonia_tui.tools.knowledge.terms import is_generic
+
+_PASSAGE_CHARACTERS = 3_000
+_MORE_WORDS = 25  # she goes on to the end of the sentence that passes this
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    passage: Passage
+    words: str  # as she says it
+    person: str = ""  # whom "he" or "she" now means
+    told: frozenset[str] = frozenset()  # of its document, so far
+
+    @classmethod
+    def of(cls, question: Question, found: Candidate) -> "Answer":
+        passage = found.passage
+        person = _person(question, found)
+        return cls(question, passage, said(question, found), person, frozenset([passage.quote]))
+
+    @property
+    def source(self) -> Source:
+        document, at = self.passage.document, self.passage.block
+        lines = [f"{b.label}: {b.text}" if b.label else b.text for b in document.blocks]
+        start, end = at, at + 1
+        while end - start < len(lines) and len("".join(lines[start:end])) < _PASSAGE_CHARACTERS / 2:
+            start, end = max(start - 1, 0), min(end + 1, len(lines))
+        text = "\n".join(lines[start:end])
+        text = text if len(text) <= _PASSAGE_CHARACTERS else lines[at]
+        return Source(document.origin, document.title, self.passage.quote, text, document.place)
+
+    def more(self) -> "Answer | None":
+        """The sentences that follow it, and then those that were passed over."""
+        every = passages_of(self.passage.document, self.question.language)
+        untold = (each for each in every if not each.label and each.quote not in self.told)
+        prose = [each for each in untold if each.kind != "paragraph" or each.is_a_sentence]
+        start = 0 if self.passage.label else self.passage.order
+        chosen = list[Passage]()
+        for each in sorted(prose, key=lambda each: each.order < start):
+            is_apart = chosen and each.order != chosen[-1].order + 1
+            if is_apart or sum(len(one.text.split()) for one in chosen) >= _MORE_WORDS:
+                break
+            chosen.append(each)
+        if not chosen:
+            return None
+        text = " ".join(each.text for each in chosen)
+        words = " ".join(sentence(without_brackets(each.text)) for each in chosen)
+        told = self.told.union(each.quote for each in chosen)
+        return replace(self, passage=replace(chosen[0], text=text), words=words, told=told)
+
+    def completed(self, question: Question) -> Question | None:
+        """With a name in place of its "he" or "it". None if she cannot tell whose."""
+        data, document = (
+            language_data(question.language, "grammar/knowledge"),
+            self.passage.document,
+        )
+        thing = without_brackets(document.title) if document.origin != "note" else ""
+        for pronouns, name in ((data["he"], self.person), (data["it"], thing or self._noted)):
+            if found := re.search(pronouns, question.text):
+                name = data["possessive"].format(name=name) if name and found["own"] else name
+                text = question.text[: found.start()] + name + question.text[found.end() :]
+                return replace(question, text=text) if name else None
+        name = self.person or thing or self._noted
+        return replace(question, text=f"{question.text} {name}") if name else None
+
+    @property
+    def _noted(self) -> str:
+        language = self.question.language
+        return " ".join(term for term in self.question.terms if not is_generic(term, language))
+
+
+def leans(question: Question) -> bool:
+    """Whether it names nothing, so that only an earlier answer can tell what it is about."""
+    if question.says("personal") or question.topic:
+        return False
+    if question.says("pronoun") and not question.says("impersonal"):
+        return not question.names
+    return not question.subject and all(is_generic(t, question.language) for t in question.terms)
+
+
+def _person(question: Question, found: Candidate) -> str:
+    document, span = found.passage.document, found.span
+    if "person" in question.wants and not question.subject:
+        name = span.text if span and span.margin > 0 else found.passage.label and found.passage.text
+        return (
+            name
+            if re.fullmatch(r"[A-Z]\S*(?: [A-Z\"“]\S*){0,3}", name or "") and "," not in name
+            else ""
+        )
+    if document.origin == "note":
+        return " ".join(sorted(question.names))
+    opening = [block.label or block.text[:200] for block in document.blocks[:12]]
+    life = language_data(question.language, "grammar/knowledge")["life"]
+    return without_brackets(document.title) if any(re.search(life, x) for x in opening) else ""
