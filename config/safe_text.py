@@ -9,12 +9,22 @@ _ACTIVE = re.compile(
 )
 # Letters and marks that draw nothing, which `isprintable` lets through.
 _BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+_DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _DETAIL_CHARACTERS = 400
 
 
 def inert(text: str) -> str:
     """Prose that is safe to print: line breaks stay, and controls are spelt out."""
     return _ACTIVE.sub(lambda control: _spelt(control[0]), text.replace("\r\n", "\n"))
+
+
+def legible(text: str) -> str:
+    """`inert` for a text to read. Right-to-left writing is full of direction marks, which go."""
+    return inert(_DIRECTION_MARKS.sub("", text)).replace("\t", " ")
+
+
+def one_line(text: str) -> str:
+    return legible(" ".join(text.split()))
 
 
 def exact(text: str) -> str:

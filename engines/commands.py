@@ -43,6 +43,13 @@ class Rewind:
 
 
 @dataclass(frozen=True)
+class ShowSources:
+    """Those of one reply. Without a checkpoint, of the latest that has any."""
+
+    checkpoint: int | None = None
+
+
+@dataclass(frozen=True)
 class Clear:
     """Erase the conversation, and with `traces` whatever else on disk holds words of it."""
 
@@ -102,5 +109,5 @@ class ReloadServers:
 
 Command = (
     Say | Stop | Retry | Decide | Cancel | Rewind | Clear | Undo | Mute | PreviewVoice
-    | ActivateSkills | Run | Watch | ReloadServers
+    | ActivateSkills | Run | Watch | ReloadServers | ShowSources
 )  # fmt: skip

@@ -118,10 +118,8 @@ class Engine(ABC):
 
     def announce(self, announcement: Announcement) -> None:
         """Say fixed words. An engine that cannot may leave them to be shown as text."""
-        conversation = self.context.conversation
-        self.context.emit(
-            conversation.add_assistant(announcement.text, aside=announcement.is_repeat)
-        )
+        add = self.context.conversation.add_assistant
+        self.context.emit(add(announcement.text, aside=announcement.is_repeat, announced=True))
         self.context.toolbox.announced(announcement)
 
     def preview_voice(self) -> None:

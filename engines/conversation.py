@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+from sonia_tui.engines.events import Assistant, Line, Source, ToolUsed, User
 from sonia_tui.tools.calling.approval.word import without_words
 from sonia_tui.tools.contract import ToolCall, ToolResult, Turn
 
@@ -24,6 +25,17 @@ class Entry:
     aside: bool = False  # in the transcript, but not for the model: approvals and watch reports
     at: float | None = field(default=None, compare=False)  # Unix time
     free: bool = False  # small talk or fiction, which is all that a restricted model sees again
+    announced: bool = False  # a ring, a report or an approval's question, which answers no turn
+    sources: tuple[Source, ...] = ()  # that a reply rests on
+
+    @property
+    def is_turn(self) -> bool:
+        return self.message["role"] == "user" and not self.aside
+
+    @property
+    def is_reply(self) -> bool:
+        has_words = self.message["role"] == "assistant" and bool(self.message["content"])
+        return has_words and not (self.aside or self.announced)
 
 
 # A turn looks at between this many entries and twice as many, so it costs the same at any length.
@@ -69,8 +81,20 @@ class Conversation:
         self.log = list(whole)  # only ever appended to: any other change makes a new list
         self.recent = _newest(whole)
         self._snapshot = self.recent, whole
+        self.drop_citations()
+
+    def cite(self, source: Source) -> None:
+        """The next reply rests on it, if that comes in this turn."""
+        if source not in self._cited and len(self._cited) < limits.SOURCES_OF_A_REPLY:
+            self._cited += (source,)
+
+    def drop_citations(self) -> None:
+        """The reply that they were for will not be said."""
+        self._cited: tuple[Source, ...] = ()
 
     def add_user(self, text: str, language: Language, aside: bool = False) -> User:
+        if not aside:
+            self.drop_citations()
         text = self.request_in(text, language)
         text = without_words(text) if aside else text
         message, now = {"role": "user", "content": text}, int(time.time())
@@ -78,13 +102,17 @@ class Conversation:
         return User(text, language, self.recent[-1].id, now)
 
     def add_assistant(
-        self, text: str, interrupted: bool = False, aside: bool = False, free: bool = False
-    ) -> Assistant:
+        self, text: str, interrupted: bool = False, aside: bool = False, free: bool = False,
+        announced: bool = False,
+    ) -> Assistant:  # fmt: skip
         message, now = {"role": "assistant", "content": text}, int(time.time())
-        self._append(
-            Entry(self.next_id, message, None, interrupted, aside=aside, at=now, free=free)
-        )
-        return Assistant(text, self.recent[-1].id, interrupted, now)
+        entry = Entry(self.next_id, message, None, interrupted, True, aside, now, free, announced)
+        if entry.is_reply:
+            entry = replace(entry, sources=self._cited)
+        if not (aside or announced):
+            self.drop_citations()
+        self._append(entry)
+        return Assistant(text, entry.id, interrupted, now, entry.sources)
 
     def add_tool(self, call: ToolCall, result: ToolResult) -> ToolUsed:
         """A call enters only together with its result, so neither can be left alone."""
@@ -137,7 +165,7 @@ class Conversation:
                 arguments = json.loads(function["arguments"])
                 lines.append(ToolUsed(function["name"], arguments, entry.ok, text, entry.id))
             elif text or entry.interrupted:
-                lines.append(Assistant(text, entry.id, entry.interrupted, entry.at))
+                lines.append(Assistant(text, entry.id, entry.interrupted, entry.at, entry.sources))
         return tuple(lines)
 
     def _append(self, *entries: Entry) -> None:
@@ -167,8 +195,7 @@ def last_user_line(entries: Sequence[Entry]) -> int:
 
 def unanswered_words(entries: Sequence[Entry]) -> str:
     """Those that they end on, which a pause may have cut from the next."""
-    is_cut = entries and entries[-1].message["role"] == "user" and not entries[-1].aside
-    return entries[-1].message["content"] if is_cut else ""
+    return entries[-1].message["content"] if entries and entries[-1].is_turn else ""
 
 
 def _newest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
@@ -196,7 +223,7 @@ def without_old_fetched_text(entries: Sequence[Entry], fetching: frozenset[str])
 def start_of_recent(entries: Sequence[Entry]) -> int:
     turns = 0
     for at in reversed(range(len(entries))):
-        turns += entries[at].message["role"] == "user" and not entries[at].aside
+        turns += entries[at].is_turn
         if turns > RECENT_TURNS:
             return at
     return 0

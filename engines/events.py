@@ -101,6 +101,16 @@ class Assistant(Event):
     checkpoint: int
     interrupted: bool = False
     at: float | None = field(default=None, compare=False)
+    sources: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True)
+class Passages(Event):
+    """The sources of an earlier reply, which the user has asked to read."""
+
+    type = "passages"
+    checkpoint: int
+    sources: tuple[Source, ...]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.cancellation import Cancellation
+from sonia_tui.tools.events import Source
 
 Arguments = Mapping[str, Any]
 # What words are that no ability takes. docs/talk.md says what becomes of each.
@@ -50,6 +51,7 @@ class ToolResult:
     final: bool = False  # say `spoken` and end the turn: the model must not reword this
     # Takes the change back, and says so. It says nothing if that was done in another way.
     undo: Callable[[Language], str] | None = field(default=None, compare=False, repr=False)
+    sources: tuple[Source, ...] = ()  # that the tool emitted. The caller fills it in
 
 
 @dataclass(frozen=True)

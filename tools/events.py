@@ -1,10 +1,16 @@
 """The events that tools raise. `engines.events` completes the set."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
+from sonia_tui.config import limits
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, words_in
+from sonia_tui.config.safe_text import one_line
+from sonia_tui.config.strings import tr
+
+Origin = Literal["library", "document", "note", "calendar", "model"]
 
 
 @dataclass(frozen=True)
@@ -100,8 +106,47 @@ class Source(Event):
     """It comes before that turn's reply. An answer of "I don't know" has none."""
 
     type = "source"
-    origin: Literal["library", "document", "note", "calendar", "model"]
+    origin: Origin
     title: str
     quote: str  # the whole sentence or row
     passage: str = ""  # the text around it, a paragraph to a line
     place: str = ""  # a file's path, or the name of an encyclopedia
+
+    def __post_init__(self) -> None:
+        """A plug-in or a stored file may give anything, and no front end is to stumble on it."""
+        is_text = all(isinstance(value, str) for value in vars(self).values())
+        if not is_text or self.origin not in get_args(Origin):
+            raise ValueError(f"a source has only text, and an origin among {get_args(Origin)}")
+
+    @property
+    def caption(self) -> str:
+        """Its origin and title, safe to print on one line."""
+        return tr(f"sources.from_{self.origin}", title=one_line(self.title)).rstrip(": ")
+
+    def around_quote(self) -> tuple[str, str, str]:
+        """The passage before the quote, the quote, and the rest. One that it lacks goes first."""
+        if found := self._find_quote():
+            return self.passage[: found.start()], found[0], self.passage[found.end() :]
+        return "", self.quote, f"\n\n{self.passage}".rstrip()
+
+    def shortened(self) -> "Source":
+        """Within the limits. What stays of a long passage is the part around the quote."""
+        passage, size = self.passage, limits.SOURCE_PASSAGE_CHARACTERS
+        if len(passage) > size and (found := self._find_quote()):
+            start = min(found.start() - size // 4, len(passage) - size)
+            passage = f"…{passage[start + 1 :]}" if start > 0 else passage
+        return Source(
+            self.origin,
+            _cut(self.title, limits.SOURCE_TITLE_CHARACTERS),
+            _cut(self.quote, limits.SOURCE_QUOTE_CHARACTERS),
+            _cut(passage, size),
+            _cut(self.place, limits.SOURCE_PLACE_CHARACTERS),
+        )
+
+    def _find_quote(self) -> re.Match[str] | None:
+        words = self.quote[: limits.SOURCE_QUOTE_CHARACTERS].removesuffix("…").split()
+        return re.search(r"\s+".join(map(re.escape, words)), self.passage)
+
+
+def _cut(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{text[: size - 1]}…"

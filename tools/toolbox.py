@@ -14,9 +14,10 @@ from sonia_tui.tools.calling.approval.desk import ApprovalDesk
 from sonia_tui.tools.calling.approval.log import ApprovalLog
 from sonia_tui.tools.calling.caller import Caller
 from sonia_tui.tools.calling.checks import Checks
+from sonia_tui.tools.calling.citing import emit_or_collect
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Gate, Request, ToolCall, ToolResult, Turn
-from sonia_tui.tools.events import Emit, Notice
+from sonia_tui.tools.events import Emit, Event, Notice
 from sonia_tui.tools.mcp.provider import Mcp
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.host import Host
@@ -46,12 +47,12 @@ class Toolbox:
         self._log = ApprovalLog(settings, emit)
         self.approvals = ApprovalDesk(emit, announce, self._log, clocks)
         self.scheduler = Scheduler(settings, emit, self.announce, clocks)
-        shared = (settings, emit, self.announce, clocks, self._closing, self.host, self.scheduler)
-        self.providers = Providers(partial(ProviderContext, "", *shared))
+        shared = (self.announce, clocks, self._closing, self.host, self.scheduler)
+        self.providers = Providers(partial(ProviderContext, "", settings, self._from_tool, *shared))
         self.servers, self.skills = self.providers.find(Mcp), self.providers.find(Skills)
         self.menu = Menu(self.providers, self.servers)
         checks = Checks(self.providers, self.approvals, self._log, self.menu.specs)
-        self.caller = Caller(self.providers, checks)
+        self.caller = Caller(self.providers, checks, emit)
         self._lock = threading.Lock()
         self._opened: Interpreter | None = None
 
@@ -157,6 +158,9 @@ class Toolbox:
             raise SoniaError(tr("toolbox.no_task", id=id))
         if isinstance(outcome, str):  # a command's own result says that it was stopped
             self._emit(Notice("info", outcome))
+
+    def _from_tool(self, event: Event) -> None:
+        emit_or_collect(self._emit, self.scheduler.settings, event)
 
     @property
     def _interpreter(self) -> "Interpreter":

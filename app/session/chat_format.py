@@ -4,19 +4,23 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
+from sonia_tui.config import limits
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.system.sieve import Sieve, number_in
 from sonia_tui.engines.conversation import Conversation, Entry
+from sonia_tui.engines.events import Source
 from sonia_tui.engines.llm.tool_calls import json_object
 from sonia_tui.tools.contract import new_call_id
 
 VERSION = 1
 _LATEST = 10**11  # later times are no dates
 # An entry's marks, and whether each is usually set. Only an unusual one is stored.
-_USUALLY = {x: x == "ok" for x in ("language", "interrupted", "ok", "aside", "free", "at")}
+_MARKS = ("language", "interrupted", "ok", "aside", "free", "at", "announced")
+_USUALLY = {name: name == "ok" for name in _MARKS}
+_SOURCE_FIELDS = [field.name for field in fields(Source)]
 HEAD = re.compile(rb'\{"v": 1, "next_id": \d+, "entries": \[\n')
 END = b"\n]}\n"
 
@@ -61,6 +65,8 @@ def from_document(document: Any) -> Conversation:
 def _stored(entry: Entry) -> dict[str, object]:
     marks = {name: getattr(entry, name) for name in _USUALLY}
     unusual = {name: mark for name, mark in marks.items() if bool(mark) != _USUALLY[name]}
+    if entry.sources:
+        unusual["sources"] = [vars(source) for source in entry.sources]
     return {"id": entry.id, "msg": entry.message, **unusual}
 
 
@@ -78,7 +84,19 @@ def _entry(row: Any) -> Entry:
     interrupted, aside = row.get("interrupted") is True, row.get("aside") is True
     at = row["at"] if type(row.get("at")) in (int, float) and 0 < row["at"] < _LATEST else None
     ok, free = row.get("ok") is not False, row.get("free") is True
-    return Entry(id, message, language, interrupted, ok, aside, at, free)
+    announced = row.get("announced") is True
+    sources = _sources(row.get("sources")) if role == "assistant" else ()
+    return Entry(id, message, language, interrupted, ok, aside, at, free, announced, sources)
+
+
+def _sources(stored: Any) -> tuple[Source, ...]:
+    """One that is damaged is left out, and its reply stays."""
+    sources = []
+    for each in stored[: limits.SOURCES_OF_A_REPLY] if isinstance(stored, list) else ():
+        with suppress(TypeError, ValueError):
+            known = {name: each[name] for name in _SOURCE_FIELDS if name in each}
+            sources.append(Source(**known).shortened())
+    return tuple(sources)
 
 
 def _text(content: Any) -> str:

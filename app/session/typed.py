@@ -9,6 +9,7 @@ from sonia_tui.engines import commands
 from sonia_tui.engines.events import Notice
 
 _COMMAND = re.compile(r"/[^\W\d_]+(\s|$)")  # a line that starts with a path is a message
+_CHECKPOINT = re.compile(r"#?\d{1,18}")
 _WATCH = re.compile(
     r"""(?:(?:-n|--every)[ =]?(?P<every>\d{1,7})\s+
     |--until[ =](?:(?P<mark>["'])(?P<quoted>.{1,200}?)(?P=mark)|(?P<word>[^\s"']{1,200}))\s+){0,2}
@@ -38,8 +39,12 @@ def read_line(line: str) -> commands.Command | Notice | None:
             return commands.Decide(verdict == "/approve", *arguments)
         case "/cancel", [task]:
             return commands.Cancel(task)
-        case "/rewind", [checkpoint] if re.fullmatch(r"#?\d{1,18}", checkpoint):
+        case "/rewind", [checkpoint] if _CHECKPOINT.fullmatch(checkpoint):
             return commands.Rewind(int(checkpoint.lstrip("#")))
+        case "/source", []:
+            return commands.ShowSources()
+        case "/source", [checkpoint] if _CHECKPOINT.fullmatch(checkpoint):
+            return commands.ShowSources(int(checkpoint.lstrip("#")))
         case "/clear", []:
             return commands.Clear()
         case "/clear", [word] if word.lower() == "traces":

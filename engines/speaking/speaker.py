@@ -92,6 +92,7 @@ class Speaker:
                 self._drop(speech)
             else:
                 self._end(speech, interrupted=True)
+        self._context.conversation.drop_citations()
 
     def _play(self, speech: Speech, now_s: float) -> bool:
         """Returns whether the speech came to its end."""
@@ -159,7 +160,8 @@ class Speaker:
             context.emit(Timeline("pronunciation_ended"))
         if text and speech.keep is not Keep.NOTHING:
             aside, free = speech.keep is Keep.ASIDE, speech.keep is Keep.FREE
-            context.emit(context.conversation.add_assistant(text, interrupted, aside, free))
+            add, announced = context.conversation.add_assistant, speech.announcement is not None
+            context.emit(add(text, interrupted, aside, free, announced))
             self._begun = 0
         self._drop(speech, complete=not interrupted)
 

@@ -1,4 +1,7 @@
-"""Follows running calls, so that one whose engine has gone is still recorded and reported."""
+"""Follows running calls, so that one whose engine has gone is still recorded and reported.
+
+A call's sources go to the conversation from here, while its turn is still the present one.
+"""
 
 import threading
 import time
@@ -47,6 +50,7 @@ class Actions:
         return lambda result: self._post(partial(self._ended, running, result))
 
     def engine_left(self) -> None:
+        self._conversation.drop_citations()
         with self._lock:
             self._prune()
             calls = list(self._calls)
@@ -69,6 +73,14 @@ class Actions:
         running.result, running.ended_at = result, time.monotonic()
         if running.is_orphan:
             self._keep(running, result)
+        elif result.sources and self._is_of_this_turn(running):
+            for source in result.sources:
+                self._conversation.cite(source)
+
+    def _is_of_this_turn(self, running: _Call) -> bool:
+        since = (entry for entry in self._conversation.recent if entry.id >= running.first_id)
+        is_over = running.turn.cancellation.cancelled or any(entry.is_turn for entry in since)
+        return running in self._calls and not is_over
 
     def _keep(self, running: _Call, result: ToolResult) -> None:
         with self._lock:

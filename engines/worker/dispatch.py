@@ -7,7 +7,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
 from sonia_tui.engines.contract import Engine
-from sonia_tui.engines.events import Emit, Notice, Transcript
+from sonia_tui.engines.events import Emit, Notice, Passages, Transcript
 from sonia_tui.engines.worker.loader import Loader
 from sonia_tui.engines.worker.mute import MuteSwitch
 from sonia_tui.engines.worker.outside.visits import Visits
@@ -60,6 +60,8 @@ class Dispatcher:
                 if engine and "rewind" not in engine.capabilities.features:
                     raise SoniaError(tr("engine.no_rewind", name=context.settings.engine))
                 self._revise("rewound", lambda: conversation.rewind(checkpoint))
+            case commands.ShowSources():
+                self._show_sources(command.checkpoint)
             case commands.Clear(traces):
                 self._revise("cleared", conversation.clear)
                 context.emit(commands.Cleared(traces))
@@ -78,6 +80,14 @@ class Dispatcher:
                 engine.retry()
             case commands.PreviewVoice() if engine:
                 engine.preview_voice()
+
+    def _show_sources(self, checkpoint: int | None) -> None:
+        for entry in reversed(self._loader.context.conversation.log):
+            if entry.sources and checkpoint in (None, entry.id):
+                self._emit(Passages(entry.id, entry.sources))
+                return
+        key = "sources.none" if checkpoint is None else "sources.none_at"
+        self._emit(Notice("info", tr(key, checkpoint=checkpoint)))
 
     def _revise(
         self, reason: Literal["rewound", "cleared", "undone"], change: Callable[[], None]

@@ -1,17 +1,18 @@
 """What the worker keeps for the toolbox while engines come and go."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import dropwhile, pairwise
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.background import Job, Post
-from sonia_tui.engines.conversation import Conversation, names_called, start_of_recent
-from sonia_tui.engines.events import Emit
+from sonia_tui.engines.conversation import Conversation, Entry, names_called, start_of_recent
+from sonia_tui.engines.events import Emit, Source
 from sonia_tui.engines.speaking.announcer import Announcer
 from sonia_tui.engines.worker.actions import Actions
 from sonia_tui.engines.worker.outside.visits import Visits
 from sonia_tui.engines.worker.request_events import RequestEvents
+from sonia_tui.tools.calling.citing import is_in_a_call
 from sonia_tui.tools.contract import Announcement, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.host import Host, Microphone
@@ -84,6 +85,13 @@ class WorkerHost(Host):
         return next(
             (m["content"] for m in messages if m["role"] == "assistant" and m["content"]), ""
         )
+
+    def last_source(self) -> Source | None:
+        earlier: Iterator[Entry] = reversed(self._conversation.recent)
+        if is_in_a_call():  # its turn is a line by now, and a model may have said "Let me see"
+            earlier = dropwhile(lambda entry: not entry.is_turn, earlier)
+        reply = next((entry for entry in earlier if entry.is_reply), None)
+        return reply.sources[-1] if reply and reply.sources else None
 
     def recent_tools(self) -> Sequence[str]:
         entries = self._conversation.recent

@@ -14,7 +14,7 @@ from sonia_tui.engines.background import Job
 from sonia_tui.engines.classifier.learner import Learner
 from sonia_tui.engines.contract import Engine, EngineContext, Frame
 from sonia_tui.engines.conversation import Conversation
-from sonia_tui.engines.events import Activity, Emit, Event, Notice, Outside, State
+from sonia_tui.engines.events import Activity, Emit, Event, Notice, Outside, Source, State
 from sonia_tui.engines.hearing.name.suggestion import StrayTalk
 from sonia_tui.engines.worker.dispatch import Dispatcher
 from sonia_tui.engines.worker.host import ChangeSettings, WorkerHost
@@ -26,6 +26,7 @@ from sonia_tui.engines.worker.outside.visits import Visits
 from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.engines.worker.sound import Sound
 from sonia_tui.engines.worker.typed import TypedCalls
+from sonia_tui.tools.calling.citing import fit_to_keep
 from sonia_tui.tools.provider.host import Microphone
 from sonia_tui.tools.toolbox import Toolbox
 
@@ -186,6 +187,9 @@ class Worker:
             visit.answer("muted" if self._mute.muted else "unmuted")
 
     def _from_engine(self, event: Event) -> None:
+        if isinstance(event, Source):
+            event = fit_to_keep(event, self.loader.context.settings)
+            self.loader.context.conversation.cite(event)
         self._visits.see(event)
         self._requests.emit(event)
 

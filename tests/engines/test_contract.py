@@ -188,6 +188,19 @@ def test_a_spoken_health_question_gets_fixed_words(start_engine, engine, monkeyp
     assert talk.seen(Requested)[-1].kind == "health" and not start_engine.server.requests
 
 
+@pytest.mark.parametrize("engine", [slow_unless(each == "parrot", each) for each in ENGINES])
+def test_an_answer_keeps_its_source_and_an_announcement_has_none(start_engine, engine, monkeypatch):
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)
+    talk = Talk(*start_engine(engine))
+    talk.say("What is the capital of France?")
+    talk.until_said("Paris")
+    assert talk.session.worker.toolbox.host.last_source().title == "GeoNames"
+    talk.session.worker.receive(Visit("say", "script", "The kitchen is clean."))
+    talk.until_said("The kitchen is clean.")
+    [cited] = (line for line in talk.seen(Assistant) if line.sources)
+    assert [source.quote for source in cited.sources] == [cited.text]
+
+
 def test_an_engine_that_ignores_the_stage_is_overruled_on_health(start_engine):
     session, _, seen = start_engine("first parrot")
     session.submit("Call an ambulance")

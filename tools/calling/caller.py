@@ -9,28 +9,35 @@ from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system import log
 from sonia_tui.tools.blotting.secrets import blotted, without_secrets
 from sonia_tui.tools.calling.checks import Checks
+from sonia_tui.tools.calling.citing import collected_sources
 from sonia_tui.tools.contract import Deed, Gate, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import failed
-from sonia_tui.tools.events import Notice
+from sonia_tui.tools.events import Emit, Notice
 from sonia_tui.tools.provider.registry import Providers
 
 
 class Caller:
-    def __init__(self, providers: Providers, checks: Checks) -> None:
+    def __init__(self, providers: Providers, checks: Checks, emit: Emit) -> None:
         self._providers, self._context, self._checks = providers, providers.context, checks
+        self._emit = emit
 
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None) -> ToolResult:
         ended = self._context.host.began(call, turn)
-        result = self._attempt(call, turn, gate)
+        with collected_sources() as sources:
+            result = self._attempt(call, turn, gate)
         if result.final and not result.ok and not turn.halted:
             turn.halted = True
             result = replace(result, spoken=" ".join([*turn.account, result.spoken]))
         owner, settings = self._providers.owner_of(call), self._context.settings
         clean = without_secrets if owner and owner.returns_own_words else blotted
         text, spoken = clean(result.text, settings), clean(result.spoken, settings)
-        result = replace(result, text=text, spoken=spoken)
+        # The reply to a failure, or to the turn after a cancelled one, does not rest on them.
+        cited = tuple(sources) if result.ok and not turn.cancellation.cancelled else ()
+        result = replace(result, text=text, spoken=spoken, sources=cited)
         if result.ok:
             turn.deeds.append(self.deed(call, result.text))
+        for source in result.sources:
+            self._emit(source)
         ended(result)
         return result
 

@@ -58,7 +58,7 @@ class Host:
         return ""
 
     def last_source(self) -> Source | None:
-        """What her last reply rested on."""
+        """What her last reply before this turn rested on. An announcement is no reply."""
         return None
 
     def recent_tools(self) -> Sequence[str]:

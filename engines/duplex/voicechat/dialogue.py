@@ -148,6 +148,7 @@ class Dialogue:
         if not self._exchange:
             self._end_turn()
         self.turns.user_waits, self._scripts.outcome = False, ""
+        self._context.conversation.drop_citations()
         self.channel.forget_wish()
 
     def history_changed(self) -> None:
@@ -323,7 +324,8 @@ class Dialogue:
         if text or (cut and reply.tokens):
             said = reply.announcement
             aside = bool(said and (said.kind != "ring" or said.is_repeat))
-            self._lines.add(self._context.conversation.add_assistant(text, cut, aside))
+            add = self._context.conversation.add_assistant
+            self._lines.add(add(text, cut, aside, announced=said is not None))
         else:
             self._context.emit(Partial(""))
 
