@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
+from typing import TypeGuard
 
 from textual import events
 from textual.binding import Binding
@@ -10,7 +11,16 @@ from textual.cache import LRUCache
 from textual.content import Content
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Line, Notice, Outside, Partial, ToolUsed, Transcript, User
+from sonia_tui.engines.events import (
+    Assistant,
+    Line,
+    Notice,
+    Outside,
+    Partial,
+    ToolUsed,
+    Transcript,
+    User,
+)
 from sonia_tui.widgets.items import Item, Step, item_rows, text_of
 from sonia_tui.widgets.rows import BLANK, Rows, button, fit, spread
 from sonia_tui.widgets.viewport import Position, Viewport
@@ -32,11 +42,12 @@ class ConversationView(Rows, can_focus=True):
         Binding("end", "last"),
     ]
 
-    def __init__(self, retry_key: str) -> None:
+    def __init__(self, retry_key: str, source_key: str) -> None:
         super().__init__(classes="card")
         self.shows_times = False
         self._suggestions: Sequence[str] = ()
-        self._retry_key = retry_key
+        self._retry_key, self._source_key = retry_key, source_key
+        self._last_cited: Line | None = None
         self._items: list[Item] = []
         self._asides = self._only_lines_before = 0
         self._partial: Partial | None = None
@@ -59,6 +70,11 @@ class ConversationView(Rows, can_focus=True):
         item = None if self._selected is None else self._items[self._selected]
         return item if isinstance(item, Line) else None
 
+    @property
+    def cited(self) -> Line | None:
+        """The reply whose source the key opens: the selected one, or else the latest with any."""
+        return self.selected if _has_sources(self.selected) else self._last_cited
+
     def suggest(self, suggestions: Sequence[str]) -> None:
         """For as long as nothing has been said."""
         self._suggestions = suggestions
@@ -69,6 +85,8 @@ class ConversationView(Rows, can_focus=True):
         was_typed = isinstance(before, User) and before.text.startswith("/run ")
         if was_typed and isinstance(item, ToolUsed) and "\n" in item.result:
             self._unfolded.add(item.checkpoint)
+        if _has_sources(item):
+            self._last_cited = item
         self._items.append(item)
         self._asides += not isinstance(item, Line)
         if self._asides > MAX_ASIDES:
@@ -85,6 +103,7 @@ class ConversationView(Rows, can_focus=True):
         asides = [item for item in self._items if restored and not isinstance(item, Line)]
         self._items, self._asides = [*transcript.lines, *asides], len(asides)
         self._only_lines_before = len(transcript.lines)
+        self._last_cited = next(filter(_has_sources, reversed(transcript.lines)), None)
         self._partial = self._hovered = None
         self.release()
 
@@ -199,10 +218,12 @@ class ConversationView(Rows, can_focus=True):
         item = self._item(index)
         unfolded = isinstance(item, ToolUsed) and item.checkpoint in self._unfolded
         spaced = index > 0 and isinstance(item, User) and not self.short
-        key = (None if item is self._partial else id(item), self._width, unfolded, spaced)
+        source_key = self._source_key if item is self.cited else ""
+        looks = (self._width, unfolded, spaced, source_key)
+        key = (None if item is self._partial else id(item), looks)
         if (drawn := self._drawn.get(key)) is None or drawn[0] is not item:
             self._drawn.discard(key)
-            rows = item_rows(item, self._text_width(), unfolded, self._retry_key)
+            rows = item_rows(item, self._text_width(), unfolded, self._retry_key, source_key)
             drawn = self._drawn[key] = (item, [BLANK] * spaced + rows)
         return drawn[1]
 
@@ -263,6 +284,10 @@ class ConversationView(Rows, can_focus=True):
             self._selected -= 1
         if (anchor := self._viewport.anchor) and anchor[0] > gone:
             self._viewport.anchor = (anchor[0] - 1, anchor[1])
+
+
+def _has_sources(item: Item | None) -> TypeGuard[Assistant]:
+    return isinstance(item, Assistant) and bool(item.sources)
 
 
 def _time_of(line: Line) -> str:

@@ -19,6 +19,7 @@ from sonia_tui.engines.events import (
 )
 from sonia_tui.widgets.figures import decimal
 from sonia_tui.widgets.rows import button, fit, hang, phrase, prose, wrap
+from sonia_tui.widgets.sources import source_rows
 
 _NOTICE_MARKS = {"info": ("i", "$muted"), "warning": ("!", "$warning"), "error": ("×", "$error")}
 _NAMES_FROM = 48  # columns; below that a mark stands for the speaker
@@ -44,13 +45,17 @@ def visitor_words(visitor: Outside) -> str:
     return tr(f"outside.did_{visitor.action}", source=visitor.source)
 
 
-def item_rows(item: Item, width: int, unfolded: bool, retry_key: str) -> list[Content]:
+def item_rows(
+    item: Item, width: int, unfolded: bool, retry_key: str, source_key: str
+) -> list[Content]:
     lead = _lead(item, named=width >= _NAMES_FROM)
     width -= lead.cell_length
     match item:
         case User():
             rows = wrap(prose(item.text, "bold"), width)
-        case Assistant() | Partial():
+        case Assistant():
+            rows = [*_reply(item, width), *source_rows(item, width, source_key)]
+        case Partial():
             rows = _reply(item, width)
         case ToolUsed():
             rows = _tool(item, width, unfolded)

@@ -2,14 +2,16 @@
 
 import json
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from sonia_tui.config.safe_text import exact, inert
+from sonia_tui.config.safe_text import exact, inert, legible, one_line
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import events
 from sonia_tui.engines.events import Event
 
 PROGRESS_STEPS = 10
+_AFTER_CALLS = (events.User, events.Assistant, events.Approval, events.Transcript, events.Summary)
 
 
 def say(text: str) -> None:
@@ -30,9 +32,22 @@ def transcript_line(event: Event, _time: float) -> str | None:
 class PlainLog:
     def __init__(self) -> None:
         self._progress: dict[str, int] = {}
-        self._is_asleep = False
+        self._is_asleep = self._is_answering = False
+        self._calls: list[events.ToolUsed] = []  # until it is known whether she says their results
 
     def line(self, event: Event, time: float) -> str | None:
+        if isinstance(event, events.State):
+            self._is_answering = event.activity in ("thinking", "speaking")
+        if isinstance(event, events.ToolUsed):
+            self._calls.append(event)
+        lines: list[events.Line] = []
+        if isinstance(event, _AFTER_CALLS) or not self._is_answering:
+            lines, self._calls = [*self._calls], []
+        if isinstance(event, events.User | events.Assistant):
+            lines.append(event)
+        return "\n".join(filter(None, [*_lines(lines), self._other(event, time)])) or None
+
+    def _other(self, event: Event, time: float) -> str | None:
         match event:
             case events.Loading():
                 return self._loading(event)
@@ -43,8 +58,8 @@ class PlainLog:
                 return tr("plain.asleep") if asleep else tr("plain.awake")
             case events.Caption(text) if text:
                 return f"  … {_prose(text)}"
-            case events.User() | events.Assistant() | events.ToolUsed():
-                return _line(event)
+            case events.Passages(_, sources):
+                return "\n".join(map(_passage, sources))
             case events.Transcript():
                 return _transcript(event)
             case events.Approval():
@@ -100,19 +115,40 @@ def _approval(event: events.Approval) -> str:
     return f"{asked} {tr('plain.approval_word', phrase=event.phrase)}" if event.word else asked
 
 
-def _line(line: events.Line) -> str:
+def _lines(lines: Sequence[events.Line]) -> Iterator[str]:
+    for at, line in enumerate(lines):
+        after = next((each for each in lines[at:] if not isinstance(each, events.ToolUsed)), None)
+        yield _line(line, after if isinstance(after, events.Assistant) else None)
+
+
+def _line(line: events.Line, reply: events.Assistant | None) -> str:
     if isinstance(line, events.User):
         return f"[{line.checkpoint}] {tr('plain.you')}: {_prose(line.text)}"
     if isinstance(line, events.Assistant):
         mark = f" {tr('plain.interrupted')}" if line.interrupted else ""
-        return f"[{line.checkpoint}] Sonia: {_prose(line.text)}{mark}"
+        cited = "".join(f"\n  └ {source.caption}" for source in line.sources)
+        return f"[{line.checkpoint}] Sonia: {_prose(line.text)}{mark}{cited}"
     call = f"{exact(line.name)} {_shown(line.arguments)}"
-    return f"[{line.checkpoint}] {'✓' if line.ok else '✗'} {call}: {_prose(line.result)}"
+    result = "" if reply and _is_told(line.result, reply) else f": {_prose(line.result)}"
+    return f"[{line.checkpoint}] {'✓' if line.ok else '✗'} {call}{result}"
+
+
+def _is_told(result: str, reply: events.Assistant) -> bool:
+    """Whether she says all of it, or answers from a passage in it, which /source shows."""
+    is_cited = any(source.quote and source.quote in result for source in reply.sources)
+    return f" {result.strip()} " in f" {reply.text} " or (is_cited and not reply.interrupted)
+
+
+def _passage(source: events.Source) -> str:
+    before, quote, after = source.around_quote()
+    text = legible(f"{before}»{quote}«{after}" if quote else after).strip()
+    parts = [f"{tr('sources.source')} · {source.caption}", one_line(source.place), text]
+    return _prose("\n".join(filter(None, parts)))
 
 
 def _transcript(event: events.Transcript) -> str:
     heading = tr(f"plain.{event.reason}", count=len(event.lines))
-    return "\n".join([heading, *map(_line, event.lines[-10:])])
+    return "\n".join([heading, *_lines(event.lines[-10:])])
 
 
 def _summary(event: events.Summary) -> str:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import LANGUAGES
-from sonia_tui.config.safe_text import inert
+from sonia_tui.config.safe_text import inert, legible, one_line
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system.storage import write_private
-from sonia_tui.engines.events import Assistant, Line, ToolUsed, User
+from sonia_tui.engines.events import Assistant, Line, Source, ToolUsed, User
 from sonia_tui.tools.blotting.secrets import without_secrets
 
 _MARKUP = re.compile(r"[`*<\[\\~|]|&#?\w+;|(?<![^\W_])_|^(\s|[#>=+-]|\d+[.)])(?<!\n)", re.MULTILINE)
@@ -60,12 +60,18 @@ def _section(line: Line) -> str:
             return f"## {tr('tui.you')}\n\n{_as_text(line.text)}"
         case Assistant():
             mark = f"\n\n*({tr('tui.interrupted')})*" if line.interrupted else ""
-            return f"## Sonia\n\n{_as_text(line.text)}{mark}"
+            cited = "".join(f"\n\n{_citation(source)}" for source in line.sources)
+            return f"## Sonia\n\n{_as_text(line.text)}{mark}{cited}"
         case ToolUsed():
             body = f"{json.dumps(dict(line.arguments), ensure_ascii=False)}\n{line.result}"
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
             name = re.sub(r"[^\w.-]", "?", line.name)  # a model may have made it up
             return f"### {'✓' if line.ok else '✗'} {name}\n\n{fence}\n{body}\n{fence}"
+
+
+def _citation(source: Source) -> str:
+    parts = (source.caption, one_line(source.place), legible(source.quote).strip())
+    return "\n\n".join([f"*{tr('sources.source')}*", *map(_as_text, filter(None, parts))])
 
 
 def _as_text(message: str) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 from sonia_tui.app.session.export import export_conversation, shareable
 from sonia_tui.app.session.port import ChangeSettings, SessionPort
+from sonia_tui.app.session.typed import read_line
 from sonia_tui.app.tui.background import in_background
 from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
@@ -13,7 +14,7 @@ from sonia_tui.app.tui.terminal import copy_by_program
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.engines import commands
-from sonia_tui.engines.events import Line, Notice, ToolUsed
+from sonia_tui.engines.events import Assistant, Line, Notice, ToolUsed
 from sonia_tui.widgets.items import text_of
 
 TYPING_PAUSE_S = 1.0  # a key struck sooner than this after an edit belongs to the typing
@@ -66,6 +67,8 @@ class Controls:
             self._session.submit(line)
         elif name in ("search", "export"):
             self.run(name, rest.strip())
+        elif name == "source":
+            self._open_typed_source(line)
         else:
             self.run(name)
 
@@ -131,6 +134,21 @@ class Controls:
 
         self._start(export())
 
+    def do_source(self, checkpoint: int | None = None, place: int = -1) -> None:
+        """`place` is among that reply's sources. Without a reply, `cited` is opened."""
+        from sonia_tui.app.tui.source_screen import SourceScreen
+
+        conversation = self._screen.conversation
+        reply = conversation.cited if checkpoint is None else self._line(checkpoint)
+        if not (isinstance(reply, Assistant) and reply.sources):
+            key = "sources.none" if checkpoint is None else "sources.none_at"
+            self._toast(tr(key, checkpoint=checkpoint))
+            return
+        replies = (line for line in conversation.lines if isinstance(line, Assistant))
+        cited = [(each, source) for each in replies for source in each.sources]
+        at = [at for at, (each, _) in enumerate(cited) if each is reply][place]
+        self._screen.app.push_screen(SourceScreen([source for _, source in cited], at))
+
     def do_models(self) -> None:
         from sonia_tui.app.tui.running_screens import ModelsScreen
 
@@ -175,6 +193,13 @@ class Controls:
         from sonia_tui.app.tui.help_screen import HelpScreen
 
         self._screen.app.push_screen(HelpScreen(self._keys))
+
+    def _open_typed_source(self, line: str) -> None:
+        try:
+            if isinstance(command := read_line(line), commands.ShowSources):
+                self.do_source(command.checkpoint)
+        except SoniaError as refusal:
+            self._screen.show(Notice("warning", str(refusal)))
 
     def _line(self, checkpoint: int | None) -> Line | None:
         """The line that was clicked, or else the selected one."""

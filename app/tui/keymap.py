@@ -27,6 +27,7 @@ ACTIONS = {
     "tasks": Action("ctrl+x"),
     "browse": Action("ctrl+g"),
     "search": Action("ctrl+f"),
+    "source": Action("f4"),
     "undo": Action("ctrl+z"),
     "clear": Action("f8"),
     "export": Action("ctrl+s"),
@@ -46,6 +47,7 @@ SESSION_COMMANDS = (
 )  # fmt: skip
 INTERFACE_COMMANDS = (
     "search",
+    "source",
     "export",
     "models",
     "settings",
@@ -58,7 +60,7 @@ INTERFACE_COMMANDS = (
 )
 _ARGUMENTS = {
     "cancel": " ID", "rewind": " N", "export": " [FILE]", "search": " […]", "run": " COMMAND",
-    "watch": " COMMAND",
+    "watch": " COMMAND", "source": " [N]",
 }  # fmt: skip
 # Help comes first, so that a stray Tab and Enter approve nothing.
 USAGE = {

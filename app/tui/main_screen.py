@@ -71,7 +71,7 @@ class MainScreen(Screen[None]):
         self.tasks = TaskList(clock)
         self._big_clock = BigClock(clock, keys.label("stop"))
         self.approval = ApprovalBox(clock, keys.label("approve"), keys.label("deny"))
-        self.conversation = ConversationView(keys.label("retry"))
+        self.conversation = ConversationView(keys.label("retry"), keys.label("source"))
         self.message = MessageLine()
         self.search = Prompt(id="search", boxed=True)
         self._title_bar = TitleBar(self.report)

@@ -29,6 +29,7 @@ def _plain(line: Line) -> str:
         case User():
             return f"{tr('tui.you')}: {line.text}"
         case Assistant():
-            return f"Sonia: {line.text}" + (f" ({tr('tui.interrupted')})" * line.interrupted)
+            said = f"Sonia: {line.text}" + (f" ({tr('tui.interrupted')})" * line.interrupted)
+            return "\n".join([said, *(f"  └ {source.caption}" for source in line.sources)])
         case ToolUsed():
             return f"  {'✓' if line.ok else '×'} {line.name}"

@@ -12,6 +12,7 @@ from sonia_tui.engines.events import (
     Notice,
     Servers,
     ServerState,
+    Source,
     Task,
     ToolUsed,
     Transcript,
@@ -62,6 +63,21 @@ TALKING = (
     Caption("and what wine goes with"),
     Task("t1", "timer", "pasta", "running", NOW + 512),
     Task("w2", "watch", "build status", "running", NOW + 4),
+)
+CAPITAL = "Its capital and largest city is Lima, on the desert coast."
+PERU = Source(
+    "library", "Peru", CAPITAL,
+    "Peru is a country in western South America, between the Pacific Ocean and the basin of the "
+    f"Amazon. {CAPITAL} The Andes run its whole length.\nArea: 1,285,216 km²\nCurrency: sol",
+    "Wikipedia",
+)  # fmt: skip
+BARD = Source("model", "smollm2-360m", "Shakespeare wrote Hamlet.")
+CITING = (
+    *READY,
+    User("Who wrote Hamlet?", "en", 1),
+    Assistant(f"{BARD.quote} I have not checked that.", 2, sources=(BARD,)),
+    User("What is the capital of Peru?", "en", 3),
+    Assistant(CAPITAL, 4, sources=(PERU,)),
 )
 APPROVAL = Approval(
     "a1", "run_command", {"command": "mv notes.txt archive/", "reason": "Tidy up"}, NOW + 58

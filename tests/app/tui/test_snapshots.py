@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.app.tui.application import SoniaApp
-from tests.app.tui.scenes import APPROVAL, EMPTY, LOADING, RING, SERVERS, TALKING
+from tests.app.tui.scenes import APPROVAL, CITING, EMPTY, LOADING, RING, SERVERS, TALKING
 from tests.app.tui.stage import NOW, FakeSession, User
 
 ASKING = (*TALKING, APPROVAL)
@@ -21,6 +21,8 @@ SCENES = {
     "completing-en": ("dark", (80, 24), EMPTY, ("/r", "/rewind N")),
     "servers-en": ("dark", (80, 24), (*EMPTY, SERVERS), ([*"/mcp", "enter"], "git_status")),
     "settings-it": ("dark", (80, 24), TALKING, (["f2"], "↑↓ sposta")),
+    "citing-en": ("dark", (80, 24), CITING, None),
+    "source-it": ("light", (80, 24), CITING, (["f4"], "Wikipedia")),
     "help-en": ("light", (80, 24), TALKING, (["f1"], "Anywhere")),
 }
 
