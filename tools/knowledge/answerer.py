@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.knowledge.checks import Candidate, answers, is_restated
+from sonia_tui.tools.knowledge.checks import Candidate, answers, is_asked_for, is_restated
 from sonia_tui.tools.knowledge.definitions import definition
 from sonia_tui.tools.knowledge.passages import Passage, passages_of
 from sonia_tui.tools.knowledge.question import Question
@@ -22,6 +22,7 @@ _RANKED = {"note": 8, "document": 8, "library": 12}  # the origins, most trusted
 _READ = 3
 _SHOWN = 5
 _OPENING_BONUS = 1.5  # an article's first sentences say what most people ask
+_ROW_BONUS = 1.5
 _SPAN_WEIGHT = {"note": 0.5, "document": 0.3, "library": 0.15}
 
 
@@ -82,15 +83,16 @@ def _ranked(question: Question, passages: Sequence[Passage], host: Host) -> list
     if not (ranks := model and texts and model.relevance(question.text, texts, language)):
         return [Candidate(each) for each in passages]
     found = (
-        Candidate(each, rank, rank + _bonus(each))
+        Candidate(each, rank, rank + _bonus(question, each))
         for each, rank in zip(passages, ranks, strict=True)
     )
     return sorted(found, key=lambda each: -each.score)
 
 
-def _bonus(passage: Passage) -> float:
-    is_prose = passage.document.origin == "library" and not passage.label
-    return _OPENING_BONUS / (1 + passage.order) if is_prose else 0
+def _bonus(question: Question, passage: Passage) -> float:
+    if passage.label:
+        return _ROW_BONUS * is_asked_for(question, passage)
+    return _OPENING_BONUS / (1 + passage.order) if passage.document.origin == "library" else 0
 
 
 def _best(

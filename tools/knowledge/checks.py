@@ -42,32 +42,28 @@ def answers(
 
 
 def _is_on_the_subject(question: Question, candidate: Candidate) -> bool:
-    if candidate.rank is None or candidate.score < question.threshold("covered") - 3:
+    if candidate.rank is None or candidate.rank < 0 + question.threshold("least"):
         return False
     passage = candidate.passage
     return not question.names.intersection(lacking(question, passage.surroundings))
 
 
 def _is_sure(question: Question, candidate: Candidate) -> bool:
-    passage, span = candidate.passage, candidate.span
-    missing = lacking(question, f"{passage.context} {passage.quote}")
+    passage, span, bar = candidate.passage, candidate.span, question.threshold
     margin = span.margin if span else 0
     if passage.label:
-        return (
-            not missing
-            and _is_asked_for(question, passage)
-            and candidate.score >= question.threshold("row")
-        )
-    if not missing:
-        return candidate.score >= question.threshold("covered") and margin >= question.threshold(
-            "veto"
-        )
-    return candidate.score >= question.threshold("sure") and margin >= question.threshold(
-        "veto_lacking"
-    )
+        missing = lacking(question, passage.surroundings)
+        if is_asked_for(question, passage) and not missing:
+            return candidate.score >= bar("row") and margin >= bar("veto")
+        return len(missing) <= 2 and candidate.score >= bar("sure") and margin >= bar("marked")
+    if question.subject and not passage.order:  # the reader finds no span in a definition
+        return candidate.score - min(margin, 0) * 0.15 >= bar("sure")
+    if lacking(question, f"{passage.context} {passage.quote}"):
+        return candidate.score >= bar("sure") and margin >= bar("veto_lacking")
+    return candidate.score >= bar("covered") and margin >= bar("veto")
 
 
-def _is_asked_for(question: Question, row: Passage) -> bool:
+def is_asked_for(question: Question, row: Passage) -> bool:
     language = question.language
     label = stems_of(row.plain_label, language) - stems_of(row.context, language)
     return bool(label & question.stems)

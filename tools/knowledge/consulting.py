@@ -11,10 +11,10 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Request
 from sonia_tui.tools.knowledge.answerer import Finding, find
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.thread import Answer, leans
+from sonia_tui.tools.knowledge.thread import Answer
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.understanding.health import topics
-from sonia_tui.tools.understanding.talk.patterns import is_a_question
+from sonia_tui.tools.understanding.talk.patterns import is_a_question, is_about_the_world
 
 _EVERY = ("note", "document", "library")
 _ASKED = ("world", "advice", "personal", "recall", "more")  # whatever the form of the words
@@ -38,14 +38,8 @@ class Consultant:
         ):
             return None
         asked = Question.of(request.words, request.language)
-        tries = [asked]
-        if leans(asked):
-            # "Who wrote Let It Be" has a pronoun too, but also names its article.
-            tries = [
-                *filter(None, [last.completed(asked) if last else None]),
-                replace(asked, is_bare=True),
-            ]
-        for question in tries:
+        completed = last.completed(asked) if last and asked.leans else None
+        for question in filter(None, [completed, asked]):
             answer, finding = self._answer(question, origins)
             if answer:
                 break
@@ -70,20 +64,27 @@ class Consultant:
         if not is_a_question(request.words, request.language) or request.talk == "fiction":
             return ()
         if request.kind == "health":
-            return ("note",)
+            # Where she only could not rule it out, an encyclopedia's fact does no harm.
+            is_a_fact = request.health_topic == topics.DOUBTFUL and is_about_the_world(
+                request.words, request.language
+            )
+            is_a_fact = is_a_fact and not Question.of(request.words, request.language).says(
+                "advising"
+            )
+            return _EVERY if is_a_fact else ("note",)
         tools = (self._context.providers.tool(c.name) for c in (*request.calls, *request.waiting))
         return () if any(tool and tool.risk == "write" for tool in tools) else _EVERY
 
     def _answer(
         self, question: Question, origins: Collection[str]
     ) -> tuple[Answer | None, Finding]:
-        query = question.query
-        if "library" not in origins or question.says("fleeting"):
-            query = replace(query, is_personal=True)
+        query = (
+            question.query if "library" in origins else replace(question.query, is_personal=True)
+        )
         found = self._context.providers.search(query) if query.terms else ()
+        if not question.is_worldly(t for each in found for t in (each.title, each.other_title)):
+            origins = () if question.leans else {*origins} - {"library"}
         documents = [each for each in found if each.origin in origins]
-        if question.is_bare:
-            documents = [each for each in documents if question.names_the(each.title)]
         finding = find(question, documents, self._context.host)
         if not finding.answer:
             return None, finding

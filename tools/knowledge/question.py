@@ -1,12 +1,12 @@
 """What a question asks for, as far as its words tell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.knowledge.terms import is_generic, stem, terms_of
+from sonia_tui.tools.knowledge.terms import find_title, is_generic, stem, terms_of
 from sonia_tui.tools.provider.sources import Query
 from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import folded, words_of
@@ -18,7 +18,6 @@ _WORD = re.compile(r"[^\W_]+")
 class Question:
     text: str  # with no "do you know" before it
     language: Language
-    is_bare: bool = False  # it seems to lean on an earlier answer, so it must name its article
 
     @classmethod
     def of(cls, words: str, language: Language) -> "Question":
@@ -75,8 +74,7 @@ class Question:
 
     @property
     def query(self) -> Query:
-        is_personal = bool(self.topic) or self.says("personal")
-        return Query(self.text, self.language, self.terms, is_personal)
+        return Query(self.text, self.language, self.terms, is_personal=bool(self.topic))
 
     @property
     def written(self) -> str:
@@ -93,12 +91,26 @@ class Question:
     def threshold(self, name: str) -> float:
         return float(language_data(self.language, "grammar/knowledge")["thresholds"][name])
 
-    def names_the(self, title: str) -> bool:
-        name = words_of(title.partition(" (")[0])
-        has_meaning = any(
-            not is_generic(term, self.language) for term in terms_of(title, self.language)
-        )
-        return has_meaning and f" {' '.join(name)} " in f" {' '.join(words_of(self.text))} "
+    def is_worldly(self, titles: Iterable[str]) -> bool:
+        """Whether any "my", "it" or "today" that it has is part of a title, as in "Let It Be"."""
+        line = f" {' '.join(words_of(self.text))} "
+        for name in sorted(
+            (find_title(title, self.text) for title in titles), key=len, reverse=True
+        ):
+            line = line.replace(f" {name} ", " x ") if " " in name else line
+        rest = Question(line, self.language)
+        return not (rest.says("personal") or rest.says("fleeting") or rest.leans)
+
+    @property
+    def leans(self) -> bool:
+        """Whether it names nothing, so that only an earlier answer can tell what it is about."""
+        if self.says("personal") or self.topic:
+            return False
+        if self.says("pronoun") and not self.says("impersonal"):
+            before = _first("pronoun", self.text, self.language)
+            named = terms_of(before.string[: before.start()], self.language)[1:] if before else ()
+            return all(is_generic(term, self.language) for term in named)
+        return not self.subject and all(is_generic(term, self.language) for term in self.terms)
 
     def _value(self, pattern: str) -> str:
         found = _first(pattern, self.text, self.language)

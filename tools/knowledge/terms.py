@@ -1,5 +1,6 @@
 """The words of a text that carry meaning, and their stems, by which texts are compared."""
 
+import re
 from functools import cache, lru_cache
 
 from Stemmer import Stemmer
@@ -15,6 +16,12 @@ def terms_of(text: str, language: Language) -> list[str]:
 
 def stems_of(text: str, language: Language) -> set[str]:
     return {stem(term, language) for term in terms_of(text, language)}
+
+
+def find_title(title: str, text: str) -> str:
+    """The title's words, less any "(film)", if the text has them in a row."""
+    name = " ".join(words_of(re.sub(r" \(.*|^The (?=\S+ )", "", title)))
+    return name if f" {name} " in f" {' '.join(words_of(text))} " else ""
 
 
 @lru_cache(maxsize=50_000)

@@ -80,15 +80,6 @@ class Answer:
         return " ".join(term for term in self.question.terms if not is_generic(term, language))
 
 
-def leans(question: Question) -> bool:
-    """Whether it names nothing, so that only an earlier answer can tell what it is about."""
-    if question.says("personal") or question.topic:
-        return False
-    if question.says("pronoun") and not question.says("impersonal"):
-        return not question.names
-    return not question.subject and all(is_generic(t, question.language) for t in question.terms)
-
-
 def _person(question: Question, found: Candidate) -> str:
     document, span = found.passage.document, found.span
     if "person" in question.wants and not question.subject:

@@ -3,13 +3,12 @@
 import math
 import re
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from heapq import nlargest
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -20,13 +19,14 @@ from libzim.suggestion import SuggestionSearcher
 
 from sonia_tui.config import limits
 from sonia_tui.tools.knowledge.pages import one_line, read_page
+from sonia_tui.tools.knowledge.terms import find_title, stem, stems_of
 from sonia_tui.tools.provider.sources import Document, Query
 from sonia_tui.tools.words import words_of
 
-_ARTICLES = 4
+_ARTICLES = 5
 _HITS = 4  # of each search
 _TERMS = 6  # the rarest are searched for
-_SEARCHES, _TITLE_SEARCHES = 10, 12
+_SEARCHES, _TITLE_SEARCHES = 10, 24
 _TITLE_WORDS = 8
 _REFRESH = re.compile(rb'http-equiv="refresh" content="0; ?url=\'?([^"\'#]+)', re.IGNORECASE)
 
@@ -51,16 +51,17 @@ class Zim:
     def search(self, query: Query) -> list[Document]:
         with self._lock:
             rarity = {term: self._rarity(term) for term in query.terms}
-            scores, names = defaultdict[str, float](float), dict[str, str]()
+            scores, names = dict[str, float](), dict[str, str]()
             for path, score in self._by_text(rarity):
-                scores[path] = max(scores[path], score)
+                scores.setdefault(path, score)
             for entry in self._by_title(query):
-                names.setdefault(path := self._resolved(entry).path, entry.title)
-                scores[path] += 0
-            for path in scores:
+                names.setdefault(entry.get_item().path, entry.title)
+
+            def promise(path: str) -> float:
                 title = names.get(path) or self._archive.get_entry_by_path(path).title
-                scores[path] += _named_share(title, query.question, rarity)
-            best = nlargest(_ARTICLES, scores, key=scores.__getitem__)
+                return scores.get(path, 0) + _title_weight(title, query, rarity)
+
+            best = nlargest(_ARTICLES, [*(scores | names)], key=promise)
             found = (self._article(path, names.get(path, "")) for path in best)
             return [document for document in found if document.blocks]
 
@@ -86,24 +87,24 @@ class Zim:
         words = words_of(query.question)
         places = [at for at, word in enumerate(words) if word in query.terms]
         runs = [words[a : b + 1] for a in places for b in places if 0 <= b - a < _TITLE_WORDS]
-        for run in sorted(runs, key=len, reverse=True):
-            text = " ".join(run)
-            for title in {text, text.capitalize(), text.title(), text.upper()}:
+        for text in map(" ".join, sorted(runs, key=len, reverse=True)):
+            for title in dict.fromkeys([text.capitalize(), text.title(), text, text.upper()]):
                 if self._archive.has_entry_by_title(title):
                     yield self._archive.get_entry_by_title(title)
-        for run in sorted((run for run in runs if len(run) > 1), key=len)[:_TITLE_SEARCHES]:
-            # Without the last space, the last word would be completed.
-            for path in self._titles.suggest(" ".join(run) + " ").getResults(0, _HITS):
+        # A title such as "Stand by Me" mostly ends the question, or has one word after it.
+        ends = [words[a:b] for b in (len(words), -1) for a in range(len(words))[1:][-_TITLE_WORDS:]]
+        pairs = pairwise(stem(term, query.language) for term in query.terms)  # "the movie Ray"
+        tried = dict.fromkeys(" ".join(run) for run in (*pairs, *ends, *runs) if len(run) > 1)
+        for text in [*tried][:_TITLE_SEARCHES]:
+            # Without the space, the last word would be completed.
+            for path in self._titles.suggest(f"{text} ").getResults(0, _HITS):
                 entry = self._archive.get_entry_by_path(path)
-                if _is_named(entry.title, query.question):
+                if _is_named(entry.title, query):
                     yield entry
 
     def _matching(self, terms: Sequence[str]) -> Search:
         assert self._texts
         return self._texts.search(TextQuery().set_query(" ".join(terms)))
-
-    def _resolved(self, entry: Entry) -> Entry:
-        return self._archive.get_entry_by_path(entry.get_item().path)
 
     def _read(self, path: str, found_as: str) -> Document:
         item = self._archive.get_entry_by_path(path).get_item()
@@ -123,14 +124,12 @@ class Zim:
         )
 
 
-def _is_named(title: str, question: str) -> bool:
-    name = words_of(re.sub(r" \(.*|^The ", "", title))
-    return f" {' '.join(name)} " in f" {' '.join(words_of(question))} "
+def _is_named(title: str, query: Query) -> bool:
+    return bool(find_title(title, query.question))
 
 
-def _named_share(title: str, question: str, rarity: Mapping[str, float]) -> float:
-    """A title counts for its terms, and for less the more other words it has."""
-    words, asked = set(words_of(title)), set(words_of(question))
-    weight = sum(rarity.get(word, 0) for word in words)
-    share = len(words & asked) / max(len(words), 1)
-    return weight * (share + _is_named(title, question)) / 2
+def _title_weight(title: str, query: Query, rarity: Mapping[str, float]) -> float:
+    """It counts for the terms that it has, and for less the more other words it has."""
+    own, language = stems_of(title, query.language), query.language
+    shared = {stem(term, language): rarity[term] for term in rarity if stem(term, language) in own}
+    return sum(shared.values()) * (len(shared) / max(len(own), 1) + _is_named(title, query)) / 2
