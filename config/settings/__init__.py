@@ -109,6 +109,7 @@ class Settings:
     voicechat_tools: str = ""
     llm_tools: bool = True
     library: tuple[str, ...] = ()
+    kiwix_url: str = "https://opds.library.kiwix.org"
     calendar: tuple[str, ...] = ()
 
     @property
@@ -118,3 +119,7 @@ class Settings:
 
 
 SECRETS = ("llm_api_key", "judge_api_key", "speech_api_key")
+
+
+def usual_language(settings: Settings) -> Language:
+    return settings.locale if settings.language == "auto" else settings.language

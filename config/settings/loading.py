@@ -8,17 +8,18 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.safe_text import exact
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.settings.files import read_env_file, read_toml
 from sonia_tui.config.settings.original import in_our_terms
 from sonia_tui.config.settings.paths import config_file, env_files
+from sonia_tui.config.settings.places import is_word
 from sonia_tui.config.settings.values import (
     BLANKS,
     KINDS,
     Location,
+    Places,
     is_blank,
     parse_setting,
     quoted,
@@ -59,11 +60,13 @@ class _Given:
     def value(self) -> Any:
         value = parse_setting(self.name, self.raw, self.source)
         if isinstance(value, tuple):
-            return tuple(map(self._placed, value))
+            return tuple(dict.fromkeys(map(self._placed, value)))
         return (self.folder / value).absolute() if isinstance(value, Path) else value
 
     def _placed(self, place: str) -> str:
-        return place if "://" in place or is_off(place) else str((self.folder / place).absolute())
+        if is_word(self.name, place):
+            return place.lower()
+        return place if "://" in place else str((self.folder / place).absolute())
 
 
 def load_settings(flags: Mapping[str, object], env_file: Path | None) -> LoadedSettings:
@@ -93,6 +96,14 @@ def choose_locale(flags: Mapping[str, object], env_file: Path | None) -> None:
 
 def change_settings(settings: Settings, changes: Mapping[str, object]) -> Settings:
     return replace(settings, **_checked(changes))
+
+
+def saved_setting(name: str) -> tuple[Any, str]:
+    """Its value and its source, if config.toml were all that counted."""
+    for given in _from_config(config_file()):
+        if given.name == name:
+            return given.value(), given.source
+    return getattr(Settings(), name), tr("settings.from_default")
 
 
 def save_settings(changes: Mapping[str, object]) -> None:
@@ -146,7 +157,8 @@ def _from_config(path: Path) -> Iterator[_Given]:
         if isinstance(raw, dict) and (lost := [k for k in raw if _name(k) in KINDS]):
             raise UsageError(tr("settings.below_table", key=quoted(lost[0]), where=source))
         seen.add(name)
-        yield _Given(name, raw, source, path.parent)
+        is_list = isinstance(raw, list) and isinstance(KINDS[name], Places)
+        yield _Given(name, tuple(raw) if is_list else raw, source, path.parent)
 
 
 def _from_env_file(path: Path, warn: Callable[[str], None]) -> Iterator[_Given]:

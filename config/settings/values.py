@@ -100,13 +100,18 @@ class Location(Kind):
 
 
 class Places(Kind):
-    """Paths and addresses: a list, or one text with commas or colons between them."""
+    """Paths and addresses: a list, or one text with commas or colons between them.
+
+    A tuple is taken as it is, so a saved path with a comma stays whole while its disk is away.
+    """
 
     expects = "settings.expected_places"
     metavar = "PLACE"
 
     def parse(self, raw: object) -> tuple[str, ...]:
-        texts = [Name().parse(each) for each in (raw if isinstance(raw, list | tuple) else [raw])]
+        if isinstance(raw, tuple):
+            return tuple(map(Name().parse, raw))
+        texts = [Name().parse(each) for each in (raw if isinstance(raw, list) else [raw])]
         parts = (part for text in texts for part in _places_in(text) if part.strip())
         return tuple(dict.fromkeys(map(Name().parse, parts)))
 

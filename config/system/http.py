@@ -17,6 +17,7 @@ import httpx2
 
 from sonia_tui.config.strings import tr
 
+AGENT = "sonia-tui/0.1 (a local voice assistant)"  # Wikipedia refuses a library's default
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _MARKUP = re.compile(r"<(script|style|title)\b.{0,9999}?</\1>|<[^<>]{1,999}>", re.I | re.S)
 _PAGE_CHARACTERS = 20_000

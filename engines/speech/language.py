@@ -4,14 +4,10 @@ import re
 from collections import Counter
 
 from sonia_tui.config.languages import LANGUAGES, Language, language_data, starting_with, words_in
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import usual_language as usual_language
 
 _COMMON_WEIGHT = 3
 _NOT_PROSE = re.compile(r"`[^`]*`|(?<!\S)\S*[/_=@]\S*")
-
-
-def usual_language(settings: Settings) -> Language:
-    return settings.locale if settings.language == "auto" else settings.language
 
 
 def language_of(text: str, default: Language) -> Language:

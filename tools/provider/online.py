@@ -20,7 +20,6 @@ from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.reading.sentences import first_call
 
 QUERY = {"type": "string", "pattern": r"\S", "maxLength": 300}
-_AGENT = "sonia-tui/0.1 (a local voice assistant)"  # Wikipedia refuses a library's default
 
 
 class Unanswered(Exception):
@@ -87,12 +86,12 @@ def fetch_json(base: str, path: str, query: Mapping[str, Any]) -> Any:
     """Raises Unanswered, or ValueError if the answer is no JSON. `base` may end in `path`."""
     import httpx2
 
-    from sonia_tui.config.system.http import client
+    from sonia_tui.config.system.http import AGENT, client
 
     url = base.rstrip("/").removesuffix(path) + path
     deadline, body = time.monotonic() + limits.FETCH_SECONDS, bytearray()
     try:
-        asking = client(headers={"User-Agent": _AGENT}, timeout=limits.FETCH_SECONDS)
+        asking = client(headers={"User-Agent": AGENT}, timeout=limits.FETCH_SECONDS)
         with asking.stream("GET", url, params=dict(query)) as response:
             if response.status_code != 200:
                 raise Unanswered("web.refused", response.status_code)

@@ -1,0 +1,1 @@
+"""Getting ZIM files from Kiwix: its catalogue, the download, and the folder that holds them."""
