@@ -22,12 +22,12 @@ Feature = Literal["typed_text", "tools", "italian", "rewind"]
 
 @dataclass(frozen=True)
 class Loading(Event):
-    """Progress on one model. `detail` says why it was skipped."""
+    """Progress on one model, or on the library. `detail` says why it was skipped."""
 
     type = "loading"
     role: str
     model: str
-    stage: Literal["downloading", "converting", "warming", "ready", "skipped"]
+    stage: Literal["downloading", "converting", "warming", "ready", "skipped", "stopped"]
     done_bytes: int = 0
     total_bytes: int = 0
     detail: str = ""

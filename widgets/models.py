@@ -8,7 +8,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Loading, Ready
 from sonia_tui.widgets.rows import Rows, button, fit, gauge, hang, phrase, prose, spread, wrap
 
-ROLES = ("recognition", "turn", "language", "voice", "duplex", "embedding")
+ROLES = ("recognition", "turn", "language", "voice", "duplex", "embedding", "library")
 _MARKS = {
     "downloading": ("↓", "$secondary"),
     "converting": ("◊", "$warning"),
@@ -32,6 +32,8 @@ class ModelReport:
         if isinstance(event, Ready):
             self.engine, models = event.engine, event.models.items()
             self.current = {role: Loading(role, model, "ready") for role, model in models}
+        elif event.stage == "stopped":
+            self.current.pop(event.role, None)
         elif event.stage == "skipped":
             if event.role in self.current and self.current[event.role].model == event.model:
                 del self.current[event.role]

@@ -55,6 +55,14 @@ def _parser() -> argparse.ArgumentParser:
 
     models = command("models", tr("cli.models"), "list|download|check ")
     models.add_argument("action", choices=["list", "download", "check"], nargs="?", default="list")
+    library = command("library", tr("cli.library"), "list|add|remove [PLACE ...] ")
+    actions = library.add_subparsers(dest="action", prog="sonia-tui library")
+    library.set_defaults(action="list", places=[])
+    actions.add_parser("list", parents=[shared], allow_abbrev=False, usage="%(prog)s [OPTIONS]")
+    for name in ("add", "remove"):
+        usage = "%(prog)s PLACE ... [OPTIONS]"
+        change = actions.add_parser(name, parents=[shared], allow_abbrev=False, usage=usage)
+        change.add_argument("places", nargs="+", metavar="PLACE", help=tr("cli.library_places"))
     command("doctor", tr("cli.doctor"))
     command("devices", tr("cli.devices"))
     command("config", tr("cli.config"))

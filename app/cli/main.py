@@ -129,6 +129,10 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
             from sonia_tui.app.cli.subcommands import mcp
 
             return mcp.run(settings, options.action)
+        case "library":
+            from sonia_tui.app.cli.subcommands import library
+
+            return library.run(loaded, options.action, options.places)
         case "doctor":
             from sonia_tui.app.cli.subcommands import doctor
 
@@ -149,6 +153,7 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
 
 def _converse(options: Namespace, loaded: LoadedSettings) -> int:
     from sonia_tui.app.cli.collector import spare_the_collector
+    from sonia_tui.app.session.default_library import DefaultLibrary
     from sonia_tui.app.session.session import Session, device_sound, no_sound
     from sonia_tui.config.system import log
 
@@ -157,6 +162,9 @@ def _converse(options: Namespace, loaded: LoadedSettings) -> int:
     sound = no_sound if options.text else device_sound
     session = Session(loaded.settings, sound, warnings=loaded.warnings, is_reachable=True)
     session.subscribe(spare_the_collector)
+    library = DefaultLibrary(lambda: session.settings, session.emit)
+    session.subscribe(library.see)
+    session.on_new_settings.append(library.follow_settings)
     prints = options.plain or options.json or options.transcript
     with closing(session):
         if prints or not (os.isatty(0) and os.isatty(1)) or os.environ.get("TERM") == "dumb":

@@ -66,6 +66,7 @@ class Session:
         clock = clock or (lambda: time.monotonic() - began)
         self.publisher = Publisher(settings, clock, self._prepare)
         self.emit = self.publisher.emit
+        self.on_new_settings: list[Callable[[], None]] = []
         self._warnings, self._is_reachable = warnings, is_reachable
         self._control: ControlServer | None = None
         self._sound = sound
@@ -142,6 +143,8 @@ class Session:
             self.emit(Notice("warning", tr("session.timeline_warning")))
         self.publisher.settings = settings
         set_locale(settings.locale)
+        for follow in self.on_new_settings:
+            follow()
         self._worker.add_done_callback(lambda worker: worker.result().reconfigure(settings))
 
     def choices(self) -> Choices:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import get_args, get_type_hints
 
 from textual import events, work
@@ -16,6 +17,7 @@ from sonia_tui.app.tui.theme_files import theme_names
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import LANGUAGES, language_name
 from sonia_tui.config.settings import SECRETS, Settings
+from sonia_tui.config.settings.places import WIKIPEDIA, in_use, masked, with_place, without_place
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.commands import ActivateSkills, PreviewVoice
 from sonia_tui.widgets.menu import Choice, Menu
@@ -31,6 +33,7 @@ SECTIONS = {
         "llm_via_pi",
     ),
     "actions": ("cmd_mode", "notifications", "mcp_config", "mcp_write_policy", "skills_dir"),
+    "knowledge": ("library", "calendar"),
     "online": ("weather", "weather_place", "weather_units", "wikipedia", "searxng_url"),
 }  # fmt: skip
 _TYPED = (
@@ -103,10 +106,12 @@ class SettingsScreen(Dialog):
         value = getattr(self._session.settings, name)
         if isinstance(value, bool):
             shown, edit = _switch(value), partial(self._set, name, not value)
+        elif isinstance(value, tuple):
+            shown = phrase(", ".join(map(_short, in_use(name, value)))) or _hint(name)
+            edit = partial(self._edit_places, name, value)
         elif name in _TYPED:
-            hint = Content.styled(tr(f"preferences.{name}_hint"), "italic $muted")
             text = str(value or "")
-            shown = phrase("•" * 8 if text and name in SECRETS else text) or hint
+            shown = phrase("•" * 8 if text and name in SECRETS else text) or _hint(name)
             edit = partial(self._ask, name, text)
         else:
             shown = phrase(_label(name, value)) + Content.styled(" ▼", "$muted")
@@ -122,6 +127,27 @@ class SettingsScreen(Dialog):
         prompt = Prompt(draft, placeholder=tr(f"preferences.{name}_hint"))
         prompt.password = name in SECRETS
         self.app.push_screen(Question(tr(f"preferences.{name}"), prompt, partial(self._set, name)))
+
+    def _edit_places(self, name: str, value: tuple[str, ...]) -> None:
+        """One at a time, so that no private address has to be shown to be kept."""
+        places = in_use(name, value)
+        entries = [Entry(tr("preferences.add_place"), partial(self._ask_place, name), "+")]
+        if name == "library" and WIKIPEDIA not in places:
+            add = partial(self._add_place, name, WIKIPEDIA)
+            entries.append(Entry(tr("preferences.add_wikipedia"), add, "+"))
+        for place in places:
+            remove = partial(self._set, name, without_place(name, value, place))
+            entries.append(Entry(tr("preferences.remove_place", place=masked(place)), remove, "–"))
+        self.app.push_screen(Picker(tr(f"preferences.{name}"), entries))
+
+    def _ask_place(self, name: str) -> None:
+        prompt = Prompt(placeholder=tr(f"preferences.{name}_place"))
+        add = partial(self._add_place, name)
+        self.app.push_screen(Question(tr(f"preferences.{name}"), prompt, add))
+
+    def _add_place(self, name: str, place: str) -> None:
+        if place:
+            self._set(name, with_place(name, getattr(self._session.settings, name), place))
 
     def _pick(self, name: str, current: object) -> None:
         if self._looking and name in _FOUND:
@@ -164,6 +190,14 @@ class SettingsScreen(Dialog):
 def _heading(section: str) -> list[Choice]:
     title = Content.styled(tr(f"preferences.section_{section}"), "bold $primary")
     return [Choice(BLANK), Choice(title)]
+
+
+def _hint(name: str) -> Content:
+    return Content.styled(tr(f"preferences.{name}_hint"), "italic $muted")
+
+
+def _short(place: str) -> str:
+    return masked(place) if "://" in place else Path(place).name or place
 
 
 def _switch(on: bool) -> Content:

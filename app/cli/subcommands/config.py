@@ -8,9 +8,9 @@ from sonia_tui.config.safe_text import exact
 from sonia_tui.config.settings import SECRETS
 from sonia_tui.config.settings.loading import LoadedSettings
 from sonia_tui.config.settings.paths import config_file
+from sonia_tui.config.settings.places import MASK, masked
 from sonia_tui.config.strings import tr
 
-MASK = "********"
 _SOURCE_COLUMN = 48
 _ADDRESS_SECRETS = re.compile(r"(?<=://)[^/]*(?=@)|(?<=\?).+")
 
@@ -30,6 +30,8 @@ def _shown(name: str, value: object) -> str:
         return "{" + ", ".join(pairs) + "}"
     if name in SECRETS and value:
         value = MASK
+    elif isinstance(value, tuple):
+        value = [*map(masked, value)]
     elif name.endswith("_url"):
         value = _ADDRESS_SECRETS.sub(MASK, str(value))
     return json.dumps("" if value is None else value, ensure_ascii=False, default=str)

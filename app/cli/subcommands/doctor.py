@@ -11,12 +11,14 @@ from functools import cache
 import numpy as np
 
 from sonia_tui.app.cli.subcommands.bug_report import bug_report
+from sonia_tui.app.cli.subcommands.library_report import findings
 from sonia_tui.app.cli.subcommands.mcp import started_servers, state_of
 from sonia_tui.app.console.printing import say
 from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings.places import in_use
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.config.system import log
 from sonia_tui.engines.audio.devices import open_devices
@@ -64,6 +66,8 @@ def run(settings: Settings) -> int:
     }
     if settings.cmd_mode != "off":
         checks[tr("doctor.confinement")] = _confinement
+    if in_use("library", settings.library):
+        checks[tr("doctor.library")] = doctor.library
     if settings.mcp_config:
         checks[tr("doctor.mcp")] = doctor.mcp_servers
     failures = sum(not doctor.passes(title, check) for title, check in checks.items())
@@ -164,6 +168,18 @@ class _Doctor:
         if SequenceMatcher(None, phrase.lower(), heard.lower()).ratio() < SAME_PHRASE:
             raise SoniaError(tr("doctor.misheard", phrase=phrase, heard=heard))
         return tr("doctor.heard", heard=heard, ms=_ms_since(began))
+
+    def library(self) -> str:
+        """Downloads nothing."""
+        found = [*findings(self._settings)]
+        self._remarks |= {f"{mark} {place}: {text}": None for mark, place, text in found}
+        marks = [finding.mark for finding in found]
+        text = tr("doctor.library_usable", usable=marks.count("✓"), count=len(marks))
+        if "✗" in marks:
+            raise SoniaError(text)
+        if "!" in marks:
+            raise Caveat(text)
+        return text
 
     def mcp_servers(self) -> str:
         servers = started_servers(self._settings)[0]

@@ -115,7 +115,7 @@ class User:
 
     async def opens(self, label):
         """Go down the settings to this one, and press Enter."""
-        for _ in range(40):
+        for _ in range(50):
             if re.search(f"▌.*{re.escape(label)}", self.screen):
                 break
             await self.press("down")

@@ -3,6 +3,7 @@ from dataclasses import replace
 from sonia_tui.app.tui.theme_files import load_theme
 from sonia_tui.config.settings.paths import themes_dir
 from sonia_tui.engines.commands import ActivateSkills, Mute, PreviewVoice
+from sonia_tui.engines.events import Loading
 from tests.app.tui.scenes import TALKING
 from tests.app.tui.stage import FakeSession, using
 
@@ -71,3 +72,39 @@ async def test_remapped_keys_work_and_mistakes_are_explained(settings):
         await user.press("ctrl+t", "ctrl+e")
         assert session.sent == [Mute(True)]
         assert user.app.current_theme == load_theme("dark")
+
+
+async def test_places_are_added_and_removed_one_by_one_and_an_address_stays_private(settings):
+    private = "https://ada:hunter2@cal.example/private-123/basic.ics"
+    session = FakeSession(replace(settings, calendar=(private,)))
+    async with using(session, (100, 60)) as user:
+        await user.opens_settings()
+        await user.sees("https://cal.example/***")
+        assert "private-123" not in user.screen and "hunter2" not in user.screen
+        await user.opens("Library")
+        await user.press("enter")
+        await user.enters("/notes")
+        await user.sees("wikipedia, notes")
+        for gone in ("wikipedia, notes", "notes"):
+            await user.press("enter")
+            await user.enters("stop")
+            await user.no_longer_sees(gone)
+        await user.opens("Calendars")
+        await user.sees("Stop using https://cal.example/***")
+        assert "private-123" not in user.screen
+        await user.press("enter")
+        await user.enters("/a.ics")
+        await user.sees("Saved: Calendars")
+    libraries = [("wikipedia", "/notes"), ("/notes",), ("none",)]
+    assert session.applied == [
+        *({"library": each} for each in libraries),
+        {"calendar": (private, "/a.ics")},
+    ]
+
+
+async def test_the_librarys_download_shows_in_the_title_until_it_stops(session):
+    async with using(session) as user:
+        await user.receives(Loading("library", "wikipedia_en_top_mini", "downloading", 10**8, 3e8))
+        assert "wikipedia_en_top_mini 33% 100/300 MB" in user.rows[0]
+        await user.receives(Loading("library", "wikipedia_en_top_mini", "stopped"))
+        assert "wikipedia" not in user.screen
