@@ -43,7 +43,7 @@ def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
 
 @pytest.fixture
 def settings(tmp_path):
-    return Settings(data_dir=tmp_path / "data")
+    return Settings(data_dir=tmp_path / "data", library=("none",))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,12 +8,11 @@ import numpy as np
 
 from sonia_tui.config.catalogue import Model, Role, models_for
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import Settings, usual_language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Voice
-from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.engines.speech.recognisers.transducer import TransducerRecogniser
 from sonia_tui.engines.speech.recognisers.warm_up import warm_up
 from sonia_tui.engines.speech.voices.opening import local_voice_names, open_local_voice

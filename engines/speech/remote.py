@@ -13,13 +13,13 @@ import soundfile
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import Settings, usual_language
 from sonia_tui.config.system.http import proxy_for
 from sonia_tui.engines.audio.downmix import Downmix
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.audio.wav import open_bytes
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE, Heard
-from sonia_tui.engines.speech.language import language_of, usual_language
+from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.recognisers.expecting import Expected
 from sonia_tui.engines.speech.recognisers.live import LiveTranscript
 from sonia_tui.engines.speech.recognisers.pieces import LONGEST_PIECE, first_piece

@@ -3,13 +3,15 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
+from sonia_tui.config.settings import usual_language
+from sonia_tui.config.settings.places import in_use
 from sonia_tui.tools.contract import Arguments, Request, Tool, ToolCall, ToolResult, Trait
 from sonia_tui.tools.defining import done, read_tool
-from sonia_tui.tools.knowledge.shelf import Shelf, shelf_of
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.online import QUERY
@@ -44,7 +46,7 @@ class Knowledge(ToolProvider):
             replace(read_tool("tell_more", "", self._tell_more), risk="fetch"),
             replace(read_tool("tell_source", "", self._tell_source), risk="fetch"),
         ]
-        is_offered = shelf_of(self.context.settings) != Shelf()
+        is_offered = bool(self._places)
         return [
             *(replace(tool, offered=False, traits=Trait.USERS_OWN) for tool in own),
             replace(search, risk="fetch", offered=is_offered, traits=Trait.UNGATED),
@@ -52,14 +54,13 @@ class Knowledge(ToolProvider):
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """Most of its sentences are meant for it only straight after an answer from a source."""
-        calls = first_call(self.name, words, language, bool(self.context.host.last_source()))
-        return () if calls and calls[0].name == "tell_more" and not self._thread else calls
+        follows = self.context.topic.is_about(self) or bool(self.context.host.last_source())
+        calls = first_call(self.name, words, language, follows)
+        return () if calls and calls[0].name == "tell_more" and not self._last else calls
 
     def consult(self, request: Request) -> Request:
         """The request with an answer in place of talk, if a source has one. It has no effects."""
-        if not self.context.providers.has_a_source():
-            return request
-        found = self._consultant.consulted(request, self._thread)
+        found = self._consultant.consulted(request, self._last)
         if not found:
             return request
         asked = {"question": found.question[: limits.QUESTION_CHARACTERS]}
@@ -74,10 +75,10 @@ class Knowledge(ToolProvider):
         return replace(served, briefing=briefing)
 
     def warm_up(self) -> None:
-        settings, model = self.context.settings, self.context.host.comprehension
-        if model and self.context.providers.has_a_source():
-            model.prepare(settings.locale if settings.language == "auto" else settings.language)
-            self._consultant  # noqa: B018 (its import)
+        import_module("sonia_tui.tools.knowledge.consulting")
+        model = self.context.host.comprehension
+        if model and (self._places or self.context.providers.has_a_source()):
+            model.prepare(usual_language(self.context.settings))
 
     def forget(self) -> None:
         self._last = None
@@ -90,8 +91,8 @@ class Knowledge(ToolProvider):
         return Consultant(self.context)
 
     @property
-    def _thread(self) -> "Answer | None":
-        return self._last
+    def _places(self) -> Sequence[str]:
+        return in_use("library", self.context.settings.library)
 
     def _foretell(self, arguments: Arguments, language: Language) -> str:
         answer = self._prepared_for(arguments)

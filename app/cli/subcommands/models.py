@@ -21,7 +21,7 @@ from sonia_tui.config.catalogue import (
 )
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.safe_text import inert
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import Settings, usual_language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.classifier.learner import Learner
 from sonia_tui.engines.comprehension.readers import Readers
@@ -35,7 +35,6 @@ from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session
 from sonia_tui.engines.speech.contract import Voice
-from sonia_tui.engines.speech.language import usual_language
 from sonia_tui.engines.speech.opening import open_recogniser, open_voice
 from sonia_tui.engines.speech.voices.opening import open_local_voice, open_piper, wanted_voice_model
 from sonia_tui.engines.worker.registry import engine_class

@@ -32,10 +32,6 @@ class Library(ToolProvider):
         return bool(shelf_of(self.context.settings).archives)
 
     @property
-    def is_a_source(self) -> bool:
-        return self.is_on
-
-    @property
     def needs_a_model(self) -> bool:
         return False
 
@@ -65,7 +61,7 @@ class Library(ToolProvider):
         except OSError as error:
             self._warn(path, "missing", error.strerror)
             return None, None
-        state = (status.st_size, status.st_mtime_ns)
+        state = (status.st_size, status.st_mtime_ns, status.st_ino)
         if path in self._opened and self._opened[path][0] == state:
             return self._opened[path]
         try:
