@@ -105,6 +105,7 @@ class Toolbox:
     def commit(self, request: Request, turn: Turn) -> None:
         """The user's turn is certain. Call it just before emitting that, and then act."""
         self._interpreter.commit(request, turn)
+        self._knowledge.commit(request)
         self.host.committed(request)
 
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None = None) -> ToolResult:

@@ -58,12 +58,18 @@ def _serve(reply: Reply, request: Request, entries: Sequence[Entry]) -> None:
 
 def _is_for_the_model(reply: Reply, request: Request) -> bool:
     if request.kind == "health":
-        return may_advise(reply)
+        return may_advise(reply) and not request.calls
+    if request.briefing:
+        return not (request.calls or request.reply) or _takes_passages(reply.parts.model)
     if not (request.is_open and (request.calls or request.reply)):
         return not (request.calls or request.reply)
     model, toolbox = reply.parts.model, reply.context.toolbox
     has_means = request.kind != "unavailable" or toolbox.menu.has_open_tools()
     return bool(model and (acts_unseen(reply) or (model.calls_tools and has_means)))
+
+
+def _takes_passages(model: LanguageModel | None) -> bool:
+    return bool(model and model.calls_tools and not is_restricted(model))
 
 
 def _converse(reply: Reply, request: Request, entries: Sequence[Entry]) -> None:
@@ -87,6 +93,11 @@ def _converse(reply: Reply, request: Request, entries: Sequence[Entry]) -> None:
             talk(reply, restricted)
             return
         request = replace(request, reply=restricted.fixed_words())
+    elif request.briefing and _takes_passages(model):
+        if not reply.wait_to_call():
+            return
+        reply.call_all([request.briefing])
+        entries = context.conversation.recent
     _take_rounds(reply, model, request, entries)
 
 

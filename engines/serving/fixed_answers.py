@@ -1,6 +1,7 @@
 """What she says to words that no ability takes, where a small model may not answer them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
@@ -38,7 +39,9 @@ def _from_the_conversation(request: Request, entries: Sequence[Entry]) -> str:
     language = request.language
     lines = [e.message["content"] for e in entries if e.message["role"] == "user" and not e.aside]
     wanted = _stems(request.words, language)
-    told = (line for line in reversed(lines) if not is_a_question(line, language))
+    # What became a note or a reminder is told from there, and not once it has been erased.
+    stored = {a.message["content"] for a, b in pairwise(entries) if b.message.get("tool_calls")}
+    told = (x for x in reversed(lines) if x not in stored and not is_a_question(x, language))
     if line := next((x for x in told if wanted and wanted < _stems(x, language)), ""):
         return tr_in(language, "talk.you_said", words=brief(line))
     if request.talk == "recall" and lines:

@@ -37,6 +37,7 @@ class Caller:
         if result.ok:
             turn.deeds.append(self.deed(call, result.text))
         for source in result.sources:
+            self._context.topic.cite(source)
             self._emit(source)
         ended(result)
         return result

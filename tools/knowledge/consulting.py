@@ -45,7 +45,7 @@ class Consultant:
                 break
         is_note = answer and answer.passage.document.origin == "note"
         is_health = request.kind == "health"
-        is_advice = is_health and asked.says("advising")
+        is_advice = is_health and (asked.says("advising") or request.health_topic in topics.CRISES)
         is_for_a_model = bool(finding.passages) and not (is_note or is_health)
         return Consulted(
             question.text, answer, is_for_a_model and bool(answer or request.talk), is_advice
@@ -57,7 +57,9 @@ class Consultant:
         return answer, "\n".join(f"- {each.context}: {each.quote}" for each in finding.passages)
 
     def _origins(self, request: Request) -> Collection[str]:
-        if request.rest or request.is_exact or request.health_topic in topics.CRISES:
+        if request.rest or request.is_exact or topics.crisis_in(request.words, request.language):
+            return ()
+        if request.health_topic in ("self_harm", topics.DOUBTFUL_DISTRESS):
             return ()
         if request.talk in _ASKED:
             return _EVERY

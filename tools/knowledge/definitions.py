@@ -1,5 +1,6 @@
 """What answers "who is ..." and "what is ...": the opening of the article of that name."""
 
+import re
 from collections.abc import Sequence
 
 from sonia_tui.tools.knowledge.passages import Passage, passages_of
@@ -25,6 +26,12 @@ def definition(question: Question, documents: Sequence[Document]) -> Passage | N
         if opening := _opening(question, passages):
             return opening
     return None
+
+
+def is_defined_in(question: Question, passages: Sequence[Passage]) -> bool:
+    """As "who is Dave" is by "Dave is the plumber", whatever an encyclopedia has."""
+    opening = re.compile(rf"(?i)(?:\w+ )?{re.escape(' '.join(question.terms))}\b")
+    return question.says("particular") and any(opening.match(each.quote) for each in passages)
 
 
 def _is_named(question: Question, article: Document) -> bool:

@@ -47,6 +47,10 @@ class Passage:
         return ", ".join(filter(None, [title, self.heading]))
 
     @property
+    def whole(self) -> str:
+        return f"{self.context} {self.quote}".strip()
+
+    @property
     def surroundings(self) -> str:
         """With its paragraph, and what the article opens with."""
         blocks, names = self.document.blocks, f"{self.context} {self.document.other_title}"

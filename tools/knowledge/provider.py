@@ -54,7 +54,7 @@ class Knowledge(ToolProvider):
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """Most of its sentences are meant for it only straight after an answer from a source."""
-        follows = self.context.topic.is_about(self) or bool(self.context.host.last_source())
+        follows = bool(self.context.topic.source or self.context.host.last_source())
         calls = first_call(self.name, words, language, follows)
         return () if calls and calls[0].name == "tell_more" and not self._last else calls
 
@@ -73,6 +73,12 @@ class Knowledge(ToolProvider):
         if found.keeps_referral:
             return replace(request, calls=(call,))
         return replace(served, briefing=briefing)
+
+    def commit(self, request: Request) -> None:
+        """After any other subject, "he" and "tell me more" no longer mean her last answer's."""
+        is_own = any(call.name == tool.spec.name for call in request.calls for tool in self.tools())
+        if self._last and not (is_own or self._last.outlives(request.words, request.language)):
+            self._last = None
 
     def warm_up(self) -> None:
         import_module("sonia_tui.tools.knowledge.consulting")

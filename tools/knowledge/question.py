@@ -72,6 +72,21 @@ class Question:
         every = [each.split() for cue in cues if cue for each in cue.re.findall(cue.string)]
         return frozenset(word for cue in every for word in (cue[0], cue[-1]))
 
+    @cached_property
+    def categories(self) -> frozenset[str]:
+        """As "flowers" in "which flowers", for which the answer has an instance."""
+        words = frozenset(self._value("category").split())
+        return frozenset() if words & self.value_words else words
+
+    @cached_property
+    def verbs(self) -> frozenset[str]:
+        """As far as their place shows them."""
+        return self._words("verb")
+
+    @cached_property
+    def essentials(self) -> frozenset[str]:
+        return self._words("essential")
+
     @property
     def query(self) -> Query:
         return Query(self.text, self.language, self.terms, is_personal=bool(self.topic))
@@ -111,6 +126,13 @@ class Question:
             named = terms_of(before.string[: before.start()], self.language)[1:] if before else ()
             return all(is_generic(term, self.language) for term in named)
         return not self.subject and all(is_generic(term, self.language) for term in self.terms)
+
+    def _words(self, pattern: str) -> frozenset[str]:
+        line, patterns = (
+            " ".join(words_of(self.text)),
+            patterns_of("knowledge", self.language, pattern),
+        )
+        return frozenset(found["it"] for each in patterns for found in each.finditer(line))
 
     def _value(self, pattern: str) -> str:
         found = _first(pattern, self.text, self.language)

@@ -4,7 +4,7 @@ import re
 
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.knowledge.checks import Candidate
+from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.reading.wording import is_said
 

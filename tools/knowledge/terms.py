@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from Stemmer import Stemmer
 
+from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.words import words_of
 
@@ -14,8 +15,9 @@ def terms_of(text: str, language: Language) -> list[str]:
     return list(dict.fromkeys(word for word in words_of(text) if word not in small))
 
 
-def stems_of(text: str, language: Language) -> set[str]:
-    return {stem(term, language) for term in terms_of(text, language)}
+@lru_cache(maxsize=2 * limits.NOTES)
+def stems_of(text: str, language: Language) -> frozenset[str]:
+    return frozenset(stem(term, language) for term in terms_of(text, language))
 
 
 def find_title(title: str, text: str) -> str:
@@ -28,7 +30,8 @@ def find_title(title: str, text: str) -> str:
 def stem(word: str, language: Language, by_family: bool = True) -> str:
     """The same for each word of a family, such as "wrote" and "writer"."""
     plain: str = Stemmer(language, 0).stemWord(word)  # one must not serve two threads
-    return _families(language).get(plain, plain) if by_family else plain
+    heads = (_families(language, name).get(plain) for name in ("families", "synonyms") if by_family)
+    return next(filter(None, heads), plain)
 
 
 @cache
@@ -37,8 +40,8 @@ def _small_words(language: Language) -> frozenset[str]:
 
 
 @cache
-def _families(language: Language) -> dict[str, str]:
-    families = alternatives(language_data(language, "grammar/knowledge")["families"])
+def _families(language: Language, name: str) -> dict[str, str]:
+    families = alternatives(language_data(language, "grammar/knowledge")[name])
     stemmed = (Stemmer(language).stemWords(family.split()) for family in families)
     return {each: stems[0] for stems in stemmed for each in stems}
 
@@ -50,7 +53,7 @@ def is_light(term: str, language: Language) -> bool:
 
 def is_generic(term: str, language: Language) -> bool:
     """It could be asked of anyone or anything, as "born" and "long" can."""
-    return is_light(term, language) or stem(term, language) in _families(language)
+    return is_light(term, language) or stem(term, language) in _families(language, "families")
 
 
 @cache

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
-from sonia_tui.config.languages import language_data
+from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.events import Source
-from sonia_tui.tools.knowledge.checks import Candidate
+from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.passages import Passage, passages_of
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.knowledge.saying import said, sentence, without_brackets
 from sonia_tui.tools.knowledge.terms import is_generic
+from sonia_tui.tools.understanding.talk.patterns import is_a_question
 
 _PASSAGE_CHARACTERS = 3_000
 _MORE_WORDS = 25  # she goes on to the end of the sentence that passes this
@@ -58,6 +59,11 @@ class Answer:
         words = " ".join(sentence(without_brackets(each.text)) for each in chosen)
         told = self.told.union(each.quote for each in chosen)
         return replace(self, passage=replace(chosen[0], text=text), words=words, told=told)
+
+    def outlives(self, words: str, language: Language) -> bool:
+        """Whether a turn with these words leaves it the subject."""
+        asked = Question.of(words, language)
+        return asked.says("reacting") or (asked.leans and is_a_question(words, language))
 
     def completed(self, question: Question) -> Question | None:
         """With a name in place of its "he" or "it". None if she cannot tell whose."""

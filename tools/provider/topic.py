@@ -1,9 +1,10 @@
 """What the last exchange was about, so that "the first one" or "at seven" can follow it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.events import Source
 
 TOPIC_SECONDS = 60
 
@@ -14,6 +15,7 @@ class _Exchange:
     until: float = 0
     question: ToolCall | None = None
     offer: ToolCall | None = None
+    source: Source | None = None
 
 
 class Topic:
@@ -27,6 +29,9 @@ class Topic:
     def propose(self, owner: object, call: ToolCall) -> None:
         """The user is being asked whether to make this call."""
         self._last = _Exchange(owner, time.monotonic() + TOPIC_SECONDS, offer=call)
+
+    def cite(self, source: Source) -> None:
+        self._last = replace(self._last, source=source)
 
     def drop(self) -> None:
         self._last = _Exchange()
@@ -51,6 +56,11 @@ class Topic:
     @property
     def offer(self) -> ToolCall | None:
         return self._last.offer if self.is_open else None
+
+    @property
+    def source(self) -> Source | None:
+        """Of the last turn's answer, even while that is still being said."""
+        return self._last.source if self.is_open else None
 
     def question_of(self, owner: object) -> ToolCall | None:
         return self._last.question if self.is_about(owner) else None

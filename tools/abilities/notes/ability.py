@@ -25,6 +25,7 @@ from sonia_tui.tools.defining import (
     read_tool,
     tool,
 )
+from sonia_tui.tools.events import Source
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.sources import Block, Document, Query
@@ -32,6 +33,7 @@ from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import is_part_of
 from sonia_tui.tools.reading.said import Phrase, read
 from sonia_tui.tools.reading.sentences import dictation_in, first_call, follow_up_in, kept
+from sonia_tui.tools.reading.wording import is_said
 from sonia_tui.tools.store import Store
 
 SPOKEN_NOTES = 10
@@ -78,7 +80,18 @@ class Notes(ToolProvider):
             call, argument, text = found
             if argument in ("text", "new_text", "more") and (text := slots.trimmed(text)):
                 return [ToolCall(call.name, {**call.arguments, argument: text})]
-        return first_call("notes", words, language, **self._wildcards())
+        return self._forgetting(words, language) or first_call(
+            "notes", words, language, **self._wildcards()
+        )
+
+    def _forgetting(self, words: str, language: Language) -> list[ToolCall]:
+        """ "Forget that", straight after she has said a note."""
+        source = self.context.topic.source
+        if not (source and is_said("notes", "forgetting", words, language)):
+            return []
+        lines = (" ".join(note.split()) for note in self._saved if source.origin == "note")
+        places = [at for at, line in enumerate(lines, 1) if line == " ".join(source.quote.split())]
+        return [ToolCall("remove_note", {"index": at}) for at in places[-1:]]
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
         return follow_up_in("notes", words, language, **self._wildcards())
@@ -144,15 +157,26 @@ class Notes(ToolProvider):
         if not numbered:
             return done(tr_in(language, "notes.none"))
         if arguments:
-            found = self._fitting(arguments, language)[-SPOKEN_NOTES:]
-            self._touched = found[0][1] if len(found) == 1 else self._touched
-            return done(_read_out(found, language) or tr_in(language, "notes.none_such"))
+            return self._read(arguments, language)
         count = len(numbered)
         key = "one" if count == 1 else "count" if count <= SPOKEN_NOTES else "latest"
         heading = tr_in(language, f"notes.{key}", count=count, said=SPOKEN_NOTES)
         text = "\n".join(f"{number}. {note}" for number, note in numbered)
         spoken = f"{heading} {_read_out(numbered[-SPOKEN_NOTES:], language)}"
         return ToolResult(True, both_ends(text, language), spoken)
+
+    def _read(self, arguments: Arguments, language: Language) -> ToolResult:
+        from sonia_tui.tools.abilities.notes.finding import on_the_subject
+
+        found = self._fitting(arguments, language)[-SPOKEN_NOTES:]
+        if not found and arguments.keys() == {"text"}:
+            classifier = self.context.host.classifier
+            found = on_the_subject(arguments["text"], self._saved, language, classifier)
+        self._touched = found[0][1] if len(found) == 1 else self._touched
+        if found:
+            title = ", ".join(self.text(language, "title", number=number) for number, _ in found)
+            self.context.emit(Source("note", title, "\n".join(note for _, note in found)))
+        return done(_read_out(found, language) or tr_in(language, "notes.none_such"))
 
     def _remove(self, arguments: Arguments, language: Language) -> ToolResult:
         with self._lock:

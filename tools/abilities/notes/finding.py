@@ -3,19 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from heapq import nlargest
 
-from sonia_tui.config import limits
-from sonia_tui.tools.knowledge.terms import stem, stems_of
+from sonia_tui.config.languages import Language
+from sonia_tui.tools.knowledge.terms import stem, stems_of, terms_of
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.sources import Query
 
-FOUND = 8
-COMPARED = 300  # in meaning: those that share most words, and then the newest
+_FOUND = 8
+_COMPARED = 300  # in meaning: those that share most words, and then the newest
 _WORDS_WEIGHT = 0.6
-
-_stems_of = lru_cache(maxsize=2 * limits.NOTES)(stems_of)
+_PLAINLY_NEAR = 0.5
 
 
 def likeliest(
@@ -23,15 +21,29 @@ def likeliest(
 ) -> list[tuple[int, str]]:
     """Each with its number."""
     asked = {stem(term, query.language) for term in query.terms}
-    shared = [asked & _stems_of(note, query.language) for note in notes]
+    shared = [asked & stems_of(note, query.language) for note in notes]
     counts = Counter(each for stems in shared for each in stems)
     weight = {each: math.log(1 + len(notes) / (1 + counts[each])) for each in asked}
     by_words = [sum(map(weight.__getitem__, stems)) / sum(weight.values()) for stems in shared]
-    places = nlargest(COMPARED, range(len(notes)), key=lambda at: (by_words[at], at))
+    places = nlargest(_COMPARED, range(len(notes)), key=lambda at: (by_words[at], at))
     texts = [notes[at] for at in places]
     by_meaning = (classifier and texts and classifier.likeness(query.question, texts)) or ()
     likeness = dict(zip(places, by_meaning, strict=False))
     best = nlargest(
-        FOUND, places, key=lambda at: likeness.get(at, 0) + _WORDS_WEIGHT * by_words[at]
+        _FOUND, places, key=lambda at: likeness.get(at, 0) + _WORDS_WEIGHT * by_words[at]
     )
     return [(at + 1, notes[at]) for at in best]
+
+
+def on_the_subject(
+    subject: str, notes: Sequence[str], language: Language, classifier: Classifier | None
+) -> list[tuple[int, str]]:
+    """Those with every word of it in some form, or else the one that is plainly nearest."""
+    asked = stems_of(subject, language)
+    query = Query(subject, language, terms_of(subject, language))
+    found = likeliest(query, notes, classifier) if asked else []
+    if whole := sorted(each for each in found if asked <= stems_of(each[1], language)):
+        return whole
+    partly = [each for each in found[:1] if asked & stems_of(each[1], language)]
+    likeness = classifier.likeness(subject, [partly[0][1]]) if classifier and partly else ()
+    return partly if sum(likeness) >= _PLAINLY_NEAR else []

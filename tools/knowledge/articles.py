@@ -1,0 +1,59 @@
+"""Which passage of an encyclopedia answers a question. In doubt none does."""
+
+from collections.abc import Callable, Sequence
+
+from sonia_tui.tools.knowledge.candidate import Candidate
+from sonia_tui.tools.knowledge.coverage import lacking
+from sonia_tui.tools.knowledge.passages import Passage
+from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.terms import stems_of
+
+_READ = 3
+_OPENING_BONUS = 1.5  # an article's first sentences say what most people ask
+_ROW_BONUS = 1.5
+_MARGIN_WEIGHT = 0.15
+
+
+def from_articles(
+    question: Question, ranked: Sequence[Candidate], read: Callable[[Candidate], Candidate]
+) -> Candidate | None:
+    def score(candidate: Candidate) -> float:
+        passage = candidate.passage
+        bonus = _OPENING_BONUS / (1 + passage.order)
+        bonus = _ROW_BONUS * _is_asked_for(question, passage) if passage.label else bonus
+        # The reader finds no span in a definition.
+        is_defining = question.subject and not passage.order and not passage.label
+        margin = max(candidate.margin, 0) if is_defining else candidate.margin
+        return (candidate.rank or 0) + bonus + _MARGIN_WEIGHT * margin
+
+    could = (each for each in ranked if _is_on_the_subject(question, each))
+    best = map(read, sorted(could, key=score, reverse=True)[:_READ])
+    return max(
+        (each for each in best if _is_sure(question, each, score(each))), key=score, default=None
+    )
+
+
+def _is_on_the_subject(question: Question, candidate: Candidate) -> bool:
+    if candidate.rank is None or candidate.rank < question.threshold("least"):
+        return False
+    return not question.names.intersection(lacking(question, candidate.passage.surroundings))
+
+
+def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
+    passage, margin, bar = candidate.passage, candidate.margin, question.threshold
+    if passage.label:
+        missing = lacking(question, passage.surroundings)
+        if _is_asked_for(question, passage):
+            return score >= bar("sure" if missing else "row") and margin >= bar("veto")
+        return len(missing) <= 1 and score >= bar("sure") and margin >= bar("marked")
+    if question.subject and not passage.order:
+        return score >= bar("sure")
+    if lacking(question, passage.whole):
+        return score >= bar("sure") and margin >= bar("veto_lacking")
+    return score >= bar("covered") and margin >= bar("veto")
+
+
+def _is_asked_for(question: Question, row: Passage) -> bool:
+    language = question.language
+    label = stems_of(row.plain_label, language) - stems_of(row.context, language)
+    return bool(label & question.stems)

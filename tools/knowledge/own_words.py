@@ -1,0 +1,122 @@
+"""Which of the user's notes, or passages of their documents, answers a question.
+
+They are terse, and many are alike but for a name, so the models' opinion is only part of the
+evidence. A word of the question that the passage lacks weighs the most.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from sonia_tui.config.languages import language_data
+from sonia_tui.tools.knowledge.candidate import Candidate
+from sonia_tui.tools.knowledge.coverage import distances, lacking
+from sonia_tui.tools.knowledge.passages import Passage
+from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.terms import is_light, stem, stems_of
+from sonia_tui.tools.provider.classifier import Classifier
+from sonia_tui.tools.reading.wording import is_said
+
+_READ = 4
+
+
+class OwnWords:
+    def __init__(
+        self, question: Question, ranked: Sequence[Candidate], classifier: Classifier | None
+    ) -> None:
+        self._question, self._classifier, self._language = question, classifier, question.language
+        self._grammar = language_data(question.language, "grammar/knowledge")
+        heavy = (term for term in question.terms if not is_light(term, question.language))
+        self._telling = stems_of(" ".join(heavy), question.language) or question.stems
+        self._counts = Counter(each for one in ranked for each in self._shared(one.passage))
+        self._names = self._names_in([each.passage.text for each in ranked])
+        self._possible = [each for each in ranked if self._is_possible(each.passage)]
+
+    def best(self, read: Callable[[Candidate], Candidate]) -> Candidate | None:
+        likeliest = map(read, sorted(self._possible, key=self._odds, reverse=True)[:_READ])
+        best = max(likeliest, key=self._odds, default=None)
+        if not best or self._odds(best) < 0:
+            return None
+        later = (each for each in self._possible if self._restates(each.passage, best.passage))
+        return max([best, *later], key=lambda each: each.passage.document.number)
+
+    def evidence(self, candidate: Candidate) -> Mapping[str, float]:
+        """By the names of `[weights]` in the grammar."""
+        question, passage, classifier = self._question, candidate.passage, self._classifier
+        missing = distances(question, passage.whole, classifier)
+        likeness = classifier.likeness(question.text, [passage.whole]) if classifier else ()
+        verbs = question.verbs - question.categories
+        return {
+            "rank": candidate.rank or 0,
+            "margin": 0 if question.topic else candidate.margin,
+            "likeness": sum(likeness),
+            "rare_word": max((1 / self._counts[each] for each in self._shared(passage)), default=0),
+            "lacks_any": any(
+                far for term, far in missing.items() if term not in question.categories
+            ),
+            "lacks_category": sum(missing.get(term, 0) for term in question.categories),
+            "lacks_verb": sum(missing.get(term, 0) for term in verbs),
+            "lacks_other": sum(missing[t] for t in missing.keys() - verbs - question.categories),
+            "always": 1,
+        }
+
+    def _odds(self, candidate: Candidate) -> float:
+        if candidate.rank is None:  # with no model, every word must be there
+            is_whole = not lacking(self._question, candidate.passage.whole)
+            return len(self._shared(candidate.passage)) - 1 if is_whole else -1
+        weights = self._grammar["weights"]
+        return float(sum(weights[name] * x for name, x in self.evidence(candidate).items()))
+
+    def _shared(self, passage: Passage) -> frozenset[str]:
+        return self._telling & stems_of(passage.whole, self._language)
+
+    def _names_in(self, texts: Sequence[str]) -> frozenset[str]:
+        """The stems of the question's names. Typed in lower case, the passages show them."""
+        text = "\n".join(texts)
+        capitals = Counter(word for word in re.findall(r"[^\W\d_]+", text) if word.istitle())
+        inner = {*re.findall(r"(?<=[\w,] )\w+|\w+(?=['’]s )", text)}
+        names = {w.lower() for w, count in capitals.items() if w in inner or count > 1}
+        names = (names - {*re.findall(r"\w+", text)}) | self._question.names
+        return (
+            stems_of(" ".join(f"{name} {name}s" for name in names), self._language) & self._telling
+        )
+
+    def _is_possible(self, passage: Passage) -> bool:
+        question, shared = self._question, self._shared(passage)
+        if not question.has_value(passage.text) or self._is_anothers(passage.text):
+            return False
+        missing = distances(question, passage.whole, self._classifier)
+        if any(stem(term, self._language) in self._names for term in missing):
+            return False
+        # Of what a note says about Anna, nothing but the thing that was asked will do.
+        needed = (
+            missing.keys() - question.categories if shared <= self._names else question.essentials
+        )
+        return not any(missing.get(term) for term in needed)
+
+    def _is_anothers(self, text: str) -> bool:
+        """As "Anna's passport" is, for "my passport"."""
+        question, language = self._question, self._language
+        own = stems_of(" ".join(re.findall(self._grammar["own"], question.text)), language)
+        return any(
+            stems_of(found["it"], language) & own
+            and not stems_of(found["owner"], language) & question.stems
+            for found in re.finditer(self._grammar["anothers"], text)
+        )
+
+    def _restates(self, new: Passage, old: Passage) -> bool:
+        """Whether a later note says the same thing anew, with another value."""
+        if new.document.number <= old.document.number:
+            return False
+        was, now = stems_of(old.text, self._language), stems_of(new.text, self._language)
+        lost = {*lacking(self._question, new.text)} - {*lacking(self._question, old.text)}
+        if lost - self._question.verbs or not self._shared(new) & was:
+            return False
+        is_change = is_said("knowledge", "changing", new.text, self._language)
+        if is_change and len(was & now) >= min(2, len(self._telling)):
+            return True
+        # A thing is in one place at a time.
+        is_put = self._question.says("whereabouts") and not lacking(self._question, new.text)
+        return len(was & now) >= len(was | now) / 2 or (
+            is_put and is_said("knowledge", "putting", new.text, self._language)
+        )
