@@ -27,20 +27,24 @@ def blotted(text: str, settings: Settings, known: Iterable[str] = ()) -> str:
 
     Call it before the text is shortened, since the end of a secret does not look like one.
     """
-    # Their patterns would delay Ready.
-    from sonia_tui.tools.blotting.named import named_secrets
-    from sonia_tui.tools.blotting.shapes import shaped_secrets
+    from sonia_tui.tools.blotting.named import named_secrets  # its patterns would delay Ready
 
     text = without_secrets(text, settings)
-    spans = [*shaped_secrets(text), *named_secrets(text)]
-    for secret in {*settings.secrets, *known, *secret_values(os.environ)}:
-        spans += _places_of(secret, text)
+    spans = [*certain_secrets(text, [*settings.secrets, *known]), *named_secrets(text)]
     parts, at = [], 0
     for start, end in sorted(spans):
         if start >= at and end > start:
             parts += [text[at:start], BLOT]
         at = max(at, end) if end > start else at
     return "".join([*parts, text[at:]])
+
+
+def certain_secrets(text: str, known: Iterable[str] = ()) -> list[tuple[int, int]]:
+    """Where those are that need no name beside them: by their form, or since they are known."""
+    from sonia_tui.tools.blotting.shapes import shaped_secrets
+
+    secrets = {*known, *secret_values(os.environ)}
+    return [*shaped_secrets(text), *(span for each in secrets for span in _places_of(each, text))]
 
 
 def secret_values(variables: Mapping[str, str]) -> list[str]:

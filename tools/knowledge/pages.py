@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -40,7 +41,8 @@ def one_line(text: str) -> str:
 
 
 def _blocks(parent: LexborNode) -> Iterator[Block]:
-    run = ""
+    run, start = "", parent.attributes.get("start") or ""
+    numbers = count(int(start) if re.fullmatch(r"\d{1,4}", start) else 1)
     for node in parent.iter(include_text=True):
         if node.tag not in _APART:
             run += _text(node)
@@ -48,16 +50,51 @@ def _blocks(parent: LexborNode) -> Iterator[Block]:
         yield Block("paragraph", one_line(run))
         run = ""
         if node.tag in _HEADINGS:
-            yield Block("heading", one_line(_text(node)))
+            yield Block("heading", one_line(_text(node)), rank=int(node.tag[1]))
+        elif node.tag == "li" and parent.tag == "ol":
+            yield Block("step", _listing(node), rank=next(numbers))
         elif node.tag == "li":
-            yield Block("step" if parent.tag == "ol" else "item", _listing(node))
+            yield from _item(node)
+        elif node.tag == "pre":
+            yield from (Block("paragraph", one_line(line)) for line in node.text().splitlines())
+        elif node.tag == "table" and (columns := _columns(node)):
+            yield from (_row(row, columns) for row in node.css("tr")[1:])
         elif node.tag == "tr":
-            cells = [_listing(cell) for cell in node.iter()]
-            if len(cells) > 1:
-                yield Block("row", ", ".join(filter(None, cells[1:])), cells[0].rstrip(":"))
+            yield _row(node)
         else:
             yield from _blocks(node)
     yield Block("paragraph", one_line(run))
+
+
+def _item(node: LexborNode) -> Iterator[Block]:
+    """An outline's inner lists are items of their own."""
+    lists = [child for child in node.iter() if child.tag in ("ul", "ol")]
+    inner = [block for each in lists for block in _blocks(each)]
+    for each in lists:
+        each.decompose()
+    yield Block("item", _listing(node))
+    yield from inner
+
+
+def _columns(table: LexborNode) -> list[str]:
+    """Their names, if its first row has nothing else."""
+    first = table.css_first("tr")
+    cells = list(first.iter()) if first else []
+    is_header = len(cells) > 1 and all(cell.tag == "th" for cell in cells)
+    return [_listing(cell) for cell in cells] if is_header else []
+
+
+def _row(node: LexborNode, columns: Sequence[str] = ()) -> Block:
+    label, *cells = [_listing(cell) for cell in node.iter()] or [""]
+    label, names = label.rstrip(":"), columns[1:]
+    if len(cells) != len(names):
+        return Block("row", ", ".join(filter(None, cells)), label)
+    if len(cells) == 1:
+        return Block("row", cells[0], f"{label} ({names[0]})" if names[0] else label)
+    named = (
+        f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True) if cell
+    )
+    return Block("row", "; ".join(named), label)
 
 
 def _text(node: LexborNode) -> str:
@@ -67,6 +104,7 @@ def _text(node: LexborNode) -> str:
 def _listing(node: LexborNode) -> str:
     """Its lines and items, with commas between them."""
     for mark in node.css("br, li, p, div"):
+        mark.insert_before("\0")
         mark.insert_after("\0")
     parts = (one_line(part).strip(",") for part in node.text().split("\0"))
-    return ", ".join(filter(None, parts))
+    return re.sub(r"(?<=[.:;!?])\0", " ", "\0".join(filter(None, parts))).replace("\0", ", ")

@@ -1,7 +1,7 @@
 """What a provider that is a source of answers is asked, and what it gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sonia_tui.config.languages import Language
@@ -22,6 +22,7 @@ class Block:
     kind: Literal["heading", "paragraph", "item", "step", "row"]  # a step is a numbered item
     text: str
     label: str = ""  # of a table's row
+    rank: int = field(default=0, compare=False)  # a heading's level, or a step's number
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonia_tui.config.settings import Settings
+from sonia_tui.tools.blotting.files import own_secrets
 from sonia_tui.tools.shell.confinement import confinement
 from sonia_tui.tools.shell.content import git_shows_content, shows_unnamed
 from sonia_tui.tools.shell.elsewhere import model_is_elsewhere
 from sonia_tui.tools.shell.policy.classify import Findings, Risk, classify
-from sonia_tui.tools.shell.policy.paths import own_secrets
 from sonia_tui.tools.shell.policy.repository import has_changed
 from sonia_tui.tools.shell.programs import programs_that, works_confined
 from sonia_tui.tools.shell.walls import Walls, walls_around

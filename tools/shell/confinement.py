@@ -15,7 +15,7 @@ from types import ModuleType
 
 from sonia_tui.config.strings import tr
 from sonia_tui.config.system.processes import Errors, Process
-from sonia_tui.tools.shell.policy.paths import real
+from sonia_tui.tools.blotting.files import real
 from sonia_tui.tools.shell.walls import Walls
 
 _TRIAL_SECONDS = 20

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.blotting.files import real
 from sonia_tui.tools.shell.policy.classify import Call, folders_read
-from sonia_tui.tools.shell.policy.paths import paths_within, real
+from sonia_tui.tools.shell.policy.paths import paths_within
 from sonia_tui.tools.shell.policy.read_only import read_operands
 from sonia_tui.tools.shell.programs import programs_that
 from sonia_tui.tools.words import folded

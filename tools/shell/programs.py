@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from sonia_tui.tools.shell.policy.paths import has_sensitive_name, real
+from sonia_tui.tools.blotting.files import has_sensitive_name, real
 
 
 @cache

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from sonia_tui.tools.shell.policy.paths import FILES_EXAMINED, has_sensitive_name, real
+from sonia_tui.tools.blotting.files import has_sensitive_name, real
+from sonia_tui.tools.shell.policy.paths import FILES_EXAMINED
 
 _NAMES_PER_SEARCH = 2_000  # after which it goes into no further folder
 _SYSTEM_FOLDERS = ("/etc", "/etc/ssh", "/etc/ssl", "/run")

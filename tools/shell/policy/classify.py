@@ -13,7 +13,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from sonia_tui.config import limits
-from sonia_tui.tools.shell.policy.paths import Files, TooManyFiles, own_secrets, real
+from sonia_tui.tools.blotting.files import own_secrets, real
+from sonia_tui.tools.shell.policy.paths import Files, TooManyFiles
 from sonia_tui.tools.shell.policy.read_only import read_operands
 from sonia_tui.tools.shell.policy.repository import Repository, bare_repository_at, examined
 from sonia_tui.tools.shell.policy.syntax import HARMLESS_ASSIGNMENT, Redirection, Word, parse

@@ -15,7 +15,7 @@ from importlib.resources import files
 from itertools import takewhile
 from pathlib import Path
 
-from sonia_tui.tools.shell.policy.paths import real
+from sonia_tui.tools.blotting.files import real
 
 # A read then writes no index, fetches nothing for a partial clone, and starts no daemon.
 ONLY_READING = {

@@ -1,0 +1,1 @@
+"""The index of the documents, and what keeps it up to date."""

@@ -1,0 +1,63 @@
+"""The chunks that best fit some words.
+
+FTS5's own ranking weighs every chunk that has any of the words, which is slow where one is common.
+Here it only lists them. Those with the most telling words are then ranked by BM25.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonia_tui.tools.abilities.documents.index.database import Database, Hit
+from sonia_tui.tools.abilities.documents.index.terms import IN_A_NAME, stems_of
+from sonia_tui.tools.words import words_of
+
+_MOST_WORDS = 16
+_MOST_LISTED = 30_000  # chunks. A word that is in more tells next to nothing
+_WEIGHED = 30
+_NAME_WEIGHT = 0.5  # what a word adds by being in the title or a heading too
+_SATURATION, _BY_LENGTH, _USUAL_LENGTH = 0.6, 0.5, 1_000  # BM25's k1 and b; characters of terms
+
+
+def ranked(database: Database, terms: Sequence[str]) -> list[Hit]:
+    words = words_of(" ".join(terms))[:_MOST_WORDS]
+    joined = [first + second for first, second in pairwise(words)]  # "wi fi", "door bell"
+    size, weights, lists = database.size(), dict[frozenset[str], float](), []
+    for stems in dict.fromkeys(map(stems_of, words + joined)):
+        if not len(ids := _ids(database, [stems])):
+            continue
+        weight = math.log(1 + (max(size - len(ids), 0) + 0.5) / (len(ids) + 0.5))
+        weight = weights[stems] = weight if len(ids) < _MOST_LISTED else weight / size
+        named = in_a_name(stems)
+        weights[named] = weight * _NAME_WEIGHT
+        lists += [(ids, weight), (_ids(database, [named]), weights[named])]
+    if not lists:
+        return []
+    ids, places = np.unique(np.concatenate([each for each, _ in lists]), return_inverse=True)
+    scores = np.bincount(places, np.concatenate([np.full(len(each), w) for each, w in lists]))
+    best = ids[np.argsort(scores, kind="stable")[-_WEIGHED:]]
+    return sorted(database.hits(best.tolist()), key=lambda hit: -_score(hit.terms, weights))
+
+
+def named_by(database: Database, words: Sequence[str], most: int) -> list[Hit]:
+    """Those whose title, file name and headings have all of `words` between them."""
+    ids = _ids(database, [in_a_name(stems_of(word)) for word in words[:_MOST_WORDS]])
+    return database.hits(ids[:most].tolist())
+
+
+def in_a_name(stems: Collection[str]) -> frozenset[str]:
+    return frozenset(IN_A_NAME + stem for stem in stems)
+
+
+def _ids(database: Database, words: Sequence[Collection[str]]) -> NDArray[np.int64]:
+    return np.fromstring(database.having(words, _MOST_LISTED), np.int64, sep=",")
+
+
+def _score(terms: str, weights: dict[frozenset[str], float]) -> float:
+    spaced = f" {terms} "
+    damping = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * len(terms) / _USUAL_LENGTH)
+    counts = ((max(spaced.count(f" {s} ") for s in stems), w) for stems, w in weights.items())
+    return sum(weight * count / (count + damping) for count, weight in counts)
