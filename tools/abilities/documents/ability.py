@@ -48,7 +48,7 @@ class Documents(ToolProvider):
         )  # fmt: skip
         move = tool(
             MOVE, "Go on in the document that is being read.", acting(self._move), ["to"],
-            to={"enum": _MOVES}, index={"type": "integer"},
+            to={"enum": _MOVES}, index={"type": "integer"}, ingredient={"type": "string"},
         )  # fmt: skip
         self._tools = [
             replace(each, risk="fetch", offered=False, traits=Trait.USERS_OWN)
@@ -93,7 +93,8 @@ class Documents(ToolProvider):
         follows = is_topic or self.context.host.last_words() == aloud.last_words
         for call in calls_in(self.name, words, language, FOLLOW_UPS):
             arguments = dict(call.arguments)
-            if not arguments.pop("follows", False) or follows:
+            is_listed = "ingredient" not in arguments or aloud.lists(arguments["ingredient"])
+            if is_listed and (not arguments.pop("follows", False) or follows):
                 return [ToolCall(MOVE, arguments)]
         return []
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools.abilities.documents.index.terms import stems_of
+from sonia_tui.tools.abilities.documents.index.terms import covers
 from sonia_tui.tools.abilities.documents.kinds import KINDS
 from sonia_tui.tools.abilities.documents.outline import Outline, outline_of
 from sonia_tui.tools.abilities.documents.patterns import found_in, has
@@ -53,7 +53,7 @@ def targets_of(
     for hit in collection.named(words):
         if fit := _fit(hit, words):
             fits.setdefault(*fit)
-    exact = [target for target, own in fits.items() if _covers(words, telling_words(own))]
+    exact = [target for target, own in fits.items() if covers(words, telling_words(own))]
     if manner == "title":
         return [target for target in exact if not target.section]
     others = [target for target in fits if target not in exact]
@@ -88,19 +88,19 @@ def labels_of(targets: Sequence[Target]) -> list[str]:
 def picked(name: str, labels: Sequence[str]) -> list[int]:
     """The places of the labels that an answer fits."""
     words = [word for word in words_of(name) if not has(word, "small")]
-    words = telling_words(name) if not any(_covers(words_of(e), words) for e in labels) else words
-    fitting = [at for at, label in enumerate(labels) if words and _covers(words_of(label), words)]
-    return [at for at in fitting if _covers(words, telling_words(labels[at]))] or fitting
+    words = telling_words(name) if not any(covers(words_of(e), words) for e in labels) else words
+    fitting = [at for at, label in enumerate(labels) if words and covers(words_of(label), words)]
+    return [at for at in fitting if covers(words, telling_words(labels[at]))] or fitting
 
 
 def _fit(hit: "Hit", words: Sequence[str]) -> tuple[Target, str] | None:
     """The largest part around the chunk that the words name, and the name that it has."""
-    own = [name for name in (hit.title, hit.name) if _covers(_forms(name), words)]
+    own = [name for name in (hit.title, hit.name) if covers(_forms(name), words)]
     if own:
         return Target(hit.path, hit.title), min(own, key=lambda name: len(telling_words(name)))
     names, headings = [hit.title, hit.name], hit.chunk.headings
     for depth in range(len(headings) + 1):
-        if _covers(_forms(" ".join([*names, *headings[:depth]])), words):
+        if covers(_forms(" ".join([*names, *headings[:depth]])), words):
             target = Target(hit.path, hit.title, headings[:depth])
             return target, target.name
     return None
@@ -110,12 +110,7 @@ def _forms(name: str) -> list[str]:
     return words_of(f"{name} {name.replace('-', '')}")
 
 
-def _covers(words: Sequence[str], wanted: Sequence[str]) -> bool:
-    stems = {stem for word in words for stem in stems_of(word)}
-    return all(not stems.isdisjoint(stems_of(word)) for word in wanted)
-
-
 def _is_a_kind_of(name: str, words: Sequence[str], language: Language) -> bool:
     """Fluffy pancakes are pancakes, but coffee cake is not coffee."""
     bare = " ".join(word for word in words_of(name) if not has(word, "document"))
-    return any(_covers(words, [head]) for head in found_in(bare, "head", [language]))
+    return any(covers(words, [head]) for head in found_in(bare, "head", [language]))

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from sonia_tui.tools.abilities.documents.formats.lines import written
 from sonia_tui.tools.abilities.documents.index.chunks import Chunk, cut
+from sonia_tui.tools.abilities.documents.index.terms import covers
 from sonia_tui.tools.abilities.documents.patterns import has
 from sonia_tui.tools.provider.sources import Block
+from sonia_tui.tools.words import words_of
 
 _PART_CHARACTERS = 500
 _INGREDIENT_WORDS = 12
@@ -30,6 +32,9 @@ class Outline:
     @property
     def steps(self) -> int:
         return sum(bool(part.step) for part in self.parts)
+
+    def ingredients_with(self, name: str) -> list[str]:
+        return [each for each in self.ingredients if covers(words_of(each), words_of(name))]
 
 
 def outline_of(chunks: Sequence[Chunk], depth: int) -> Outline:

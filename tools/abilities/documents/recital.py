@@ -46,12 +46,12 @@ class Recital:
         words = _joined(ended(self._name), *lead, listed.words, size, hint)
         return Recited(OPENING, words, listed.quote, "\n".join([*lead, listed.passage]))
 
-    def ingredients(self, at: int) -> Recited:
-        if not (each := self._outline.ingredients):
+    def ingredients(self, at: int, wanted: str = "") -> Recited:
+        if not (each := self._outline.ingredients_with(wanted)):
             return Recited(at, tr_in(self._language, "documents.no_ingredients"))
         listed = ", ".join(each).replace(":,", ":")
         words = tr_in(self._language, "documents.ingredients", listed=listed)
-        return Recited(at, words, listed, "\n".join(each))
+        return Recited(at, words, listed, "\n".join(self._outline.ingredients))
 
     def again(self, at: int) -> Recited:
         return self.opening() if at < self._first else self._part(min(at, len(self._parts) - 1))

@@ -100,6 +100,12 @@ def test_files_as_people_save_them(folder, ending, text):
         assert error.value.fault == "encoding"
 
 
+def test_short_lines_are_not_taken_for_wrapped_ones(folder):
+    lines = ["1 1/2 cups of plain flour", "pinch of salt"]
+    _, blocks = read(folder.write("a.txt", "\n".join(lines) + "\n" * 30))
+    assert [block.text for block in blocks] == lines
+
+
 def test_a_page_is_read_in_the_encoding_that_it_declares(folder):
     page = '<meta charset="windows-1252"><p>Il caffè è lì.<br>Codice: 12<script>x</script>'
     blocks = [Block("paragraph", "Il caffè è lì."), Block("row", "12", "Codice")]

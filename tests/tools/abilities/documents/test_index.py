@@ -1,5 +1,6 @@
 """Searching real folders, as they change."""
 
+import json
 import os
 import shutil
 import stat
@@ -10,6 +11,7 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.tools.abilities.documents.index.location import index_file
+from sonia_tui.tools.abilities.documents.index.scout import Scout
 from sonia_tui.tools.provider.sources import Block, Document, Query
 from tests.support.documents import pdf_of, write_document, write_folder
 from tests.support.waiting import wait_until
@@ -57,6 +59,24 @@ def test_other_forms_of_a_word_and_names_are_found(start, folder):
         assert [each.title for each in search(bench, word, "it")] == ["casa"]
     for word in ("wifi", "wi fi", "routers", "internet", "door bell"):
         assert [each.title for each in search(bench, word)] == ["Internet"]
+
+
+def test_common_words_count_together(start, folder):
+    sections = ["# Notes\nThe boiler is old.", "# Notes\nThe kitchen is old."] * 1100
+    folder.write(
+        "a.md", "\n".join([*sections, "# Notes\nThe boiler is in the kitchen.", *sections])
+    )
+    best, *_ = search(start(), "is the boiler in the kitchen or the zoo")
+    assert best.blocks[-1].text == "The boiler is in the kitchen."
+
+
+def test_files_past_the_limit_are_left_out(folder, monkeypatch, capsys):
+    monkeypatch.setattr(limits, "DOCUMENTS", 3)
+    write_folder(folder.path, 5)
+    Scout([str(folder.path)], [])
+    lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert sum(len(line["stamps"]) for line in lines) == 3
+    assert list(lines[-1]["faults"].values()) == ["crowded"]
 
 
 def test_terms_are_never_syntax(start, folder):

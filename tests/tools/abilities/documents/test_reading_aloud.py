@@ -59,6 +59,7 @@ def test_a_recipe_goes_step_by_step(bench, folder):
         ("step three", THIRD), ("what are the ingredients?", "You need: 2 eggs, 200 g flour."),
         ("the previous step", SECOND), ("step 9", "It only goes up to 3."),
         ("how many steps are left", "1 more to go."), ("start over", OPENING),
+        ("how much flour do I need?", "You need: 200 g flour."),
         ("then what", FIRST), ("done", SECOND), ("next step please", THIRD),
         ("next", "That is the end of Fluffy pancakes."),
         ("stop reading", "I have stopped reading."),
@@ -123,6 +124,7 @@ def test_the_place_is_kept_across_other_requests_for_hours(bench, clocks):
     bench.hear("read me the pancake recipe", "next", "set a timer for 2 hours", "pause the timer")
     assert tools_for(bench, "repeat that") == ["repeat_reply"]
     assert "move_in_document" not in tools_for(bench, "continue")
+    assert "move_in_document" not in tools_for(bench, "how much time is left")
     bench.hear(*["what time is it"] * 6)
     clocks.passed += 3 * 3600
     assert bench.hear("what's next?") == SECOND

@@ -36,7 +36,7 @@ def lines_of(text: str) -> list[Line]:
 
 
 def blocks_of(lines: Sequence[Line]) -> list[Block]:
-    lengths = sorted(len(line.text) for line in lines if len(line.text) <= _WIDEST) or [0]
+    lengths = sorted(len(line.text) for line in lines if 0 < len(line.text) <= _WIDEST) or [0]
     width = max(_NARROWEST, lengths[len(lengths) * 19 // 20])
     groups: list[tuple[Block, list[str]]] = []
     before, number = Line(""), 0
@@ -133,5 +133,5 @@ def _goes_on(last: Block, before: Line, block: Block, line: Line, width: int, nu
     if line.is_indented and last.kind != "paragraph":
         return True
     if is_a_row(last.text) or last.kind != "paragraph":
-        return is_full and (not line.text[0].isupper() or (is_open and last.kind == "step"))
-    return is_full or (is_open and line.text[0].islower() and room > width / 2)
+        return is_full and (not line.text[0].isupper() or (is_open and last.kind != "paragraph"))
+    return is_full or (is_open and line.text[0].islower() and room > max(width / 2, _NARROWEST))

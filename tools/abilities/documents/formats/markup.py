@@ -37,7 +37,7 @@ def read_html(data: bytes) -> tuple[str, list[Block]]:
 
 def _read(html: str) -> tuple[str, list[Block]]:
     """A line that its writer broke is a block of its own."""
-    return read_page(html.replace("<br>", "<p>").replace("<br />", "<p>"))
+    return read_page(re.sub(r"<br ?/?>", " <p>", html))
 
 
 @cache

@@ -16,7 +16,9 @@ from sonia_tui.tools.abilities.documents.index.terms import IN_A_NAME, stems_of
 from sonia_tui.tools.words import words_of
 
 _MOST_WORDS = 16
-_MOST_LISTED = 30_000  # chunks. A word that is in more tells next to nothing
+# A word is common if it is in an eighth of the chunks, within these bounds.
+_FEWEST_LISTED, _MOST_LISTED = 1_000, 20_000
+_COMMON_WEIGHT = 1.0
 _WEIGHED = 30
 _NAME_WEIGHT = 0.5  # what a word adds by being in the title or a heading too
 _SATURATION, _BY_LENGTH, _USUAL_LENGTH = 0.6, 0.5, 1_000  # BM25's k1 and b; characters of terms
@@ -25,15 +27,23 @@ _SATURATION, _BY_LENGTH, _USUAL_LENGTH = 0.6, 0.5, 1_000  # BM25's k1 and b; cha
 def ranked(database: Database, terms: Sequence[str]) -> list[Hit]:
     words = words_of(" ".join(terms))[:_MOST_WORDS]
     joined = [first + second for first, second in pairwise(words)]  # "wi fi", "door bell"
-    size, weights, lists = database.size(), dict[frozenset[str], float](), []
+    size, weights, lists, common = database.size(), dict[frozenset[str], float](), [], []
+    most = min(max(size // 8, _FEWEST_LISTED), _MOST_LISTED)
     for stems in dict.fromkeys(map(stems_of, words + joined)):
-        if not len(ids := _ids(database, [stems])):
+        if not len(ids := _ids(database, [stems], most)):
             continue
-        weight = math.log(1 + (max(size - len(ids), 0) + 0.5) / (len(ids) + 0.5))
-        weight = weights[stems] = weight if len(ids) < _MOST_LISTED else weight / size
         named = in_a_name(stems)
-        weights[named] = weight * _NAME_WEIGHT
-        lists += [(ids, weight), (_ids(database, [named]), weights[named])]
+        weights[stems] = _rarity(len(ids), size) if len(ids) < most else _COMMON_WEIGHT
+        weights[named] = weights[stems] * _NAME_WEIGHT
+        lists.append((_ids(database, [named], most), weights[named]))
+        if len(ids) < most:
+            lists.append((ids, weights[stems]))
+        else:
+            common.append(stems)
+    for count in range(len(common), 0, -1):  # common words count only together
+        if len(ids := _ids(database, common[:count], _FEWEST_LISTED)):
+            lists.append((ids, _COMMON_WEIGHT * count))
+            break
     if not lists:
         return []
     ids, places = np.unique(np.concatenate([each for each, _ in lists]), return_inverse=True)
@@ -44,16 +54,20 @@ def ranked(database: Database, terms: Sequence[str]) -> list[Hit]:
 
 def named_by(database: Database, words: Sequence[str], most: int) -> list[Hit]:
     """Those whose title, file name and headings have all of `words` between them."""
-    ids = _ids(database, [in_a_name(stems_of(word)) for word in words[:_MOST_WORDS]])
-    return database.hits(ids[:most].tolist())
+    ids = _ids(database, [in_a_name(stems_of(word)) for word in words[:_MOST_WORDS]], most)
+    return database.hits(ids.tolist())
 
 
 def in_a_name(stems: Collection[str]) -> frozenset[str]:
     return frozenset(IN_A_NAME + stem for stem in stems)
 
 
-def _ids(database: Database, words: Sequence[Collection[str]]) -> NDArray[np.int64]:
-    return np.fromstring(database.having(words, _MOST_LISTED), np.int64, sep=",")
+def _ids(database: Database, words: Sequence[Collection[str]], most: int) -> NDArray[np.int64]:
+    return np.fromstring(database.having(words, most), np.int64, sep=",")
+
+
+def _rarity(count: int, size: int) -> float:
+    return math.log(1 + (max(size - count, 0) + 0.5) / (count + 0.5))
 
 
 def _score(terms: str, weights: dict[frozenset[str], float]) -> float:

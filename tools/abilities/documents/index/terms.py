@@ -1,7 +1,7 @@
 """Words as the index holds them. A document's language is not known, so each has every stem."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -25,6 +25,12 @@ def terms_of(names: Iterable[str], text: str) -> str:
 def stems_of(word: str) -> frozenset[str]:
     """`word` is folded. Two words are forms of one if they share a stem."""
     return frozenset(_stem(word[:_LONGEST_WORD], language) for language in LANGUAGES)
+
+
+def covers(words: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether `words` have a form of each of `wanted`."""
+    stems = {stem for word in words for stem in stems_of(word)}
+    return all(not stems.isdisjoint(stems_of(word)) for word in wanted)
 
 
 def _terms_in(text: str) -> list[str]:
