@@ -41,6 +41,7 @@ class Documents(ToolProvider):
         super().__init__(context)
         self._lock = threading.Lock()
         self._opened: Collection | None = None
+        self._known: tuple[Settings | None, list[str]] = None, []
         self._is_warm = self._is_closed = False
         read = tool(
             READ, "Read one of the user's documents aloud.", acting(self._read), title=LABEL,
@@ -158,7 +159,12 @@ class Documents(ToolProvider):
             self._opened.close()
 
     def _places(self) -> list[str]:
-        return [str(path.absolute()) for path in shelf_of(self.context.settings).documents]
+        """Kept until the settings change, since each caption asks."""
+        settings, (known_for, places) = self.context.settings, self._known
+        if known_for is not settings:
+            places = [str(path.absolute()) for path in shelf_of(settings).documents]
+            self._known = settings, places
+        return places
 
     def _collection(self) -> "Collection":
         """Of the places that the setting has now. A question may come before `warm_up`."""
