@@ -1,20 +1,17 @@
 """Chooses the one sentence or row that answers a question, or none. See docs/knowledge.md."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.knowledge.articles import from_articles
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.definitions import definition, is_defined_in
 from sonia_tui.tools.knowledge.own_words import OwnWords
 from sonia_tui.tools.knowledge.passages import Passage, passages_of
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.saying import sentence
 from sonia_tui.tools.knowledge.terms import stems_of
 from sonia_tui.tools.provider.comprehension import Comprehension
 from sonia_tui.tools.provider.host import Host
@@ -73,24 +70,14 @@ def _likeliest(question: Question, passages: Sequence[Passage]) -> list[Passage]
 def _ranked(
     question: Question, passages: Sequence[Passage], model: Comprehension | None
 ) -> list[Candidate]:
-    texts = ["".join(_for_a_model(each, question.language)) for each in passages]
+    texts = ["".join(each.for_a_model(question.language)) for each in passages]
     if not (ranks := model and texts and model.relevance(question.text, texts, question.language)):
         return [Candidate(each) for each in passages]
     return sorted(map(Candidate, passages, ranks), key=lambda each: -(each.rank or 0))
 
 
 def _read(question: Question, model: Comprehension | None, candidate: Candidate) -> Candidate:
-    context, text = _for_a_model(candidate.passage, question.language)
-    span = model.span(question.written, context, text, question.language) if model else None
+    context, text = candidate.passage.for_a_model(question.language)
+    asked = question.written(candidate.passage.document.title)
+    span = model.span(asked, context, text, question.language) if model else None
     return replace(candidate, span=span)
-
-
-def _for_a_model(passage: Passage, language: Language) -> tuple[str, str]:
-    """What it is about, and its text. The models know sentences, so a row is put as one."""
-    if passage.document.origin == "note":
-        return "", sentence(passage.text)
-    if not passage.label:
-        return f"{passage.context}: ", passage.text
-    rows, label = language_data(language, "grammar/knowledge")["rows"], passage.plain_label.lower()
-    forms = (form for labels, form in rows.items() if re.fullmatch(labels, label))
-    return next(forms).format(title=passage.context, label=label), f"{passage.text}."

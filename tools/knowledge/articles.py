@@ -6,7 +6,7 @@ from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.coverage import lacking
 from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.terms import stems_of
+from sonia_tui.tools.knowledge.terms import is_generic, stems_of
 
 _READ = 3
 _OPENING_BONUS = 1.5  # an article's first sentences say what most people ask
@@ -45,15 +45,23 @@ def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
         missing = lacking(question, passage.surroundings)
         if _is_asked_for(question, passage):
             return score >= bar("sure" if missing else "row") and margin >= bar("veto")
-        return len(missing) <= 1 and score >= bar("sure") and margin >= bar("marked")
+        is_marked = candidate.span is not None and margin >= bar("marked")
+        return len(missing) <= 1 and score >= bar("sure") and is_marked
     if question.subject and not passage.order:
         return score >= bar("sure")
-    if lacking(question, passage.whole):
-        return score >= bar("sure") and margin >= bar("veto_lacking")
-    return score >= bar("covered") and margin >= bar("veto")
+    missing = lacking(question, passage.whole)
+    if question.wants and margin >= bar("clear") and not missing:
+        return score >= bar("likely")
+    # Asked who produced a song, the models would settle for who wrote it.
+    lacks_the_deed = "person" in question.wants and any(
+        is_generic(t, question.language) for t in missing
+    )
+    return score >= bar("sure") and margin >= bar("marked" if lacks_the_deed else "veto")
 
 
 def _is_asked_for(question: Question, row: Passage) -> bool:
     language = question.language
-    label = stems_of(row.plain_label, language) - stems_of(row.context, language)
+    label = stems_of(f"{row.plain_label} {row.for_a_model(language)[0]}", language) - stems_of(
+        row.context, language
+    )
     return bool(label & question.stems)

@@ -11,6 +11,7 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Request
 from sonia_tui.tools.knowledge.answerer import Finding, find
 from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.terms import is_generic
 from sonia_tui.tools.knowledge.thread import Answer
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.understanding.health import topics
@@ -85,7 +86,10 @@ class Consultant:
         )
         found = self._context.providers.search(query) if query.terms else ()
         if not question.is_worldly(t for each in found for t in (each.title, each.other_title)):
-            origins = () if question.leans else {*origins} - {"library"}
+            is_unknown = question.says("unnamed") or all(
+                is_generic(t, question.language) for t in question.terms
+            )
+            origins = () if question.leans and is_unknown else {*origins} - {"library"}
         documents = [each for each in found if each.origin in origins]
         finding = find(question, documents, self._context.host)
         if not finding.answer:

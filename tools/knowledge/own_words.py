@@ -45,18 +45,19 @@ class OwnWords:
         question, passage, classifier = self._question, candidate.passage, self._classifier
         missing = distances(question, passage.whole, classifier)
         likeness = classifier.likeness(question.text, [passage.whole]) if classifier else ()
+        is_lacking = any(far for term, far in missing.items() if term not in question.categories)
         verbs = question.verbs - question.categories
         return {
             "rank": candidate.rank or 0,
             "margin": 0 if question.topic else candidate.margin,
             "likeness": sum(likeness),
             "rare_word": max((1 / self._counts[each] for each in self._shared(passage)), default=0),
-            "lacks_any": any(
-                far for term, far in missing.items() if term not in question.categories
-            ),
+            "lacks_any": is_lacking,
             "lacks_category": sum(missing.get(term, 0) for term in question.categories),
             "lacks_verb": sum(missing.get(term, 0) for term in verbs),
             "lacks_other": sum(missing[t] for t in missing.keys() - verbs - question.categories),
+            "only_a_name": is_lacking and self._shared(passage) <= self._names,
+            "says_where": self._says_where(passage),
             "always": 1,
         }
 
@@ -82,17 +83,17 @@ class OwnWords:
         )
 
     def _is_possible(self, passage: Passage) -> bool:
-        question, shared = self._question, self._shared(passage)
+        question = self._question
         if not question.has_value(passage.text) or self._is_anothers(passage.text):
             return False
         missing = distances(question, passage.whole, self._classifier)
         if any(stem(term, self._language) in self._names for term in missing):
             return False
-        # Of what a note says about Anna, nothing but the thing that was asked will do.
-        needed = (
-            missing.keys() - question.categories if shared <= self._names else question.essentials
-        )
-        return not any(missing.get(term) for term in needed)
+        return not any(missing.get(term) for term in question.essentials)
+
+    def _says_where(self, passage: Passage) -> bool:
+        is_asked = self._question.says("whereabouts") and not lacking(self._question, passage.whole)
+        return is_asked and is_said("knowledge", "putting", passage.text, self._language)
 
     def _is_anothers(self, text: str) -> bool:
         """As "Anna's passport" is, for "my passport"."""
@@ -115,8 +116,4 @@ class OwnWords:
         is_change = is_said("knowledge", "changing", new.text, self._language)
         if is_change and len(was & now) >= min(2, len(self._telling)):
             return True
-        # A thing is in one place at a time.
-        is_put = self._question.says("whereabouts") and not lacking(self._question, new.text)
-        return len(was & now) >= len(was | now) / 2 or (
-            is_put and is_said("knowledge", "putting", new.text, self._language)
-        )
+        return len(was & now) >= len(was | now) / 2 or self._says_where(new)

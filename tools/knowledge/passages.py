@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sentencex import segment
 
-from sonia_tui.config.languages import Language
+from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.provider.sources import Document
 
 _UNFINISHED = re.compile(
@@ -56,6 +56,16 @@ class Passage:
         blocks, names = self.document.blocks, f"{self.context} {self.document.other_title}"
         opening = next((block.text for block in blocks if block.kind == "paragraph"), "")
         return f"{names} {opening} {self.label} {blocks[self.block].text}"
+
+    def for_a_model(self, language: Language) -> tuple[str, str]:
+        """What it is about, and its text. The models know sentences, so a row is put as one."""
+        if self.document.origin == "note":
+            return "", f"{self.text[:1].upper()}{self.text[1:]}{'' if self.is_a_sentence else '.'}"
+        if not self.label:
+            return f"{self.context}: ", self.text
+        rows, label = language_data(language, "grammar/knowledge")["rows"], self.plain_label.lower()
+        forms = (form for labels, form in rows.items() if re.fullmatch(labels, label))
+        return next(forms).format(title=self.context, label=label), f"{self.text}."
 
 
 def passages_of(document: Document, language: Language) -> list[Passage]:

@@ -32,7 +32,10 @@ class Question:
 
     @cached_property
     def terms(self) -> Sequence[str]:
-        return terms_of(self.topic or self.text, self.language)
+        line = self.topic or " ".join(words_of(self.text))
+        for phrase, word in language_data(self.language, "grammar/knowledge")["phrases"].items():
+            line = re.sub(rf"\b(?:{phrase})\b", word, line)
+        return terms_of(line, self.language)
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -91,10 +94,15 @@ class Question:
     def query(self) -> Query:
         return Query(self.text, self.language, self.terms, is_personal=bool(self.topic))
 
-    @property
-    def written(self) -> str:
-        """As the models learnt questions."""
-        return f"{self.text[:1].upper()}{self.text[1:]}?"
+    def written(self, title: str) -> str:
+        """As the reader learnt questions: with capitals, and with a title set off from the rest."""
+        text, name = self.text, re.sub(r" \(.*", "", title)
+        if words := find_title(title, text).split():
+            is_a_phrase = len(terms_of(name, self.language)) < len(words)
+            shown = f'"{name}"' if is_a_phrase else name
+            spelling = r"(?i)\b" + "(?:the )?" * name.startswith("The ") + r"\W+".join(words)
+            text = re.sub(rf"{spelling}\b", lambda _: shown, text, count=1)
+        return f"{text[:1].upper()}{text[1:]}?"
 
     def has_value(self, text: str) -> bool:
         """Whether it holds every kind of value that is wanted, beside the question's own words."""
@@ -121,9 +129,10 @@ class Question:
         """Whether it names nothing, so that only an earlier answer can tell what it is about."""
         if self.says("personal") or self.topic:
             return False
-        if self.says("pronoun") and not self.says("impersonal"):
-            before = _first("pronoun", self.text, self.language)
-            named = terms_of(before.string[: before.start()], self.language)[1:] if before else ()
+        if not self.says("impersonal") and (found := _first("pronoun", self.text, self.language)):
+            named = {*terms_of(found.string[: found.start()], self.language)} - self._words(
+                "asked_for"
+            )
             return all(is_generic(term, self.language) for term in named)
         return not self.subject and all(is_generic(term, self.language) for term in self.terms)
 

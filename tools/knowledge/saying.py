@@ -21,12 +21,15 @@ def said(question: Question, answer: Candidate) -> str:
     is_marked = span and span.margin >= _SURE_SPAN and question.has_value(span.text)
     value = span.text if span and is_marked else ""
     plain = without_brackets(passage.text)
+    if value and without_brackets(value) not in plain and passage.document.origin == "library":
+        return sentence(value)
     if passage.document.origin == "document" or not question.has_value(plain):
-        plain = value if value and value not in plain else _with_asides(passage.text, question)
-    elif value and without_brackets(value) not in plain:
-        plain = value
+        plain = _with_asides(passage.text, question)
     if passage.label:
-        return sentence(f"{passage.plain_label}: {plain}")
+        is_cut = value and re.search(
+            language_data(language, "grammar/knowledge")["when_and_where"], passage.label
+        )
+        return sentence(f"{passage.plain_label}: {value if is_cut else plain}")
     if len(plain.split()) > _LONG_WORDS and span:
         plain = _up_to_its_clause(plain, span.text, language)
     if len(plain.split()) > _LONG_WORDS and value and question.wants:

@@ -18,8 +18,9 @@ from libzim.search import Search, Searcher
 from libzim.suggestion import SuggestionSearcher
 
 from sonia_tui.config import limits
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.knowledge.pages import one_line, read_page
-from sonia_tui.tools.knowledge.terms import find_title, stem, stems_of
+from sonia_tui.tools.knowledge.terms import find_title, is_generic, stem, stems_of
 from sonia_tui.tools.provider.sources import Document, Query
 from sonia_tui.tools.words import words_of
 
@@ -28,6 +29,8 @@ _HITS = 4  # of each search
 _TERMS = 6  # the rarest are searched for
 _SEARCHES, _TITLE_SEARCHES = 10, 24
 _TITLE_WORDS = 8
+_GENERIC_SHARE = 0.35
+_COMMONEST = 5  # in a file on one subject, its name is in every article and still matters
 _REFRESH = re.compile(rb'http-equiv="refresh" content="0; ?url=\'?([^"\'#]+)', re.IGNORECASE)
 
 set_cluster_cache_max_size(8 * 2**20)
@@ -50,12 +53,14 @@ class Zim:
 
     def search(self, query: Query) -> list[Document]:
         with self._lock:
-            rarity = {term: self._rarity(term) for term in query.terms}
+            rarity = dict(self._weighed(term, query.language) for term in query.terms)
             scores, names = dict[str, float](), dict[str, str]()
             for path, score in self._by_text(rarity):
                 scores.setdefault(path, score)
             for entry in self._by_title(query):
-                names.setdefault(entry.get_item().path, entry.title)
+                path = entry.get_item().path
+                if path not in names or len(entry.title) > len(names[path]):
+                    names[path] = entry.title
 
             def promise(path: str) -> float:
                 title = names.get(path) or self._archive.get_entry_by_path(path).title
@@ -65,9 +70,13 @@ class Zim:
             found = (self._article(path, names.get(path, "")) for path in best)
             return [document for document in found if document.blocks]
 
-    def _rarity(self, term: str) -> float:
-        count = self._matching([term]).getEstimatedMatches() if self._texts else 1
-        return math.log(1 + self._archive.article_count / count) if count else 0
+    def _weighed(self, term: str, language: Language) -> tuple[str, float]:
+        """The term, or its synonym if no article has it, and how well that tells articles apart."""
+        share = _GENERIC_SHARE if is_generic(term, language) else 1
+        for word in (term, stem(term, language)):
+            if count := self._matching([word]).getEstimatedMatches() if self._texts else 1:
+                return word, share * math.log(_COMMONEST + self._archive.article_count / count)
+        return term, 0
 
     def _by_text(self, rarity: Mapping[str, float]) -> Iterator[tuple[str, float]]:
         """Every term of a search must match, so it is tried with fewer and fewer of them."""
@@ -132,4 +141,6 @@ def _title_weight(title: str, query: Query, rarity: Mapping[str, float]) -> floa
     """It counts for the terms that it has, and for less the more other words it has."""
     own, language = stems_of(title, query.language), query.language
     shared = {stem(term, language): rarity[term] for term in rarity if stem(term, language) in own}
-    return sum(shared.values()) * (len(shared) / max(len(own), 1) + _is_named(title, query)) / 2
+    return (
+        sum(shared.values()) * (len(shared) / max(len(own), 1)) ** 2 * (1 + _is_named(title, query))
+    )
