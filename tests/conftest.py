@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import set_locale
 from sonia_tui.engines.classifier.learner import Learner
+from sonia_tui.engines.comprehension.readers import Readers
 
 pytest_plugins = ["tests.support.alone"]
 
@@ -44,6 +45,12 @@ def isolated_from_the_user(monkeypatch, tmp_path, only_pulse):
 @pytest.fixture
 def settings(tmp_path):
     return Settings(data_dir=tmp_path / "data", library=("none",))
+
+
+@pytest.fixture(scope="session")
+def readers():
+    """The real models that answer from sources."""
+    return Readers(Settings(), lambda _: None)
 
 
 @pytest.fixture(scope="session", autouse=True)

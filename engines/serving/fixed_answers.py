@@ -9,6 +9,7 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.tools.contract import Request
 from sonia_tui.tools.defining import brief
+from sonia_tui.tools.reading.wording import is_said
 from sonia_tui.tools.understanding.talk.patterns import (
     content_words,
     is_a_question,
@@ -44,9 +45,12 @@ def _from_the_conversation(request: Request, entries: Sequence[Entry]) -> str:
     told = (x for x in reversed(lines) if x not in stored and not is_a_question(x, language))
     if line := next((x for x in told if wanted and wanted < _stems(x, language)), ""):
         return tr_in(language, "talk.you_said", words=brief(line))
-    if request.talk == "recall" and lines:
+    is_recall = request.talk == "recall" and not is_said(
+        "knowledge", "recalling", request.words, language
+    )
+    if is_recall and lines:
         return tr_in(language, "talk.you_last_said", words=brief(lines[-1]))
-    return tr_in(language, "talk.nothing_yet" if request.talk == "recall" else "talk.personal")
+    return tr_in(language, "talk.nothing_yet" if is_recall else "talk.personal")
 
 
 def _stems(text: str, language: Language) -> set[str]:

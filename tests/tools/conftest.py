@@ -41,8 +41,8 @@ def open_bench(settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     benches = []
 
-    def start(sense=None, **changes):
-        benches.append(Workbench(replace(settings, **changes), sense))
+    def start(sense=None, readers=None, **changes):
+        benches.append(Workbench(replace(settings, **changes), sense, readers))
         benches[-1].toolbox.start()
         return benches[-1]
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from sonia_tui.tools.knowledge.articles import from_articles
@@ -18,16 +18,14 @@ from sonia_tui.tools.provider.host import Host
 from sonia_tui.tools.provider.sources import Document
 
 _RANKED = {"note": 8, "document": 8, "library": 12}  # of each origin, the most trusted first
+_CHECKED = 120  # for the kind of value that is wanted
 _SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Finding:
-    answer: Candidate | None = None
-    passages: Sequence[Passage] = ()  # the likeliest, for a model that can judge for itself
-
-
-def find(question: Question, documents: Sequence[Document], host: Host) -> Finding:
+def find(
+    question: Question, documents: Sequence[Document], host: Host
+) -> tuple[Candidate | None, list[Passage]]:
+    """The answer, and the likeliest passages."""
     opening, read = definition(question, documents), partial(_read, question, host.comprehension)
     answer, likely = Candidate(opening) if opening else None, list[Candidate]()
     for origin, most in _RANKED.items():
@@ -44,7 +42,7 @@ def find(question: Question, documents: Sequence[Document], host: Host) -> Findi
             answer = found
             break
     shown = dict.fromkeys(each.passage for each in (answer, *likely) if each)
-    return Finding(answer, [*shown][:_SHOWN])
+    return answer, [*shown][:_SHOWN]
 
 
 def _likeliest(question: Question, passages: Sequence[Passage]) -> list[Passage]:
@@ -63,7 +61,7 @@ def _likeliest(question: Question, passages: Sequence[Passage]) -> list[Passage]
         early = 0.1 if passage.label else 0.2 / (1 + passage.order)
         return covered + 0.2 * own + early - 0.07 * places[id(passage.document)]
 
-    by_promise = sorted(passages, key=promise, reverse=True)[: 10 * max(_RANKED.values())]
+    by_promise = sorted(passages, key=promise, reverse=True)[:_CHECKED]
     return [each for each in by_promise if question.has_value(each.text)]
 
 

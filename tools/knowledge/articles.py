@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.coverage import lacking
-from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.terms import is_generic, stems_of
+from sonia_tui.tools.knowledge.terms import is_generic
 
 _READ = 3
 _OPENING_BONUS = 1.5  # an article's first sentences say what most people ask
@@ -20,7 +19,7 @@ def from_articles(
     def score(candidate: Candidate) -> float:
         passage = candidate.passage
         bonus = _OPENING_BONUS / (1 + passage.order)
-        bonus = _ROW_BONUS * _is_asked_for(question, passage) if passage.label else bonus
+        bonus = _ROW_BONUS * question.asks_for(passage) if passage.label else bonus
         # The reader finds no span in a definition.
         is_defining = question.subject and not passage.order and not passage.label
         margin = max(candidate.margin, 0) if is_defining else candidate.margin
@@ -43,7 +42,7 @@ def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
     passage, margin, bar = candidate.passage, candidate.margin, question.threshold
     if passage.label:
         missing = lacking(question, passage.surroundings)
-        if _is_asked_for(question, passage):
+        if question.asks_for(passage):
             return score >= bar("sure" if missing else "row") and margin >= bar("veto")
         is_marked = candidate.span is not None and margin >= bar("marked")
         return len(missing) <= 1 and score >= bar("sure") and is_marked
@@ -57,11 +56,3 @@ def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
         is_generic(t, question.language) for t in missing
     )
     return score >= bar("sure") and margin >= bar("marked" if lacks_the_deed else "veto")
-
-
-def _is_asked_for(question: Question, row: Passage) -> bool:
-    language = question.language
-    label = stems_of(f"{row.plain_label} {row.for_a_model(language)[0]}", language) - stems_of(
-        row.context, language
-    )
-    return bool(label & question.stems)

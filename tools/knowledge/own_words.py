@@ -8,12 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from sonia_tui.config.languages import language_data
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.coverage import distances, lacking
 from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.terms import is_light, stem, stems_of
+from sonia_tui.tools.knowledge.terms import grammar, is_light, stem, stems_of
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.reading.wording import is_said
 
@@ -25,7 +24,7 @@ class OwnWords:
         self, question: Question, ranked: Sequence[Candidate], classifier: Classifier | None
     ) -> None:
         self._question, self._classifier, self._language = question, classifier, question.language
-        self._grammar = language_data(question.language, "grammar/knowledge")
+        self._grammar = grammar(question.language)
         heavy = (term for term in question.terms if not is_light(term, question.language))
         self._telling = stems_of(" ".join(heavy), question.language) or question.stems
         self._counts = Counter(each for one in ranked for each in self._shared(one.passage))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from sentencex import segment
 
-from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.languages import Language
+from sonia_tui.tools.knowledge.terms import grammar
 from sonia_tui.tools.provider.sources import Document
 
 _UNFINISHED = re.compile(
@@ -63,7 +64,7 @@ class Passage:
             return "", f"{self.text[:1].upper()}{self.text[1:]}{'' if self.is_a_sentence else '.'}"
         if not self.label:
             return f"{self.context}: ", self.text
-        rows, label = language_data(language, "grammar/knowledge")["rows"], self.plain_label.lower()
+        rows, label = grammar(language)["rows"], self.plain_label.lower()
         forms = (form for labels, form in rows.items() if re.fullmatch(labels, label))
         return next(forms).format(title=self.context, label=label), f"{self.text}."
 

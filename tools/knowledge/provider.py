@@ -18,8 +18,7 @@ from sonia_tui.tools.provider.online import QUERY
 from sonia_tui.tools.reading.sentences import first_call
 
 if TYPE_CHECKING:
-    from sonia_tui.tools.knowledge.consulting import Consultant
-    from sonia_tui.tools.knowledge.thread import Answer
+    from sonia_tui.tools.knowledge.answer import Answer
 
 _ANSWERS_KEPT = 8  # a reply may be prepared several times before its turn is certain
 
@@ -60,19 +59,22 @@ class Knowledge(ToolProvider):
 
     def consult(self, request: Request) -> Request:
         """The request with an answer in place of talk, if a source has one. It has no effects."""
-        found = self._consultant.consulted(request, self._last)
-        if not found:
-            return request
-        asked = {"question": found.question[: limits.QUESTION_CHARACTERS]}
-        briefing = ToolCall("search_library", asked) if found.is_for_a_model else None
+        from sonia_tui.tools.knowledge import consulting  # it would delay Ready
+
+        found = consulting.for_request(request, self._last, self.context)
+        asked = {"question": found.question.text[: limits.QUESTION_CHARACTERS]}
+        # A note needs no rewording, and nothing near health is left to a model.
+        is_note = found.answer and found.answer.passage.document.origin == "note"
+        is_for_a_model = found.passages and not (is_note or request.health_topic)
+        briefing = ToolCall("search_library", asked) if is_for_a_model else None
         if not found.answer:
-            return replace(request, briefing=briefing)
+            return replace(request, briefing=briefing) if request.talk else request
         self._prepared.appendleft((asked["question"], found.answer))
-        call = ToolCall("answer_from_source", asked, is_instant=True)
-        served = Request("fact", request.language, request.words, 1.0, (call,), talk="world")
-        if found.keeps_referral:
-            return replace(request, calls=(call,))
-        return replace(served, briefing=briefing)
+        calls = [ToolCall("answer_from_source", asked, is_instant=True)]
+        if consulting.keeps_referral(request, found.question):
+            return replace(request, calls=calls)
+        language, words = request.language, request.words
+        return Request("fact", language, words, 1.0, calls, talk="world", briefing=briefing)
 
     def commit(self, request: Request) -> None:
         """After any other subject, "he" and "tell me more" no longer mean her last answer's."""
@@ -89,12 +91,6 @@ class Knowledge(ToolProvider):
     def forget(self) -> None:
         self._last = None
         self._prepared.clear()
-
-    @property
-    def _consultant(self) -> "Consultant":
-        from sonia_tui.tools.knowledge.consulting import Consultant  # it would delay Ready
-
-        return Consultant(self.context)
 
     @property
     def _places(self) -> Sequence[str]:
@@ -116,16 +112,20 @@ class Knowledge(ToolProvider):
     def _told(self, answer: "Answer | None", otherwise: str, language: Language) -> ToolResult:
         if not answer:
             return done(self.text(language, otherwise))
-        self._last = answer
+        self._last = answer.after(self._last)
         self.context.emit(answer.source)
         return done(answer.words)
 
     def _search(self, arguments: Arguments, language: Language) -> ToolResult:
-        answer, passages = self._consultant.searched(arguments["question"], language)
-        result = self._told(answer, "unknown", language)
-        if not passages:
-            return replace(result, text=self.text(language, "nothing"))
-        return replace(result, text=f"{self.text(language, 'passages')}\n{passages}")
+        from sonia_tui.tools.knowledge.consulting import EVERY, consult
+        from sonia_tui.tools.knowledge.question import Question
+
+        found = consult(Question.of(arguments["question"], language), EVERY, self.context)
+        lines = [
+            f"- {each.context or each.document.title}: {each.quote}" for each in found.passages
+        ]
+        text = "\n".join([self.text(language, "passages" if lines else "nothing"), *lines])
+        return replace(self._told(found.answer, "unknown", language), text=text)
 
     def _tell_source(self, arguments: Arguments, language: Language) -> ToolResult:
         if not (source := self.context.host.last_source()):

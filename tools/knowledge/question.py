@@ -5,8 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sonia_tui.config.languages import Language, language_data
-from sonia_tui.tools.knowledge.terms import find_title, is_generic, stem, terms_of
+from sonia_tui.config.languages import Language
+from sonia_tui.tools.knowledge.passages import Passage
+from sonia_tui.tools.knowledge.terms import (
+    find_title,
+    grammar,
+    is_generic,
+    stem,
+    stems_of,
+    terms_of,
+)
 from sonia_tui.tools.provider.sources import Query
 from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import folded, words_of
@@ -33,7 +41,7 @@ class Question:
     @cached_property
     def terms(self) -> Sequence[str]:
         line = self.topic or " ".join(words_of(self.text))
-        for phrase, word in language_data(self.language, "grammar/knowledge")["phrases"].items():
+        for phrase, word in grammar(self.language)["phrases"].items():
             line = re.sub(rf"\b(?:{phrase})\b", word, line)
         return terms_of(line, self.language)
 
@@ -65,7 +73,7 @@ class Question:
     @cached_property
     def wants(self) -> Sequence[str]:
         """The kinds of value that an answer must hold, such as "date"."""
-        kinds = language_data(self.language, "grammar/knowledge")["values"]
+        kinds = grammar(self.language)["values"]
         return [kind for kind in kinds if self.says(f"wants_{kind}") and not self.topic]
 
     @cached_property
@@ -90,9 +98,8 @@ class Question:
     def essentials(self) -> frozenset[str]:
         return self._words("essential")
 
-    @property
-    def query(self) -> Query:
-        return Query(self.text, self.language, self.terms, is_personal=bool(self.topic))
+    def query(self, is_personal: bool = False) -> Query:
+        return Query(self.text, self.language, self.terms, is_personal or bool(self.topic))
 
     def written(self, title: str) -> str:
         """As the reader learnt questions: with capitals, and with a title set off from the rest."""
@@ -108,11 +115,11 @@ class Question:
         """Whether it holds every kind of value that is wanted, beside the question's own words."""
         own = set(words_of(self.text)).intersection(self.terms) - self.value_words
         rest = _WORD.sub(lambda word: "" if folded(word[0]) in own else word[0], text)
-        values = language_data(self.language, "grammar/knowledge")["values"]
+        values = grammar(self.language)["values"]
         return all(re.search(values[kind], rest) for kind in self.wants)
 
     def threshold(self, name: str) -> float:
-        return float(language_data(self.language, "grammar/knowledge")["thresholds"][name])
+        return float(grammar(self.language)["thresholds"][name])
 
     def is_worldly(self, titles: Iterable[str]) -> bool:
         """Whether any "my", "it" or "today" that it has is part of a title, as in "Let It Be"."""
@@ -135,6 +142,17 @@ class Question:
             )
             return all(is_generic(term, self.language) for term in named)
         return not self.subject and all(is_generic(term, self.language) for term in self.terms)
+
+    @property
+    def names_nothing(self) -> bool:
+        """Unlike "when do they collect the bins", which a note may answer."""
+        is_empty = all(is_generic(term, self.language) for term in self.terms)
+        return self.leans and (is_empty or self.says("unnamed"))
+
+    def asks_for(self, row: Passage) -> bool:
+        """Whether it has the word for that row."""
+        label = stems_of(f"{row.plain_label} {row.for_a_model(self.language)[0]}", self.language)
+        return bool(row.label and self.stems & label - stems_of(row.context, self.language))
 
     def _words(self, pattern: str) -> frozenset[str]:
         line, patterns = (

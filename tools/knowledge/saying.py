@@ -2,10 +2,11 @@
 
 import re
 
-from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.terms import grammar
 from sonia_tui.tools.reading.wording import is_said
 
 _BRACKETS = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])")
@@ -26,10 +27,11 @@ def said(question: Question, answer: Candidate) -> str:
     if passage.document.origin == "document" or not question.has_value(plain):
         plain = _with_asides(passage.text, question)
     if passage.label:
-        is_cut = value and re.search(
-            language_data(language, "grammar/knowledge")["when_and_where"], passage.label
-        )
-        return sentence(f"{passage.plain_label}: {value if is_cut else plain}")
+        if value and re.search(grammar(language)["when_and_where"], passage.label):
+            plain = value
+        # The label stays where the question had other words for it, or the value is a bare figure.
+        is_plain = question.asks_for(passage) and re.search(r"[^\W\d]", plain)
+        return sentence(plain if is_plain else f"{passage.plain_label}: {plain}")
     if len(plain.split()) > _LONG_WORDS and span:
         plain = _up_to_its_clause(plain, span.text, language)
     if len(plain.split()) > _LONG_WORDS and value and question.wants:
@@ -69,7 +71,7 @@ def _with_asides(text: str, question: Question) -> str:
 
 def _up_to_its_clause(text: str, answer: str, language: Language) -> str:
     end = text.find(answer) + len(answer) if answer in text else len(text)
-    for joint in re.finditer(language_data(language, "grammar/knowledge")["afterthought"], text):
+    for joint in re.finditer(grammar(language)["afterthought"], text):
         if joint.start() >= end and len(text[: joint.start()].split()) >= _FEWEST_WORDS:
             return text[: joint.start()]
     return text

@@ -2,12 +2,17 @@
 
 import re
 from functools import cache, lru_cache
+from typing import Any
 
 from Stemmer import Stemmer
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.words import words_of
+
+
+def grammar(language: Language) -> dict[str, Any]:
+    return language_data(language, "grammar/knowledge")
 
 
 def terms_of(text: str, language: Language) -> list[str]:
@@ -36,12 +41,12 @@ def stem(word: str, language: Language, by_family: bool = True) -> str:
 
 @cache
 def _small_words(language: Language) -> frozenset[str]:
-    return frozenset(alternatives(language_data(language, "grammar/knowledge")["small_words"]))
+    return frozenset(alternatives(grammar(language)["small_words"]))
 
 
 @cache
 def _families(language: Language, name: str) -> dict[str, str]:
-    families = alternatives(language_data(language, "grammar/knowledge")[name])
+    families = alternatives(grammar(language)[name])
     stemmed = (Stemmer(language).stemWords(family.split()) for family in families)
     return {each: stems[0] for stems in stemmed for each in stems}
 
@@ -58,5 +63,5 @@ def is_generic(term: str, language: Language) -> bool:
 
 @cache
 def _light_stems(language: Language) -> frozenset[str]:
-    words = alternatives(language_data(language, "grammar/knowledge")["light_words"])
+    words = alternatives(grammar(language)["light_words"])
     return frozenset(stem(word, language) for word in words)

@@ -1,18 +1,20 @@
-"""What her last answer was about, so that "tell me more" and "when did he die?" can go on."""
+"""An answer as she gives it, and how "tell me more" and "when did he die?" go on from it."""
 
 import re
 from dataclasses import dataclass, replace
 
-from sonia_tui.config.languages import Language, language_data
+from sonia_tui.config.languages import Language
 from sonia_tui.tools.events import Source
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.passages import Passage, passages_of
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.knowledge.saying import said, sentence, without_brackets
-from sonia_tui.tools.knowledge.terms import is_generic
+from sonia_tui.tools.knowledge.terms import grammar, is_generic
+from sonia_tui.tools.understanding.health.topics import matches
 from sonia_tui.tools.understanding.talk.patterns import is_a_question
 
-_PASSAGE_CHARACTERS = 3_000
+_BLOCKS_AROUND = 6  # for the screen
+_ONE_NAME = re.compile(r"[A-Z][^\s,]*(?: [A-Z\"“][^\s,]*){0,3}")
 _MORE_WORDS = 25  # she goes on to the end of the sentence that passes this
 
 
@@ -31,20 +33,26 @@ class Answer:
         return cls(question, passage, said(question, found), person, frozenset([passage.quote]))
 
     @property
+    def is_sayable(self) -> bool:
+        """The health rule allows a dose only from the user's own note."""
+        return self.passage.document.origin == "note" or not any(matches("dose", self.words))
+
+    def after(self, last: "Answer | None") -> "Answer":
+        is_same = last and last.passage.document.title == self.passage.document.title
+        return replace(self, told=self.told | last.told) if last and is_same else self
+
+    @property
     def source(self) -> Source:
         document, at = self.passage.document, self.passage.block
         lines = [f"{b.label}: {b.text}" if b.label else b.text for b in document.blocks]
-        start, end = at, at + 1
-        while end - start < len(lines) and len("".join(lines[start:end])) < _PASSAGE_CHARACTERS / 2:
-            start, end = max(start - 1, 0), min(end + 1, len(lines))
-        text = "\n".join(lines[start:end])
-        text = text if len(text) <= _PASSAGE_CHARACTERS else lines[at]
+        text = "\n".join(lines[max(at - _BLOCKS_AROUND, 0) : at + _BLOCKS_AROUND])
         return Source(document.origin, document.title, self.passage.quote, text, document.place)
 
     def more(self) -> "Answer | None":
         """The sentences that follow it, and then those that were passed over."""
         every = passages_of(self.passage.document, self.question.language)
         untold = (each for each in every if not each.label and each.quote not in self.told)
+        untold = (each for each in untold if not any(matches("dose", each.text)))
         prose = [each for each in untold if each.kind != "paragraph" or each.is_a_sentence]
         start = 0 if self.passage.label else self.passage.order
         chosen = list[Passage]()
@@ -67,10 +75,7 @@ class Answer:
 
     def completed(self, question: Question) -> Question | None:
         """With a name in place of its "he" or "it". None if she cannot tell whose."""
-        data, document = (
-            language_data(question.language, "grammar/knowledge"),
-            self.passage.document,
-        )
+        data, document = grammar(question.language), self.passage.document
         thing = without_brackets(document.title) if document.origin != "note" else ""
         for pronouns, name in ((data["he"], self.person), (data["it"], thing or self._noted)):
             if found := re.search(pronouns, question.text):
@@ -89,14 +94,11 @@ class Answer:
 def _person(question: Question, found: Candidate) -> str:
     document, span = found.passage.document, found.span
     if "person" in question.wants and not question.subject:
-        name = span.text if span and span.margin > 0 else found.passage.label and found.passage.text
-        return (
-            name
-            if re.fullmatch(r"[A-Z]\S*(?: [A-Z\"“]\S*){0,3}", name or "") and "," not in name
-            else ""
-        )
+        row = found.passage.text if found.passage.label else ""
+        name = span.text if span and span.margin > 0 else row
+        return name if _ONE_NAME.fullmatch(name) else ""
     if document.origin == "note":
         return " ".join(sorted(question.names))
     opening = [block.label or block.text[:200] for block in document.blocks[:12]]
-    life = language_data(question.language, "grammar/knowledge")["life"]
+    life = grammar(question.language)["life"]
     return without_brackets(document.title) if any(re.search(life, x) for x in opening) else ""
