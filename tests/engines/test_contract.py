@@ -201,6 +201,17 @@ def test_an_answer_keeps_its_source_and_an_announcement_has_none(start_engine, e
     assert [source.quote for source in cited.sources] == [cited.text]
 
 
+@pytest.mark.parametrize("engine", [slow_unless(each == "parrot", each) for each in ENGINES])
+def test_a_spoken_question_is_answered_from_a_note(start_engine, engine, monkeypatch, settings):
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)
+    settings.data_dir.mkdir(parents=True, exist_ok=True)
+    (settings.data_dir / "notes.json").write_text('{"v": 1, "notes": ["the key is in the garden"]}')
+    talk = Talk(*start_engine(engine))
+    talk.say("Where is the key?")
+    talk.until_said("The key is in the garden.")
+    assert talk.session.worker.toolbox.host.last_source().origin == "note"
+
+
 def test_an_engine_that_ignores_the_stage_is_overruled_on_health(start_engine):
     session, _, seen = start_engine("first parrot")
     session.submit("Call an ambulance")

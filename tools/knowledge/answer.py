@@ -93,7 +93,8 @@ class Answer:
 
 def _person(question: Question, found: Candidate) -> str:
     document, span = found.passage.document, found.span
-    if "person" in question.wants and not question.subject:
+    is_opening = question.subject and not (found.passage.order or found.passage.label)
+    if "person" in question.wants and not is_opening:
         row = found.passage.text if found.passage.label else ""
         name = span.text if span and span.margin > 0 else row
         return name if _ONE_NAME.fullmatch(name) else ""

@@ -33,7 +33,8 @@ def find(
         passages = [each for document in own for each in passages_of(document, question.language)]
         if opening and (origin == "library" or not is_defined_in(question, passages)):
             continue
-        passages = passages if origin == "note" else _likeliest(question, passages)
+        if origin != "note" or len(passages) > most:
+            passages = _likeliest(question, passages)
         ranked = _ranked(question, passages[:most], host.comprehension)
         likely += (each for each in ranked if each.rank is None or each.rank > 0)
         if origin == "library":

@@ -7,14 +7,17 @@ evidence. A word of the question that the passage lacks weighs the most.
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.coverage import distances, lacking
 from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
+from sonia_tui.tools.knowledge.saying import sentence
 from sonia_tui.tools.knowledge.terms import grammar, is_light, stem, stems_of
 from sonia_tui.tools.provider.classifier import Classifier
-from sonia_tui.tools.reading.wording import is_said
+from sonia_tui.tools.reading.wording import is_said, patterns_of
+from sonia_tui.tools.words import words_of
 
 _READ = 4
 
@@ -36,10 +39,19 @@ class OwnWords:
         best = max(likeliest, key=self._odds, default=None)
         if not best or self._odds(best) < 0:
             return None
+        if self._question.says("cumulative") and best.passage.document.origin == "note":
+            return self._with_the_others(best)
         later = (each for each in self._possible if self._restates(each.passage, best.passage))
         return max([best, *later], key=lambda each: each.passage.document.number)
 
-    def evidence(self, candidate: Candidate) -> Mapping[str, float]:
+    def _with_the_others(self, best: Candidate) -> Candidate:
+        """A new allergy does not replace an old one. The newest comes first."""
+        others = (x.passage for x in self._possible if not lacking(self._question, x.passage.text))
+        notes = sorted({best.passage, *others}, key=lambda each: -each.document.number)
+        text = " ".join(sentence(each.text) for each in notes) if notes[1:] else notes[0].text
+        return Candidate(replace(notes[0], text=text))
+
+    def _evidence(self, candidate: Candidate) -> Mapping[str, float]:
         """By the names of `[weights]` in the grammar."""
         question, passage, classifier = self._question, candidate.passage, self._classifier
         missing = distances(question, passage.whole, classifier)
@@ -65,7 +77,7 @@ class OwnWords:
             is_whole = not lacking(self._question, candidate.passage.whole)
             return len(self._shared(candidate.passage)) - 1 if is_whole else -1
         weights = self._grammar["weights"]
-        return float(sum(weights[name] * x for name, x in self.evidence(candidate).items()))
+        return float(sum(weights[name] * x for name, x in self._evidence(candidate).items()))
 
     def _shared(self, passage: Passage) -> frozenset[str]:
         return self._telling & stems_of(passage.whole, self._language)
@@ -77,9 +89,8 @@ class OwnWords:
         inner = {*re.findall(r"(?<=[\w,] )\w+|\w+(?=['’]s )", text)}
         names = {w.lower() for w, count in capitals.items() if w in inner or count > 1}
         names = (names - {*re.findall(r"\w+", text)}) | self._question.names
-        return (
-            stems_of(" ".join(f"{name} {name}s" for name in names), self._language) & self._telling
-        )
+        forms = " ".join(f"{name} {name}s" for name in names)
+        return stems_of(forms, self._language) & self._telling
 
     def _is_possible(self, passage: Passage) -> bool:
         question = self._question
@@ -115,4 +126,14 @@ class OwnWords:
         is_change = is_said("knowledge", "changing", new.text, self._language)
         if is_change and len(was & now) >= min(2, len(self._telling)):
             return True
-        return len(was & now) >= len(was | now) / 2 or self._says_where(new)
+        is_alike = len(was & now) >= len(was | now) / 2 or self._telling <= self._subject(
+            new
+        ) == self._subject(old)
+        return is_alike or self._says_where(new)
+
+    def _subject(self, passage: Passage) -> frozenset[str]:
+        """What stands before its "is". With none, all of it."""
+        line = " ".join(words_of(passage.text))
+        return stems_of(
+            patterns_of("knowledge", self._language, "copula")[0].split(line)[0], self._language
+        )

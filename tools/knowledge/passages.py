@@ -10,6 +10,7 @@ from sonia_tui.config.languages import Language
 from sonia_tui.tools.knowledge.terms import grammar
 from sonia_tui.tools.provider.sources import Document
 
+_WHOLE_NOTE = 300  # characters. Of a longer one she says a sentence
 _UNFINISHED = re.compile(
     r"(?:\S|(?<![\w.])[A-HJ-UW-Z]\. )$"
 )  # as after "a." of "a.C.", or an initial
@@ -77,7 +78,7 @@ def passages_of(document: Document, language: Language) -> list[Passage]:
         elif block.kind == "row":
             found.append(Passage(document, at, block.text, block.label, heading, order))
         else:
-            is_whole = document.origin == "note"
+            is_whole = document.origin == "note" and len(block.text) <= _WHOLE_NOTE
             for text in [block.text] if is_whole else sentences_of(block.text, language):
                 found.append(Passage(document, at, text, "", heading, order))
                 order += 1

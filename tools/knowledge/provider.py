@@ -122,7 +122,7 @@ class Knowledge(ToolProvider):
 
         found = consult(Question.of(arguments["question"], language), EVERY, self.context)
         lines = [
-            f"- {each.context or each.document.title}: {each.quote}" for each in found.passages
+            f"- {each.context or each.document.origin}: {each.quote}" for each in found.passages
         ]
         text = "\n".join([self.text(language, "passages" if lines else "nothing"), *lines])
         return replace(self._told(found.answer, "unknown", language), text=text)

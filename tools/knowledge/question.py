@@ -124,9 +124,8 @@ class Question:
     def is_worldly(self, titles: Iterable[str]) -> bool:
         """Whether any "my", "it" or "today" that it has is part of a title, as in "Let It Be"."""
         line = f" {' '.join(words_of(self.text))} "
-        for name in sorted(
-            (find_title(title, self.text) for title in titles), key=len, reverse=True
-        ):
+        names = [find_title(title, self.text) for title in titles]
+        for name in sorted(names, key=len, reverse=True):
             line = line.replace(f" {name} ", " x ") if " " in name else line
         rest = Question(line, self.language)
         return not (rest.says("personal") or rest.says("fleeting") or rest.leans)
@@ -137,9 +136,8 @@ class Question:
         if self.says("personal") or self.topic:
             return False
         if not self.says("impersonal") and (found := _first("pronoun", self.text, self.language)):
-            named = {*terms_of(found.string[: found.start()], self.language)} - self._words(
-                "asked_for"
-            )
+            before = terms_of(found.string[: found.start()], self.language)
+            named = {*before} - self._words("asked_for")
             return all(is_generic(term, self.language) for term in named)
         return not self.subject and all(is_generic(term, self.language) for term in self.terms)
 
@@ -155,10 +153,8 @@ class Question:
         return bool(row.label and self.stems & label - stems_of(row.context, self.language))
 
     def _words(self, pattern: str) -> frozenset[str]:
-        line, patterns = (
-            " ".join(words_of(self.text)),
-            patterns_of("knowledge", self.language, pattern),
-        )
+        line = " ".join(words_of(self.text))
+        patterns = patterns_of("knowledge", self.language, pattern)
         return frozenset(found["it"] for each in patterns for found in each.finditer(line))
 
     def _value(self, pattern: str) -> str:

@@ -53,7 +53,7 @@ def _families(language: Language, name: str) -> dict[str, str]:
 
 def is_light(term: str, language: Language) -> bool:
     """Such as "put" or "need", which an answer may well do without."""
-    return stem(term, language) in _light_stems(language)
+    return stem(term, language, False) in _light_stems(language)
 
 
 def is_generic(term: str, language: Language) -> bool:
@@ -64,4 +64,4 @@ def is_generic(term: str, language: Language) -> bool:
 @cache
 def _light_stems(language: Language) -> frozenset[str]:
     words = alternatives(grammar(language)["light_words"])
-    return frozenset(stem(word, language) for word in words)
+    return frozenset(stem(word, language, False) for word in words)

@@ -85,13 +85,17 @@ class Notes(ToolProvider):
         )
 
     def _forgetting(self, words: str, language: Language) -> list[ToolCall]:
-        """ "Forget that", straight after she has said a note."""
+        """As in "forget that", straight after she has said a note."""
         source = self.context.topic.source
         if not (source and is_said("notes", "forgetting", words, language)):
             return []
-        lines = (" ".join(note.split()) for note in self._saved if source.origin == "note")
-        places = [at for at, line in enumerate(lines, 1) if line == " ".join(source.quote.split())]
-        return [ToolCall("remove_note", {"index": at}) for at in places[-1:]]
+        numbers = re.findall(r"\d+", source.title) if source.origin == "note" else []
+        said = (
+            self._fitting({"index": int(numbers[0]), "text": source.quote}, language)
+            if numbers
+            else []
+        )
+        return [ToolCall("remove_note", {"index": number}) for number, _ in said]
 
     def follow_up(self, words: str, language: Language, earlier: ToolCall) -> Sequence[ToolCall]:
         return follow_up_in("notes", words, language, **self._wildcards())

@@ -29,9 +29,9 @@ def likeliest(
     texts = [notes[at] for at in places]
     by_meaning = (classifier and texts and classifier.likeness(query.question, texts)) or ()
     likeness = dict(zip(places, by_meaning, strict=False))
-    best = nlargest(
-        _FOUND, places, key=lambda at: likeness.get(at, 0) + _WORDS_WEIGHT * by_words[at]
-    )
+    near = {at: likeness.get(at, 0) + _WORDS_WEIGHT * by_words[at] for at in places}
+    # Among many that are alike, the newest must not be missed.
+    best = [*dict.fromkeys([*places[:1], *nlargest(_FOUND, places, key=near.__getitem__)])][:_FOUND]
     return [(at + 1, notes[at]) for at in best]
 
 
