@@ -119,7 +119,7 @@ class Tool:
     prepare: Callable[[Arguments, Turn], Action | ToolResult]
     # What it will probably say, worked out with no side effect, so that the voice can start on it.
     foretell: Callable[[Arguments, Language], str] | None = None
-    # "fetch" brings back text from the internet, after which a model may only read.
+    # "fetch" brings back text from the internet or a calendar, after which a model may only read.
     risk: Literal["read", "fetch", "write"] = "write"
     offered: bool = True  # to the model. One that is off can still say how to turn it on
     examples: Sequence[str] = ()  # requests that it is for, by which it is chosen for a small model

@@ -114,7 +114,9 @@ class Settings:
     @property
     def secrets(self) -> tuple[str, ...]:
         """The values that must never reach a log, an event or a child process."""
-        return tuple(filter(None, (getattr(self, name) for name in SECRETS)))
+        # Whoever has a private calendar's address can read it, by webcal as by https.
+        addresses = (each.partition("://")[2] for each in self.calendar)
+        return tuple(filter(None, (*(getattr(self, name) for name in SECRETS), *addresses)))
 
 
 SECRETS = ("llm_api_key", "judge_api_key", "speech_api_key")

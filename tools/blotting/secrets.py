@@ -11,7 +11,9 @@ from sonia_tui.config.settings import Settings
 BLOT = "[secret]"
 SHORTEST_KEY = 8  # a shorter one is a placeholder such as "none", which ordinary text also holds
 # Our keys, and the variables through which bash would run code that the policy never saw.
-_WITHHELD = re.compile(r"(LLM|SONIA_\w+)_API_KEY|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE)
+_WITHHELD = re.compile(
+    r"(LLM|SONIA_\w+)_API_KEY|SONIA_CALENDAR|BASH_ENV|BASH_FUNC_.*", re.IGNORECASE
+)
 
 
 def without_secrets(text: str, settings: Settings) -> str:
@@ -69,8 +71,13 @@ def _places_of(secret: str, text: str) -> list[tuple[int, int]]:
 def command_environment(settings: Settings) -> dict[str, str]:
     """The user's environment, less any variable that holds a key, whatever its name."""
     secrets = set(settings.secrets)
+
+    def holds_one(value: str) -> bool:
+        is_address = "://" in value and without_secrets(value, settings) != value
+        return is_address or not secrets.isdisjoint([value, *value.split()])
+
     return {
         name: value
         for name, value in os.environ.items()
-        if not _WITHHELD.fullmatch(name) and secrets.isdisjoint([value, *value.split()])
+        if not _WITHHELD.fullmatch(name) and not holds_one(value)
     }

@@ -3,11 +3,12 @@
 docs/extending.md builds one.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import ClassVar, Literal
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
+from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, Language, language_data
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import strings_of, tr_in
 from sonia_tui.tools.contract import Announcement, Request, Tool, ToolCall
@@ -102,6 +103,14 @@ class ToolProvider:
         """False where a tool of the user's own should have a call that was meant for it."""
         return True
 
+    def has_a_rival(self) -> bool:
+        """Whether a skill or tool of the user's own matches the `rivals` of its grammar."""
+        specs = (tool.spec for tool in self.context.providers.added_tools())
+        described = {**self.context.providers.skills(), **{s.name: s.description for s in specs}}
+        texts = [f"{name} {text}" for name, text in described.items()]
+        names = (language_data(each, f"grammar/{self.name}")["rivals"] for each in LANGUAGES)
+        return bool(re.search("|".join(names), " ".join(texts), re.IGNORECASE))
+
     def kind(self, call: ToolCall) -> str:
         """The `kind` of the request that this call of its own serves."""
         return self.request_kind
@@ -121,6 +130,10 @@ class ToolProvider:
     def contents(self, language: Language) -> Mapping[str, Sequence[str]]:
         """What it holds for the user, by heading. May read the disk."""
         return {}
+
+    def briefing(self, language: Language) -> Callable[[], str] | None:
+        """What makes its line of the morning's briefing, if it has one. Only that may be slow."""
+        return None
 
     def traces(self) -> Mapping[str, Callable[[], None]]:
         """What its files still hold of a cleared conversation, each with the way to erase it."""

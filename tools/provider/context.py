@@ -35,6 +35,11 @@ class Neighbours(Protocol):
 
     def summaries(self, language: Language, has_a_model: bool) -> Sequence[str]: ...
 
+    def briefings(self, language: Language) -> Sequence[Callable[[], str]]: ...
+
+    def contents(self, language: Language) -> Sequence[str]:
+        """Each thing that they hold for the user, such as a note."""
+
     def offered_names(self, besides: object) -> Mapping[str, bool]:
         """Of the other providers' tools, and whether each gives way to one that was added."""
 

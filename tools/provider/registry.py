@@ -112,6 +112,17 @@ class Providers:
 
         return list(filter(None, self.each(summary)))
 
+    def briefings(self, language: Language) -> Sequence[Callable[[], str]]:
+        def line(provider: ToolProvider, make: Callable[[], str]) -> str:
+            return "".join(self.ask(provider, lambda _: "".join(make())))
+
+        makers = self.each(lambda provider: (provider, provider.briefing(language)))
+        return [partial(line, provider, make) for provider, make in makers if make]
+
+    def contents(self, language: Language) -> Sequence[str]:
+        held = self.each(lambda provider: provider.contents(language).values())
+        return [line for headings in held for lines in headings for line in lines]
+
     def offered_names(self, besides: object) -> Mapping[str, bool]:
         def names(provider: ToolProvider) -> dict[str, bool]:
             tools = () if provider is besides else provider.tools()

@@ -41,7 +41,7 @@ class Menu:
         return frozenset(name for name, (owner, _) in tools if owner.tier is Tier.EVERYDAY)
 
     def fetching_tools(self) -> frozenset[str]:
-        """The names of those whose results hold text from the internet."""
+        """The names of those whose results hold text from the internet or a calendar."""
         tools = self._providers.tools().items()
         return frozenset(name for name, (_, tool) in tools if tool.risk == "fetch")
 

@@ -13,6 +13,7 @@ from sonia_tui.config.strings import tr
 MASK = "********"
 _SOURCE_COLUMN = 48
 _ADDRESS_SECRETS = re.compile(r"(?<=://)[^/]*(?=@)|(?<=\?).+")
+_ALL_BUT_THE_HOST = re.compile(r"://(?:[^/]*@)?([^/?#]*).*")
 
 
 def run(loaded: LoadedSettings) -> int:
@@ -32,4 +33,6 @@ def _shown(name: str, value: object) -> str:
         value = MASK
     elif name.endswith("_url"):
         value = _ADDRESS_SECRETS.sub(MASK, str(value))
+    elif name == "calendar" and isinstance(value, tuple):
+        value = [_ALL_BUT_THE_HOST.sub(rf"://\1/{MASK}", each) for each in value]
     return json.dumps("" if value is None else value, ensure_ascii=False, default=str)

@@ -1,6 +1,6 @@
 """The weather, from Open-Meteo. Only numbers are taken from it: the words are ours."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -8,7 +8,7 @@ from sonia_tui.config.languages import Language, words_in_any
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates.finding import place
 from sonia_tui.tools.abilities.weather.reader import WeatherReader
-from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
+from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import LABEL, brief, done, failed, read_tool
 from sonia_tui.tools.provider.online import Online, fetch_json
 from sonia_tui.tools.reading import slots
@@ -40,6 +40,14 @@ class Weather(Online):
     def tools(self) -> list[Tool]:
         weather = read_tool("get_weather", "The weather.", self._tell, place=LABEL, day=LABEL)
         return [self.guarded(weather)]
+
+    def briefing(self, language: Language) -> Callable[[], str] | None:
+        def line() -> str:
+            action = self.tools()[0].prepare({}, Turn("", language))
+            result = action.run() if isinstance(action, Action) else action
+            return result.spoken if result.ok else ""
+
+        return line if self.is_on and self.context.settings.weather_place else None
 
     def calls_in(self, words: str, language: Language) -> Sequence[ToolCall]:
         def where_and_when(phrase: Phrase) -> slots.Filled:

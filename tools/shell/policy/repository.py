@@ -15,6 +15,8 @@ from importlib.resources import files
 from itertools import takewhile
 from pathlib import Path
 
+from sonia_tui.config.settings import Settings
+from sonia_tui.tools.blotting.secrets import command_environment
 from sonia_tui.tools.shell.policy.paths import real
 
 # A read then writes no index, fetches nothing for a partial clone, and starts no daemon.
@@ -148,7 +150,7 @@ def _attributes(root: Path, git_folder: Path, tracked: list[str]) -> Iterator[st
 
 def _git(folder: Path, *arguments: str) -> str | None:
     """None if it fails."""
-    environment = os.environ | ONLY_READING
+    environment = command_environment(Settings()) | ONLY_READING
     environment.pop("GIT_CONFIG", None)  # `git config` alone would read that file and no other
     try:
         ended = subprocess.run(

@@ -1,0 +1,1 @@
+"""Your day: calendars, joined with her own reminders and alarms."""
