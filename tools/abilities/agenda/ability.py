@@ -42,6 +42,7 @@ _PARAMETERS: dict[str, Mapping[str, object]] = {
     "again": {**FLAG, "description": "about what was last told"},
 }
 _NAME_WORDS = 6
+_SENTENCE_WORDS = 24  # the time of matching two wildcards grows with the square of this
 
 
 class Agenda(ToolProvider):
@@ -74,6 +75,8 @@ class Agenda(ToolProvider):
             is_one = len(phrase.words) == 1 and is_said(self.name, "event", phrase.text, language)
             return {"about": phrase.text} if is_one else None
 
+        if len(words.split()) > _SENTENCE_WORDS:
+            return ()
         follows = bool(self._told[0]) and self.context.topic.is_about(self)
         calls = first_call(
             self.name, words, language, follows, when=when, event=event,

@@ -76,6 +76,14 @@ def test_only_a_later_sequence_replaces_an_event_with_the_same_uid(having):
     assert on(bench, "tomorrow") == "Tomorrow you have “New” at 10 AM and “Other” at 11 AM."
 
 
+def test_an_alarm_inside_an_event_changes_nothing(having):
+    alarm = "BEGIN:VALARM\nUID:b\nTRIGGER:-PT5M\nREPEAT:2\nDURATION:PT1M\nEND:VALARM"
+    weekly = event("Sync", "20270301T090000", "", "RRULE:FREQ=WEEKLY;BYDAY=MO, TH", uid="a")
+    moved = event("Sync", "20270325T110000", "", "RECURRENCE-ID:20270325T090000", uid="a")
+    bench = having(weekly.replace("UID", f"{alarm}\nUID"), moved)
+    assert on(bench, "tomorrow") == "Tomorrow you have “Sync” at 11 AM."
+
+
 def test_events_of_several_days(having):
     bench = having(
         event("Fair", "VALUE=DATE:20270301", "VALUE=DATE:20270327"),

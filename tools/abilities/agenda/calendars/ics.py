@@ -10,6 +10,8 @@ from sonia_tui.tools.abilities.agenda.calendars import zones
 from sonia_tui.tools.abilities.agenda.calendars.series import Heading, Series, as_text, block_of
 
 _EDGE = re.compile(r"\n\ufeff?((?:BEGIN|END):V(?:CALENDAR|EVENT|TIMEZONE))(?=\n)", re.I)
+# It has a UID and a DURATION of its own, which would pass for its event's.
+_ALARM = re.compile(r"\nBEGIN:VALARM(?:\n(?!(?:BEGIN|END):V(?:ALARM|EVENT)).*)*+\nEND:VALARM", re.I)
 _FOLD = re.compile(rb"\n+[ \t]")
 
 
@@ -24,7 +26,7 @@ def contents_of(data: bytes, name: str, horizon: date) -> Contents:
     # A line may be folded in the middle of a letter, so it is joined before it is decoded.
     joined = _FOLD.sub(b"", b"\n".join(data.strip().splitlines()))
     lines = (line.rstrip() for line in joined.decode(errors="replace").split("\n"))
-    text = "\n".join(["", *lines, ""])
+    text = _ALARM.sub("", "\n".join(["", *lines, ""]))
     edges = [*_EDGE.finditer(text)]
     parts, is_whole = defaultdict[str, list[str]](list), True
     for edge, following in pairwise(edges):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
@@ -17,6 +17,7 @@ from sonia_tui.tools.provider.online import plain
 
 _TIMING = "DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID"
 _TIMING_LINE = re.compile(rf"^\W*({_TIMING})\b(.*)", re.I | re.M)
+_RULE = re.compile(r"^RRULE:.*", re.I | re.M)  # Exchange has written "BYDAY=MO, TU"
 _DAY = re.compile(r"[:,/=] ?(\d{4})-?(\d\d)-?(\d\d)")
 _SLACK = timedelta(days=2)  # more than any two time zones are apart
 _TEXT_CHARACTERS = 120
@@ -47,22 +48,15 @@ class Block:
 
 def block_of(text: str) -> Block:
     """Its dates are found without parsing it, so that ten years of past events cost little."""
-    days, length, is_endless = list[date](), timedelta(), False
-    for name, value in (
-        (name.upper(), value.upper()) for name, value in _TIMING_LINE.findall(text)
-    ):
-        is_endless |= name == "RRULE" and "UNTIL=" not in value
-        is_endless |= "THISANDFUTURE" in value or "PERIOD" in value
-        for parts in _DAY.findall(value):
-            with suppress(ValueError):
-                days.append(date(*map(int, parts)))
-        if name == "DURATION":
-            with suppress(ValueError, OverflowError):
-                length = abs(vDuration.from_ical(value.rpartition(":")[2].strip()))
-        elif name == "DTEND" and days:  # the last repeat lasts as long as the first
-            length = max(days) - min(days)
-    if not days:
+    lines = [(name.upper(), value.upper()) for name, value in _TIMING_LINE.findall(text)]
+    if not (days := _days_in(value for _, value in lines)):
         return Block(text, date.max, date.min, is_broken=True)
+    ends = _days_in(value for name, value in lines if name in ("DTSTART", "DTEND")) or days
+    length = max(ends) - min(ends)  # for which the last repeat goes on
+    with suppress(KeyError, ValueError, OverflowError):
+        length = abs(vDuration.from_ical(dict(lines)["DURATION"].rpartition(":")[2]))
+    is_endless = any(name == "RRULE" and "UNTIL=" not in value for name, value in lines)
+    is_endless |= any("THISANDFUTURE" in value or "PERIOD" in value for _, value in lines)
     is_endless |= length > date.max - max(days)
     return Block(text, min(days), date.max if is_endless else max(days) + length)
 
@@ -117,7 +111,8 @@ class Series:
         return [[each, *exceptions] for each in current if not _is_cancelled(each)]
 
     def _event(self, block: Block) -> Component:
-        event = Event.from_ical(with_known_zones(block.text, self.heading.zones))
+        text = _RULE.sub(lambda rule: rule[0].replace(" ", ""), block.text)
+        event = Event.from_ical(with_known_zones(text, self.heading.zones))
         if "DTSTART" not in event and _is_cancelled(event):
             event["DTSTART"] = event["RECURRENCE-ID"]
         timing = {name.upper() for name, _ in _TIMING_LINE.findall(block.text)} - {"RDATE"}
@@ -151,6 +146,14 @@ class Series:
 def as_text(value: object) -> str:
     """Others wrote it, so it is one short line with nothing that a screen would obey."""
     return plain(unicodedata.normalize("NFC", str(value)), _TEXT_CHARACTERS)
+
+
+def _days_in(values: Iterable[str]) -> list[date]:
+    days = []
+    for parts in _DAY.findall(" ".join(values)):
+        with suppress(ValueError):
+            days.append(date(*map(int, parts)))
+    return days
 
 
 def _text(event: Component, name: str) -> str:
