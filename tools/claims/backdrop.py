@@ -6,7 +6,7 @@ from sonia_tui.tools.contract import Request
 
 # A model knows nothing of these by itself. It may well know a sum, or what a skill is about.
 _NEED_A_CALL = frozenset(
-    {"timer", "alarm", "reminder", "list", "note", "machine", "weather", "command", "unavailable"}
+    "timer alarm reminder agenda list note machine weather command unavailable".split()
 )
 _NEED_WORDS = frozenset({"sum", "convert", "health", "help"})
 _SORTS_OF_WORDS = frozenset({"task", "fiction", "translation", "herself"})
