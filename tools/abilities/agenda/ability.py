@@ -4,7 +4,6 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, time
-from functools import partial
 from typing import TYPE_CHECKING
 
 from sonia_tui.config.catalogue import is_off
@@ -12,9 +11,10 @@ from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.tools.abilities.agenda.briefing import begin_lines, greeting
 from sonia_tui.tools.abilities.agenda.entries import AHEAD, Entry, holds, rings
-from sonia_tui.tools.abilities.agenda.inquiry import OF_A_PERIOD, OF_ONE_ENTRY, Inquiry, name_in
+from sonia_tui.tools.abilities.agenda.inquiry import OF_A_PERIOD, OF_ONE_ENTRY, Inquiry
 from sonia_tui.tools.abilities.agenda.periods import DAY, periods_in
 from sonia_tui.tools.abilities.agenda.reader import TOOL, AgendaReader
+from sonia_tui.tools.abilities.agenda.sentences import sentence_in
 from sonia_tui.tools.abilities.agenda.wording import Words
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.defining import FLAG, LABEL, both_ends, failed, read_tool
@@ -22,11 +22,7 @@ from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.online import quoted_for_a_model
 from sonia_tui.tools.provider.reader import Reader
-from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.names import stems_of
-from sonia_tui.tools.reading.pieces import pieces_of
-from sonia_tui.tools.reading.said import Phrase
-from sonia_tui.tools.reading.sentences import first_call
 from sonia_tui.tools.reading.wording import is_said
 from sonia_tui.tools.schedule.clocks import local_time
 from sonia_tui.tools.words import folded
@@ -41,8 +37,6 @@ _PARAMETERS: dict[str, Mapping[str, object]] = {
     "past": FLAG,
     "again": {**FLAG, "description": "about what was last told"},
 }
-_NAME_WORDS = 6
-_SENTENCE_WORDS = 24  # the time of matching two wildcards grows with the square of this
 
 
 class Agenda(ToolProvider):
@@ -63,25 +57,8 @@ class Agenda(ToolProvider):
         return [replace(tool, risk="fetch" if self._places else "read", offered=bool(self._places))]
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
-        def when(phrase: Phrase) -> slots.Filled:
-            fits = len(phrase.text) <= 100 and periods_in(phrase.text, language, self._now)
-            return {"when": phrase.text} if fits else None
-
-        def named(is_an_event: bool, phrase: Phrase) -> slots.Filled:
-            name = self._name_in(phrase)
-            return {"about": name} if name and self._is_ours(name, language, is_an_event) else None
-
-        def event(phrase: Phrase) -> slots.Filled:
-            is_one = len(phrase.words) == 1 and is_said(self.name, "event", phrase.text, language)
-            return {"about": phrase.text} if is_one else None
-
-        if len(words.split()) > _SENTENCE_WORDS:
-            return ()
         follows = bool(self._told[0]) and self.context.topic.is_about(self)
-        calls = first_call(
-            self.name, words, language, follows, when=when, event=event,
-            subject=partial(named, True), title=partial(named, False),
-        )  # fmt: skip
+        calls = sentence_in(self.name, words, language, follows, self._now, self._is_ours)
         return [call for call in calls if self.keeps(call, language)]
 
     def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -152,14 +129,6 @@ class Agenda(ToolProvider):
                 keeper = Keeper(places, self.context.emit, self.context.clock) if places else None
                 self._kept = places, keeper
             return self._kept[1]
-
-    def _name_in(self, phrase: Phrase) -> str:
-        """Empty if it holds more than a name, such as a day or a "not"."""
-        times = pieces_of(phrase.text, phrase.language, self.context.today)[0]
-        has_more = is_said(self.name, "more_than_a_name", phrase.text, phrase.language)
-        is_plain = not has_more and not any(t.when.given and not t.is_weak for t in times)
-        fits = is_plain and len(phrase.words) <= _NAME_WORDS and len(phrase.text) <= 100
-        return name_in(phrase.text, phrase.language) if fits else ""
 
     def _is_ours(self, name: str, language: Language, is_an_event: bool) -> bool:
         """Whether to look for a name here, and not among the user's notes or in the world."""
