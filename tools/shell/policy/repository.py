@@ -15,7 +15,9 @@ from importlib.resources import files
 from itertools import takewhile
 from pathlib import Path
 
+from sonia_tui.config.settings import Settings
 from sonia_tui.tools.blotting.files import real
+from sonia_tui.tools.blotting.secrets import command_environment
 
 # A read then writes no index, fetches nothing for a partial clone, and starts no daemon.
 ONLY_READING = {
@@ -148,7 +150,7 @@ def _attributes(root: Path, git_folder: Path, tracked: list[str]) -> Iterator[st
 
 def _git(folder: Path, *arguments: str) -> str | None:
     """None if it fails."""
-    environment = os.environ | ONLY_READING
+    environment = command_environment(Settings()) | ONLY_READING
     environment.pop("GIT_CONFIG", None)  # `git config` alone would read that file and no other
     try:
         ended = subprocess.run(
