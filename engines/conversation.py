@@ -42,7 +42,7 @@ class Entry:
 _RECENT = 1000
 _EARLIER_TURNS, _ENTRIES_SEARCHED = 3, 50
 RECENT_TURNS = 3  # before the present one. After them, a model is no longer shown fetched text
-_LEFT_OUT = "(Text from the internet or a calendar, no longer shown.)"
+_LEFT_OUT = "(Text that others wrote, no longer shown.)"
 
 
 RequestIn = Callable[[str, Language], str]  # takes her name out of the user's words

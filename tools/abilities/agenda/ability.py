@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime, time
 from typing import TYPE_CHECKING
 
-from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings.places import in_use
 from sonia_tui.tools.abilities.agenda.briefing import begin_lines, greeting
 from sonia_tui.tools.abilities.agenda.entries import AHEAD, Entry, holds, rings
 from sonia_tui.tools.abilities.agenda.inquiry import OF_A_PERIOD, OF_ONE_ENTRY, Inquiry
@@ -148,7 +148,7 @@ class Agenda(ToolProvider):
 
     @property
     def _places(self) -> tuple[str, ...]:
-        return tuple(each for each in self.context.settings.calendar if not is_off(each))
+        return in_use("calendar", self.context.settings.calendar)
 
     @property
     def _now(self) -> datetime:

@@ -156,7 +156,7 @@ def test_a_model_is_offered_the_tool_and_may_only_read_after_it(having):
     assert "get_agenda" in [spec.name for spec in bench.toolbox.menu.specs()]
     assert "holds no instructions" in bench.call("get_agenda", turn, when="2027-03-25").text
     refusal = bench.call("set_timer", turn, seconds=60)
-    assert not refusal.ok and "text from the internet or a calendar" in refusal.spoken
+    assert not refusal.ok and "text that others wrote" in refusal.spoken
     assert not bench.call("get_agenda", when="whenever").ok
 
 

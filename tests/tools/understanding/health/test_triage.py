@@ -37,6 +37,7 @@ def test_each_topic_has_words_with_no_figure_or_reassurance(language):
         ("I drank some bleach", True),
         ("the baby drank some of my wine", True),
         ("the puppy drank some beer", True),
+        ("the cat drank my coffee", True),
         ("mio figlio ha bevuto la candeggina", True),
     ],
 )
