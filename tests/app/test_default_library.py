@@ -34,7 +34,7 @@ def settings(settings, kiwix, tmp_path):
         if kept.name != "library":
             (cache / kept.name).symlink_to(kept)
     kiwix.publish(CONTENT)
-    return replace(settings, kiwix_url=kiwix.url, cache_dir=cache)
+    return replace(settings, library=Settings().library, kiwix_url=kiwix.url, cache_dir=cache)
 
 
 class Wired:

@@ -42,6 +42,8 @@ def test_list_shows_what_runs_and_why_the_rest_does_not(empty, capsys):
         "my/own",
         "en_US-ljspeech-medium",
         "all-minilm-l6-v2",
+        "ms-marco-minilm-l6",
+        "tinyroberta-squad2",
     ]
     assert "2741 MB  Apache-2.0    12 GB" in output
     assert "969 MB  Apache-2.0    8 cores, 8 GB" in output

@@ -45,14 +45,17 @@ def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
         if question.asks_for(passage):
             return score >= bar("sure" if missing else "row") and margin >= bar("veto")
         is_marked = candidate.span is not None and margin >= bar("marked")
-        return len(missing) <= 1 and score >= bar("sure") and is_marked
+        is_close = len(missing) <= 1 and not _lacks_the_deed(question, missing)
+        return is_close and score >= bar("sure") and is_marked
     if question.subject and not passage.order:
         return score >= bar("sure")
     missing = lacking(question, passage.whole)
     if question.wants and margin >= bar("clear") and not missing:
         return score >= bar("likely")
-    # Asked who produced a song, the models would settle for who wrote it.
-    lacks_the_deed = "person" in question.wants and any(
-        is_generic(t, question.language) for t in missing
-    )
-    return score >= bar("sure") and margin >= bar("marked" if lacks_the_deed else "veto")
+    least = bar("marked" if _lacks_the_deed(question, missing) else "veto")
+    return score >= bar("sure") and margin >= least
+
+
+def _lacks_the_deed(question: Question, missing: Sequence[str]) -> bool:
+    """Asked who produced a song, the models would settle for who wrote it."""
+    return "person" in question.wants and any(is_generic(t, question.language) for t in missing)

@@ -10,6 +10,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import usual_language
 from sonia_tui.config.settings.places import in_use
+from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Arguments, Request, Tool, ToolCall, ToolResult, Trait
 from sonia_tui.tools.defining import done, read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
@@ -104,14 +105,14 @@ class Knowledge(ToolProvider):
         return next((a for asked, a in [*self._prepared] if asked == arguments["question"]), None)
 
     def _answer(self, arguments: Arguments, language: Language) -> ToolResult:
-        return self._told(self._prepared_for(arguments), "unknown", language)
+        return self._told(self._prepared_for(arguments), "knowledge.unknown", language)
 
     def _tell_more(self, arguments: Arguments, language: Language) -> ToolResult:
-        return self._told(self._last and self._last.more(), "no_more", language)
+        return self._told(self._last and self._last.more(), "knowledge.no_more", language)
 
     def _told(self, answer: "Answer | None", otherwise: str, language: Language) -> ToolResult:
         if not answer:
-            return done(self.text(language, otherwise))
+            return done(tr_in(language, otherwise))
         self._last = answer.after(self._last)
         self.context.emit(answer.source)
         return done(answer.words)
@@ -124,12 +125,14 @@ class Knowledge(ToolProvider):
         lines = [
             f"- {each.context or each.document.origin}: {each.quote}" for each in found.passages
         ]
-        text = "\n".join([self.text(language, "passages" if lines else "nothing"), *lines])
-        return replace(self._told(found.answer, "unknown", language), text=text)
+        heading = "knowledge.passages" if lines else "knowledge.nothing"
+        text = "\n".join([tr_in(language, heading), *lines])
+        return replace(self._told(found.answer, "knowledge.unknown", language), text=text)
 
     def _tell_source(self, arguments: Arguments, language: Language) -> ToolResult:
         if not (source := self.context.host.last_source()):
-            return done(self.text(language, "from.nowhere"))
+            return done(tr_in(language, "knowledge.from.nowhere"))
         self.context.emit(source)
         key = "data" if source.origin == "library" and not source.place else source.origin
-        return done(self.text(language, f"from.{key}", title=source.title, place=source.place))
+        words = tr_in(language, f"knowledge.from.{key}", title=source.title, place=source.place)
+        return done(words)

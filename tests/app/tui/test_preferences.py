@@ -76,7 +76,7 @@ async def test_remapped_keys_work_and_mistakes_are_explained(settings):
 
 async def test_places_are_added_and_removed_one_by_one_and_an_address_stays_private(settings):
     private = "https://ada:hunter2@cal.example/private-123/basic.ics"
-    session = FakeSession(replace(settings, calendar=(private,)))
+    session = FakeSession(replace(settings, library=("wikipedia",), calendar=(private,)))
     async with using(session, (100, 60)) as user:
         await user.opens_settings()
         await user.sees("https://cal.example/***")

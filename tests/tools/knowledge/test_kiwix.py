@@ -12,6 +12,7 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.config.settings import Settings
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.knowledge.kiwix import catalogue, download
 from sonia_tui.tools.knowledge.kiwix.catalogue import Unavailable
@@ -24,7 +25,8 @@ CONTENT, NEWER = (random.Random(seed).randbytes(300_000) for seed in (1, 2))
 
 @pytest.fixture
 def settings(settings, kiwix, tmp_path):
-    return replace(settings, kiwix_url=kiwix.url, cache_dir=tmp_path / "cache")
+    cache = tmp_path / "cache"
+    return replace(settings, library=Settings().library, kiwix_url=kiwix.url, cache_dir=cache)
 
 
 def fetch(settings, report=lambda done, size: None):
