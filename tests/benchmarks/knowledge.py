@@ -19,6 +19,7 @@ import psutil
 from spellchecker import SpellChecker
 
 from sonia_tui.app.session.tally import percentile
+from sonia_tui.config.strings import tr_in
 from tests.benchmarks.talk import has
 from tests.support.documents import write_document, write_folder
 from tests.support.outside import SHARED
@@ -29,6 +30,7 @@ from tests.support.zim import article, write_zim
 REAL_ZIM = SHARED / "knowledge/zim/wikipedia_en_ray_charles_mini_2020-03.zim"
 CASES = Path(__file__).parent / "knowledge_cases"
 ASKED = 200
+OFFERS = [tr_in(language, "knowledge.offer") for language in ("en", "it")]
 
 
 def started(folder, *flags, notes=()):
@@ -60,10 +62,12 @@ def accuracy(path, folder):
     with started(folder, *flags, notes=cases.get("notes", ())) as app:
         for question, answers in [*wanted, *((each, "") for each in cases["unanswered"])]:
             reply, quote, _ = ask(app, question)
-            verdict = "declined" if not quote else "right" if has(reply, answers) else "wrong"
-            counts[
-                verdict if answers else f"unanswerable, {'answered' if quote else 'declined'}"
-            ] += 1
+            verdict = "right" if answers and has(reply, answers) else "wrong"
+            verdict = verdict if quote else "declined"
+            if reply in OFFERS:
+                is_it = answers and has(ask(app, "ok")[0], answers)
+                verdict = "offered the note" if is_it else "offered another"
+            counts[verdict if answers else f"unanswerable, {verdict}"] += 1
             if verdict != ("right" if answers else "declined"):
                 print(f"{verdict}: {question}\n    {reply}", file=sys.stderr)
             app.type("/clear")

@@ -28,6 +28,7 @@ def find(
     """The answer, and the likeliest passages."""
     opening, read = definition(question, documents), partial(_read, question, host.comprehension)
     answer, likely = Candidate(opening) if opening else None, list[Candidate]()
+    doubtful = None
     for origin, most in _RANKED.items():
         own = (document for document in documents if document.origin == origin)
         passages = [each for document in own for each in passages_of(document, question.language)]
@@ -40,10 +41,12 @@ def find(
         if origin == "library":
             answer = from_articles(question, ranked, read)
         elif found := OwnWords(question, ranked, host.classifier).best(read):
-            answer = found
-            break
-    shown = dict.fromkeys(each.passage for each in (answer, *likely) if each)
-    return answer, [*shown][:_SHOWN]
+            if not found.is_doubtful:
+                answer = found
+                break
+            doubtful = found
+    shown = dict.fromkeys(each.passage for each in (answer, doubtful, *likely) if each)
+    return answer or doubtful, [*shown][:_SHOWN]
 
 
 def _likeliest(question: Question, passages: Sequence[Passage]) -> list[Passage]:

@@ -11,6 +11,7 @@ class Candidate:
     passage: Passage
     rank: float | None = None  # the ranker's log-odds, while there is a ranker
     span: Span | None = None  # the reader's, once it has read it
+    is_doubtful: bool = False  # a note that she only offers to read
 
     @property
     def margin(self) -> float:

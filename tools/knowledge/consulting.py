@@ -27,6 +27,7 @@ class Consulted:
     question: Question
     answer: Answer | None = None
     passages: Collection[Passage] = ()  # the likeliest, for a model that can judge for itself
+    offer: Answer | None = None  # with no answer, a note that may be one
 
 
 def for_request(request: Request, last: Answer | None, context: ProviderContext) -> Consulted:
@@ -50,6 +51,8 @@ def consult(question: Question, origins: Collection[str], context: ProviderConte
     answer, document = Answer.of(question, best), best.passage.document
     if not answer.is_sayable:
         return Consulted(question)
+    if best.is_doubtful:
+        return Consulted(question, None, passages, answer)
     if document.dated and question.says("changeable"):
         month = format_date(document.dated, "MMMM y", question.language)
         words = tr_in(question.language, "knowledge.as_of", answer=answer.words, month=month)
@@ -65,8 +68,10 @@ def keeps_referral(request: Request, question: Question) -> bool:
 
 def _origins(request: Request, asked: Question, context: ProviderContext) -> Collection[str]:
     words, language = request.words, request.language
-    if len(words) > limits.QUESTION_CHARACTERS or request.rest or request.talk == "fiction":
+    if len(words) > limits.QUESTION_CHARACTERS or request.rest:
         return ()
+    if request.talk == "fiction":
+        return _OWN if asked.topic else ()
     if request.talk in _ASKING:
         return EVERY
     if not is_a_question(words, language):

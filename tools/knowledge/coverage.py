@@ -18,9 +18,8 @@ def lacking(question: Question, text: str) -> list[str]:
     pairs = pairwise(words_of(question.text))
     spelt.update(word for pair in pairs if "".join(pair) in said for word in pair)
     unsaid = (term for term in question.terms if stem(term, language) not in stems)
-    return [
-        t for t in unsaid if not (t in spelt or t in question.value_words or is_light(t, language))
-    ]
+    spare = {term for term in question.terms if is_light(term, language)} - question.names
+    return [term for term in unsaid if term not in spelt | spare | question.value_words]
 
 
 def distances(question: Question, text: str, classifier: Classifier | None) -> dict[str, float]:

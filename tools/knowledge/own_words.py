@@ -4,6 +4,7 @@ They are terse, and many are alike but for a name, so the models' opinion is onl
 evidence. A word of the question that the passage lacks weighs the most.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,7 @@ from sonia_tui.tools.knowledge.coverage import distances, lacking
 from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.knowledge.saying import sentence
-from sonia_tui.tools.knowledge.terms import grammar, is_light, stem, stems_of
+from sonia_tui.tools.knowledge.terms import grammar, is_light, is_listed, stem, stems_of
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import words_of
@@ -28,7 +29,9 @@ class OwnWords:
     ) -> None:
         self._question, self._classifier, self._language = question, classifier, question.language
         self._grammar = grammar(question.language)
-        heavy = (term for term in question.terms if not is_light(term, question.language))
+        heavy = (
+            t for t in question.terms if t in question.names or not is_light(t, self._language)
+        )
         self._telling = stems_of(" ".join(heavy), question.language) or question.stems
         self._counts = Counter(each for one in ranked for each in self._shared(one.passage))
         self._names = self._names_in([each.passage.text for each in ranked])
@@ -37,8 +40,10 @@ class OwnWords:
     def best(self, read: Callable[[Candidate], Candidate]) -> Candidate | None:
         likeliest = map(read, sorted(self._possible, key=self._odds, reverse=True)[:_READ])
         best = max(likeliest, key=self._odds, default=None)
-        if not best or self._odds(best) < 0:
+        if not best or (odds := self._odds(best)) < self._question.threshold("offer"):
             return None
+        if odds < 0 or self._is_only_on_the_same_person(best):
+            return replace(best, is_doubtful=True) if best.passage.document.number else None
         if self._question.says("cumulative") and best.passage.document.origin == "note":
             return self._with_the_others(best)
         later = (each for each in self._possible if self._restates(each.passage, best.passage))
@@ -75,9 +80,14 @@ class OwnWords:
     def _odds(self, candidate: Candidate) -> float:
         if candidate.rank is None:  # with no model, every word must be there
             is_whole = not lacking(self._question, candidate.passage.whole)
-            return len(self._shared(candidate.passage)) - 1 if is_whole else -1
+            return len(self._shared(candidate.passage)) - 1 if is_whole else -math.inf
         weights = self._grammar["weights"]
         return float(sum(weights[name] * x for name, x in self._evidence(candidate).items()))
+
+    def _is_only_on_the_same_person(self, candidate: Candidate) -> bool:
+        """Any note on a name is like any question on it, so there the reader has a veto."""
+        is_vetoed = candidate.margin < self._question.threshold("veto") and not self._question.topic
+        return is_vetoed and self._shared(candidate.passage) <= self._names
 
     def _shared(self, passage: Passage) -> frozenset[str]:
         return self._telling & stems_of(passage.whole, self._language)
@@ -87,7 +97,8 @@ class OwnWords:
         text = "\n".join(texts)
         capitals = Counter(word for word in re.findall(r"[^\W\d_]+", text) if word.istitle())
         inner = {*re.findall(r"(?<=[\w,] )\w+|\w+(?=['’]s )", text)}
-        names = {w.lower() for w, count in capitals.items() if w in inner or count > 1}
+        opening = (w for w, n in capitals.items() if n > 1 and not is_listed(w, self._language))
+        names = {word.lower() for word in (*inner.intersection(capitals), *opening)}
         names = (names - {*re.findall(r"\w+", text)}) | self._question.names
         forms = " ".join(f"{name} {name}s" for name in names)
         return stems_of(forms, self._language) & self._telling

@@ -68,14 +68,17 @@ class Knowledge(ToolProvider):
         is_note = found.answer and found.answer.passage.document.origin == "note"
         is_for_a_model = found.passages and not (is_note or request.health_topic)
         briefing = ToolCall("search_library", asked) if is_for_a_model else None
-        if not found.answer:
+        is_unserved = not (request.calls or request.health_topic or request.tool or request.skill)
+        if not (answer := found.answer or (found.offer if is_unserved else None)):
             return replace(request, briefing=briefing) if request.talk else request
-        self._prepared.appendleft((asked["question"], found.answer))
+        self._prepared.appendleft((asked["question"], answer))
         calls = [ToolCall("answer_from_source", asked, is_instant=True)]
         if consulting.keeps_referral(request, found.question):
             return replace(request, calls=calls)
-        language, words = request.language, request.words
-        return Request("fact", language, words, 1.0, calls, talk="world", briefing=briefing)
+        fact = Request("fact", request.language, request.words, 1, talk="world", briefing=briefing)
+        if found.answer:
+            return replace(fact, calls=calls)
+        return replace(fact, waiting=calls, reply=tr_in(request.language, "knowledge.offer"))
 
     def commit(self, request: Request) -> None:
         """After any other subject, "he" and "tell me more" no longer mean her last answer's."""

@@ -61,6 +61,12 @@ def is_generic(term: str, language: Language) -> bool:
     return is_light(term, language) or stem(term, language) in _families(language, "families")
 
 
+def is_listed(word: str, language: Language) -> bool:
+    """Whether the grammar knows it for a common word, as "Lent" is at the start of a note."""
+    plain = stem(word.lower(), language, False)
+    return is_generic(word.lower(), language) or plain in _families(language, "synonyms")
+
+
 @cache
 def _light_stems(language: Language) -> frozenset[str]:
     words = alternatives(grammar(language)["light_words"])

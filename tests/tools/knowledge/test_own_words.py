@@ -126,3 +126,29 @@ def test_a_document_answers_before_the_encyclopedia(open_sonia, wikipedia, tmp_p
     assert sonia.seen(Source)[0].place == str(folder / "house.md")
     assert sonia.hear("Who is Marie Curie?") == "Marie Curie is our cat."
     assert sonia.hear("Who installed the windows?") is None
+
+
+def test_a_note_that_she_doubts_is_offered_and_read_only_on_a_yes(sonia):
+    told(sonia, "Biscuit's groomer is Posh Paws", "Biscuit sleeps in the hall")
+    assert sonia.hear("what breed is biscuit").endswith("Shall I read it?")
+    sonia.hear("no")
+    assert sonia.seen(Source) == []
+    assert sonia.hear("what breed is biscuit", "yes please").startswith("Biscuit")
+
+
+@pytest.mark.parametrize(
+    ("note", "question"),
+    [
+        ("Mochi weighs 1.8 kilos", "How old is Mochi?"),
+        ("the engagement ring was valued at 4200", "When did we get engaged?"),
+        ("my manager on the ward is Bernadette", "Where does Bernadette live?"),
+    ],
+)
+def test_a_value_of_another_kind_is_no_answer(sonia, note, question):
+    told(sonia, note).hear(question)
+    assert sonia.seen(Source) == []
+
+
+def test_a_note_on_a_story_is_not_a_request_for_one(sonia):
+    told(sonia, "the bedtime story is about a lost suitcase")
+    assert "suitcase" in sonia.hear("What did I tell you about the bedtime story?")
