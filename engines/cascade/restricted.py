@@ -91,7 +91,8 @@ class RestrictedReply:
 
     def _believed(self) -> str:
         words, language = self._request.words, self._request.language
-        if self._request.talk != "world":
+        # What the sources leave open on a subject of theirs is too obscure for its memory.
+        if self._request.talk != "world" or self._request.briefing:
             return ""
         answer = recollection(words, language, self._tokens)
         advice = AdviceGuard(words, [])

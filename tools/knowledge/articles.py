@@ -1,11 +1,14 @@
 """Which passage of an encyclopedia answers a question. In doubt none does."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from sonia_tui.tools.knowledge.candidate import Candidate
 from sonia_tui.tools.knowledge.coverage import lacking
+from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
-from sonia_tui.tools.knowledge.terms import is_generic
+from sonia_tui.tools.knowledge.terms import grammar, is_generic
+from sonia_tui.tools.reading.wording import is_said
 
 _READ = 3
 _OPENING_BONUS = 1.5  # an article's first sentences say what most people ask
@@ -26,6 +29,7 @@ def from_articles(
         return (candidate.rank or 0) + bonus + _MARGIN_WEIGHT * margin
 
     could = (each for each in ranked if _is_on_the_subject(question, each))
+    could = (each for each in could if _tells_something(question, each.passage))
     best = map(read, sorted(could, key=score, reverse=True)[:_READ])
     return max(
         (each for each in best if _is_sure(question, each, score(each))), key=score, default=None
@@ -36,6 +40,15 @@ def _is_on_the_subject(question: Question, candidate: Candidate) -> bool:
     if candidate.rank is None or candidate.rank < question.threshold("least"):
         return False
     return not question.names.intersection(lacking(question, candidate.passage.surroundings))
+
+
+def _tells_something(question: Question, passage: Passage) -> bool:
+    """Unlike a caption, or "this is a list of ..."."""
+    language = question.language
+    if passage.kind != "paragraph":
+        return True
+    has_a_verb = re.search(grammar(language)["verb_like"], passage.text)
+    return bool(has_a_verb) and not is_said("knowledge", "about_the_page", passage.text, language)
 
 
 def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:

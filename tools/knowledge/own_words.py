@@ -42,7 +42,7 @@ class OwnWords:
         best = max(likeliest, key=self._odds, default=None)
         if not best or (odds := self._odds(best)) < self._question.threshold("offer"):
             return None
-        if odds < 0 or self._is_only_on_the_same_person(best):
+        if odds < 0 or self._is_vetoed(best):
             return replace(best, is_doubtful=True) if best.passage.document.number else None
         if self._question.says("cumulative") and best.passage.document.origin == "note":
             return self._with_the_others(best)
@@ -84,10 +84,13 @@ class OwnWords:
         weights = self._grammar["weights"]
         return float(sum(weights[name] * x for name, x in self._evidence(candidate).items()))
 
-    def _is_only_on_the_same_person(self, candidate: Candidate) -> bool:
-        """Any note on a name is like any question on it, so there the reader has a veto."""
-        is_vetoed = candidate.margin < self._question.threshold("veto") and not self._question.topic
-        return is_vetoed and self._shared(candidate.passage) <= self._names
+    def _is_vetoed(self, candidate: Candidate) -> bool:
+        """Where only a name is shared, or only the reader can tell an instance of "which make"."""
+        question, passage = self._question, candidate.passage
+        categories = stems_of(" ".join(question.categories), self._language)
+        lacks_category = bool(categories - stems_of(passage.whole, self._language))
+        is_thin = lacks_category or self._shared(passage) <= self._names
+        return is_thin and candidate.margin < question.threshold("veto") and not question.topic
 
     def _shared(self, passage: Passage) -> frozenset[str]:
         return self._telling & stems_of(passage.whole, self._language)

@@ -61,6 +61,19 @@ def test_after_another_subject_the_pronoun_is_not_the_last_answers(sonia, betwee
     assert sonia.hear("Who was Marie Curie?", between, "When did she die?") is None
 
 
+def test_a_caption_or_a_remark_on_the_page_is_no_answer(open_sonia, tmp_path):
+    pages = [
+        article("Coyote Saloon", "Outside the Coyote Saloon in New York.", "It opened in 1993."),
+        article("List of old kings", "This is a list of the oldest kings, over 80 years of age."),
+        article("Blue Road", '"Blue Road" is a song by the Beatles.'),
+    ]
+    write_zim(tmp_path / "odd.zim", pages)
+    sonia = open_sonia(tmp_path / "odd.zim")
+    sonia.hear("where is the coyote saloon", "how old is the oldest king")
+    sonia.hear("what is the song blue road about")
+    assert sonia.seen(Source) == [] and "1993" in sonia.hear("When did the Coyote Saloon open?")
+
+
 def test_he_is_never_a_thing(sonia):
     assert sonia.hear("What is Let It Be?", "When was he born?") is None
 
