@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 FILE_NAME = re.compile(r"(?<!\S)[\w/~-]{1,200}\.(?!(?:com|org|net|it|co)\b)[a-z]{2,4}\b")
 
 
 def folded(text: str) -> str:
     """Lower case without accents, character for character, so positions still hold."""
-    return "".join(_plain(char).lower()[0] for char in text)
+    return text.lower() if text.isascii() else "".join(map(_plain, text))
 
 
+@lru_cache(maxsize=4096)
 def _plain(char: str) -> str:
     parts = unicodedata.normalize("NFKD", char)
-    return parts[0] if all(map(unicodedata.combining, parts[1:])) else char  # "½" is not "1"
+    plain = parts[0] if all(map(unicodedata.combining, parts[1:])) else char  # "½" is not "1"
+    return plain.lower()[0]
 
 
 def words_of(text: str) -> list[str]:

@@ -24,11 +24,10 @@ class _Pair:
 class Encoder:
     def __init__(self, folder: Path, vocabulary: Path) -> None:
         self._session = onnx_session(folder / "model.onnx", threads=1)
+        self._words = folder / "word.npy"
         try:
-            self._words, self._places, self._kinds = (
-                np.load(folder / f"{name}.npy", mmap_mode="r")
-                for name in ("word", "position", "token_type")
-            )
+            self._places = np.load(folder / "position.npy")
+            self._kinds = np.load(folder / "token_type.npy")
             self._pair = (_by_json if vocabulary.suffix == ".json" else _by_pieces)(vocabulary)
             self._run(self._pair("Ready?", "Yes."))
         except Exception as error:  # the libraries' errors share no base
@@ -48,7 +47,8 @@ class Encoder:
         return Span(whole[pair.offsets[first][0] : pair.offsets[last][1]].strip(), margin)
 
     def _run(self, pair: _Pair) -> NDArray[np.float32]:
-        tokens = self._words[pair.ids].astype(np.float32) + self._places[: len(pair.ids)]
+        words = np.load(self._words, mmap_mode="r")  # kept open, it would all end up in memory
+        tokens = words[pair.ids].astype(np.float32) + self._places[: len(pair.ids)]
         tokens += self._kinds[pair.kinds]
         output: NDArray[np.float32] = self._session.run(None, {"tokens": tokens[None]})[0][0]
         return output

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.provider.comprehension import Span
 
 _HURRIED_WAIT_S, _LONGEST_WAIT_S = 3, 90
+_THREADS = 2
 _REVISION = "1"
 
 
@@ -55,7 +57,10 @@ class Readers:
         loaded = self._languages[language]
         loaded.is_over.wait(_HURRIED_WAIT_S if self.is_hurried else _LONGEST_WAIT_S)
         loaded.is_over.set()  # a download that stalls is waited for once
-        return [loaded.ranker.score(question, text) for text in texts] if loaded.ranker else ()
+        if not loaded.ranker:
+            return ()
+        with ThreadPoolExecutor(_THREADS) as threads:  # a text is too short to share out
+            return [*threads.map(partial(loaded.ranker.score, question), texts)]
 
     def span(self, question: str, context: str, text: str, language: Language) -> Span | None:
         reader = self._languages.get(language, _Loaded()).reader

@@ -6,7 +6,6 @@ from typing import Any
 
 from Stemmer import Stemmer
 
-from sonia_tui.config import limits
 from sonia_tui.config.languages import Language, alternatives, language_data
 from sonia_tui.tools.words import words_of
 
@@ -20,7 +19,7 @@ def terms_of(text: str, language: Language) -> list[str]:
     return list(dict.fromkeys(word for word in words_of(text) if word not in small))
 
 
-@lru_cache(maxsize=2 * limits.NOTES)
+@lru_cache(maxsize=1024)
 def stems_of(text: str, language: Language) -> frozenset[str]:
     return frozenset(stem(term, language) for term in terms_of(text, language))
 
@@ -31,7 +30,7 @@ def find_title(title: str, text: str) -> str:
     return name if f" {name} " in f" {' '.join(words_of(text))} " else ""
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def stem(word: str, language: Language, by_family: bool = True) -> str:
     """The same for each word of a family, such as "wrote" and "writer"."""
     plain: str = Stemmer(language, 0).stemWord(word)  # one must not serve two threads

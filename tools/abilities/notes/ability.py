@@ -10,6 +10,7 @@ from typing import Any
 
 from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
+from sonia_tui.config.settings import usual_language
 from sonia_tui.config.strings import tr_in
 from sonia_tui.config.system.sieve import texts_under
 from sonia_tui.tools.abilities.notes.reader import NoteReader
@@ -70,6 +71,11 @@ class Notes(ToolProvider):
 
         found = likeliest(query, self._saved, self.context.host.classifier)
         return [self._document(number, note, query.language) for number, note in found]
+
+    def warm_up(self) -> None:
+        """The first question would wait for every note to be embedded."""
+        if self._saved:
+            self.search(Query("note", usual_language(self.context.settings), ["note"], True))
 
     def _document(self, number: int, note: str, language: Language) -> Document:
         title = self.text(language, "title", number=number)

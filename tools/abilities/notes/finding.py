@@ -3,17 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from heapq import nlargest
 
+from sonia_tui.config import limits
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.knowledge.terms import stem, stems_of, terms_of
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.sources import Query
 
 _FOUND = 8
-_COMPARED = 300  # in meaning: those that share most words, and then the newest
+_NEWEST, _MOST_ALIKE = 300, 24  # of so many each, the meaning is compared
 _WORDS_WEIGHT = 0.6
 _PLAINLY_NEAR = 0.5
+
+_stems_of_note = lru_cache(maxsize=2 * limits.NOTES)(stems_of)
 
 
 def likeliest(
@@ -21,11 +25,12 @@ def likeliest(
 ) -> list[tuple[int, str]]:
     """Each with its number."""
     asked = {stem(term, query.language) for term in query.terms}
-    shared = [asked & stems_of(note, query.language) for note in notes]
+    shared = [asked & _stems_of_note(note, query.language) for note in notes]
     counts = Counter(each for stems in shared for each in stems)
     weight = {each: math.log(1 + len(notes) / (1 + counts[each])) for each in asked}
     by_words = [sum(map(weight.__getitem__, stems)) / sum(weight.values()) for stems in shared]
-    places = nlargest(_COMPARED, range(len(notes)), key=lambda at: (by_words[at], at))
+    alike = nlargest(_MOST_ALIKE, range(len(notes)), key=lambda at: (by_words[at], at))
+    places = [*dict.fromkeys([*alike, *range(len(notes))[::-1][:_NEWEST]])]
     texts = [notes[at] for at in places]
     by_meaning = (classifier and texts and classifier.likeness(query.question, texts)) or ()
     likeness = dict(zip(places, by_meaning, strict=False))
