@@ -154,4 +154,5 @@ def test_a_file_of_kiwixs_own(open_sonia):
     sonia = open_sonia(shared("knowledge/zim"))
     assert sonia.hear("Who was Ray Charles?", "where did he die").startswith("Beverly Hills")
     assert sonia.seen(Source)[-1].quote.startswith("Died: June 10, 2004")
+    assert "73" in sonia.hear("how old was ray charles when he died")
     assert sonia.hear("Who produced Shake a Tail Feather?") is None  # it names only the writers
