@@ -18,6 +18,11 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class EndTurn:
+    """Answer what has been said so far."""
+
+
+@dataclass(frozen=True)
 class Retry:
     """Ask the unanswered question again, or load again an engine that failed."""
 
@@ -109,5 +114,5 @@ class ReloadServers:
 
 Command = (
     Say | Stop | Retry | Decide | Cancel | Rewind | Clear | Undo | Mute | PreviewVoice
-    | ActivateSkills | Run | Watch | ReloadServers | ShowSources
+    | ActivateSkills | Run | Watch | ReloadServers | ShowSources | EndTurn
 )  # fmt: skip

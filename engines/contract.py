@@ -113,6 +113,9 @@ class Engine(ABC):
     def stop(self) -> None:
         """End the reply in progress, leaving in the conversation only what was heard."""
 
+    def end_turn(self) -> None:
+        """The user says by a key that they have finished speaking."""
+
     def retry(self) -> None:
         """Answer the conversation's unanswered question."""
 

@@ -16,6 +16,7 @@ from sonia_tui.engines.audio.devices import open_devices
 from sonia_tui.engines.audio.player import Player
 from sonia_tui.engines.audio.ports import Audio, Sink
 from sonia_tui.engines.audio.recording import RecordingWriter, read_recording
+from sonia_tui.engines.commands import EndTurn
 from sonia_tui.engines.contract import Capabilities
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.worker.registry import engine_class
@@ -119,8 +120,15 @@ def _frames(
         yield from rest[:whole].reshape(-1, size)
         rest = rest[whole:]
     yield np.pad(rest, (0, size - len(rest)))
+    yield from _tail(capabilities, session)
+    if session.worker and not session.worker.expects_more:
+        session.send(EndTurn())  # it may have ended on "hold on", or with no "over"
+        yield from _tail(capabilities, session)
+
+
+def _tail(capabilities: Capabilities, session: Session) -> Iterator[Audio]:
     for _ in range(int(LONGEST_TAIL_S / capabilities.frame_s)):
         session.wait_until_idle()
         if not (session.worker and session.worker.expects_more):
             return
-        yield np.zeros(size, np.float32)
+        yield np.zeros(capabilities.frame_samples, np.float32)

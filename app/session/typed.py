@@ -53,6 +53,8 @@ def read_line(line: str) -> commands.Command | Notice | None:
             return commands.Undo()
         case "/retry", []:
             return commands.Retry()
+        case "/over", []:
+            return commands.EndTurn()
         case "/stop", []:
             return commands.Stop()
         case "/mute" | "/unmute" as switch, []:

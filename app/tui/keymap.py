@@ -42,8 +42,8 @@ ACTIONS = {
     "cancel": Action("x,delete", "tasks"),
 }
 SESSION_COMMANDS = (
-    "approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "stop", "mute", "unmute",
-    "run", "watch",
+    "approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "over", "stop", "mute",
+    "unmute", "run", "watch",
 )  # fmt: skip
 INTERFACE_COMMANDS = (
     "search",

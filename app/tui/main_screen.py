@@ -206,6 +206,8 @@ class MainScreen(Screen[None]):
             self.conversation.release()
             self.message.history.submitted(line)
             self.post_message(Pressed("submit", (line,)))
+        elif self._settings().patience == "over":
+            self.post_message(Pressed("submit", ("/over",)))
 
     @on(Input.Changed, "#search")
     def _search_changed(self) -> None:

@@ -27,7 +27,7 @@ from sonia_tui.widgets.rows import BLANK, fit, phrase, prose
 SECTIONS = {
     "interface": ("locale", "theme", "show_times"),
     "speech": ("voice", "preview", "speed", "volume", "language"),
-    "sound": ("microphone", "speaker", "listen_mode", "name", "aec"),
+    "sound": ("microphone", "speaker", "listen_mode", "patience", "name", "aec"),
     "mind": (
         "engine", "model", "llm_model", "llm_base_url", "llm_api_key", "system_prompt",
         "llm_via_pi",

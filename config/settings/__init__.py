@@ -37,6 +37,7 @@ class Settings:
     speaker: str = ""
     aec: bool = True
     listen_mode: Literal["open", "half-duplex", "push-to-talk", "name"] = "open"
+    patience: Literal["normal", "patient", "very-patient", "over"] = "normal"
 
     asr_model: str = ""
     asr_url: str = ""

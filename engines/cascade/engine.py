@@ -16,6 +16,7 @@ from sonia_tui.engines.contract import Capabilities, Engine, EngineContext, Fram
 from sonia_tui.engines.events import Activity, Caption, Feature
 from sonia_tui.engines.hearing.expectations import last_language, typed_language, without_name
 from sonia_tui.engines.hearing.floor import Act, Floor, HasFloor, Hers, Pause, Words
+from sonia_tui.engines.hearing.holding import HeldTurn, before_holding, before_over
 from sonia_tui.engines.hearing.voice_activity import FRAME_SAMPLES
 from sonia_tui.engines.speaking.speech import Keep
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
@@ -43,6 +44,7 @@ class CascadeEngine(Engine, HasFloor):
         is_echo = self.responder.speaker.echo.is_echo
         self.listener = Listener(context, self.parts, self._hearing_changed, self.floor, is_echo)
         self._caption = ""
+        self._held = HeldTurn()
         self._typed: deque[str] = deque()
 
     @classmethod
@@ -77,6 +79,8 @@ class CascadeEngine(Engine, HasFloor):
 
     def hear(self, frame: Frame) -> None:
         is_open = self.context.settings.listen_mode in ("open", "name")
+        if frame.muted and is_open:
+            self._drop_held()
         if frame.muted and is_open and self.floor.has_speech:
             self._let_go(was_a_turn=False)
         self.listener.hear(frame)
@@ -88,6 +92,8 @@ class CascadeEngine(Engine, HasFloor):
             self.responder.make_way()
         if (hearing := self.listener.hearing) and hearing.heard:
             self._in_pause(hearing, hearing.heard)
+        elif not hearing and self.listener.now_s >= self._held.ends_s:
+            self.end_turn()
         self.responder.tick(self.listener.now_s, self.floor.holds_back)
         self._tell_floor()
 
@@ -95,7 +101,18 @@ class CascadeEngine(Engine, HasFloor):
         self._typed.append(text)
         self._take_typed()
 
+    def end_turn(self) -> None:
+        if self.listener.hearing:
+            self.listener.close_utterance()
+            self._held.ends_s = self.listener.now_s  # in case that turns out to be a cough
+            return
+        words, language = self._held.words, self._held.language
+        self._drop_held()
+        if words:
+            self._take_turn(words, language, None, Stopwatch())
+
     def stop(self) -> None:
+        self._drop_held()
         responder, conversation = self.responder, self.context.conversation
         was_replying = responder.reply is not None
         responder.discard_early()
@@ -144,6 +161,7 @@ class CascadeEngine(Engine, HasFloor):
         """A line interrupts a reply, but waits the moment that an instant command takes to act."""
         while self._typed and not self.responder.is_about_to_act:
             text = self._typed.popleft()
+            self._drop_held()
             language = typed_language(self.context, text)
             text = without_name(self.context, text, language, was_called=False) or text
             self._take_turn(text, language, None, Stopwatch())
@@ -153,13 +171,13 @@ class CascadeEngine(Engine, HasFloor):
         if not hearing or not hearing.heard:
             responder.discard_early()
         if not hearing:
-            self._show("")
+            self._show(self._held.words)
             return
         # "Confirm penguin" is brief, and much like her own "say confirm", but is never hers.
         is_try = self.context.toolbox.approvals.is_waiting and names_a_word(hearing.words)
         is_like_hers = responder.speaker.echo.is_echo(hearing.words, hearing.began_s)
         hearing.is_echo = is_like_hers and not is_try
-        self._show("" if hearing.is_echo else hearing.words)
+        self._show(self._held.joined("" if hearing.is_echo else hearing.words))
         words = Words(
             hearing.words, hearing.heard is not None, self.listener.spoken_s,
             responder.speaker.heard_s, hearing.is_echo, hearing.is_served or is_try,
@@ -170,7 +188,10 @@ class CascadeEngine(Engine, HasFloor):
         self._give_way(self.floor.heard(words))
         is_taken = hearing.is_echo or hearing.is_served or self._may_answer(hearing.words)
         if not (is_taken or self.listener.turns.paused):
-            responder.prefill(hearing.words)
+            if hearing.request and hearing.words and not self._held.words:
+                responder.read_ahead(hearing.request)
+            else:
+                responder.prefill(self._held.joined(hearing.words))
 
     def _may_answer(self, words: str) -> bool:
         """The model gets no early look at what may answer an approval, even one that is over."""
@@ -194,18 +215,29 @@ class CascadeEngine(Engine, HasFloor):
         listener, responder, toolbox = self.listener, self.responder, self.context.toolbox
         is_likely = listener.turns.is_likely_over and self.context.live
         pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
-        if (act := self.floor.paused(pause)) is Act.PREPARE:
+        is_held = not hearing.closed and self._keeps_open(heard)
+        if (act := self.floor.paused(replace(pause, is_reply_ready=is_held))) is Act.PREPARE:
             # These words may decide an action that waits, and then they are not for the model.
-            is_awaited = bool(responder.reply) or self._may_answer(heard.text)
+            is_awaited = is_held or bool(responder.reply) or self._may_answer(heard.text)
             is_ready = is_awaited or toolbox.dismisses(heard.text)
             if not is_ready:
-                is_ready = responder.prepare(heard.text, heard.language, hearing.stopwatch).is_ready
+                words = self._whole_turn(heard)
+                is_ready = not words or (
+                    responder.prepare(words, heard.language, hearing.stopwatch).is_ready
+                )
             if is_ready:
                 act = self.floor.paused(replace(pause, is_reply_ready=True))
         if act is not Act.COMMIT and not (responder.early and responder.early.owes_first_clause):
             listener.use_free_core()
-        if act is Act.COMMIT:
-            self._take_turn(heard.text, heard.language, hearing.began_at, hearing.stopwatch)
+        if act is Act.COMMIT and is_held:
+            self._held.keep(heard.text, heard.language, listener.now_s, self._needs_over)
+            self.floor.hailed()  # the rest needs no name
+            self._let_go(was_a_turn=False)
+        elif act is Act.COMMIT:
+            words = self._whole_turn(heard)
+            self._held.forget()
+            if words:
+                self._take_turn(words, heard.language, hearing.began_at, hearing.stopwatch)
             self._tell_floor()
             is_chat = not (hearing.is_served or toolbox.approvals.is_waiting)
             self.floor.turn_taken(listener.now_s - pause.silence_ms / 1000, is_chat)
@@ -216,6 +248,27 @@ class CascadeEngine(Engine, HasFloor):
             elif act is Act.HAIL:
                 self.floor.hailed()
             self._let_go(was_a_turn=False, was_echo=hearing.is_echo)
+
+    @property
+    def _needs_over(self) -> bool:
+        return self.context.settings.patience == "over"
+
+    def _keeps_open(self, heard: Heard) -> bool:
+        """An answer to an approval or to a ring is never kept waiting."""
+        if self._may_answer(heard.text) or self.context.toolbox.dismisses(heard.text):
+            return False
+        if self._needs_over:
+            return before_over(heard.text, heard.language) is None
+        return before_holding(heard.text, heard.language) is not None
+
+    def _whole_turn(self, heard: Heard) -> str:
+        before = before_over(heard.text, heard.language) if self._needs_over else None
+        return self._held.joined(heard.text if before is None else before)
+
+    def _drop_held(self) -> None:
+        self._held.forget()
+        if not self.listener.hearing:
+            self._show("")
 
     def _take_turn(
         self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch

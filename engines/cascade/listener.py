@@ -21,11 +21,13 @@ from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
 from sonia_tui.engines.hearing.expectations import expected_by, last_language, without_name
 from sonia_tui.engines.hearing.floor import Floor
+from sonia_tui.engines.hearing.holding import before_over
 from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
 from sonia_tui.engines.hearing.startle import Startle
 from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
+    LEAST_PAUSE_MS,
     ONSET_MS,
     WEIGH_SOUND_MS,
     Evidence,
@@ -87,7 +89,8 @@ class Listener:
         if not self.hearing or not self.hearing.heard:
             return False
         held_open = self._context.live and self._context.settings.listen_mode == "push-to-talk"
-        return self.hearing.closed or (self.turns.is_over and not held_open)
+        has_waited = self.turns.silence_ms >= LEAST_PAUSE_MS[self._context.settings.patience]
+        return self.hearing.closed or (self.turns.is_over and has_waited and not held_open)
 
     @property
     def spoken_s(self) -> float:
@@ -135,6 +138,14 @@ class Listener:
         self._floor.speech_ended()
         self.turns.reset(was_a_turn)
         self._echo.settle(was_echo)
+
+    def close_utterance(self, waiting: int = 0) -> None:
+        """It ends here, whatever it sounds like."""
+        if (hearing := self.hearing) and not hearing.closed:
+            hearing.closed = True
+            if not self.turns.paused:
+                self._transcribe(hearing, waiting)
+            self._listen_again_if_due(hearing)
 
     def use_free_core(self) -> None:
         """Smart Turn would slow the transcript or the model's first words, but not the voice."""
@@ -215,9 +226,7 @@ class Listener:
         if too_long := len(hearing.frames) * FRAME_S >= limits.UTTERANCE_SECONDS:
             self._tell_of_limit()
         if too_long or (frame.muted and mode == "push-to-talk"):
-            hearing.closed = True
-            if not self.turns.paused:
-                self._transcribe(hearing, frame.waiting)
+            self.close_utterance(frame.waiting)
         self._listen_again_if_due(hearing)
         has_time = not (self.working or hearing.closed) and frame.waiting < CAPTIONS_GIVE_WAY_AT
         if has_time and not self.turns.paused:
@@ -256,6 +265,9 @@ class Listener:
             if first and spoken_words(heard.text) in ([], spoken_words(first.text)):
                 heard = first  # or the silence after it would pass for a full stop
             request = self._understood(hearing, heard.text, heard.language)
+            is_asked = self._context.settings.patience == "over"
+            if is_asked and before_over(heard.text, heard.language) is not None:
+                return heard, request, Verdict.CERTAIN
             return heard, request, verdict_on(heard, request, self._context.toolbox, has_smart_turn)
 
         def done(result: tuple[Heard, Request, Verdict]) -> None:

@@ -7,6 +7,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.audio.chime import play_chime
 from sonia_tui.engines.background import LatestOnly, in_background
 from sonia_tui.engines.cascade.answering import answer
+from sonia_tui.engines.cascade.drafting import first_sentence, is_worth_drafting, rehearse
 from sonia_tui.engines.cascade.parts import Parts
 from sonia_tui.engines.cascade.prompting import next_prompts
 from sonia_tui.engines.cascade.reply import Reply, Work
@@ -20,7 +21,7 @@ from sonia_tui.engines.speaking.speaker import Speaker
 from sonia_tui.engines.speaking.speech import Keep, Speech
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.tools.cancellation import Cancellation
-from sonia_tui.tools.contract import Announcement
+from sonia_tui.tools.contract import Announcement, Request
 
 MAX_ANNOUNCEMENTS = 200
 
@@ -38,6 +39,7 @@ class Responder:
         self._words_read = ""  # the last that the model was given of the user's
         self._outrun: list[Reply] = []  # cancelled while their action goes on
         self._prefills = LatestOnly("prefill", context.post, lambda _: None)
+        self._drafting = Cancellation()
         self._measures = LatestOnly("fullness", context.post, lambda _: None)
         self._measured: tuple[Entry, ...] | None = None
 
@@ -80,9 +82,29 @@ class Responder:
 
             self._prefills.submit(read, lambda _: None)
 
+    def read_ahead(self, caption: Request) -> None:
+        """Drafts the reply to it where the server can verify a draft, and else only reads it."""
+        model, voice, settings = self._parts.model, self._parts.voice, self._context.settings
+        entries, cancellation = self._context.conversation.recent, self._drafting
+        is_free = self._context.live and entries is self._prefilled and not self.reply
+        is_wanted = is_free and is_worth_drafting(caption)
+        if not (isinstance(model, ChatModel) and model.drafts and is_wanted):
+            self.prefill(caption.words)
+        elif caption.words not in self._words_read:
+            self._words_read = caption.words
+
+            def draft() -> None:
+                sentence = first_sentence(model, settings, entries, caption, cancellation)
+                if voice and not cancellation.cancelled:
+                    rehearse(voice, sentence, caption, settings.speed)
+
+            self._prefills.submit(draft, lambda _: None)
+
     def make_way(self) -> None:
-        """A prefill that starts now would take the cores from the transcript and the reply."""
+        """Reading ahead would now take the cores from the transcript and the reply."""
         self._prefills.forget_waiting()
+        self._drafting.cancel()
+        self._drafting = Cancellation()
 
     def prepare(self, words: str, language: Language, stopwatch: Stopwatch) -> Reply:
         """Start on a turn that may yet go on, unless that was done already."""

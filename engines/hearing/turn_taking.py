@@ -19,6 +19,7 @@ MIDDLE_PAUSE_MS = 800  # with the output's delay, it outlasts a hesitation of 90
 LONG_PAUSE_MS = 900
 HESITATION_MS = 1250
 LONGEST_PAUSE_MS = 2500
+LEAST_PAUSE_MS = {"normal": 0, "patient": 1250, "very-patient": 2500, "over": 0}  # by `patience`
 TURNS_REMEMBERED = 6
 CLOSED = 0.9
 

@@ -33,6 +33,7 @@ class ChatModel:
         self, endpoint: Endpoint, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
         self.may_speculate = endpoint.is_local
+        self.drafts = False  # whether its server can verify a draft
         self._endpoint = endpoint
         self._settings = settings
         self._emit = emit

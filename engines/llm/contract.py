@@ -20,6 +20,7 @@ class Prompt:
     examples: Sequence[tuple[str, str]] = ()  # exchanges that go ahead of the conversation
     most_words: int = FEW_WORDS  # a small model's reply ends with the sentence that passes them
     use: str = ""  # names a cache of its own, so that the conversation keeps its cache
+    is_draft: bool = False  # of a reply to words that are still being spoken
 
 
 @dataclass(frozen=True)

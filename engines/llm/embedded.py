@@ -1,4 +1,4 @@
-"""The language model with no server set: llama.cpp in a child process, restarted if it dies."""
+"""The language model with no server set: a child process, restarted if it dies."""
 
 import secrets
 import sys
@@ -16,9 +16,11 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.llm import serve
+from sonia_tui.engines.llm.checkpoint import parameters_in
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.tuning import ENVIRONMENT, SLOTS, server_tuning
+from sonia_tui.engines.llm.survey import SMALL_PARAMETERS
+from sonia_tui.engines.llm.tuning import ENVIRONMENT, SLOTS, server_parameters
 from sonia_tui.engines.models.children import Child
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.models.converted import converted
@@ -36,7 +38,8 @@ def open_embedded(settings: Settings, emit: Emit, closing: Cancellation) -> "Emb
     def load(model: Model, folder: Path) -> EmbeddedModel:
         try:
             its_settings = replace(settings, llm_model=model.id)
-            return EmbeddedModel(_weights(model, folder, settings), its_settings, emit, closing)
+            weights = _weights(model, folder, settings)
+            return EmbeddedModel(weights, folder, its_settings, emit, closing)
         except SoniaError:
             if closing.cancelled:
                 raise _Closed from None
@@ -51,21 +54,35 @@ def open_embedded(settings: Settings, emit: Emit, closing: Cancellation) -> "Emb
 
 
 def _weights(model: Model, folder: Path, settings: Settings) -> Path:
+    """A GGUF file, or the folder of a graph for onnxruntime."""
+
     def build(target: Path) -> None:
-        from sonia_tui.engines.llm.to_gguf import convert
+        from sonia_tui.engines.llm.small.conversion import convert
 
         convert(folder, target)
 
     if model.backend == "gguf":
         return folder / model.files[0]
+    # On a Mac, llama.cpp has Metal.
+    if sys.platform == "darwin" or parameters_in(folder) >= SMALL_PARAMETERS:
+        return as_gguf(folder, settings)
+    return converted(settings, folder, "model-int8", build)
+
+
+def as_gguf(folder: Path, settings: Settings) -> Path:
+    def build(target: Path) -> None:
+        from sonia_tui.engines.llm.to_gguf import convert
+
+        convert(folder, target)
+
     return converted(settings, folder, "model-q8_0.gguf", build, revision="with a 4-bit head")
 
 
 class EmbeddedModel(ChatModel):
     def __init__(
-        self, weights: Path, settings: Settings, emit: Emit, closing: Cancellation
+        self, weights: Path, source: Path, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
-        self._launch = partial(_Server, weights, settings, closing, self._on_death)
+        self._launch = partial(_Server, weights, source, settings, closing, self._on_death)
         self._lock = threading.Lock()
         self._slots = {"": 0}
         self._last_death = -_RESTART_GAP_SECONDS
@@ -74,6 +91,7 @@ class EmbeddedModel(ChatModel):
         try:
             super().__init__(self.server.endpoint(closing), settings, emit, closing)
             self.meet(closing)
+            self.drafts = weights.is_dir()
         except BaseException:
             self.server.stop()
             raise
@@ -109,6 +127,7 @@ class _Server:
     def __init__(
         self,
         weights: Path,
+        source: Path,
         settings: Settings,
         closing: Cancellation,
         on_death: Callable[[str], None],
@@ -119,26 +138,13 @@ class _Server:
         self._endpoint: Endpoint | None = None
         self._settled = threading.Event()
         try:
-            tuning = server_tuning(settings, weights.stat().st_size)
+            parameters = server_parameters(weights, source, settings, self._key)
             # Linux shares the cores out by session first, and would ignore its niceness.
             command = [sys.executable, "-P", serve.__file__]
             self.child = Child(command, settings, ENVIRONMENT, own_session=False)
         except OSError as error:
             raise SoniaError(tr("llm.cannot_start", path=weights, cause=error.strerror)) from error
-        self.child.send(
-            tuning
-            | {
-                "model.path": str(weights),
-                "hostnames": ["127.0.0.1"],
-                "port": 0,
-                "api_keys": [self._key],
-                "cors_origins": "localhost",
-                "ui": False,
-                "endpoint_slots": False,
-                "offline": True,
-                "verbosity": 1,  # errors only
-            }
-        )
+        self.child.send(parameters)
         threading.Thread(
             target=self._watch, args=(closing, on_death), name="llm-server", daemon=True
         ).start()

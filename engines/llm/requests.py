@@ -22,6 +22,7 @@ from sonia_tui.tools.contract import ToolSpec
 _VERDICT_TOKENS = 4
 _ARGUMENT_TOKENS = 160
 _SENTENCE_TOKENS = 32
+_DRAFT_TOKENS = 16
 # A prefill leaves this much for the question, so that a trim falls while the user still speaks.
 _QUESTION_TOKENS = 100
 _SHARE_FOR_TOOLS = 0.5
@@ -62,7 +63,10 @@ class RequestWriter:
         return "tools" not in self.manners.changes
 
     def reply(self, prompt: Prompt) -> Body:
-        return self._chat(prompt, self._settings.llm_max_tokens, spare_tokens=0)
+        most = self._settings.llm_max_tokens
+        if prompt.is_draft:
+            return self._chat(prompt, min(most, _DRAFT_TOKENS), spare_tokens=0) | {"draft": True}
+        return self._chat(prompt, most, spare_tokens=0)
 
     def prefill(self, prompt: Prompt, caption: str = "") -> Body:
         body = self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)

@@ -1,4 +1,4 @@
-"""The embedded llama.cpp server's process.
+"""The built-in server's process: onnxruntime for a small model, or else llama.cpp.
 
 It reads its parameters as one line of JSON, prints its address, and exits when stdin closes.
 The system closes that pipe however the app ends, so it cannot outlive even a SIGKILL.
@@ -8,7 +8,10 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
+from typing import Any
 
 
 def main() -> None:
@@ -20,6 +23,17 @@ def main() -> None:
     to_app = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
+    if "graph" in parameters:
+        from sonia_tui.engines.llm.small.server import listening
+    else:
+        listening = _llama_cpp
+    with listening(parameters) as address:
+        print(address, file=to_app, flush=True)
+        watcher.join()
+
+
+@contextmanager
+def _llama_cpp(parameters: Mapping[str, Any]) -> Iterator[str]:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -30,8 +44,7 @@ def main() -> None:
         server = xllamacpp.Server(params)
     except RuntimeError:
         os._exit(1)  # llama.cpp has said why, and a traceback would bury that
-    print(server.listening_address, file=to_app, flush=True)
-    watcher.join()
+    yield server.listening_address
 
 
 def _exit_with_the_app() -> None:

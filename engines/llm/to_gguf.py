@@ -1,8 +1,7 @@
 """Rewrites a SmolLM2 or Granite 4.0 checkpoint as an 8-bit GGUF file, with NumPy alone."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,55 +9,35 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.strings import tr
-from sonia_tui.engines.llm.checkpoint import StoredTensor, stored_tensors
+from sonia_tui.engines.llm.checkpoint import (
+    StoredTensor,
+    architecture_of,
+    chat_template,
+    described,
+    weights_of,
+)
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
 _Q4 = gguf.GGMLQuantizationType.Q4_0
-_ROWS_AT_ONCE = 1024
 _PRE_TOKENIZERS = {"llama": "smollm", "granite": "dbrx"}
 
 
 def convert(folder: Path, target: Path) -> None:
-    config, tokenizer, chat = (
-        json.loads((folder / f"{name}.json").read_text(encoding="utf-8-sig"))
-        for name in ("config", "tokenizer", "tokenizer_config")
-    )
-    if not (architecture := _architecture(config, tokenizer)):
-        raise SoniaError(tr("llm.not_convertible", path=folder))
-
+    config, tokenizer = described(folder, "config"), described(folder, "tokenizer")
+    architecture = architecture_of(folder)
     writer = gguf.GGUFWriter(target, architecture)
     _add_shape(writer, config)
     if architecture == "granite":
         _add_scales(writer, config)
     _add_vocabulary(writer, config, tokenizer, _PRE_TOKENIZERS[architecture])
-    template = chat.get("chat_template") or (folder / "chat_template.jinja").read_text("utf-8-sig")
-    writer.add_chat_template(template)
+    writer.add_chat_template(chat_template(folder))
     try:
-        tensors = dict(_renamed(folder / "model.safetensors", config))
+        tensors = _renamed(folder, config)
         if architecture == "granite":
             tensors.setdefault("output", tensors["token_embd"])
         _write(writer, config, tensors, _Q4 if architecture == "granite" else _Q8)
     finally:
         writer.close()
-
-
-def _architecture(config: Mapping[str, Any], tokenizer: Mapping[str, Any]) -> str | None:
-    """llama.cpp's name for it, if it is one that is converted here."""
-    if config.get("rope_scaling"):
-        return None
-    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-    kind = (config.get("model_type"), *(step["type"] for step in steps))
-    if kind == ("llama", "Digits", "ByteLevel"):
-        return "llama"
-    # Its relatives of the same type have Mamba layers or experts.
-    is_plain = (
-        set(config.get("layer_types") or ()) == {"attention"}
-        and config.get("position_embedding_type") == "rope"
-        and not config.get("num_local_experts")
-    )
-    return "granite" if kind == ("granitemoehybrid", "Split", "ByteLevel") and is_plain else None
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
@@ -102,17 +81,9 @@ def _add_vocabulary(
     writer.add_add_bos_token(False)
 
 
-def _renamed(path: Path, config: Mapping[str, Any]) -> Iterator[tuple[str, StoredTensor]]:
+def _renamed(folder: Path, config: Mapping[str, Any]) -> dict[str, StoredTensor]:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source, tensor in stored_tensors(path).items():
-        name = source.removesuffix(".weight").replace("shared_mlp.output_linear", "mlp.down_proj")
-        layer, is_joined, _ = name.partition("shared_mlp.input_linear")
-        if is_joined:
-            half = tensor.shape[0] // 2
-            yield names[f"{layer}mlp.gate_proj"], tensor.rows(0, half)
-            yield names[f"{layer}mlp.up_proj"], tensor.rows(half, 2 * half)
-        else:
-            yield names[name], tensor
+    return {names[name]: tensor for name, tensor in weights_of(folder).items()}
 
 
 def _write(
@@ -142,8 +113,4 @@ def _write(
 
 
 def _quantised(tensor: StoredTensor, kind: gguf.GGMLQuantizationType) -> NDArray[np.uint8]:
-    whole = np.empty(gguf.quant_shape_to_byte_shape(tensor.shape, kind), np.uint8)
-    for start in range(0, len(whole), _ROWS_AT_ONCE):
-        stop = start + _ROWS_AT_ONCE
-        whole[start:stop] = gguf.quantize(tensor.rows(start, stop).read(), kind)
-    return whole
+    return np.concatenate([gguf.quantize(piece.read(), kind) for piece in tensor.pieces()])

@@ -1,30 +1,42 @@
-"""How the embedded llama.cpp server shares the machine. Names are those of its `common_params`."""
+"""How the built-in server shares the machine."""
 
 import sys
+from pathlib import Path
 
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.models.machine import this_machine
 
-# On Linux its threads are OpenMP's, which ignore `poll` and by default spin for milliseconds
+# On Linux llama.cpp's threads are OpenMP's, which ignore `poll` and spin for milliseconds
 # on cores that recognition and speech need. This is enough to bridge one operation to the next.
-ENVIRONMENT = {"GOMP_SPINCOUNT": "300"}
+ENVIRONMENT = {"GOMP_SPINCOUNT": "300", "OPENBLAS_NUM_THREADS": "1"}
 # The conversation, small talk, fiction, each judge, each way of asking for a fact and the filling
 # of tools have their own slots, in one cache.
 SLOTS = 8
 
-_TINY_MODEL_BYTES, _SMALL_MODEL_BYTES = 200_000_000, 500_000_000
+_SMALL_MODEL_BYTES = 500_000_000
 _AUTOMATIC, _OFF = -1, 0
 
 
-def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
+def server_parameters(
+    weights: Path, source: Path, settings: Settings, key: str
+) -> dict[str, object]:
     cores = this_machine().cores
-    is_small = weight_bytes < _SMALL_MODEL_BYTES
-    # Its threads wait for one another at every step, so one that loses its core stalls them all.
-    # A tiny model gains less from the last core than it loses whenever speech needs that.
-    spare = 2 if cores > 4 else int(weight_bytes < _TINY_MODEL_BYTES)
-    threads = max(1, min(cores - spare, 8))
-    context = 2048 if is_small else 8192
-    return {
+    threads = min(cores - 2 if cores > 4 else cores, 8)
+    is_small = weights.is_dir() or weights.stat().st_size < _SMALL_MODEL_BYTES
+    context = settings.llm_context_window or (2048 if is_small else 8192)
+    if weights.is_dir():
+        places = {"graph": str(weights), "source": str(source)}
+        return {**places, "threads": threads, "context": context, "slots": SLOTS, "key": key}
+    return {  # by the names of llama.cpp's `common_params`
+        "model.path": str(weights),
+        "hostnames": ["127.0.0.1"],
+        "port": 0,
+        "api_keys": [key],
+        "cors_origins": "localhost",
+        "ui": False,
+        "endpoint_slots": False,
+        "offline": True,
+        "verbosity": 1,  # errors only
         "cpuparams.n_threads": threads,  # writing
         "cpuparams_batch.n_threads": threads,  # reading the prompt
         "cpuparams.poll": 0,
@@ -34,7 +46,7 @@ def server_tuning(settings: Settings, weight_bytes: int) -> dict[str, object]:
         "n_ubatch": 128,
         # On a processor, flash attention slows down far sooner as the conversation grows.
         "flash_attn_type": _AUTOMATIC if sys.platform == "darwin" else _OFF,
-        "n_ctx": settings.llm_context_window or context,
+        "n_ctx": context,
         "n_parallel": SLOTS,
         "kv_unified": True,
         "cache_idle_slots": False,

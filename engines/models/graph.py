@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 LARGEST_WEIGHT = 63  # with all eight bits, the sums overflow on x86 processors without VNNI
-FUSED_OPERATORS = ("MultiHeadAttention", "DynamicQuantizeMatMul")
+FUSED_OPERATORS = (
+    "MultiHeadAttention", "DynamicQuantizeMatMul", "GroupQueryAttention", "MatMulIntegerToFloat",
+    "QuickGelu",
+)  # fmt: skip
 
 
 class Graph:
@@ -34,6 +37,15 @@ class Graph:
     def constant(self, value: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
         return self._constants[-1].name
+
+    def external(self, value: NDArray[Any], file: str, offset: int) -> str:
+        """A constant that the caller has written to a file beside the graph."""
+        kind, name = helper.np_dtype_to_tensor_dtype(value.dtype), f"c{len(self._constants)}"
+        tensor = TensorProto(name=name, data_type=kind, dims=value.shape, data_location="EXTERNAL")
+        for key, entry in {"location": file, "offset": offset, "length": value.nbytes}.items():
+            tensor.external_data.add(key=key, value=str(entry))
+        self._constants.append(tensor)
+        return name
 
     def weights(self, key: str) -> str:
         return self.constant(self.tensors[key].astype(np.float32))

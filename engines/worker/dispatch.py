@@ -76,6 +76,8 @@ class Dispatcher:
                 raise SoniaError(tr("engine.not_running"))
             case commands.Say(text) if engine:
                 say(text, engine)
+            case commands.EndTurn() if engine:
+                engine.end_turn()
             case commands.Retry() if engine:
                 engine.retry()
             case commands.PreviewVoice() if engine:

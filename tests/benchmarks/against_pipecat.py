@@ -11,8 +11,9 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from sonia_tui.config.catalogue import PIPER_VOICES, WHISPER_FILES
+from sonia_tui.config.catalogue import PIPER_VOICES, WHISPER_FILES, find_model
 from sonia_tui.config.settings import Settings
+from sonia_tui.engines.llm.embedded import as_gguf
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models.download import download
 from sonia_tui.tools.cancellation import Cancellation
@@ -32,8 +33,10 @@ def pipecat(folder, said):
     convert_whisper(whisper, folder / "whisper")
     voice = PIPER_VOICES["en"]
     piper = download(voice.repo, voice.files, "voice", quietly) / voice.files[0]
-    # The default model on the same server as ours: conda-forge's generic build would be slower.
-    settings = Settings(llm_context_window=4096)
+    # Our weights on the llama.cpp that we ship: conda-forge's generic build would be slower.
+    granite = find_model("language", "granite-4.0-350m")
+    weights = as_gguf(download(granite.repo, granite.files, "language", quietly), Settings())
+    settings = Settings(llm_model=str(weights), llm_context_window=4096)
     with closing(open_language_model(settings, quietly, Cancellation())) as embedded:
         endpoint = embedded.server.endpoint(Cancellation())
         variables = ["env", "OMP_NUM_THREADS=2", f"LLM_API_KEY={endpoint.key}"]

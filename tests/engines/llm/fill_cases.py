@@ -125,7 +125,7 @@ def score(model, specs, cases):
         else:
             print(f"  {words}: {call and call.arguments}")
     median = statistics.median(seconds)
-    print(f"{right} of {len(cases)}; median {median:.1f} s, at most {max(seconds):.1f} s")
+    print(f"{right} of {len(cases)}; median {median:.2f} s, at most {max(seconds):.1f} s")
 
 
 if __name__ == "__main__":

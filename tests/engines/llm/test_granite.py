@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from dataclasses import replace
 
 import httpx2
 import pytest
@@ -13,6 +14,7 @@ from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
+from sonia_tui.engines.llm.embedded import as_gguf
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.llm.to_gguf import convert
 from sonia_tui.engines.models.cache import cached
@@ -35,13 +37,23 @@ def folder(model):
     return cached(GRANITE.repo, GRANITE.files)
 
 
+@pytest.fixture(scope="module")
+def on_llama_cpp(folder):
+    """As on a Mac."""
+    weights = str(as_gguf(folder, Settings()))
+    settings = Settings(llm_model=weights, llm_max_tokens=20, llm_temperature=0)
+    with closing(open_language_model(settings, lambda _: None, Cancellation())) as model:
+        yield model
+
+
 def post(model, path, **body):
     endpoint = model.server.endpoint(Cancellation())
     url, headers = endpoint.label.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
     return httpx2.post(url + path, json=body, headers=headers, trust_env=False, timeout=60).json()
 
 
-def test_it_is_tokenised_as_its_makers_do(model, folder):
+def test_it_is_tokenised_as_its_makers_do(on_llama_cpp, folder):
+    model = on_llama_cpp
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     for text in (
         "I'd've paid $1234567.89, DON'T you think?\n\n  Yes…\t🙂 東京",
@@ -51,7 +63,8 @@ def test_it_is_tokenised_as_its_makers_do(model, folder):
         assert post(model, "/tokenize", content=text)["tokens"] == tokenizer.encode(text).ids
 
 
-def test_its_template_adds_nothing_to_the_system_prompt(model):
+def test_its_template_adds_nothing_to_the_system_prompt(on_llama_cpp):
+    model = on_llama_cpp
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi"}]
     assert post(model, "/apply-template", messages=messages)["prompt"] == (
         "<|start_of_role|>system<|end_of_role|>Be brief.<|end_of_text|>\n"
@@ -101,3 +114,42 @@ def test_its_relatives_with_mamba_layers_are_not_converted(folder, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(SoniaError, match="Choose a GGUF"):
         convert(tmp_path, tmp_path / "model.gguf")
+
+
+def asking(words, **fields):
+    return Prompt("Be brief.", [Entry(0, {"role": "user", "content": words})], **fields)
+
+
+def said(model, prompt):
+    return "".join(part.delta for part in model.reply(prompt, Cancellation()))
+
+
+@pytest.mark.parametrize("words", ["What is the capital of Spain?", "Count from one to five."])
+def test_both_runtimes_give_the_same_answer(model, on_llama_cpp, words):
+    ours, theirs = (
+        [*each.tokens(asking(words), Cancellation())][:4] for each in (model, on_llama_cpp)
+    )
+    assert [token.text for token in ours] == [token.text for token in theirs]
+    assert ours[-1].probability == pytest.approx(theirs[-1].probability, abs=0.2)
+
+
+def test_a_draft_changes_nothing_in_the_reply(model):
+    prompt = asking("What is the capital of Spain? Answer in a sentence.")
+    alone = said(model, prompt)
+    for caption in ("What is the capital of France? Answer in a sentence.", "What is.", ""):
+        draft = said(model, replace(asking(caption) if caption else prompt, is_draft=True))
+        assert draft and said(model, prompt) == alone
+
+
+def test_by_chance_too_the_draft_of_the_same_words_is_the_reply_but_only_once(open_model):
+    model = open_model(llm_model=GRANITE.id, llm_max_tokens=12, llm_temperature=1)
+    prompt = asking("Make up a name for a dragon, and say what it eats.")
+    assert said(model, replace(prompt, is_draft=True)) == (reply := said(model, prompt))
+    assert {said(model, prompt) for _ in range(4)} != {reply}
+
+
+def test_a_question_longer_than_the_context_is_refused(open_model):
+    model = open_model(llm_model=GRANITE.id, llm_context_window=200)
+    with pytest.raises(SoniaError, match="context"):
+        said(model, asking("🙂" * 120))
+    assert said(model, asking("Hello."))

@@ -4,12 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import httpx2
 import psutil
 import pytest
 
+from sonia_tui.config.catalogue import find_model
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.events import Loading, Notice
@@ -17,6 +19,7 @@ from sonia_tui.engines.llm import embedded, survey
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.llm.judges import turn_is_over
 from sonia_tui.engines.llm.opening import open_language_model
+from sonia_tui.engines.models.cache import cached
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolResult
 from tests.engines.llm.talking import SYSTEM, TIMER, Background, Talk
@@ -41,13 +44,22 @@ def started():
 
 @pytest.fixture(scope="module")
 def weights(started):
-    return started[0].server.weights
+    model = find_model("language", MODEL)
+    return embedded.as_gguf(cached(model.repo, model.files), Settings())
 
 
-@pytest.fixture(scope="module", params=["embedded", "llama-server", "llama-server with one slot"])
+SERVERS = ["onnxruntime", "llama.cpp", "llama-server", "llama-server with one slot"]
+
+
+@pytest.fixture(scope="module", params=SERVERS)
 def model(request, started, weights, tmp_path_factory):
-    if request.param == "embedded":
+    if request.param == "onnxruntime":
         yield started[0]
+        return
+    if request.param == "llama.cpp":
+        settings = Settings(**BRIEF | {"llm_model": str(weights)})
+        with closing(open_language_model(settings, lambda _: None, Cancellation())) as model:
+            yield model
         return
     flags = ["--api-key", "sesame"] + (["-np", "1"] if "one" in request.param else [])
     with llama_server(weights, tmp_path_factory.mktemp("llama") / "log", *flags) as address:
@@ -72,7 +84,7 @@ def test_the_cache_outlasts_judges_and_cancelled_guesses(model, tokens_read, mon
     talk.ask("Name a colour.")
     assert tokens_read[-1] < 20
 
-    assert turn_is_over(model, "Name a", Cancellation()) is not None
+    assert model.drafts or turn_is_over(model, "Name a", Cancellation()) is not None
     talk.ask("Name a tree.")
     assert tokens_read[-1] < 30
 
@@ -133,8 +145,9 @@ def test_a_reply_that_reaches_its_limit_says_so(model):
     assert "length limit" in last.why
 
 
-def test_the_embedded_server_is_private(started):
-    server = started[0].server
+@pytest.mark.parametrize("model", SERVERS[:2], indirect=True)
+def test_the_embedded_server_is_private(model):
+    server = model.server
     endpoint, process = server.endpoint(Cancellation()), psutil.Process(server.child.pid)
     listening = [each for each in process.net_connections() if each.status == "LISTEN"]
     assert [each.laddr.ip for each in listening] == ["127.0.0.1"]

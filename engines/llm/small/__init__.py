@@ -1,0 +1,1 @@
+"""A small language model on onnxruntime, served from a child process."""

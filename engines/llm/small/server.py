@@ -1,0 +1,82 @@
+"""As much of llama-server's API as the app uses, on loopback and behind a key."""
+
+import json
+import secrets
+import select
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from typing import Any
+
+from sonia_tui.engines.llm.checkpoint import parameters_in
+from sonia_tui.engines.llm.small.completion import Completion
+from sonia_tui.engines.llm.small.network import Network
+from sonia_tui.engines.llm.small.slot import Slot
+from sonia_tui.engines.llm.small.vocabulary import Vocabulary
+
+
+@contextmanager
+def listening(parameters: Mapping[str, Any]) -> Iterator[str]:
+    with _Server(parameters) as server:
+        threading.Thread(target=server.serve_forever, args=(None,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}"
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        source, graph = Path(parameters["source"]), Path(parameters["graph"])
+        self.vocabulary = Vocabulary(source)
+        network = Network(source, graph, parameters["threads"], parameters["context"])
+        self.slots = [Slot(network) for _ in range(parameters["slots"])]
+        self.context, self.authorisation = network.context, f"Bearer {parameters['key']}".encode()
+        self.pages = {
+            "/v1/models": {"data": [{"meta": {"n_params": parameters_in(source)}}]},
+            "/props": {"default_generation_settings": {"n_ctx": self.context}},
+        }
+        super().__init__(("127.0.0.1", 0), _Handler)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    disable_nagle_algorithm = True
+
+    def parse_request(self) -> bool:
+        if not super().parse_request():
+            return False
+        given = self.headers.get("Authorization", "").encode()
+        if not (is_ours := secrets.compare_digest(given, self.server.authorisation)):
+            self._answer(401, {})
+        return is_ours
+
+    def do_GET(self) -> None:
+        page = self.server.pages.get(self.path)
+        self._answer(200 if page else 404, page or {})
+
+    def do_POST(self) -> None:
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        try:
+            completion = Completion(body, self.server.vocabulary, self.server.context)
+        except ValueError as error:
+            self._answer(400, {"error": {"message": str(error)}})
+            return
+        slot = self.server.slots[body["id_slot"]]
+        with slot.lock, suppress(ConnectionError):
+            self.send_response(200)
+            self.end_headers()
+            chunks = completion.chunks(slot)
+            # All of the request has been read, so anything more is the app hanging up.
+            while not select.select([self.connection], [], [], 0)[0] and (x := next(chunks, None)):
+                self.wfile.write(f"data: {json.dumps(x)}\n\n".encode())
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+    def _answer(self, status: int, page: object) -> None:
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(page).encode())
