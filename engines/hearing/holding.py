@@ -27,7 +27,7 @@ class HeldTurn:
     def joined(self, words: str) -> str:
         if not (self.words and words):
             return self.words or words
-        is_whole = reads_finished(self.words, self.language)
+        is_whole = reads_finished(self.words, self.language) and not words[0].islower()
         return f"{self.words if is_whole else self.words.rstrip(_MARKS)} {words}"
 
     def forget(self) -> None:

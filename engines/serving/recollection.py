@@ -15,7 +15,7 @@ from sonia_tui.tools.understanding.talk.patterns import content_words, says, ste
 from sonia_tui.tools.words import words_of
 
 # The least probability of any word of the answer that is not in the question.
-SURE = 0.7
+SURE = 0.73
 _LONGEST_QUESTION = 25  # words
 
 Ask = Callable[[Prompt], Generator[Token, None, None]]
@@ -40,6 +40,8 @@ def recollection(question: str, language: Language, ask: Ask) -> str:
     lacks_a_figure = not any(says("figure", word, language) for word in news)
     if not news or (lacks_a_figure and says("wants_a_figure", question, language)):
         return ""
+    if says("wants_a_doer", question, language) and not _names_a_doer(text, news, language):
+        return ""
     _, again = answer([], 0)
     return text if again and (news <= again or again <= news) else ""
 
@@ -52,6 +54,12 @@ def is_settled(question: str, language: Language) -> bool:
         return False
     plain = patterns_of("talk", language, "impersonal")[0].sub("", found["it"])
     return not says("unsettled", plain, language)
+
+
+def _names_a_doer(text: str, news: set[str], language: Language) -> bool:
+    """Not knowing who played a part, it writes that the part played itself."""
+    opening = content_words(text, language)[0]
+    return stem(opening) in news or says("before_the_doer", text, language)
 
 
 def _sure_sentence(

@@ -53,7 +53,7 @@ def main(count):
         everyday = instant(folder / "everyday")
     ratios = {
         "median": round(ours["p50"] / theirs["p50"], 3),
-        "p90": round(ours["p90"] / theirs["p90"], 3),
+        "p90": round(ours["p90"] / theirs["p50"], 3),
         "everyday": round(everyday["p50"] / theirs["p50"], 3),
     }
     print(json.dumps({"pipecat": theirs, "sonia-tui": ours, "instant": everyday, **ratios}))

@@ -99,6 +99,10 @@ class ToolProvider:
         """As `understand`, for words that would otherwise be taken for talk."""
         return ()
 
+    def defers(self, call: ToolCall) -> bool:
+        """Whether `defers_to` holds for the sentences of this call."""
+        return True
+
     def keeps(self, call: ToolCall, language: Language) -> bool:
         """False where a tool of the user's own should have a call that was meant for it."""
         return True

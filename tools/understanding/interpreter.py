@@ -119,8 +119,9 @@ class Interpreter:
         return ends_in_dictation(request, self._providers)
 
     def _defers_to(self, request: Request | None) -> str | None:
-        owner = self._providers.owner_of(request.calls[0]) if request and request.calls else None
-        return owner.defers_to if owner else None
+        call = request.calls[0] if request and request.calls else None
+        owner = self._providers.owner_of(call) if call else None
+        return owner.defers_to if call and owner and owner.defers(call) else None
 
     def _guessed(self, words: str, language: Language) -> Request:
         """Words that could not be split may still ask for more than one ability reads in them."""

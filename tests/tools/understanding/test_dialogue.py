@@ -104,3 +104,9 @@ def test_the_half_that_is_not_hers_is_refused_or_left_for_the_model(sonia):
     assert said.startswith("Timer set for 5 minutes. I can't control")
     sonia.hear("set a timer for 6 minutes and tell me a joke")
     assert sonia.request.rest == "tell me a joke"
+
+
+@pytest.mark.parametrize("before", ["wake me at 7", "remind me at 9 pm to call the bank"])
+def test_the_time_is_the_clocks_whatever_came_before(sonia, before):
+    sonia.hear(before, "What time is it?")
+    assert [call.name for call in sonia.request.calls] == ["get_datetime"]

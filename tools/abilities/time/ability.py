@@ -6,7 +6,7 @@ from datetime import datetime
 from sonia_tui.config.languages import Language, language_data
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.time.reader import TimeReader
-from sonia_tui.tools.contract import Arguments, Tool, ToolResult
+from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult
 from sonia_tui.tools.defining import read_tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.saying import clock_face, full_date
@@ -25,6 +25,10 @@ class Time(ToolProvider):
             part={"enum": ["time", "date", "both"]},
         )  # fmt: skip
         return [replace(telling, foretell=lambda *given: self._tell(*given).spoken)]
+
+    def defers(self, call: ToolCall) -> bool:
+        """Whatever came before, "what time is it?" asks for the clock."""
+        return call.arguments.get("part") != "time"
 
     def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
         now = local_time(self.context.clock).astimezone()
