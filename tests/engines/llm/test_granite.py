@@ -75,7 +75,7 @@ def test_its_template_adds_nothing_to_the_system_prompt(on_llama_cpp):
 
 def test_it_answers_in_the_language_of_its_prompt(model):
     talk = Talk(model, system_prompt(Settings(), "it"))
-    assert "zampe" in talk.ask("Quante zampe ha un ragno?")
+    assert "cielo è" in talk.ask("Di che colore è il cielo?")
 
 
 def test_it_reads_no_tools_in_a_chat_and_fills_one_in_without_losing_it(model, tokens_read):
