@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from sonia_tui.config.languages import Language, words_in
-from sonia_tui.engines.hearing.phrases import is_filler, reads_finished, spoken_words
+from sonia_tui.engines.hearing.phrases import is_filler, reads_finished
 
 HELD_S = 20.0
 _MARKS = " ,.;:…-—"
@@ -41,14 +41,13 @@ def before_over(text: str, language: Language) -> str | None:
 
 
 def before_holding(text: str, language: Language) -> str | None:
-    """None unless it ends in "hold on" or the like, said aside: "tell him to hold on" does not."""
+    """None unless it ends in "hold on" or the like after a mark, unlike "how long is the wait"."""
     if (before := _before(text, words_in(language, "holds"))) is None:
         return None
     before = before.rstrip()
-    leading = {*words_in(language, "dangling"), *words_in(language, "before_holds")}
     if is_filler(before):
         return ""
-    if before[-1].isalnum() and spoken_words(before)[-1] not in leading:
+    if before[-1].isalnum():
         return None
     earlier = before_holding(before, language)  # as in "wait, let me think"
     return before.rstrip(_MARKS) if earlier is None else earlier

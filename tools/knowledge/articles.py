@@ -58,8 +58,7 @@ def _is_sure(question: Question, candidate: Candidate, score: float) -> bool:
         if question.asks_for(passage):
             return score >= bar("sure" if missing else "row") and margin >= bar("veto")
         is_marked = candidate.span is not None and margin >= bar("marked")
-        is_close = len(missing) <= 1 and not _lacks_the_deed(question, missing)
-        return is_close and score >= bar("sure") and is_marked
+        return not missing and score >= bar("sure") and is_marked
     if question.subject and not passage.order:
         return score >= bar("sure")
     missing = lacking(question, passage.whole)

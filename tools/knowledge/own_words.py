@@ -15,7 +15,7 @@ from sonia_tui.tools.knowledge.coverage import distances, lacking
 from sonia_tui.tools.knowledge.passages import Passage
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.knowledge.saying import sentence
-from sonia_tui.tools.knowledge.terms import grammar, is_light, is_listed, stem, stems_of
+from sonia_tui.tools.knowledge.terms import grammar, is_light, is_listed, stem, stems_of, terms_of
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.reading.wording import is_said, patterns_of
 from sonia_tui.tools.words import words_of
@@ -89,8 +89,17 @@ class OwnWords:
         question, passage = self._question, candidate.passage
         categories = stems_of(" ".join(question.categories), self._language)
         lacks_category = bool(categories - stems_of(passage.whole, self._language))
+        if lacks_category and self._only_qualifies(passage):
+            return True
         is_thin = lacks_category or self._shared(passage) <= self._names
         return is_thin and candidate.margin < question.threshold("veto") and not question.topic
+
+    def _only_qualifies(self, passage: Passage) -> bool:
+        """As "dishwasher" does in "the dishwasher salt is ...", which is about the salt."""
+        subject, *rest = self._cut_at_is(passage)
+        stems = [stem(term, self._language) for term in terms_of(subject, self._language)]
+        is_asked = [each in self._telling for each in stems[-2:]]
+        return bool(rest) and is_asked == [True, False]
 
     def _shared(self, passage: Passage) -> frozenset[str]:
         return self._telling & stems_of(passage.whole, self._language)
@@ -147,7 +156,8 @@ class OwnWords:
 
     def _subject(self, passage: Passage) -> frozenset[str]:
         """What stands before its "is". With none, all of it."""
+        return stems_of(self._cut_at_is(passage)[0], self._language)
+
+    def _cut_at_is(self, passage: Passage) -> list[str]:
         line = " ".join(words_of(passage.text))
-        return stems_of(
-            patterns_of("knowledge", self._language, "copula")[0].split(line)[0], self._language
-        )
+        return patterns_of("knowledge", self._language, "copula")[0].split(line)

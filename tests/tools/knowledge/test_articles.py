@@ -155,4 +155,5 @@ def test_a_file_of_kiwixs_own(open_sonia):
     assert sonia.hear("Who was Ray Charles?", "where did he die").startswith("Beverly Hills")
     assert sonia.seen(Source)[-1].quote.startswith("Died: June 10, 2004")
     assert "73" in sonia.hear("how old was ray charles when he died")
+    assert sonia.hear("how much money did the movie ray make") is None  # it has only the budget
     assert sonia.hear("Who produced Shake a Tail Feather?") is None  # it names only the writers

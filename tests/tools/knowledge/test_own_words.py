@@ -139,6 +139,7 @@ def test_a_note_that_she_doubts_is_offered_and_read_only_on_a_yes(sonia):
 @pytest.mark.parametrize(
     ("note", "question"),
     [
+        ("the dishwasher salt is behind the bin bags", "What make is the dishwasher?"),
         ("Mochi weighs 1.8 kilos", "How old is Mochi?"),
         ("the engagement ring was valued at 4200", "When did we get engaged?"),
         ("my manager on the ward is Bernadette", "Where does Bernadette live?"),

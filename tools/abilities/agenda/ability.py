@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from sonia_tui.tools.abilities.agenda.calendars.keeper import Keeper
 
 _PARAMETERS: dict[str, Mapping[str, object]] = {
-    "ask": {"enum": [*OF_A_PERIOD, *OF_ONE_ENTRY, "briefing"]},
+    "ask": {"enum": [*OF_A_PERIOD, *OF_ONE_ENTRY, "after", "briefing"]},
     "when": {**LABEL, "description": "the user's words, such as 'Friday after 3'"},
     "about": {**LABEL, "description": "words of a title"},
     "past": FLAG,

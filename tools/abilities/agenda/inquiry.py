@@ -40,6 +40,8 @@ class Inquiry:
         self.found = Findings()  # what the answers rest on
 
     def answer(self, ask: str, periods: Sequence[Period]) -> Answer:
+        if ask == "after":
+            return self._after_it()
         if periods or (ask in OF_A_PERIOD and not (self._name and ask in ("list", "last"))):
             usual = moment(self._now) if ask == "free" else Period((self._now.date(),))
             parts = [self._of_a_period(ask, each) for each in periods or [usual]]
@@ -71,6 +73,15 @@ class Inquiry:
         passage = "\n".join(map(self._words.line, events[:_MOST_LINES]))
         where = ", ".join(dict.fromkeys(places[name] for name in names if name in places))
         return Source("calendar", brief(", ".join(names)), quote, passage, where)
+
+    def _after_it(self) -> Answer:
+        """The named entry, and the one that follows it."""
+        named = self._nearest("when", self._now)
+        if not named.told:
+            return named
+        self._name = self._about = ""
+        following = self._nearest("next", named.told[-1].start, named.told)
+        return Answer(f"{named.words} {following.words}", following.told or named.told)
 
     def _of_a_period(self, ask: str, period: Period) -> Answer:
         midnight = datetime.combine(period.days[0], time())
@@ -106,6 +117,7 @@ class Inquiry:
                 self.found.entries += entries
                 return answers.detail(self._words, "when" if self._is_past else ask, entries)
         key = "none_such" if self._name else "nothing" if is_sure else "nothing_known"
+        key = "nothing_more" if key == "nothing" and known else key
         key = "had_nothing" if key == "nothing" and self._is_past else key
         when = self._words("year_past" if self._is_past else "year_ahead")
         return Answer(self._words.sentence(key, when=when, name=self._name))

@@ -186,3 +186,15 @@ def test_a_title_stays_text(having):
     [said, [source]] = on(bench, "tomorrow"), bench.seen(Source)
     for text in (said, source.quote, source.passage):
         assert "evil" in text and len(text) < 200 and not set("[<\x1b\n\u202e") & set(text)
+
+
+def test_only_the_owners_own_refusal_takes_an_invitation_out(having):
+    def answered(who):
+        return f"ATTENDEE;PARTSTAT=DECLINED:mailto:{who}@example.org"
+
+    bench = having(
+        "X-WR-CALNAME:ada@example.org",
+        event("Sales call", "20270325T090000", "", answered("bob"), answered("Ada")),
+        event("Review", "20270325T110000", "", answered("bob")),
+    )
+    assert on(bench, "tomorrow") == "Tomorrow you have “Review” at 11 AM."

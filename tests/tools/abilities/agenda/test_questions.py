@@ -18,6 +18,7 @@ What's on today? | {TODAY}
 what's on today > and tomorrow? | {TOMORROW}
 have I got much on tomorrow | {TOMORROW}
 how does my day look tomorrow | {TOMORROW}
+Have I got anything after the dentist | Next is “Budget review”, tomorrow at 10 AM.
 what's on this evening | You have nothing this evening.
 what's on this week | Friday, March 26th: “Emma's birthday” all day.
 what's on next weekend | On Saturday, April 3rd you have “Lake trip” until Sunday, April 4th.

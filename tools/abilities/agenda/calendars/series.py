@@ -84,9 +84,16 @@ class Series:
         with self._guarded():
             # With no zone, these are compared in each event's own, which is far quicker.
             found = (query.between(start - _SLACK, end + _SLACK) for query in self._queries or ())
-            entries = (self._entry(e) for events in found for e in events if not _is_cancelled(e))
+            entries = (self._entry(e) for events in found for e in events if self._is_on(e))
             return [each for each in entries if each.touches(start, end)]
         return []
+
+    def _is_on(self, event: Component) -> bool:
+        """Google names a person's own calendar after their address, and keeps what they decline."""
+        listed, owner = event.get("ATTENDEE", []), f"mailto:{self.heading.name}".lower()
+        attendees = listed if isinstance(listed, list) else [listed]
+        own = (each.params.get("PARTSTAT", "") for each in attendees if str(each).lower() == owner)
+        return not _is_cancelled(event) and "DECLINED" not in map(str.upper, own)
 
     @contextmanager
     def _guarded(self, *blocks: Block) -> Iterator[None]:
