@@ -207,7 +207,7 @@ class CascadeEngine(Engine, HasFloor):
             self.stop()
         else:
             if act is Act.REJOIN:
-                self.listener.turns.cut_off(self.floor.gap_ms)
+                self.listener.turns.habit.was_cut_off(self.floor.gap_ms)
             self.responder.interrupt(forget=act is Act.REJOIN)
         self._tell_floor()
 

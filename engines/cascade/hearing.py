@@ -9,9 +9,6 @@ from sonia_tui.engines.speech.contract import Heard, Utterance
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Request
 
-DIED_AWAY = 0.08  # -22 dB
-LOUDNESS_DECAY = 0.97  # a frame
-
 
 @dataclass
 class Hearing(Tape):
@@ -25,7 +22,6 @@ class Hearing(Tape):
     pause: Cancellation = field(default_factory=Cancellation)  # cancelled when the pause ends
     closed: bool = False  # ended by a key or by its length, whatever it sounds like
     is_echo: bool = False
-    loudness: float = 0.0
     after_transcript: Callable[[], None] | None = None  # work of this pause that waits for it
     request: Request | None = None  # what `words` would ask for
     was_called: bool = False  # it was overheard at first, and may start with other talk
@@ -44,8 +40,3 @@ class Hearing(Tape):
     def is_command(self) -> bool:
         """Whether they are plainly a whole request."""
         return bool(self.request and self.request.calls and self.request.is_exact)
-
-    def has_died_away(self, level: float) -> bool:
-        """Silero takes some 100 ms to let go of speech, which a plain drop in level need not."""
-        self.loudness = max(level, self.loudness * LOUDNESS_DECAY)
-        return level < DIED_AWAY * self.loudness

@@ -14,12 +14,13 @@ from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.cascade.hearing import Hearing
 from sonia_tui.engines.cascade.lead_in import LeadIn
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.wording_verdict import needs_no_sound, verdict_on
+from sonia_tui.engines.cascade.wording_verdict import verdict_on
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.hearing.captioner import Captioner
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
 from sonia_tui.engines.hearing.expectations import expected_by, last_language, without_name
+from sonia_tui.engines.hearing.fading import Fading
 from sonia_tui.engines.hearing.floor import Floor
 from sonia_tui.engines.hearing.holding import before_over
 from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
@@ -72,7 +73,7 @@ class Listener:
         self.spotter = Spotter(context, floor, self._local, self._summoned, self._passed, is_echo)
         self._voice = VoiceActivity()
         self._echo = LevelGuard(cancelled=context.settings.aec)
-        self._startle = Startle()
+        self._startle, self._fading = Startle(), Fading()
         self._lead_in = LeadIn(PRE_ROLL_FRAMES + ONSET_MS // FRAME_MS)
         self._captions = Captioner(context.post, CAPTION_FRAMES)
         self._transcripts = LatestOnly("transcript", context.post, self._failed)
@@ -114,7 +115,8 @@ class Listener:
             self._startle.frame(level, frame.playback >= AUDIBLE and not is_echo)
             self._floor.startled(self._startle.holds)
         is_hurried = hearing and hearing.guesses_freely and len(hearing.frames) < _HURRIED_FRAMES
-        if hearing and is_hurried and hearing.has_died_away(level):
+        self._fading.frame(level, hearing is not None)
+        if is_hurried and self._fading.has_died_away:
             probability = 0.0
         for step in self.turns.frame(probability):
             self._take(step, frame)
@@ -267,7 +269,7 @@ class Listener:
             request = self._understood(hearing, heard.text, heard.language)
             is_asked = self._context.settings.patience == "over"
             if is_asked and before_over(heard.text, heard.language) is not None:
-                return heard, request, Verdict.CERTAIN
+                return heard, request, Verdict.PLAIN
             return heard, request, verdict_on(heard, request, self._context.toolbox, has_smart_turn)
 
         def done(result: tuple[Heard, Request, Verdict]) -> None:
@@ -321,7 +323,7 @@ class Listener:
         hearing.stopwatch.mark("recognition")
         evidence = self.turns.evidence
         evidence.words = verdict
-        if hearing.is_command and needs_no_sound(heard) and evidence.sound is Verdict.PENDING:
+        if verdict is Verdict.PLAIN and evidence.sound is Verdict.PENDING:
             evidence.sound, hearing.after_transcript = Verdict.UNSURE, None
         hearing.heard, hearing.words = replace(heard, text=hearing.marked(words)), words
         hearing.is_named = words != heard.text

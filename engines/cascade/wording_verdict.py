@@ -11,8 +11,8 @@ from sonia_tui.tools.toolbox import Toolbox
 
 # A logistic regression on the ends and inner pauses of recordings; see docs/performance.md.
 _CLOSURE_WEIGHT, _WHOLENESS_WEIGHT, _BIAS = 1.2, 0.2, -4.0
-_CERTAIN, _FINISHED = 0.1, -0.2  # log-odds
-_LIKELY_CLOSURE, _PLAIN_CLOSURE = 0.8, 0.97
+_PLAIN, _CERTAIN, _FINISHED, _LIKELY = 0.2, -0.3, -0.5, -2.0  # log-odds
+_PLAIN_COMMAND = 0.97  # the closure
 _USUAL_WHOLENESS, _MOST_WHOLENESS = 2.0, 5.0
 
 
@@ -26,21 +26,17 @@ def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn:
         is_cut = spoken_words(request.words)[-1] in words_in(request.language, "phrase_openers")
         return Verdict.UNFINISHED if is_cut else Verdict.DOUBTFUL
     if is_command:  # "three hours" may still go on with "and ten minutes"
-        is_closed = heard.closure is not None and plain is Verdict.FINISHED
-        return Verdict.CERTAIN if is_closed else Verdict.FINISHED
+        if heard.closure is None or plain is not Verdict.FINISHED:
+            return Verdict.FINISHED
+        return Verdict.PLAIN if heard.closure >= _PLAIN_COMMAND else Verdict.CERTAIN
     if heard.closure is None:
         return plain
     odds = _log_odds(heard.closure, _wholeness(request, toolbox))
     if odds >= _CERTAIN:
-        return Verdict.CERTAIN
+        return Verdict.PLAIN if odds >= _PLAIN else Verdict.CERTAIN
     if odds >= _FINISHED and has_smart_turn:
         return Verdict.FINISHED
-    return Verdict.LIKELY if heard.closure >= _LIKELY_CLOSURE else Verdict.DOUBTFUL
-
-
-def needs_no_sound(heard: Heard) -> bool:
-    """Of a command, for which Smart Turn would be most of the wait."""
-    return heard.closure is not None and heard.closure >= _PLAIN_CLOSURE
+    return Verdict.LIKELY if odds >= _LIKELY else Verdict.DOUBTFUL
 
 
 def _wholeness(request: Request, toolbox: Toolbox) -> float:

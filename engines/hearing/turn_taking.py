@@ -1,10 +1,10 @@
 """When a turn begins and ends. Pure: its clock is the count of frames that it is given."""
 
-from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from sonia_tui.config.languages import Language
+from sonia_tui.engines.hearing.pause_habit import LONG_PAUSE_MS, PauseHabit
 from sonia_tui.engines.hearing.phrases import reads_finished
 
 FRAME_MS = 32
@@ -14,13 +14,9 @@ ONSET_MS = 96
 RESUMPTION_MS = 64
 TRANSCRIBE_MS = 64  # recognition starts early, and is thrown away if the speaker goes on
 WEIGH_SOUND_MS = 160  # so that the verdict is in when the short pause ends
-SHORT_PAUSE_MS = 200
-MIDDLE_PAUSE_MS = 800  # with the output's delay, it outlasts a hesitation of 900 ms
-LONG_PAUSE_MS = 900
 HESITATION_MS = 1250
 LONGEST_PAUSE_MS = 2500
 LEAST_PAUSE_MS = {"normal": 0, "patient": 1250, "very-patient": 2500, "over": 0}  # by `patience`
-TURNS_REMEMBERED = 6
 CLOSED = 0.9
 
 
@@ -40,6 +36,7 @@ class Verdict(Enum):
     DOUBTFUL = auto()
     UNSURE = auto()  # no opinion, as when there is nothing to ask
     CERTAIN = auto()  # of words: finished, unless the sound plainly says otherwise
+    PLAIN = auto()  # of words: finished, however they sound
 
     @classmethod
     def of(cls, finished: bool | None) -> "Verdict":
@@ -56,6 +53,8 @@ class Evidence:
 
     @property
     def is_clear(self) -> bool:
+        if self.words is Verdict.PLAIN:
+            return True
         if self.words is Verdict.CERTAIN:
             return self.sound not in (Verdict.PENDING, Verdict.UNFINISHED)
         both = (self.words, self.sound)
@@ -91,27 +90,19 @@ class TurnTaker:
         self.speaking = False  # from the turn's first sound until `reset`
         self.silence_ms = 0
         self.evidence = Evidence()
-        self._voiced_ms = 0
+        self.habit = PauseHabit()
+        self._voiced_ms = self._spoken_ms = 0
         self._asked_judge = False
-        self._misleading_ms = 0
-        self._misleading_pauses: deque[int] = deque(maxlen=TURNS_REMEMBERED)
 
     @property
     def paused(self) -> bool:
         return self.silence_ms >= TRANSCRIBE_MS
 
     @property
-    def short_pause_ms(self) -> int:
-        """Longer for a speaker who has lately gone on, more than once, after seeming finished."""
-        pauses = sorted(self._misleading_pauses)
-        habit = pauses[-2] if len(pauses) > 1 else 0
-        return min(max(SHORT_PAUSE_MS, habit), LONG_PAUSE_MS)
-
-    @property
     def is_likely_over(self) -> bool:
         """Likely enough to start on a reply."""
-        is_closed = self.evidence.words in (Verdict.CERTAIN, Verdict.FINISHED, Verdict.LIKELY)
-        return is_closed or self.silence_ms >= LONG_PAUSE_MS / 2
+        closed = (Verdict.PLAIN, Verdict.CERTAIN, Verdict.FINISHED, Verdict.LIKELY)
+        return self.evidence.words in closed or self.silence_ms >= LONG_PAUSE_MS / 2
 
     @property
     def is_over(self) -> bool:
@@ -119,9 +110,9 @@ class TurnTaker:
         if not self.paused or self._voiced_ms or evidence.words is Verdict.PENDING:
             return False
         if evidence.is_clear:
-            return self.silence_ms >= self.short_pause_ms
+            return self.silence_ms >= self.habit.short_pause_ms
         if evidence.is_likely:
-            return self.silence_ms >= max(MIDDLE_PAUSE_MS, self.short_pause_ms)
+            return self.silence_ms >= self.habit.middle_pause_ms
         if self.silence_ms >= LONGEST_PAUSE_MS or evidence.judge is Verdict.FINISHED:
             return True
         if evidence.judge is not Verdict.UNSURE or evidence.words is Verdict.UNFINISHED:
@@ -136,24 +127,18 @@ class TurnTaker:
             self.speaking = self._voiced_ms >= ONSET_MS
             return [Step.BEGIN] if self.speaking else []
         if voiced and in_speech:
-            self.silence_ms = 0
+            self.silence_ms, self._spoken_ms = 0, self._spoken_ms + FRAME_MS
             return []
         if self._voiced_ms >= RESUMPTION_MS:
-            if self.evidence.is_clear:
-                self._misleading_ms = max(self._misleading_ms, self.silence_ms)
+            self.habit.went_on(self.silence_ms, self.evidence.is_clear)
             self._forget_pause()
             return [Step.RESUME]
         return self._wait()
 
     def reset(self, was_a_turn: bool) -> None:
-        if was_a_turn:
-            self._misleading_pauses.append(self._misleading_ms)
-        self.speaking, self._voiced_ms, self._misleading_ms = False, 0, 0
+        self.habit.speech_ended(self._spoken_ms, was_a_turn)
+        self.speaking, self._voiced_ms, self._spoken_ms = False, 0, 0
         self._forget_pause()
-
-    def cut_off(self, pause_ms: int) -> None:
-        """The turn before this one was ended in a pause of that length, and was not over."""
-        self._misleading_ms = max(self._misleading_ms, pause_ms)
 
     def _wait(self) -> list[Step]:
         before, self.silence_ms = self.silence_ms, self.silence_ms + FRAME_MS

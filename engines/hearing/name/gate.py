@@ -12,8 +12,9 @@ from sonia_tui.engines.hearing.blocks import Blocks
 from sonia_tui.engines.hearing.echo_guard import LevelGuard
 from sonia_tui.engines.hearing.floor import Floor, Hers, Phase
 from sonia_tui.engines.hearing.name.spotter import Spotter, Summons
+from sonia_tui.engines.hearing.pause_habit import MIDDLE_PAUSE_MS
 from sonia_tui.engines.hearing.phrases import is_stop
-from sonia_tui.engines.hearing.turn_taking import FRAME_MS, MIDDLE_PAUSE_MS, Step, TurnTaker
+from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker
 from sonia_tui.engines.hearing.voice_activity import VoiceActivity
 
 _FRAME_S = FRAME_MS / 1000

@@ -16,7 +16,7 @@ from tests.support.workbench import Workbench
 @pytest.mark.parametrize(
     ("words", "closure", "expected"),
     [
-        ("How far away is the nearest star?", 0.99, Verdict.CERTAIN),
+        ("How far away is the nearest star?", 0.99, Verdict.PLAIN),
         ("How far away is the nearest star?", 0.85, Verdict.LIKELY),
         ("How far away is the nearest star?", 0.5, Verdict.DOUBTFUL),
         ("How far away is the nearest star?", None, Verdict.FINISHED),
@@ -27,7 +27,8 @@ from tests.support.workbench import Workbench
         ("Set a timer for nine minutes.", 0.92, Verdict.CERTAIN),
         ("Set a timer for nine minutes.", 0.6, Verdict.FINISHED),
         ("Set a timer for nine minutes and.", 0.6, Verdict.UNFINISHED),
-        ("Blue.", 0.98, Verdict.CERTAIN),
+        ("Blue.", 0.98, Verdict.PLAIN),
+        ("Blue.", 0.95, Verdict.CERTAIN),
     ],
 )
 def test_words_are_graded(settings, learner, words, closure, expected):
@@ -37,7 +38,7 @@ def test_words_are_graded(settings, learner, words, closure, expected):
 
 
 def test_without_smart_turn_the_words_must_be_surer(settings):
-    toolbox, heard = Workbench(settings).toolbox, Heard("It rained all day.", "en", 0.95)
+    toolbox, heard = Workbench(settings).toolbox, Heard("It rained all day.", "en", 0.935)
     request = toolbox.understand(heard.text, "en")
     assert verdict_on(heard, request, toolbox, True) is Verdict.FINISHED
     assert verdict_on(heard, request, toolbox, False) is Verdict.LIKELY
@@ -46,6 +47,7 @@ def test_without_smart_turn_the_words_must_be_surer(settings):
 @pytest.mark.parametrize(
     ("words", "sound", "ends_at_ms"),
     [
+        (Verdict.PLAIN, Verdict.PENDING, 224),
         (Verdict.CERTAIN, judge_sound(0.3), 224),
         (Verdict.CERTAIN, Verdict.UNSURE, 224),
         (Verdict.CERTAIN, judge_sound(0.02), 800),

@@ -1,5 +1,6 @@
 import pytest
 
+from sonia_tui.engines.hearing.fading import Fading
 from sonia_tui.engines.hearing.floor import Overlap, judge_overlap
 from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.hearing.turn_taking import FRAME_MS, Step, TurnTaker, Verdict, judge_sound
@@ -54,6 +55,52 @@ def test_a_speaker_who_keeps_going_on_after_a_pause_is_given_longer():
     assert not taker.is_over
     frames(taker, 0.0, 128)
     assert taker.is_over
+
+
+def wait_after_likely_words(taker, *pauses_ms, spoken_ms=2000):
+    for pause_ms in pauses_ms:
+        frames(taker, 1.0, 320)
+        frames(taker, 0.0, pause_ms)
+    frames(taker, 1.0, spoken_ms)
+    frames(taker, 0.0, 64)
+    taker.evidence.words = Verdict.LIKELY
+    while not taker.is_over:
+        taker.frame(0.0)
+    waited_ms = taker.silence_ms
+    taker.reset(was_a_turn=True)
+    return waited_ms
+
+
+def test_a_fluent_speaker_is_answered_sooner_until_they_hesitate():
+    taker = TurnTaker()
+    assert [wait_after_likely_words(taker, 128) for _ in range(5)] == [800, 800, 800, 480, 480]
+    assert wait_after_likely_words(taker, 640) == 800
+    assert wait_after_likely_words(taker) == 480
+    assert wait_after_likely_words(taker, 640) == wait_after_likely_words(taker) == 800
+
+
+def test_short_answers_say_nothing_of_how_someone_pauses():
+    taker = TurnTaker()
+    assert {wait_after_likely_words(taker, spoken_ms=640) for _ in range(9)} == {800}
+
+
+def test_one_turn_cut_short_restores_the_wait():
+    taker = TurnTaker()
+    for _ in range(6):
+        wait_after_likely_words(taker)
+    taker.habit.was_cut_off(700)
+    assert [wait_after_likely_words(taker) for _ in range(3)] == [800] * 3
+
+
+@pytest.mark.parametrize(
+    ("room", "now", "is_over"),
+    [(0.001, 0.05, True), (0.001, 0.15, False), (0.13, 0.15, True), (0.4, 0.4, False)],
+)
+def test_speech_is_over_when_it_falls_far_or_to_the_level_of_a_quieter_room(room, now, is_over):
+    fading = Fading()
+    for level, in_speech in [(room, False)] * 20 + [(1.0, True)] * 20 + [(now, True)]:
+        fading.frame(level, in_speech)
+    assert fading.has_died_away == is_over
 
 
 @pytest.mark.parametrize(

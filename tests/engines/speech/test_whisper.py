@@ -6,7 +6,6 @@ import pytest
 from sonia_tui.app.bench.report import word_error_rate
 from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
-from sonia_tui.engines.speech.recognisers.whisper import search as whisper_search
 from sonia_tui.engines.speech.recognisers.whisper.features import log_mel
 from sonia_tui.engines.speech.recognisers.whisper.hypothesis import Hypothesis
 from tests.support.outside import shared
@@ -53,15 +52,23 @@ def test_a_transcript_encodes_only_what_came_after_its_caption(monkeypatch, befo
     assert (computed[0] < len(sound) // 320) == (before == "its beginning")
 
 
-@pytest.mark.parametrize(("margin", "stands"), [(0.0, False), (100.0, True)])
-def test_a_captions_early_word_changes_only_for_a_plainly_likelier_one(monkeypatch, margin, stands):
-    monkeypatch.setattr(whisper_search, "_REVISION", margin)
+def test_a_captions_wrong_word_does_not_outlive_it():
     search, sound = recogniser().search, spoken(SENTENCE)
     caption = search.search(sound[:-8_000], Hypothesis((), "en"), False, False, None)
     guess = replace(caption, tokens=search.tokens(" The kids") + caption.tokens[2:])
-    assert ("kids" in search.text(search.search(sound, guess, False, False, None).tokens)) == stands
-    other = spoken("The weather was dreadful all through the spring.")
-    assert "kids" not in search.text(search.search(other, guess, False, True, None).tokens)
+    led, fresh = (search.search(sound, each, False, True, None) for each in (guess, caption))
+    assert led.tokens == fresh.tokens
+
+
+def test_speech_that_trails_off_is_not_closed():
+    trailing = []
+    for text in ("However, this has since been given up.", "She was then appointed as its head."):
+        sound = spoken(text)
+        starts = (sound[:end] for end in range(8_000, len(sound), 2_000))
+        heard = (recogniser().begin("en").transcribe(start) for start in starts)
+        trailing += [each.closure for each in heard if each.text.endswith(("...", "-"))]
+    assert trailing
+    assert max(trailing) < 0.6
 
 
 def test_a_caption_under_way_makes_way_for_the_transcript(monkeypatch):

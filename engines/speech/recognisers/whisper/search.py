@@ -27,9 +27,6 @@ HINTS: dict[Language, str] = {
 UNSURE = -0.3
 SHORT_TOKENS = 12
 _FEW_TOKENS = 8
-# The language model must read again from the first word that changes, so a close call changes none.
-_REVISION = 0.7  # log-odds
-_UNSETTLED = 3  # tokens at a caption's end
 FULL_STOPS = (".", "?", "!", '."', '?"', "%.", "%?")
 
 
@@ -58,8 +55,7 @@ class WhisperSearch:
     ) -> Hypothesis:  # fmt: skip
         """Greedy search, which a good guess makes quick.
 
-        If the guess was made on the beginning of this sound, its words stand unless others are
-        plainly likelier, and a final search encodes only the rest.
+        If the guess was made on the beginning of this sound, a final search encodes only the rest.
         """
 
         def reading(language: Language, draft: Sequence[int], hint: str = "") -> _Reading:
@@ -72,7 +68,6 @@ class WhisperSearch:
 
         peak, basis = max(float(np.abs(audio).max()), 1e-4), guess.basis
         basis = basis if basis and basis.begins(audio, peak) else None
-        settled = guess.tokens[:-_UNSETTLED] if basis and not guess.ran_on else ()
         # Captions that are built each on the last cost three points of word error.
         earlier = basis.sound if basis and final else None
         sound = self.network.encode(audio / peak, run, False, earlier)
@@ -81,7 +76,6 @@ class WhisperSearch:
         guess = guess if self._multilingual else replace(guess, language="en")
         expected = expected or Expected(guess.language)
         first = reading(guess.language, guess.tokens)
-        first.settled = settled
         no_speech = float(np.exp(_log_softmax(first.first_logits)[self._no_speech]))
         odds = self._odds(first.first_logits) if detect and self._multilingual else {}
         language = max(
@@ -112,15 +106,18 @@ class WhisperSearch:
             logits = reading.next_logits()[: self._end + 1]
             logits[self._suppressed if tokens else [*self._suppressed, self._end]] = -np.inf
             token, log_probabilities = int(logits.argmax()), _log_softmax(logits)
-            if (kept := reading.settled_token()) and logits[kept] > logits[token] - _REVISION:
-                token = kept
             scores.append(float(log_probabilities[token]))
             closures.append(float(np.exp(log_probabilities[self._closing]).sum()))
             if token == self._end or len(tokens) >= most:
-                closure = closures[-2] if tokens[-1] in self._closing else closures[-1]
+                closure = closures[self._end_of_words(tokens)]
                 score, ran_on = float(np.mean(scores)), token != self._end
                 return Hypothesis(tuple(tokens), language, score, closure, 0, ran_on, tuple(scores))
             tokens.append(token)
+
+    def _end_of_words(self, tokens: Sequence[int]) -> int:
+        """Before any marks: after "..." Whisper is sure to stop, and the speaker sure to go on."""
+        ends = range(len(tokens), 0, -1)
+        return next((end for end in ends if any(map(str.isalnum, self.text([tokens[end - 1]])))), 0)
 
     def _prompt(self, language: Language) -> list[int]:
         task = [f"<|{language}|>", "<|transcribe|>"] if self._multilingual else []
@@ -142,7 +139,6 @@ class _Reading:
         run: Any,
     ) -> None:  # fmt: skip
         self.tokens: list[int] = []
-        self.settled: Sequence[int] = ()
         self._network, self._sound, self._prompt, self._run = network, sound, prompt, run
         self._draft, self._fed = list(draft), [*prompt, *draft]
         self._logits, self._past = network.decode(sound, network.empty_past, 0, self._fed, run)
@@ -158,12 +154,6 @@ class _Reading:
             self._fed = sequence[:-1] + new
         row: Floats = self._logits[len(sequence) - len(self._fed) - 1]
         return row
-
-    def settled_token(self) -> int | None:
-        """The next of the settled tokens, if all before it stood."""
-        count = len(self.tokens)
-        stands = count < len(self.settled) and self.tokens == list(self.settled[:count])
-        return self.settled[count] if stands else None
 
     def _rest_of_draft(self) -> list[int]:
         """After a correction, picks the draft up again where it has the latest token."""
