@@ -16,17 +16,17 @@ from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 from sonia_tui.engines.speech.opening import open_voice
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
-OWN_QUESTIONS = (
-    "What is the capital of Portugal?",
-    "Tell me something about the moon.",
+OWN_QUESTIONS = (  # for the model, for an ability and for the library, in turn
+    "I had a long walk by the river this morning.",
     "What time is it?",
-    "How do I boil an egg?",
-    "Why is the sky blue?",
-    "Can you suggest a good name for a cat?",
+    "What is the capital of Portugal?",
+    "My neighbour has bought a new piano.",
     "What's the date today?",
+    "Why is the sky blue?",
+    "We are painting the kitchen green.",
+    "What is twelve times seven?",
     "Which is the longest river in the world?",
-    "I would like to learn to play the guitar.",
-    "What should I cook for dinner tonight?",
+    "The bread I baked came out rather flat.",
 )
 
 

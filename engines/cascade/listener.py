@@ -14,7 +14,7 @@ from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.cascade.hearing import Hearing
 from sonia_tui.engines.cascade.lead_in import LeadIn
 from sonia_tui.engines.cascade.parts import Parts
-from sonia_tui.engines.cascade.wording_verdict import verdict_on
+from sonia_tui.engines.cascade.wording_verdict import is_foreign_scrap, verdict_on
 from sonia_tui.engines.contract import EngineContext, Frame
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.hearing.captioner import Captioner
@@ -270,7 +270,7 @@ class Listener:
             is_asked = self._context.settings.patience == "over"
             if is_asked and before_over(heard.text, heard.language) is not None:
                 return heard, request, Verdict.PLAIN
-            return heard, request, verdict_on(heard, request, self._context.toolbox, has_smart_turn)
+            return heard, request, verdict_on(heard, request, toolbox, has_smart_turn, usual)
 
         def done(result: tuple[Heard, Request, Verdict]) -> None:
             heard, request, verdict = result
@@ -290,6 +290,7 @@ class Listener:
         audio, pause, hearing.transcribed_s = hearing.sound(), hearing.pause, self.now_s
         is_early = self.turns.paused and self.turns.silence_ms < _LISTENS_AGAIN_MS
         has_smart_turn = self._parts.smart_turn is not None
+        toolbox, usual = self._context.toolbox, last_language(self._context)
         hearing.recognition.make_way()
         self._transcripts.submit(transcribe, done)
 
@@ -297,16 +298,18 @@ class Listener:
         self, hearing: Hearing, first: Heard, is_early: bool
     ) -> Callable[[], None] | None:
         def by_the_larger(audio: Audio) -> Heard:
-            if not hearing.second_recognition and (larger := second.wait()):
+            if hearing.second_language != first.language and (larger := second.wait()):
                 expected = replace(expected_by(self._context), draft=first.text)
                 hearing.second_recognition = begin(larger, first.language, expected)
+                hearing.second_language = first.language
             recognition = hearing.second_recognition
             return recognition.transcribe(audio) if recognition else first
 
         recogniser, second = self._parts.recogniser, self._parts.second_hearing
         if hearing.is_command or not recogniser:
             return None
-        if second.is_for(recogniser.name, first):
+        is_scrap = is_foreign_scrap(first, last_language(self._context))
+        if not is_scrap and second.is_for(recogniser.name, first):
             return partial(self._submit, hearing, by_the_larger, first)
         # Words that seem unfinished are waited on anyway, and may have lost a soft ending.
         is_open = judge_words(first.text, first.closure, first.language) is not Verdict.FINISHED

@@ -9,6 +9,7 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry, without_old_fetched_text
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import LanguageModel, Prompt
+from sonia_tui.engines.serving.small_talk import recent_openings
 from sonia_tui.tools.understanding.health.topics import is_referral
 from sonia_tui.tools.understanding.talk.patterns import says
 
@@ -38,7 +39,11 @@ def talk_prompt(settings: Settings, entries: Sequence[Entry], language: Language
     if settings.system_prompt_text:
         return Prompt(system, _only_talk(entries))
     examples = [(remark, reply) for remark, reply in own["examples"]]
-    return Prompt(f"{system} {own['system']}", _only_talk(entries), examples=examples)
+    talk = _only_talk(entries)
+    said = [reply for _, reply in examples] + [e.message["content"] for e in talk if e.free]
+    # Such a sentence would not be let through, and writing it would delay the next.
+    avoided = [*own["avoided_openings"], *recent_openings(said)]
+    return Prompt(f"{system} {own['system']}", talk, examples=examples, avoided_openings=avoided)
 
 
 def fiction_prompt(settings: Settings, entries: Sequence[Entry], language: Language) -> Prompt:

@@ -2,7 +2,7 @@
 
 import math
 
-from sonia_tui.config.languages import words_in
+from sonia_tui.config.languages import Language, words_in
 from sonia_tui.engines.hearing.phrases import spoken_words
 from sonia_tui.engines.hearing.turn_taking import Verdict, judge_words
 from sonia_tui.engines.speech.contract import Heard
@@ -13,11 +13,14 @@ from sonia_tui.tools.toolbox import Toolbox
 _CLOSURE_WEIGHT, _WHOLENESS_WEIGHT, _BIAS = 1.2, 0.2, -4.0
 _PLAIN, _CERTAIN, _FINISHED, _LIKELY = 0.2, -0.3, -0.5, -2.0  # log-odds
 _PLAIN_COMMAND = 0.97  # the closure
+_TELLS_LANGUAGE = 4  # words
 _USUAL_WHOLENESS, _MOST_WHOLENESS = 2.0, 5.0
 
 
-def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn: bool) -> Verdict:
-    """It may embed the words, so keep it off the audio thread."""
+def verdict_on(
+    heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn: bool, usual: Language
+) -> Verdict:
+    """`usual` is the last turn's language. It may embed the words: keep it off the audio thread."""
     is_command = bool(request.calls) and request.is_exact
     plain = judge_words(request.words, heard.closure, heard.language)
     if plain is Verdict.UNFINISHED:
@@ -31,12 +34,19 @@ def verdict_on(heard: Heard, request: Request, toolbox: Toolbox, has_smart_turn:
         return Verdict.PLAIN if heard.closure >= _PLAIN_COMMAND else Verdict.CERTAIN
     if heard.closure is None:
         return plain
+    if is_foreign_scrap(heard, usual):
+        return Verdict.DOUBTFUL
     odds = _log_odds(heard.closure, _wholeness(request, toolbox))
     if odds >= _CERTAIN:
         return Verdict.PLAIN if odds >= _PLAIN else Verdict.CERTAIN
     if odds >= _FINISHED and has_smart_turn:
         return Verdict.FINISHED
     return Verdict.LIKELY if odds >= _LIKELY else Verdict.DOUBTFUL
+
+
+def is_foreign_scrap(heard: Heard, usual: Language) -> bool:
+    """Such words are as likely the misheard beginning of a sentence in the usual language."""
+    return heard.language != usual and len(heard.text.split()) < _TELLS_LANGUAGE
 
 
 def _wholeness(request: Request, toolbox: Toolbox) -> float:

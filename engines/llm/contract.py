@@ -21,6 +21,7 @@ class Prompt:
     most_words: int = FEW_WORDS  # a small model's reply ends with the sentence that passes them
     use: str = ""  # names a cache of its own, so that the conversation keeps its cache
     is_draft: bool = False  # of a reply to words that are still being spoken
+    avoided_openings: Sequence[str] = ()  # heeded by the built-in server for small models
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,7 @@ class RequestWriter:
         if self.survey.is_llama_cpp:  # so that it notices a hang-up while it reads the prompt
             body["return_progress"] = True
         if self.survey.is_small and self.survey.is_llama_cpp:
-            body |= _NO_REPEATS | _CHEAP_TRIMS
+            body |= _NO_REPEATS | _CHEAP_TRIMS | {"avoided_openings": [*prompt.avoided_openings]}
         return self._completed(body)
 
     def _completed(self, body: Body) -> Body:

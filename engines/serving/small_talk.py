@@ -32,6 +32,13 @@ def sentences(pieces: Iterable[str]) -> Iterator[str]:
         yield text
 
 
+def recent_openings(said: Sequence[str]) -> list[str]:
+    """The first words of her last sentences, as they were written."""
+    last = [each for reply in said[-_OPENINGS_RECALLED:] for each in sentences([reply])]
+    openings = (" ".join(each.split()[:_OPENING_WORDS]) for each in last[-_OPENINGS_RECALLED:])
+    return [opening for each in openings if (opening := each.rstrip(".!?…,"))]
+
+
 class SmallTalk:
     """For the reply to `remark`. `given` holds the names that it may use, and `said` her earlier
     replies.

@@ -17,11 +17,10 @@ from sonia_tui.engines.llm.embedded import as_gguf
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models.download import download
 from sonia_tui.tools.cancellation import Cancellation
-from tests.benchmarks import clips
 from tests.benchmarks.outside_clock import timed
 from tests.benchmarks.pipecat_peer import bot
 from tests.benchmarks.pipecat_peer.whisper_ct2 import convert_whisper
-from tests.benchmarks.targets import app, instant, waits
+from tests.benchmarks.targets import instant, library, waits, written
 
 
 def quietly(_event):
@@ -45,18 +44,20 @@ def pipecat(folder, said):
 
 
 def main(count):
-    said = clips.for_the_model(count)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        said, ours = written(folder, count)
         theirs = pipecat(folder, said)
-        ours = waits(timed(app(folder, "--plain"), said, folder))
+        looked_up = library(folder / "library")
         everyday = instant(folder / "everyday")
     ratios = {
         "median": round(ours["p50"] / theirs["p50"], 3),
         "p90": round(ours["p90"] / theirs["p50"], 3),
         "everyday": round(everyday["p50"] / theirs["p50"], 3),
+        "library": round(looked_up["p50"] / theirs["p50"], 3),
     }
-    print(json.dumps({"pipecat": theirs, "sonia-tui": ours, "instant": everyday, **ratios}))
+    runs = {"pipecat": theirs, "sonia-tui": ours, "instant": everyday, "looked_up": looked_up}
+    print(json.dumps(runs | ratios))
 
 
 if __name__ == "__main__":

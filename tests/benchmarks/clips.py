@@ -26,8 +26,8 @@ STEP = RATE // 100
 INSTANT = [
     SPEECH / "en" / f"stp-{name}.flac"
     for name in (
-        "set-a-timer-for-5-minutes", "timer-status", "cancel-timer", "what-time-is-it",
-        "set-a-timer-for-3-hours-and-10-minutes", "whats-the-date",
+        "set-a-timer-for-5-minutes", "timer-status", "cancel-timer", "whats-the-date",
+        "set-a-timer-for-3-hours-and-10-minutes", "add-apples-to-my-shopping-list",
     )
 ]  # fmt: skip
 
@@ -72,7 +72,7 @@ def spread(clips, count, what):
 
 def for_the_model(count):
     chat = [clip for clip, request in requests().items() if request.kind == "chat"]
-    return spread(chat, count, "chat")
+    return spread([clip for clip in chat if ends_on_speech(sound_of(clip))], count, "chat")
 
 
 def question():
@@ -109,6 +109,12 @@ def quiet_steps(sound):
     return levels <= 0.1 * levels.max()
 
 
+def ends_on_speech(sound):
+    """A reply is timed from the last loud step, which in many a recording is a mouse's click."""
+    voiced = np.flatnonzero(~quiet_steps(sound))
+    return np.count_nonzero(voiced > voiced[-1] - 40) >= 15
+
+
 def longest_inner_pause(sound):
     """As (first step, length), with at least half a second of speech on each side."""
     voiced = np.flatnonzero(~quiet_steps(sound))
@@ -119,7 +125,7 @@ def longest_inner_pause(sound):
 
 def with_lengthened_pauses(folder, count):
     """Clips whose longest pause in mid-sentence is drawn out, to lengths from 300 to 900 ms."""
-    sounds = {clip: sound_of(clip) for clip in every()}
+    sounds = {clip: sound for clip in every() if ends_on_speech(sound := sound_of(clip))}
     pauses = {clip: longest_inner_pause(sound) for clip, sound in sounds.items()}
     usable = sorted((c for c in sounds if pauses[c][1] <= 60), key=lambda c: -pauses[c][1])[:count]
     made = []

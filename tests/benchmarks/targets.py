@@ -19,7 +19,8 @@ import psutil
 from num2words import num2words
 
 from sonia_tui.app.session.tally import percentile
-from tests.benchmarks import clips
+from sonia_tui.config.languages import alternatives, language_data
+from tests.benchmarks import clips, gazetteer
 from tests.benchmarks.outside_clock import app, timed
 from tests.benchmarks.overlap import approvals, echo, gaps, resumes, reverb, yields
 from tests.support.chat_server import ChatServer
@@ -58,6 +59,24 @@ def stages(folder, *flags):
     return waits(report) | stage_medians(report)
 
 
+def written(folder, count=20):
+    """The first `count` clips whose reply the model wrote, and the figures of those alone."""
+    said = clips.for_the_model(count * 3 // 2)
+    report = timed(app(folder, "--json"), said, folder, ready=READY_EVENT)
+    stock = language_data("en", "prompts")["stock_replies"].values()
+    fixed = {reply for each in stock for reply in alternatives(each)}
+    are_written, kind = [], None
+    for event in report["events"]:
+        kind = event["kind"] if event["type"] == "request" else kind
+        if event["type"] == "assistant" and not event["interrupted"]:
+            are_written.append(kind == "chat" and event["text"] not in fixed)
+    flags = iter(are_written)
+    turns = zip(said, report["turns"], strict=True)
+    kept = [(clip, turn) for clip, turn in turns if turn["reply_ms"] is None or next(flags)][:count]
+    figures = waits({"turns": [turn for _, turn in kept]}) | stage_medians(report)
+    return [clip for clip, _ in kept], figures
+
+
 def stage_medians(report):
     turns = [event["stages_ms"] for event in events_in(report, "latency")]
     return {name: statistics.median(each.get(name, 0) for each in turns) for name in turns[0]}
@@ -79,6 +98,12 @@ def tui(folder):
 def instant(folder):
     report = timed(app(folder, "--json"), clips.everyday(12), folder, ready=READY_EVENT)
     return waits(report) | {"calls": len(events_in(report, "tool"))}
+
+
+def library(folder):
+    flags = ("--json", "--library", gazetteer.library_in(folder))
+    report = timed(app(folder, *flags), gazetteer.questions_in(folder), folder, ready=READY_EVENT)
+    return waits(report) | {"sources": len(events_in(report, "source"))}
 
 
 def pauses(folder, *flags):
@@ -150,12 +175,11 @@ def cpu_percent(process, seconds=15):
 
 
 def resources(folder):
-    """Time to be ready, time to the first caption, and memory after ten turns."""
+    """Time to be ready, time to the first caption, and memory after ten turns and a look-up."""
+    flags = ("--data-dir", folder / "data", "--library", gazetteer.library_in(folder))
     with SoundServer() as sound:
         began = time.monotonic()
-        with Running(
-            "--data-dir", folder / "data", "--llm-max-tokens", 8, **sound.environment
-        ) as live:
+        with Running(*flags, **sound.environment) as live:
             live.expect("ready")
             ready_s, captions = time.monotonic() - began, []
             for turn, clip in enumerate(clips.for_the_model(10), 1):
@@ -171,6 +195,8 @@ def resources(folder):
                 onset = np.flatnonzero(~clips.quiet_steps(sound.tape(start)[::3, 0]))[0] / 100
                 captions.append(round(((shown - start) / RATE - onset) * 1000))
                 live.expect("assistant", turn)
+            live.type("Who founded Port Henry?")
+            live.expect("source")
             family = [psutil.Process(live.process.pid), *live.children()]
             memory_mb = round(sum(each.memory_info().rss for each in family) / 10**6)
             ending = time.monotonic()
@@ -204,8 +230,8 @@ def idle(folder):
 
 
 MEASURES = [
-    plain, tui, stages, no_model, instant, later, hundred, pauses, without_smart_turn, quick_pauses,
-    yields, gaps, resumes, echo, reverb, approvals, resources, idle,
+    plain, tui, stages, no_model, instant, library, later, hundred, pauses, without_smart_turn,
+    quick_pauses, yields, gaps, resumes, echo, reverb, approvals, resources, idle,
 ]  # fmt: skip
 
 if __name__ == "__main__":

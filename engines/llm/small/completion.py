@@ -28,6 +28,7 @@ class Completion:
             raise ValueError(f"the request exceeds the available context size ({context} tokens)")
         form = body.get("response_format")
         self._matcher = vocabulary.matcher(form["json_schema"]["schema"]) if form else None
+        self._avoided = [vocabulary.tokens(each) for each in body.get("avoided_openings", ())]
         self._draft: list[int] = []
         self._log_probability = 0.0
 
@@ -51,6 +52,7 @@ class Completion:
             if self._matcher:
                 is_allowed = np.frombuffer(self._matcher.compute_logit_bias(), np.uint8)
                 logits = np.where(is_allowed, logits, -np.inf)
+            logits[[each[-1] for each in self._avoided if each[:-1] == text[start:]]] = -np.inf
             token = sampler.choose(logits, text, len(text) - start)
             if body.get("logprobs"):
                 self._log_probability = -float(np.log(np.exp(logits - logits[token]).sum()))

@@ -27,7 +27,7 @@ class Past:
 class Network:
     def __init__(self, source: Path, graph: Path, threads: int, context: int) -> None:
         config, weights = described(source, "config"), weights_of(source)
-        self.context = min(context, config["max_position_embeddings"])
+        self.context = context
         self._session = onnx_session(graph / "model.onnx", threads, is_optimised=True)
         self._table = weights["model.embed_tokens"]
         self._gain = config.get("embedding_multiplier", 1)

@@ -11,7 +11,8 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
-from sonia_tui.engines.llm.checkpoint import parameters_in
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.llm.checkpoint import described, parameters_in
 from sonia_tui.engines.llm.small.completion import Completion
 from sonia_tui.engines.llm.small.network import Network
 from sonia_tui.engines.llm.small.slot import Slot
@@ -29,16 +30,26 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
-        source, graph = Path(parameters["source"]), Path(parameters["graph"])
-        self.vocabulary = Vocabulary(source)
-        network = Network(source, graph, parameters["threads"], parameters["context"])
-        self.slots = [Slot(network) for _ in range(parameters["slots"])]
-        self.context, self.authorisation = network.context, f"Bearer {parameters['key']}".encode()
+        self._parameters, source = parameters, Path(parameters["source"])
+        self.vocabulary, self.authorisation = Vocabulary(source), f"Bearer {parameters['key']}"
+        longest = described(source, "config")["max_position_embeddings"]
+        self.context: int = min(parameters["context"], longest)
+        self._slots: list[Slot] = []
+        self._loading = threading.Lock()
         self.pages = {
             "/v1/models": {"data": [{"meta": {"n_params": parameters_in(source)}}]},
             "/props": {"default_generation_settings": {"n_ctx": self.context}},
         }
         super().__init__(("127.0.0.1", 0), _Handler)
+
+    def slot(self, number: int) -> Slot:
+        """The first request loads the graph, which would otherwise be a third of the start."""
+        with self._loading:
+            if not self._slots:
+                source, graph = (Path(self._parameters[key]) for key in ("source", "graph"))
+                network = Network(source, graph, self._parameters["threads"], self.context)
+                self._slots = [Slot(network) for _ in range(self._parameters["slots"])]
+        return self._slots[number]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -49,7 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not super().parse_request():
             return False
         given = self.headers.get("Authorization", "").encode()
-        if not (is_ours := secrets.compare_digest(given, self.server.authorisation)):
+        if not (is_ours := secrets.compare_digest(given, self.server.authorisation.encode())):
             self._answer(401, {})
         return is_ours
 
@@ -61,10 +72,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         try:
             completion = Completion(body, self.server.vocabulary, self.server.context)
-        except ValueError as error:
+            slot = self.server.slot(body["id_slot"])
+        except (ValueError, SoniaError) as error:
             self._answer(400, {"error": {"message": str(error)}})
             return
-        slot = self.server.slots[body["id_slot"]]
         with slot.lock, suppress(ConnectionError):
             self.send_response(200)
             self.end_headers()

@@ -25,6 +25,9 @@ class Vocabulary:
 
     def prompt(self, messages: Sequence[Mapping[str, Any]], is_to_answer: bool) -> list[int]:
         text = self._template.render(messages=messages, add_generation_prompt=is_to_answer)
+        return self.tokens(text)
+
+    def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
 
     def matcher(self, schema: Mapping[str, Any]) -> "LLMatcher":

@@ -34,14 +34,24 @@ from tests.support.workbench import Workbench
 def test_words_are_graded(settings, learner, words, closure, expected):
     toolbox = Workbench(settings, learner).toolbox
     request = toolbox.understand(words, "en")
-    assert verdict_on(Heard(words, "en", closure), request, toolbox, True) is expected
+    assert verdict_on(Heard(words, "en", closure), request, toolbox, True, "en") is expected
 
 
 def test_without_smart_turn_the_words_must_be_surer(settings):
     toolbox, heard = Workbench(settings).toolbox, Heard("It rained all day.", "en", 0.935)
     request = toolbox.understand(heard.text, "en")
-    assert verdict_on(heard, request, toolbox, True) is Verdict.FINISHED
-    assert verdict_on(heard, request, toolbox, False) is Verdict.LIKELY
+    assert verdict_on(heard, request, toolbox, True, "en") is Verdict.FINISHED
+    assert verdict_on(heard, request, toolbox, False, "en") is Verdict.LIKELY
+
+
+@pytest.mark.parametrize(
+    ("words", "usual", "is_plain"),
+    [("Da ciò?", "en", False), ("Da ciò?", "it", True), ("Che ore sono?", "en", True)],
+)
+def test_a_scrap_of_another_language_is_waited_on(settings, words, usual, is_plain):
+    toolbox, heard = Workbench(settings).toolbox, Heard(words, "it", 0.99)
+    verdict = verdict_on(heard, toolbox.understand(words, "it"), toolbox, True, usual)
+    assert verdict is (Verdict.PLAIN if is_plain else Verdict.DOUBTFUL)
 
 
 @pytest.mark.parametrize(

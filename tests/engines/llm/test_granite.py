@@ -14,7 +14,7 @@ from sonia_tui.config.prompts import system_prompt
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
-from sonia_tui.engines.llm.embedded import as_gguf
+from sonia_tui.engines.llm.embedded import EmbeddedModel, as_gguf
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.llm.to_gguf import convert
 from sonia_tui.engines.models.cache import cached
@@ -148,6 +148,22 @@ def test_by_chance_too_the_draft_of_the_same_words_is_the_reply_but_only_once(op
     # A pass of many tokens rounds a little otherwise, which now and then turns a close draw.
     assert sum(draft == reply for draft, reply in pairs) >= 15
     assert len({reply for _, reply in pairs}) >= 5
+
+
+def test_a_reply_begins_in_no_way_that_is_to_be_avoided(model):
+    prompt = asking("What is the capital of Spain? Answer in a sentence.")
+    words = said(model, prompt).split()
+    for count in (1, 3):
+        other = said(model, replace(prompt, avoided_openings=[" ".join(words[:count])])).split()
+        assert other[: count - 1] == words[: count - 1]
+        assert other[count - 1] != words[count - 1]
+
+
+def test_a_damaged_graph_is_named_at_the_first_request(folder, tmp_path):
+    (tmp_path / "model.onnx").write_text("not a graph")
+    opened = EmbeddedModel(tmp_path, folder, Settings(), lambda _: None, Cancellation())
+    with closing(opened), pytest.raises(SoniaError, match=r"model\.onnx cannot be used"):
+        said(opened, asking("Hello."))
 
 
 def test_a_question_longer_than_the_context_is_refused(open_model):
