@@ -32,9 +32,8 @@ def test_a_large_model_on_the_users_server_answers(scene):
 
 def test_when_that_server_fails_she_still_says_where_to_turn(scene):
     failing = Reply("Out of memory.", status=500)
-    said = answer(serving(scene, "large-8b"), "He is not breathing", failing)
-    assert said == referral("emergency", "en")
-    scene.server.pages["/v1/models"]["data"][0]["id"] = "tiny-350m"
+    serving(scene, "large-8b").server.pages["/v1/models"]["data"][0]["id"] = "tiny-350m"
+    assert answer(scene, "He is not breathing", failing) == referral("emergency", "en")
     assert is_referral(answer(scene, DOSE)) and len(scene.server.requests) == 1
 
 
