@@ -143,12 +143,8 @@ def key_press(folder):
     for lines in 2, 10_000:
         (data := folder / str(lines)).mkdir()
         store_conversation(data, lines)
-        with (
-            SoundServer() as sound,
-            terminal(
-                "sonia_tui.app", "--data-dir", data, size=(120, 40), **sound.environment
-            ) as app,
-        ):
+        command = ("sonia_tui.app", "--data-dir", data)
+        with SoundServer() as room, terminal(*command, size=(120, 40), **room.environment) as app:
             app.shows(LAST_WORD)
             time.sleep(4)
             figures[f"{lines} lines"] = statistics.median(map(after_a_rest, "αβγδεζηθικλμνξπ"))
