@@ -6,6 +6,7 @@ SHORT_PAUSE_MS = 200
 MIDDLE_PAUSE_MS = 800  # with the output's delay, it outlasts a hesitation of 900 ms
 LONG_PAUSE_MS = 900
 _FLUENT_PAUSE_MS = 480
+_HESITANT_MS = 400
 _MARGIN_MS = 200
 _TELLING_MS = 1500  # a shorter turn has no room for a pause
 _TURNS_REMEMBERED = 6
@@ -30,6 +31,11 @@ class PauseHabit:
         """The wait after words that may be. A pause in this very turn counts at once."""
         usual = max(sorted(self._longest)[-2], self._longest_ms) + _MARGIN_MS
         return max(min(max(_FLUENT_PAUSE_MS, usual), MIDDLE_PAUSE_MS), self.short_pause_ms)
+
+    @property
+    def is_hesitant(self) -> bool:
+        """In this turn, where one long pause foretells another."""
+        return self._longest_ms >= _HESITANT_MS
 
     def went_on(self, pause_ms: int, seemed_finished: bool) -> None:
         self._longest_ms = max(self._longest_ms, pause_ms)

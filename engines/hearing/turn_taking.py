@@ -109,9 +109,9 @@ class TurnTaker:
         evidence = self.evidence
         if not self.paused or self._voiced_ms or evidence.words is Verdict.PENDING:
             return False
-        if evidence.is_clear:
+        if evidence.words is Verdict.PLAIN or (evidence.is_clear and not self.habit.is_hesitant):
             return self.silence_ms >= self.habit.short_pause_ms
-        if evidence.is_likely:
+        if evidence.is_clear or evidence.is_likely:
             return self.silence_ms >= self.habit.middle_pause_ms
         if self.silence_ms >= LONGEST_PAUSE_MS or evidence.judge is Verdict.FINISHED:
             return True

@@ -79,7 +79,8 @@ def written(folder, count=20):
 
 def stage_medians(report):
     turns = [event["stages_ms"] for event in events_in(report, "latency")]
-    return {name: statistics.median(each.get(name, 0) for each in turns) for name in turns[0]}
+    names = max(turns, key=len)
+    return {name: statistics.median(each.get(name, 0) for each in turns) for name in names}
 
 
 def no_model(folder, measure=stages):

@@ -79,6 +79,15 @@ def test_a_fluent_speaker_is_answered_sooner_until_they_hesitate():
     assert wait_after_likely_words(taker, 640) == wait_after_likely_words(taker) == 800
 
 
+@pytest.mark.parametrize(("words", "is_over"), [(Verdict.CERTAIN, False), (Verdict.PLAIN, True)])
+def test_after_one_long_pause_only_the_plainest_words_end_that_turn_at_once(words, is_over):
+    taker = TurnTaker()
+    for probability, ms in (1.0, 320), (0.0, 480), (1.0, 320), (0.0, 320):
+        frames(taker, probability, ms)
+    taker.evidence.words, taker.evidence.sound = words, Verdict.FINISHED
+    assert taker.is_over == is_over
+
+
 def test_short_answers_say_nothing_of_how_someone_pauses():
     taker = TurnTaker()
     assert {wait_after_likely_words(taker, spoken_ms=640) for _ in range(9)} == {800}
