@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sonia_tui.config.languages import Language
 from sonia_tui.engines.hearing.tape import Tape
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
 from sonia_tui.engines.speech.contract import Heard, Utterance
@@ -29,7 +28,6 @@ class Hearing(Tape):
     called_for: str = ""  # the request, as far as it was heard then
     is_named: bool = False
     second_recognition: Utterance | None = None  # the larger recogniser's
-    second_language: Language | None = None  # to which that is held
     listen_again: Callable[[], None] | None = None  # it waits for a real pause
     transcribed_s: float = 0.0  # where the last transcript's sound ended
 

@@ -25,6 +25,7 @@ from sonia_tui.engines.hearing.floor import Floor
 from sonia_tui.engines.hearing.holding import before_over
 from sonia_tui.engines.hearing.name.spotter import IsEcho, Spotter, Summons
 from sonia_tui.engines.hearing.phrases import is_stop, spoken_words
+from sonia_tui.engines.hearing.second_hearing import surer
 from sonia_tui.engines.hearing.startle import Startle
 from sonia_tui.engines.hearing.turn_taking import (
     FRAME_MS,
@@ -298,12 +299,12 @@ class Listener:
         self, hearing: Hearing, first: Heard, is_early: bool
     ) -> Callable[[], None] | None:
         def by_the_larger(audio: Audio) -> Heard:
-            if hearing.second_language != first.language and (larger := second.wait()):
+            if not hearing.second_recognition and (larger := second.wait()):
                 expected = replace(expected_by(self._context), draft=first.text)
-                hearing.second_recognition = begin(larger, first.language, expected)
-                hearing.second_language = first.language
+                language = self._context.settings.language  # the first may have mistaken it
+                hearing.second_recognition = begin(larger, language, expected)
             recognition = hearing.second_recognition
-            return recognition.transcribe(audio) if recognition else first
+            return surer(first, recognition.transcribe(audio)) if recognition else first
 
         recogniser, second = self._parts.recogniser, self._parts.second_hearing
         if hearing.is_command or not recogniser:

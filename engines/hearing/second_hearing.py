@@ -23,6 +23,7 @@ _FIRST, _LARGER = "whisper-base", "whisper-small"
 _MEMORY = 6  # gigabytes, mostly to convert it
 # Above these doubts it listens again. The first is for when it was asked for, or is always needed.
 _DOUBTFUL, _HARD_TO_HEAR = 0.2, 0.45
+_MUCH_LESS_SURE = 0.5
 _FEWEST_WORDS = 2
 _TURNS, _HARD_TURNS = 6, 3
 _SLOWEST = 0.4  # of the time that the words last
@@ -44,6 +45,11 @@ def open_second(
     settings: Settings, name: str, emit: Emit, probe: Callable[[], Voice]
 ) -> Recogniser:
     return open_recogniser(replace(settings, asr_model=name, asr_url=""), emit, probe)
+
+
+def surer(first: Heard, second: Heard) -> Heard:
+    """The larger model is nearly always better, but now and then it stops after a word."""
+    return first if second.doubt > first.doubt + _MUCH_LESS_SURE else second
 
 
 class SecondHearing:

@@ -27,7 +27,7 @@ INSTANT = [
     SPEECH / "en" / f"stp-{name}.flac"
     for name in (
         "set-a-timer-for-5-minutes", "timer-status", "cancel-timer", "whats-the-date",
-        "set-a-timer-for-3-hours-and-10-minutes", "add-apples-to-my-shopping-list",
+        "set-a-timer-for-3-hours-and-10-minutes",
     )
 ]  # fmt: skip
 

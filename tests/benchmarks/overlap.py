@@ -103,6 +103,7 @@ def gaps(folder, count=5):
         command = app(folder, "--json", "--llm-base-url", relay.url)
         said = [clips.trimmed(clips.question(), folder)] * count
         report = timed(command, said, folder, ready=READY_EVENT)
+    assert events_in(report, "assistant"), events_in(report, "notice")
     return {
         "sentences": [reply["text"].count(". ") + 1 for reply in events_in(report, "assistant")],
         "gaps": events_in(report, "metrics")[-1]["playback_gaps"],

@@ -62,6 +62,7 @@ def timed(name, specs):
     began, firsts, laters, fills = time.perf_counter(), [], [], []
     settings = Settings(llm_model=name, llm_max_tokens=16)
     with closing(open_language_model(settings, lambda _: None, Cancellation())) as model:
+        model.prefill(Prompt(SYSTEM, []), Cancellation())  # the first request loads the graph
         loaded = time.perf_counter()
         for words in TURNS:
             prompt = Prompt(SYSTEM, [Entry(0, {"role": "user", "content": words})])

@@ -50,6 +50,7 @@ class Sample:
 def streamed(model, messages, max_tokens):
     endpoint = model.server.endpoint(Cancellation())
     asked = {"messages": messages, "max_tokens": max_tokens, "stream": True, "id_slot": 0}
+    asked["temperature"] = Settings.llm_temperature
     key = {"Authorization": f"Bearer {endpoint.key}"}
     url = f"{endpoint.label}/chat/completions"
     with httpx2.stream("POST", url, json=asked, headers=key, verify=False, timeout=60) as answer:

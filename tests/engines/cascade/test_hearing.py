@@ -59,6 +59,18 @@ def test_a_larger_model_is_loaded_only_when_it_is_needed(
         assert not any(served[: first_served - 1]) and all(served[first_served:])
 
 
+@pytest.mark.parametrize(("doubt", "stands"), [(0.4, True), (1.3, False)])
+def test_the_larger_ones_reading_stands_unless_it_is_far_less_sure(doubt, stands):
+    first, second = Heard("A whole sentence.", "en", 1.0, 0.3), Heard("A", "en", 1.0, doubt)
+    assert (second_hearing.surer(first, second) is second) == stands
+
+
+def test_a_scrap_of_another_language_fetches_no_larger_model(scene, larger):
+    scene.doubt, scene.tones.language = 0.6, "it"
+    assert turns(scene.begin(), 1, "Da ciò?") == [False]
+    assert not larger
+
+
 def test_without_the_larger_model_the_first_one_serves(scene, larger, monkeypatch):
     def refuse(*_):
         raise SoniaError("The hub is down.")
