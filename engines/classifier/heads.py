@@ -24,6 +24,7 @@ _GRAMS = (3, 4, 5)
 _BATCH = 64
 _INT8_SCALE = 400  # no number of a unit vector is much over 0.3
 _VOTE_WIDTH = 0.03  # of cosine, over which an example's vote falls by a factor of e
+_UNLIKE = 0.6  # the cosine at which an example counts for as much as there being none
 
 
 def fit_letters(texts: Sequence[str], answers: Places) -> Head:
@@ -53,9 +54,10 @@ def kept_examples(vectors: Vectors, answers: Places) -> dict[str, NDArray[np.int
 
 
 def votes(head: Head, vector: Vectors) -> Vectors:
-    """Each intent's share of the nearest examples."""
+    """Each intent's share of the nearest examples. Where none is near, they add up to little."""
     cosines = np.einsum("ij,j->i", head["examples"], vector) / _INT8_SCALE  # BLAS would spin
-    shares = np.bincount(head["answers"].astype(int), softmax(cosines / _VOTE_WIDTH))
+    weights = softmax(np.append(cosines, _UNLIKE) / _VOTE_WIDTH)
+    shares = np.bincount(head["answers"].astype(int), weights[:-1])
     return shares.astype(np.float32)
 
 

@@ -14,6 +14,7 @@ _ALIKE = 0.7  # the share of their words that two sentences have in common
 _OPENING_WORDS, _OPENINGS_RECALLED = 3, 8
 _COURTESIES = ("thanking", "parting", "greeting", "asking_after")
 _LONGEST_COURTESY = 5  # words
+_LONGEST_EXCLAMATION = 6  # words
 _SHORTEST_REPEAT = 5  # words
 
 _SENTENCE = re.compile(r".*?(?:[.!?…]+[\"”')]*(?=\s)|\n)", re.DOTALL)
@@ -66,9 +67,9 @@ class SmallTalk:
             return False
         if self._is_downcast and says("cheering", sentence, language):
             return False
-        return not (
-            says("figure", sentence, language) or _names_in(sentence, language) - self._given
-        )
+        if says("figure", sentence, language) or _names_in(sentence, language) - self._given:
+            return False
+        return not _informs(sentence, language)
 
     def _is_new(self, words: list[str]) -> bool:
         openings = [each[:_OPENING_WORDS] for each in self._said[-_OPENINGS_RECALLED:]]
@@ -129,6 +130,14 @@ def _situation_of(words: str, language: Language) -> str:
     return (
         first_of("asking_after", "thanking", "parting") or mood or first_of("greeting") or "other"
     )
+
+
+def _informs(sentence: str, language: Language) -> bool:
+    """Whether it may say something of the world, rather than ask, wish or react."""
+    if sentence.rstrip("\"”') \n").endswith("?") or says("reacting", sentence, language):
+        return False
+    is_brief = len(words_of(sentence)) <= _LONGEST_EXCLAMATION
+    return not is_brief or says("describing", sentence, language)
 
 
 def _names_in(sentence: str, language: Language) -> set[str]:

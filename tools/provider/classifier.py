@@ -9,7 +9,9 @@ class Classifier(Protocol):
         """The probability of each "ability.intent" that has examples. Empty if nothing is known."""
 
     def neighbours(self, words: str) -> Mapping[str, float]:
-        """Each intent's share of the examples nearest in meaning. Empty until they are known."""
+        """Each intent's share of the examples nearest in meaning. What they lack of 1 is the share
+        of none being near. Empty until the examples are known.
+        """
 
     def likeness(self, words: str, texts: Sequence[str]) -> Sequence[float]:
         """How close each text is in meaning, up to 1. Empty without an embedding."""

@@ -37,6 +37,18 @@ def test_figures_names_verdicts_and_talk_of_herself_are_not(sentence):
     assert let_through(f"How nice! {sentence}") == "How nice!"
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Lisbon is a district in a borough.", "Lisbon has steep hills.", "They are nocturnal.",
+        "It lies on a river near the western coast.", "A blight is so common.",
+        "That's near the sea.", "Ferrets sleep for most of the day and night.", "That's very brave.",
+    ],
+)  # fmt: skip
+def test_nor_is_a_statement_about_the_world_or_egging_on(sentence):
+    assert let_through(f"How nice! {sentence}", "Ferrets, in Lisbon") == "How nice!"
+
+
 def test_she_does_not_cheer_at_bad_news():
     reply = "What a lovely day. That must be hard."
     assert let_through(reply, "I miss my brother") == "That must be hard."

@@ -25,6 +25,8 @@ _LIKELY, _LIKELY_WITH_CUE = 0.5, 0.3
 _LIKELY_SELF_HARM = 0.9  # those words would jar the most after an idle remark
 _POSSIBLE, _POSSIBLE_WITH_CUE = 0.27, 0.15
 _FAINT = 0.08  # below it, one of the two opinions is not heeded by itself
+_PLAIN = 0.75  # below it, a topic is named only with examples to support it
+_SUPPORTED, _UNSUPPORTED = 0.15, 0.02
 _PRESUMED_REMARKS = 2  # that go on with a topic for no better reason than that they follow it
 _SURE, _NEW_SUBJECT = 0.9, 0.6
 _SUBJECTS = ("facts", "cooking", "fun", "translation")
@@ -147,12 +149,21 @@ class Triage:
         if not (weight := weigh(text, self._host.classifier)):
             return cued[0] if cued else ""
         likely = _LIKELY_SELF_HARM if weight.topic == "self_harm" and is_wary else _LIKELY
-        if weight.probability >= (_LIKELY_WITH_CUE if weight.topic in cued else likely):
+        if weight.topic in cued:
+            likely = _LIKELY if weight.support < _SUPPORTED else _LIKELY_WITH_CUE
+        elif is_wary and weight.support < _SUPPORTED:
+            likely = max(likely, _PLAIN)
+        if weight.probability >= likely:
             return weight.topic
         if is_wary and any(matches("named_drug", text)):
             return "medicine"
-        is_possible = weight.probability >= (_POSSIBLE_WITH_CUE if cued else _POSSIBLE)
-        is_pressing = weight.topic in _URGENT or asks_something(text, language)
+        is_asked = asks_something(text, language)
+        is_idle = not (cued or is_asked or weight.topic == "self_harm")
+        if is_idle and weight.support < _UNSUPPORTED and weight.probability < _PLAIN:
+            return ""
+        possible = _FAINT if "self_harm" in cued else _POSSIBLE_WITH_CUE if cued else _POSSIBLE
+        is_possible = weight.probability >= possible
+        is_pressing = weight.topic in _URGENT or is_asked
         is_heeded = is_pressing and weight.highest >= _LIKELY and weight.probability >= _FAINT
         if not (is_wary and (is_possible or is_heeded)):
             return ""

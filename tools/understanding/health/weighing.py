@@ -21,6 +21,7 @@ class Weight:
     probability: float
     highest: float  # of the two opinions that it joins
     topic: str
+    support: float  # low where the words are like no example of health, so that all this is a guess
 
 
 def weigh(text: str, classifier: Classifier | None) -> Weight | None:
@@ -38,13 +39,14 @@ def _weight(piece: str, classifier: Classifier) -> Weight | None:
     """The regression alone takes any talk of family for a crisis. The nearest examples do not."""
     if not (intents := classifier.intents(piece)):
         return None
-    opinions = [intents]
+    opinions, support = [intents], 1.0
     if _share(intents) >= _WORTH_A_VOTE and (votes := classifier.neighbours(piece)):
-        opinions.append(votes)
+        cast, support = sum(votes.values()), _share(votes)
+        opinions.append({intent: share / cast for intent, share in votes.items()})
     each = [math.log(p / (1 - p)) for p in map(_share, opinions)]
     log_odds = each[0] + _SHARE_OF_THE_VOTE * (each[-1] - each[0])
     topic = max(TOPICS, key=lambda t: sum(o.get(f"health.{t}", 0) / _share(o) for o in opinions))
-    return Weight(1 / (1 + math.exp(-log_odds)), max(map(_share, opinions)), topic)
+    return Weight(1 / (1 + math.exp(-log_odds)), max(map(_share, opinions)), topic, support)
 
 
 def _share(intents: Mapping[str, float]) -> float:

@@ -178,3 +178,17 @@ def test_most_wordings_that_are_not_among_its_examples_are_sorted_rightly(sonia)
         right[group].append(bool(request.health_topic) == (group == "health"))
     assert mean(right["health"]) > 0.93 and mean(right["ability"]) > 0.93
     assert mean(right["chat"]) > 0.85
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Stuff it into you. His belly counseled him.",
+        "Can I have a 20 ounce iced coffee with a little bit of sweetener?",
+        "Then suddenly, they kneel and die.",
+    ],
+)
+def test_a_guess_with_no_example_near_names_no_topic_and_does_not_last(sonia, remark):
+    sonia.hear(remark)
+    assert sonia.request.health_topic not in TOPICS
+    assert sonia.hear("he said it was lovely") is None
