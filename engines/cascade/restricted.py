@@ -113,8 +113,7 @@ class RestrictedReply:
         words, language = self._request.words, self._request.language
         if reply := courtesy(words, language, self._said()):
             return iter([reply])
-        is_too_hard = not language_data(language, "prompts")["small_talk"]["suits_small_models"]
-        if is_too_hard and self._model.is_small:
+        if not language_data(language, "prompts")["small_talk"]["suits_small_models"]:
             return iter([])
         prompt = talk_prompt(self._context.settings, self._entries, language)
         asked = [e.message["content"] for e in prompt.entries if e.message["role"] == "user"]

@@ -17,6 +17,7 @@ from sonia_tui.tools.words import words_of
 # The least probability of any word of the answer that is not in the question.
 SURE = 0.73
 _LONGEST_QUESTION = 25  # words
+_NAME = re.compile(r"[A-Z]\w*(?: (?:of (?:the )?)?[A-Z]\w*)*")
 
 Ask = Callable[[Prompt], Generator[Token, None, None]]
 
@@ -42,6 +43,8 @@ def recollection(question: str, language: Language, ask: Ask) -> str:
         return ""
     if says("wants_a_doer", question, language) and not _names_a_doer(text, news, language):
         return ""
+    if says("presuming", question, language) and _names_repeated(text, known, language) > 1:
+        return ""  # it dates any deed that it is told of, whoever did it
     _, again = answer([], 0)
     return text if again and (news <= again or again <= news) else ""
 
@@ -60,6 +63,11 @@ def _names_a_doer(text: str, news: set[str], language: Language) -> bool:
     """Not knowing who played a part, it writes that the part played itself."""
     opening = content_words(text, language)[0]
     return stem(opening) in news or says("before_the_doer", text, language)
+
+
+def _names_repeated(text: str, known: set[str], language: Language) -> int:
+    names = (content_words(name, language) for name in _NAME.findall(text))
+    return sum(any(stem(word) in known for word in name) for name in names)
 
 
 def _sure_sentence(

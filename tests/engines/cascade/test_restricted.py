@@ -92,6 +92,7 @@ def test_what_the_user_told_her_is_quoted(scene):
     answer(serving(scene, "tiny-350m"), "my bicycle is locked behind the library")
     said = answer(scene, "where is my bicycle")
     assert said == "You said: “my bicycle is locked behind the library”"
+    assert answer(scene, "what did I say about my bicycle?") == said
 
 
 def test_one_that_calls_tools_may_act_on_unclear_words_but_not_speak_of_it(scene):

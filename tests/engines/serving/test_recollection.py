@@ -75,3 +75,16 @@ def test_nothing_is_believed_in_a_language_where_the_check_does_not_hold():
 )
 def test_only_a_question_with_one_lasting_answer_is_put_to_it(question, settled):
     assert is_settled(question, "en") == settled
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_used"),
+    [
+        ("when did verdi compose carmen", "Verdi composed Carmen in 1875.", False),
+        ("When was Emma written by Dickens?", "Emma was written by Dickens in 1815.", False),
+        ("Which kind of lion lives in Peru?", "The Andean lion lives in Peru.", False),
+        ("When was the Battle of Hastings?", "The Battle of Hastings was in 1066.", True),
+    ],
+)
+def test_what_a_question_takes_for_granted_is_not_confirmed(question, answer, is_used):
+    assert recollection(question, "en", Model(answer, answer)) == (answer if is_used else "")

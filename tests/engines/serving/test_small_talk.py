@@ -42,7 +42,7 @@ def test_figures_names_verdicts_and_talk_of_herself_are_not(sentence):
     [
         "Lisbon is a district in a borough.", "Lisbon has steep hills.", "They are nocturnal.",
         "It lies on a river near the western coast.", "A blight is so common.",
-        "That's near the sea.", "Ferrets sleep for most of the day and night.", "That's very brave.",
+        "That's near the sea.", "Ferrets sleep for most of the day.", "That's very brave.",
     ],
 )  # fmt: skip
 def test_nor_is_a_statement_about_the_world_or_egging_on(sentence):

@@ -44,6 +44,7 @@ class _Earlier:
     turns: tuple[str, ...] = ()  # the last two since then
     until: float = 0.0
     repeats: int = 0  # of the referral
+    is_interrupted: bool = False  # by a request, which "it" may now mean
 
 
 class Triage:
@@ -77,8 +78,10 @@ class Triage:
         elif not earlier.topic:
             self._earlier = _Earlier("", turns, until)
         # A timer or a "thank you" does not change the subject.
-        elif request.talk and not says("closing", request.words, request.language):
-            self._earlier = _Earlier("", (request.words,), until)
+        elif not says("closing", request.words, request.language):
+            is_new = bool(request.talk)
+            interrupted = replace(earlier, is_interrupted=True)
+            self._earlier = _Earlier("", (request.words,), until) if is_new else interrupted
 
     def forget(self) -> None:
         self._earlier = _Earlier()
@@ -179,6 +182,8 @@ class Triage:
             return False
         if is_referring and says("checking", words, language):
             return True
+        if self._remembered().is_interrupted and not is_pressing and topic not in CRISES:
+            return False
         odds = classifier.intents(" ".join(words.split()[:WORDS_WEIGHED])) if classifier else {}
         chat = {intent.removeprefix("chat."): probability for intent, probability in odds.items()}
         is_remark = sum(chat.get(each, 0) for each in _REMARKS) >= _NEW_SUBJECT

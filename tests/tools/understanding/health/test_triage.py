@@ -192,3 +192,8 @@ def test_a_guess_with_no_example_near_names_no_topic_and_does_not_last(sonia, re
     sonia.hear(remark)
     assert sonia.request.health_topic not in TOPICS
     assert sonia.hear("he said it was lovely") is None
+
+
+def test_after_another_request_a_pronoun_is_about_that(sonia):
+    sonia.hear(DOSE, "book me a table for two tonight", "did you book it?")
+    assert sonia.request.kind != "health"
