@@ -19,6 +19,9 @@ import psutil
 
 GRACE_SECONDS = 0.3
 _PR_SET_CHILD_SUBREAPER = 36
+_KILL_ROUNDS = 200
+# One process that cannot be inspected or signalled must not save the others.
+_OUT_OF_REACH = (psutil.Error, OSError, ValueError)
 
 
 def main() -> int:
@@ -61,16 +64,19 @@ def _end_family() -> None:
     while any(map(_is_running, family)) and time.monotonic() < deadline:
         time.sleep(0.01)
     # Again and again, as one may fork while it is being killed.
-    while family := set(filter(_is_running, family | _family())):
+    for _ in range(_KILL_ROUNDS):
+        family = set(filter(_is_running, family | _family()))
         if not _send(family, signal.SIGKILL):
             return
         time.sleep(0.01)
 
 
 def _family() -> set[psutil.Process]:
-    family = set(psutil.Process().children(recursive=True))
-    for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
+    family = set()
+    with suppress(*_OUT_OF_REACH):
+        family.update(psutil.Process().children(recursive=True))
+    for pid in filter(None, psutil.pids()):  # macOS lists 0, which getsid takes to mean ourselves
+        with suppress(*_OUT_OF_REACH):
             if os.getsid(pid) == os.getpid() != pid:
                 family.add(psutil.Process(pid))
     return family
@@ -80,7 +86,7 @@ def _send(processes: set[psutil.Process], number: int) -> bool:
     """Whether any of them could be signalled."""
     sent = False
     for process in processes:
-        with suppress(psutil.Error):
+        with suppress(*_OUT_OF_REACH):
             process.send_signal(number)
             sent = True
     return sent
@@ -89,8 +95,10 @@ def _send(processes: set[psutil.Process], number: int) -> bool:
 def _is_running(process: psutil.Process) -> bool:
     try:
         return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.Error:
+    except psutil.NoSuchProcess:
         return False
+    except _OUT_OF_REACH:  # it may still be possible to signal it
+        return True
 
 
 if __name__ == "__main__":
