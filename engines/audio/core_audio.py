@@ -2,8 +2,10 @@
 
 import ctypes
 import sys
-from functools import cache
+from functools import cache, partial
 
+from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.audio import system_calls
 from sonia_tui.engines.audio.backend import Direction
 
 _SYSTEM = 1
@@ -14,6 +16,13 @@ def default_id(direction: Direction) -> int:
     """0 if there is none, and on Linux, where the sound server moves the streams itself."""
     if not (library := _library()):
         return 0
+    try:
+        return system_calls.call(partial(_asked, library, direction))
+    except SoniaError:
+        return 0
+
+
+def _asked(library: ctypes.CDLL, direction: Direction) -> int:
     device, size = ctypes.c_uint32(), ctypes.c_uint32(4)
     address = _address(_SELECTORS[direction])
     fault = library.AudioObjectGetPropertyData(

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio import portaudio, server_tools
+from sonia_tui.engines.audio import portaudio, server_tools, system_calls
 from sonia_tui.engines.audio.backend import Device, Direction
 
 
@@ -42,6 +42,8 @@ def _plain(name: str) -> str:
 
 
 def why_no_sound() -> str:
+    if system_calls.is_stuck():
+        return tr("sound.stuck")
     if sys.platform == "darwin":
         return tr("sound.why_macos")
     return tr("sound.why_no_device") if portaudio.library() else tr("sound.why_no_portaudio")

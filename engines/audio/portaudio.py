@@ -3,7 +3,7 @@
 import atexit
 import json
 import sys
-import threading
+from contextlib import suppress
 from functools import cache, partial
 from itertools import product
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.audio import system_calls
 from sonia_tui.engines.audio.backend import (
     BLOCK_SECONDS,
     OUTPUT_BUFFER_SECONDS,
@@ -24,7 +25,6 @@ from sonia_tui.engines.audio.downmix import Downmix
 _LIST_DEVICES = "import json, sounddevice; print(json.dumps(sounddevice.query_devices()))"
 _LATENCY_SMOOTHING = 0.02
 
-_lock = threading.RLock()  # PortAudio is not thread-safe
 _streams: set["PortAudioStream"] = set()
 
 
@@ -44,18 +44,18 @@ def devices(direction: Direction) -> list[Device]:
     """As of the last `refresh`: PortAudio looks for devices only when it starts."""
     if not (sounddevice := library()):
         return []
-    with _lock:
-        default = sounddevice.default.device[direction]
-        return [
-            Device(
-                info["name"],
-                "",
-                info["index"] == default,
-                partial(PortAudioStream, direction, info),
-            )
-            for info in sounddevice.query_devices()
-            if info[f"max_{direction}_channels"]
-        ]
+    try:
+        default = system_calls.call(lambda: sounddevice.default.device[direction])
+        found = system_calls.call(sounddevice.query_devices)
+    except SoniaError:
+        return []
+    return [
+        Device(
+            info["name"], "", info["index"] == default, partial(PortAudioStream, direction, info)
+        )
+        for info in found
+        if info[f"max_{direction}_channels"]
+    ]
 
 
 def is_in_use() -> bool:
@@ -64,12 +64,18 @@ def is_in_use() -> bool:
 
 def refresh() -> None:
     """Look for devices again, which ends every stream."""
-    if sounddevice := library():
-        with _lock:
-            for stream in list(_streams):
-                stream.close()
+    if not (sounddevice := library()) or system_calls.is_stuck():
+        return
+
+    def restart() -> None:
+        if not _streams:  # or one was opened meanwhile, and would be freed under its owner
             sounddevice._terminate()
             sounddevice._initialize()
+
+    for stream in list(_streams):
+        stream.close()
+    with suppress(SoniaError):
+        system_calls.call(restart)
 
 
 def names_now(direction: Direction) -> list[str]:
@@ -81,9 +87,16 @@ def names_now(direction: Direction) -> list[str]:
 class PortAudioStream:
     def __init__(self, direction: Direction, info: dict[str, Any], rate: int) -> None:
         self.underruns = 0
-        with _lock:
+
+        def open_stream() -> None:
             self._stream = self._open(direction, info, rate)
             _streams.add(self)
+
+        try:
+            system_calls.call(open_stream)
+        except SoniaError:
+            self.close()  # it may yet open
+            raise
         self.rate = round(self._stream.samplerate)
         self.latency_s = float(self._stream.latency)
         self._channels: int = self._stream.channels
@@ -92,17 +105,18 @@ class PortAudioStream:
     def start(self, exchange: Exchange) -> None:
         self._exchange = exchange
         try:
-            with _lock:
-                self._stream.start()
-        except library().PortAudioError as error:
+            system_calls.call(self._stream.start)
+        except (library().PortAudioError, SoniaError) as error:
             self.close()
             raise SoniaError(str(error)) from error
 
     def close(self) -> None:
-        with _lock:
-            if self in _streams:
-                self._stream.close()
-                _streams.remove(self)
+        system_calls.close(self._close)
+
+    def _close(self) -> None:
+        if self in _streams:
+            self._stream.close()
+            _streams.remove(self)
 
     def _open(self, direction: Direction, info: dict[str, Any], wanted_rate: int) -> Any:
         """Mono at the wanted rate, or else what the device has."""

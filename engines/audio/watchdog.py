@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.audio import core_audio, portaudio, server_tools
+from sonia_tui.engines.audio import core_audio, portaudio, server_tools, system_calls
 from sonia_tui.engines.audio.backend import Device, Stream
 from sonia_tui.engines.audio.endpoints import Endpoint, Microphone, StandIn
 from sonia_tui.engines.audio.finding import all_devices, default_device
@@ -37,7 +37,7 @@ class Watchdog:
         self._health: dict[Endpoint, _Health] = {}
         self._ended = threading.Event()
         self._checks_waited = self._retries = 0
-        self._told_of_zeros = False
+        self._told_of_zeros = self._was_stuck = False
 
     def keep(self, endpoint: Endpoint) -> None:
         with self._lock:
@@ -59,6 +59,9 @@ class Watchdog:
                 self._check(endpoint, health)
             self._follow_default()
             self._retry_if_due()
+            if (is_stuck := system_calls.is_stuck()) and not self._was_stuck:
+                self._emit(Notice("warning", tr("sound.stuck")))
+            self._was_stuck = is_stuck
 
     def _follow_default(self) -> None:
         moved = [
@@ -146,7 +149,7 @@ def _device_of(endpoint: Endpoint) -> Device:
     else:
         device = default_device(endpoint.direction)
     if not device:
-        raise SoniaError(tr("sound.absent"))
+        raise SoniaError(tr("sound.no_answer" if system_calls.is_stuck() else "sound.absent"))
     return device
 
 
@@ -155,7 +158,7 @@ def _needs_refresh(endpoint: Endpoint) -> bool:
     served = [device.name for device in server_tools.devices(endpoint.direction)]
     if endpoint.by_name and endpoint.name in served:
         return False
-    names = portaudio.names_now(endpoint.direction)
+    names = [] if system_calls.is_stuck() else portaudio.names_now(endpoint.direction)
     return endpoint.name in names if endpoint.by_name else bool(names)
 
 

@@ -1,5 +1,6 @@
 """Awkward hardware, played by a stand-in for sounddevice."""
 
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from sonia_tui.app.cli.subcommands import devices as devices_command
-from sonia_tui.engines.audio import core_audio, portaudio, server_tools, watchdog
+from sonia_tui.engines.audio import core_audio, portaudio, server_tools, system_calls, watchdog
 from sonia_tui.engines.audio.devices import list_devices
 from tests.engines.audio.ends import HEARING, PLAYED_HZ, SPEAKING, Ends, pitch, started, tone
 from tests.support.waiting import wait_until
@@ -26,12 +27,18 @@ class Hardware:
         self.default = SimpleNamespace(device={"input": 0, "output": 0})
         self.streams, self.played = [], []
         self.loudness, self.busy, self.underflow, self.restarts = 1, False, False, 0
+        self.hangs_in, self.freed = None, threading.Event()
         self._initialize()
+
+    def reach(self, step):
+        if step == self.hangs_in:
+            self.freed.wait()
 
     def _initialize(self):
         self.listed = list(self.plugged)
 
     def _terminate(self):
+        self.reach("terminate")
         assert not self.streams
         self.restarts += 1
 
@@ -46,13 +53,22 @@ class Hardware:
         return self._open(plays=True, **options)
 
     def _open(self, device, **options):
+        self.reach("open")
         if self.busy:
             raise self.PortAudioError("Device unavailable")
         if (options["samplerate"], options["channels"]) != (48_000, 2):
             raise self.PortAudioError("Invalid sample rate")
         stream = SimpleNamespace(name=self.listed[device], frames=0, **options)
-        stream.start = lambda: self.streams.append(stream)
-        stream.close = lambda: self.streams.remove(stream)
+
+        def start():
+            self.reach("start")
+            self.streams.append(stream)
+
+        def close():
+            self.reach("close")
+            self.streams = [each for each in self.streams if each is not stream]
+
+        stream.start, stream.close = start, close
         return stream
 
     def run(self, blocks):
@@ -81,7 +97,8 @@ def hardware(monkeypatch):
     monkeypatch.setattr(portaudio, "names_now", lambda direction: list(hardware.plugged))
     monkeypatch.setattr(server_tools, "devices", lambda direction: [])
     monkeypatch.setattr(watchdog.Watchdog, "_run", lambda self, ended: None)
-    return hardware
+    yield hardware
+    hardware.freed.set()
 
 
 def test_a_device_with_only_48_khz_stereo_is_resampled(hardware, settings):
@@ -225,3 +242,32 @@ def test_a_new_default_on_macos_is_followed_unless_a_device_was_named(
         hardware.check(ends, 4)
         assert [stream.name for stream in hardware.streams] == [PHONE, DOCK]
     assert hardware.restarts == len(ends.notices) == 1
+
+
+@pytest.mark.parametrize("step", ["close", "terminate", "open", "start"])
+def test_a_call_that_never_returns_hangs_nothing_else(hardware, settings, monkeypatch, step):
+    monkeypatch.setattr(system_calls, "CALL_SECONDS", 0.5)
+    monkeypatch.setattr(system_calls, "CLOSE_SECONDS", 0.5)
+    with started(settings) as ends:
+        hardware.hangs_in = step
+        monkeypatch.setattr(core_audio, "default_id", lambda direction: 7)  # so all is reopened
+        hardware.check(ends, 12)
+        assert ends.microphone.is_away and ends.speaker.is_away
+        assert len(ends.told("quit Sonia")) == 1
+        list_devices()
+        assert Ends(settings).told("quit Sonia")
+
+        hardware.freed.set()
+        wait_until(lambda: not system_calls.is_stuck())
+        hardware.check(ends, 20)
+        assert not ends.microphone.is_away and not ends.speaker.is_away
+        assert len(hardware.streams) == 2
+    assert not portaudio.is_in_use()
+
+
+def test_a_close_that_never_returns_does_not_hold_up_the_end(hardware, settings):
+    with started(settings):
+        hardware.hangs_in = "close"
+    assert len(hardware.streams) == 2
+    hardware.freed.set()
+    wait_until(lambda: not portaudio.is_in_use())
