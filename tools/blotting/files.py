@@ -27,7 +27,7 @@ _SENSITIVE = re.compile(
      | \.env([._-][^/]*)? | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfstate)
      | id_(rsa|dsa|ecdsa|ed25519)[^/]* | ssh_host_\w+_key | authorized_keys | wallet\.dat
      | \.?credentials(\.(json|toml|ya?ml|db))? | secrets?\.(json|toml|ya?ml|txt)
-     | auth\.json | huggingface/(stored_)?tokens?
+     | auth\.json | mcp-tokens | \.mcp-auth | huggingface/(stored_)?tokens?
      | \.config/(gh|gcloud|rclone|op|sops|google-chrome|chromium|BraveSoftware)
      | keyrings | Library/(Keychains|Cookies) | Application\ Support/(Google|Firefox|BraveSoftware)
     )(/|$)

@@ -251,7 +251,7 @@ def _overwrites(argv: list[str], cwd: Path) -> bool:
 def _read_by(argv: list[str], cwd: Path) -> list[str]:
     """Its arguments, but for those that are known to name no file whose content it shows."""
     arguments, operands = argv[1:], read_operands(argv)
-    if argv[0] in ("df", "lsblk"):
+    if argv[0] in ("df", "diskutil", "lsblk"):
         return [word for word in arguments if not re.fullmatch(r"/dev/\w[\w/-]*", word)]
     has_patterns = any(re.match(r"-[a-zA-Z]*e|--files", word) for word in arguments)
     is_search = argv[0] in _SEARCHERS and not has_patterns

@@ -15,6 +15,7 @@ class Rule:
     flags: str
     most: int | None = None
     first: str = ".*"
+    together: str = ".*"
 
 
 @cache
@@ -34,6 +35,8 @@ def read_operands(argv: Sequence[str]) -> list[str] | None:
         return [argument for argument in arguments if not argument.startswith("-")]
     operands = _operands(iter(arguments), set(rule.flags.split()))
     if operands is None or (rule.most is not None and len(operands) > rule.most):
+        return None
+    if not re.fullmatch(rule.together, "".join(f"{each} " for each in operands), re.DOTALL):
         return None
     return operands if not operands or re.fullmatch(rule.first, operands[0], re.DOTALL) else None
 
