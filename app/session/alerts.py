@@ -1,6 +1,7 @@
 """The desktop notification for a ring, for a user who is in another window."""
 
 import html
+import shutil
 import subprocess
 import sys
 import threading
@@ -21,6 +22,13 @@ def calls_for_alert(event: Event, settings: Settings) -> bool:
         return event.action == "listen"
     is_due = isinstance(event, Task) and event.state in ("ringing", "missed")
     return is_due and settings.notifications
+
+
+def desktop_caveat() -> str:
+    """What may keep a notification from showing, or nothing."""
+    if sys.platform == "darwin":  # osascript reports success even without the permission
+        return tr("doctor.notifications_macos")
+    return "" if shutil.which("notify-send") else tr("doctor.no_notify_send")
 
 
 def notify_desktop(event: Event, settings: Settings) -> None:

@@ -14,6 +14,7 @@ from sonia_tui.app.cli.subcommands.bug_report import bug_report
 from sonia_tui.app.cli.subcommands.library_report import findings
 from sonia_tui.app.cli.subcommands.mcp import started_servers, state_of
 from sonia_tui.app.console.printing import say
+from sonia_tui.app.session.alerts import desktop_caveat
 from sonia_tui.config.catalogue import is_off
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.prompts import system_prompt
@@ -70,6 +71,8 @@ def run(settings: Settings) -> int:
         checks[tr("doctor.library")] = doctor.library
     if settings.mcp_config:
         checks[tr("doctor.mcp")] = doctor.mcp_servers
+    if settings.notifications:
+        checks[tr("doctor.notifications")] = _notifications
     failures = sum(not doctor.passes(title, check) for title, check in checks.items())
     say(tr("doctor.failed", count=failures) if failures else tr("doctor.passed"))
     say("\n" + report)
@@ -184,7 +187,7 @@ class _Doctor:
     def mcp_servers(self) -> str:
         servers = started_servers(self._settings)[0]
         found = "; ".join(f"{each.name}: {state_of(each, self._settings)}" for each in servers)
-        if any(each.state in ("failed", "starting") for each in servers):
+        if any(each.state not in ("ready", "off") for each in servers):
             raise SoniaError(found)
         return found
 
@@ -204,6 +207,12 @@ def _confinement() -> str:
     if not found.name:
         raise Caveat(tr("doctor.not_confined", cause=found.lack))
     return tr("doctor.confined", name=found.name)
+
+
+def _notifications() -> str:
+    if caveat := desktop_caveat():
+        raise Caveat(caveat)
+    return "notify-send"
 
 
 def _working(device: Microphone | Speaker, wanted: str) -> str:
