@@ -86,8 +86,8 @@ class Timeline(Event):
 @dataclass(frozen=True)
 class ServerState:
     name: str
-    state: Literal["starting", "ready", "failed", "off"]
-    detail: str = ""  # why it failed, and the fix
+    state: Literal["starting", "ready", "failed", "signed_out", "off"]
+    detail: str = ""  # why it is not ready, and the fix; or that it is signed in
     tools: tuple[str, ...] = ()
     read_only: tuple[str, ...] = ()  # those of them that never ask
 

@@ -70,8 +70,15 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("clips", type=_path, nargs="*", metavar="CLIP", help=tr("cli.bench_clips"))
     bench.add_argument("--output", type=_path, metavar="FILE", help=tr("cli.bench_output"))
     bench.add_argument("--json", action="store_true", help=tr("cli.bench_json"))
-    mcp = command("mcp", tr("cli.mcp"), "list|check|serve ")
-    mcp.add_argument("action", choices=["list", "check", "serve"], nargs="?", default="list")
+    mcp = command("mcp", tr("cli.mcp"), "list|check|login NAME|logout NAME|serve ")
+    actions = mcp.add_subparsers(dest="action", prog="sonia-tui mcp")
+    mcp.set_defaults(action="list")
+    for name in ("list", "check", "login", "logout", "serve"):
+        is_for_one = name in ("login", "logout")
+        usage = f"%(prog)s {'NAME ' * is_for_one}[OPTIONS]"
+        action = actions.add_parser(name, parents=[shared], allow_abbrev=False, usage=usage)
+        if is_for_one:
+            action.add_argument("server", metavar="NAME", help=tr("cli.mcp_name"))
     status = command("status", tr("cli.status"))
     status.add_argument(
         "--json", action="store_true", default=argparse.SUPPRESS, help=tr("cli.status_json")

@@ -125,6 +125,10 @@ def _run_once(options: Namespace, loaded: LoadedSettings) -> int:
             from sonia_tui.app.control.mcp_server import serve
 
             return serve(settings.data_dir)
+        case "mcp" if options.action in ("login", "logout"):
+            from sonia_tui.app.cli.subcommands.mcp_login import login, logout
+
+            return (login if options.action == "login" else logout)(settings, options.server)
         case "mcp":
             from sonia_tui.app.cli.subcommands import mcp
 

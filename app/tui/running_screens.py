@@ -14,7 +14,7 @@ from sonia_tui.widgets.rows import BLANK, Pressed, Rows, button, flow, phrase, p
 
 _MARKS = {
     "ready": ("✓", "$success"), "starting": ("◊", "$warning"), "failed": ("×", "$error"),
-    "off": ("–", "$muted"),
+    "signed_out": ("!", "$warning"), "off": ("–", "$muted"),
 }  # fmt: skip
 
 

@@ -39,6 +39,12 @@ def guarded(folder, port, certificate=""):
 
 
 @contextmanager
+def growing(folder, port):
+    with _serving([sys.executable, "-P", "-m", "tests.support.growing_server"], port, folder):
+        yield f"http://127.0.0.1:{port}/mcp"
+
+
+@contextmanager
 def _serving(command, port, folder):
     log = folder / "server.log"
     variables = {"PATH": os.environ["PATH"], "PORT": str(port), "PYTHONPATH": str(PROJECT)}

@@ -17,7 +17,7 @@ class Contents:
     slips: list[str] = field(default_factory=list)
 
 
-def contents_of(path: Path, only: str) -> Contents:
+def contents_of(path: Path, only: str, with_disabled: bool = False) -> Contents:
     """Raises UsageError only if no part of the file can be used."""
     path, contents = path.expanduser(), Contents()
     try:
@@ -28,7 +28,7 @@ def contents_of(path: Path, only: str) -> Contents:
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
     for name, entry in entries.items():
-        if name != only and (only or is_switched_off(entry)):
+        if name != only and (only or (is_switched_off(entry) and not with_disabled)):
             contents.off.append(name)
             continue
         try:

@@ -21,13 +21,14 @@ from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply
 
 if TYPE_CHECKING:
+    from sonia_tui.tools.mcp.oauth.account import Account
     from sonia_tui.tools.mcp.session import Session
 
 START_SECONDS = 60.0
 LONGEST_PAUSE_SECONDS = 30.0
 TIMEOUTS_BEFORE_RESTART = 3
 _LOOK_SECONDS = 1.0
-_REMOTE_CHECK_SECONDS = 30.0  # nothing else would show that it has gone
+_CHECK_SECONDS = 30.0  # of one that may have gone, or changed its tools, without a word
 _NOT_FOUND = 127
 _KEPT_CHARACTERS = 500_000  # of each end of a reply, far more than is shown
 
@@ -36,6 +37,10 @@ _Mode = Literal["legacy", "auto"]
 
 class _Refused(Exception):
     """The server answered, but not in this dialect."""
+
+
+class _SignedOut(Exception):
+    """The server wants a sign-in. The text says how."""
 
 
 class Connection:
@@ -58,6 +63,9 @@ class Connection:
         self._process: ServerProcess | None = None
         self._session: Session | None = None
         self._timeouts = 0
+        self._account: Account | None = None
+        self._is_signed_out = False
+        self._has_asked_for_sign_in = False
 
     def start(self) -> None:
         threading.Thread(target=self._keep_running, name="mcp", daemon=True).start()
@@ -69,8 +77,13 @@ class Connection:
     def standing(self) -> ServerState:
         with self._changed:
             if self._failure:
-                return ServerState(self.config.name, "failed", self._failure)
-            return ServerState(self.config.name, "starting" if self._tools is None else "ready")
+                state: Literal["signed_out", "failed"]
+                state = "signed_out" if self._is_signed_out else "failed"
+                return ServerState(self.config.name, state, self._failure)
+            if self._tools is None:
+                return ServerState(self.config.name, "starting")
+            detail = tr("mcp.oauth.signed_in") if self._tokens() else ""
+            return ServerState(self.config.name, "ready", detail)
 
     def offered(self) -> dict[str, ToolSpec]:
         """Waits for the first start. Raises SoniaError if that fails."""
@@ -84,19 +97,21 @@ class Connection:
         """Sends the call at most once, whatever becomes of it."""
         with self._changed:
             self._changed.wait_for(
-                lambda: self._live() or self._closing.cancelled, self._call_seconds
+                lambda: self._live() or self._is_signed_out or self._closing.cancelled,
+                self._call_seconds,
             )
             session = self._live()
         if session is None:
-            return Reply("unsent")
-        reply = session.call(name, arguments, self._call_seconds, name in self.config.read_only)
+            return Reply("signed_out" if self._is_signed_out else "unsent")
+        reply = self._sent(session, name, arguments)
         self._timeouts = self._timeouts + 1 if reply.outcome == "late" else 0
         if self._timeouts >= TIMEOUTS_BEFORE_RESTART:
             session.ended.set()
         text = reply.text
         if len(text) > 2 * _KEPT_CHARACTERS:
             text = f"{text[:_KEPT_CHARACTERS]}\n{text[-_KEPT_CHARACTERS:]}"
-        blot = partial(blotted, settings=self._settings, known=_credentials_of(self.config))
+        known = [*_credentials_of(self.config), *self._tokens()]
+        blot = partial(blotted, settings=self._settings, known=known)
         return replace(reply, text=blot(text), reason=blot(reply.reason))
 
     def join(self, seconds: float) -> None:
@@ -107,18 +122,58 @@ class Connection:
         if process:
             process.join(seconds)
 
+    def _sent(self, session: "Session", name: str, arguments: Arguments) -> Reply:
+        from mcp.client.oauth import OAuthError
+
+        try:
+            reply = session.call(name, arguments, self._call_seconds, name in self.config.read_only)
+        except OAuthError as error:
+            assert self._account
+            trouble = self._account.trouble(error)
+            session.has_news.set()  # a listing shows whether this tool alone is barred
+            if not trouble.wants_sign_in:
+                return Reply("failed", trouble.text)
+            self._ask_for_sign_in(trouble.text)
+            return Reply("signed_out")
+        if reply.outcome in ("done", "failed"):
+            self._has_asked_for_sign_in = False
+            if not session.tells_of_changes:
+                session.has_news.set()
+        return reply
+
+    def _ask_for_sign_in(self, text: str) -> None:
+        with self._changed:
+            is_news, self._has_asked_for_sign_in = not self._has_asked_for_sign_in, True
+        if is_news and not self._closing.cancelled:
+            self._emit(Notice("warning", text))
+
+    def _tokens(self) -> frozenset[str]:
+        return self._account.store.secrets if self._account else frozenset()
+
     def _live(self) -> "Session | None":
         return self._session if self._session and not self._session.ended.is_set() else None
 
     def _keep_running(self) -> None:
         pause, name = 0.0, self.config.name
+        if oauth := self.config.oauth:
+            from sonia_tui.tools.mcp.oauth.account import Account
+
+            self._account = Account(name, self.config.url, oauth, self._settings.mcp_config)
         while not self._closing.wait(pause):
-            began = time.monotonic()
-            cause = self._in_each_dialect()
+            began, stamp = time.monotonic(), self._stamp()
+            try:
+                cause = self._in_each_dialect()
+            except _SignedOut as wanted:
+                self._fail(str(wanted), is_signed_out=True)
+                self._ask_for_sign_in(str(wanted))
+                self._wait_for_sign_in(stamp)
+                pause = 0.0
+                continue
             if self._closing.cancelled:
                 break
             key = "mcp.died" if self._session else "mcp.cannot_start"
-            text, is_news = tr(key, server=name, cause=self._blotted(cause)), not self._failure
+            text = tr(key, server=name, cause=self._blotted(cause))
+            is_news = self._is_signed_out or not self._failure
             self._fail(text)
             if is_news:
                 again = "" if key == "mcp.died" else tr("mcp.again")
@@ -127,19 +182,31 @@ class Connection:
             pause = 0.25 if lasted else min(2 * pause + 0.25, LONGEST_PAUSE_SECONDS)
         self._fail(tr("mcp.down", server=name))
 
-    def _fail(self, failure: str) -> None:
+    def _stamp(self) -> int:
+        return self._account.store.stamp() if self._account else 0
+
+    def _wait_for_sign_in(self, stamp: int) -> None:
+        """Until the tokens are written, or the server may have changed its mind."""
+        deadline = time.monotonic() + LONGEST_PAUSE_SECONDS
+        while not self._closing.wait(_LOOK_SECONDS):
+            if self._stamp() != stamp or time.monotonic() > deadline:
+                return
+
+    def _fail(self, failure: str, is_signed_out: bool = False) -> None:
         with self._changed:
-            self._session, self._failure = None, failure
+            self._session, self._failure, self._is_signed_out = None, failure, is_signed_out
             self._changed.notify_all()
         self._on_change()
 
     def _in_each_dialect(self) -> str:
         """One life of the server. Returns why it ended.
 
-        The old greeting goes first, since some older servers exit at the new one.
+        A program gets the old greeting first, since some older ones exit at the new one.
         """
         config = self.config
         ways: list[tuple[bool, _Mode]] = [(False, "legacy"), (False, "auto")]
+        if config.url:
+            ways.reverse()
         if config.transport == "sse":
             ways = [(True, "legacy")]
         elif config.url and not config.transport:
@@ -182,10 +249,12 @@ class Connection:
         return cause
 
     def _run_remote(self, is_sse: bool, mode: _Mode) -> str:
+        from mcp.client.oauth import OAuthError
+
         from sonia_tui.tools.mcp.remote import Remote
         from sonia_tui.tools.mcp.session import open_over
 
-        remote, fault = Remote(self.config, is_sse), None
+        remote, fault = Remote(self.config, is_sse, self._account), None
         try:
             with (
                 self._closing.calling(remote.ended.set),
@@ -193,9 +262,17 @@ class Connection:
             ):
                 self._serve(session)
         except Exception as error:  # as above
-            log.failure("a remote MCP server", fault := _innermost(error))
+            fault = _innermost(error)
+        trouble = self._account and isinstance(fault, OAuthError) and self._account.trouble(fault)
+        if trouble and trouble.wants_sign_in:
+            raise _SignedOut(trouble.text)
+        if fault:
+            log.failure("a remote MCP server", fault)
+        if trouble:
+            return trouble.text
         if remote.status in (401, 403):
-            return tr("mcp.unauthorised", status=remote.status)
+            key = "mcp.oauth.forbidden" if self._tokens() else "mcp.unauthorised"
+            return tr(key, status=remote.status)
         if self._session or isinstance(fault, TimeoutError):
             return self._cause(fault)
         if remote.status or _is_an_answer(fault):
@@ -206,11 +283,11 @@ class Connection:
     def _serve(self, session: "Session") -> None:
         check_at = 0.0
         while not check_at or not session.ended.wait(_LOOK_SECONDS):
-            is_due = time.monotonic() >= check_at and (self.config.url or not check_at)
-            if is_due or session.has_news.is_set():
+            needs_asking = self.config.url or not session.tells_of_changes or not check_at
+            if (needs_asking and time.monotonic() >= check_at) or session.has_news.is_set():
                 session.has_news.clear()
                 self._take(session, session.tools())
-                check_at = time.monotonic() + _REMOTE_CHECK_SECONDS
+                check_at = time.monotonic() + _CHECK_SECONDS
 
     def _take(self, session: "Session", tools: dict[str, ToolSpec]) -> None:
         self.destructive |= session.destructive
@@ -219,6 +296,7 @@ class Connection:
         with self._changed:
             was_down = bool(self._failure)
             self._session, self._tools, self._failure, self._timeouts = session, tools, "", 0
+            self._is_signed_out = self._has_asked_for_sign_in = False
             self._changed.notify_all()
         self._on_change()
         if was_down:
@@ -230,7 +308,7 @@ class Connection:
         return f"{fault}." if fault else tr("mcp.stopped")
 
     def _blotted(self, text: str) -> str:
-        for secret in self._secrets:
+        for secret in (*self._secrets, *self._tokens()):
             text = text.replace(secret, "***")
         return blotted(text, self._settings)[:1000]
 
@@ -238,6 +316,7 @@ class Connection:
 def _secrets_of(config: ServerConfig) -> list[str]:
     tokens = (word for value in config.headers.values() for word in value.split())
     values = {*config.env.values(), *config.filled_in, *tokens, config.url.partition("?")[2]}
+    values |= {config.oauth.client_secret} if config.oauth else set()
     return sorted((value for value in values if len(value) >= 8), key=len, reverse=True)
 
 
@@ -245,6 +324,7 @@ def _credentials_of(config: ServerConfig) -> list[str]:
     """Those that are blotted in the result of a call."""
     given = (value for name, value in config.headers.items() if name.lower() == "authorization")
     tokens = [token for value in given for token in value.split()[-1:]]
+    tokens += [config.oauth.client_secret] if config.oauth else []
     return [*secret_values(config.env), *secret_values(config.headers), *tokens]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from sonia_tui.config.errors import UsageError
 from sonia_tui.config.settings.files import read_env_file
 from sonia_tui.config.strings import tr
+from sonia_tui.tools.mcp.oauth.options import OAuthOptions, options_in
 from sonia_tui.tools.mcp.variables import Variables
 
 REMINDERS_ADAPTER = "apple-reminders-eventkit"
@@ -39,6 +40,7 @@ class ServerConfig:
     transport: str = ""  # of a `url`: "http", "sse", or empty for whichever answers
     disabled_tools: tuple[str, ...] = ()
     filled_in: tuple[str, ...] = field(default=(), repr=False)  # the values of its variables
+    oauth: OAuthOptions | None = None  # for a `url` that has no credentials of its own
 
 
 def is_switched_off(entry: Any) -> bool:
@@ -120,7 +122,9 @@ def _remote(
             raise UsageError(tr("mcp.bad_header", server=server.name, key=key))
     kind = entry.get("type", "").lower()
     transport = "sse" if kind == "sse" else "http" if "http" in kind else ""
-    return replace(server, url=url, headers=headers, transport=transport)
+    has_own = "authorization" in map(str.lower, headers) or re.match(r"\w+://[^/?#]*@", url)
+    oauth = None if has_own else options_in(server.name, entry, variables.expanded)
+    return replace(server, url=url, headers=headers, transport=transport, oauth=oauth)
 
 
 def _names(values: list[Any]) -> tuple[str, ...]:

@@ -25,6 +25,8 @@ def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
         words = _ended(found) if found and not is_a_heading else tr_in(language, "mcp.nothing")
     elif reply.outcome == "failed":
         words = _with_reason(tr_in(language, "mcp.read_failed", server=server), reply, language)
+    elif reply.outcome == "signed_out":
+        return failed(tr_in(language, "mcp.oauth.sign_in_first", server=server), final=True)
     else:
         return failed(tr_in(language, "mcp.no_answer", server=server), final=True)
     return ToolResult(reply.ok, both_ends(reply.text, language), words)
@@ -37,6 +39,8 @@ def write_result(reply: Reply, tool: str, server: str, language: Language) -> To
     """
     if reply.outcome == "unsent":
         return refusal(tr_in(language, "mcp.down", server=server))
+    if reply.outcome == "signed_out":
+        return refusal(tr_in(language, "mcp.oauth.sign_in_first", server=server))
     if reply.reads and reply.outcome in ("done", "failed"):
         return replace(read_result(reply, server, language), final=True)
     if reply.ok:

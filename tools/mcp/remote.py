@@ -12,16 +12,17 @@ from mcp.client.streamable_http import streamable_http_client
 from sonia_tui.config.system import http
 from sonia_tui.tools.mcp import session
 from sonia_tui.tools.mcp.entry import ServerConfig
+from sonia_tui.tools.mcp.oauth.account import Account
 
 _CONNECT_SECONDS = 10.0
 _EXPIRED = (400, 404)  # what a server that has restarted says of the old session
 
 
 class Remote:
-    def __init__(self, config: ServerConfig, is_sse: bool) -> None:
+    def __init__(self, config: ServerConfig, is_sse: bool, account: Account | None) -> None:
         self.ended = threading.Event()
         self.status = 0  # of the last message that was refused
-        self._config, self._is_sse = config, is_sse
+        self._config, self._is_sse, self._account = config, is_sse, account
 
     @asynccontextmanager
     async def transport(self) -> AsyncIterator[Any]:
@@ -46,6 +47,7 @@ class Remote:
         return httpx2.AsyncClient(
             # Unpacked, a small answer could pass any limit.
             headers={"Accept-Encoding": "identity", **self._config.headers},
+            auth=self._account.auth() if self._account else None,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             trust_env=False,
             verify=http.certificates(),
@@ -55,7 +57,9 @@ class Remote:
 
     async def _answered(self, response: httpx2.Response) -> None:
         request = response.request
-        if response.is_error and (request.method == "POST" or self._is_sse):
+        is_for_the_account = self._account and response.status_code == 401  # it refreshes or raises
+        is_message = request.method == "POST" or self._is_sse
+        if response.is_error and is_message and not is_for_the_account:
             self.status = response.status_code
             if self.status in _EXPIRED and (self._is_sse or "mcp-session-id" in request.headers):
                 self.ended.set()

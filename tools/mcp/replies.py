@@ -9,9 +9,12 @@ from sonia_tui.tools.mcp.failures import failure_in
 
 @dataclass(frozen=True)
 class Reply:
-    """`late`: no answer in time. `lost`: the server ended meanwhile. `unsent`: it was down."""
+    """`late`: no answer in time. `lost`: the server ended meanwhile. `unsent`: it was down.
 
-    outcome: Literal["done", "failed", "late", "lost", "unsent"]
+    `signed_out`: it took nothing, for want of a sign-in.
+    """
+
+    outcome: Literal["done", "failed", "late", "lost", "unsent", "signed_out"]
     text: str = ""
     reason: str = field(default="", compare=False)  # for a failure, where it was found in the body
     # The tool seems only to read. That chooses the words that are said, and has no say in approval.

@@ -17,6 +17,7 @@ import httpx2
 from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, MCPError, types
+from mcp.client.subscriptions import ListenNotSupportedError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.shared.message import SessionMessage
 
@@ -27,6 +28,7 @@ from sonia_tui.tools.mcp.wording import only_reads
 
 MESSAGE_BYTES = 16_000_000
 TOOL_PAGES = 100
+_LONGEST_RELISTEN_SECONDS = 60.0
 
 logging.getLogger("mcp").addHandler(logging.NullHandler())  # or Python would log to the terminal
 
@@ -39,6 +41,11 @@ class Session:
     has_news: threading.Event  # its tools have changed
     destructive: set[str] = field(default_factory=set)  # the tools that it has marked so
     _hinted_reads: set[str] = field(default_factory=set)
+
+    @property
+    def tells_of_changes(self) -> bool:
+        tools = self.client.server_capabilities.tools
+        return bool(tools and tools.list_changed)
 
     def tools(self) -> dict[str, ToolSpec]:
         specs: dict[str, ToolSpec] = {}
@@ -135,9 +142,11 @@ def open_over(
     @asynccontextmanager
     async def connected() -> AsyncIterator[None]:
         with anyio.fail_after(seconds) as limit:  # an SSE stream may open and then say nothing
-            async with client:
+            async with client, anyio.create_task_group() as tasks:
                 limit.deadline = float("inf")
+                tasks.start_soon(_listen, client, has_news)
                 yield
+                tasks.cancel_scope.cancel()
 
     has_news = threading.Event()
     # A result that fails its own schema is still the result of a change that was made.
@@ -150,6 +159,22 @@ def open_over(
             yield Session(portal, client, ended, has_news)
     except* RequestTimeoutError as error:
         raise TimeoutError from error
+
+
+async def _listen(client: Client, has_news: threading.Event) -> None:
+    """Since the protocol of 2026-07-28, a server tells of changes only those who ask."""
+    tools, pause = client.server_capabilities.tools, 0.5
+    while tools and tools.list_changed:
+        try:
+            async with client.listen(tools_list_changed=True) as changes:
+                has_news.set()  # nothing is replayed from before
+                async for _ in changes:
+                    has_news.set()
+        except ListenNotSupportedError:
+            return
+        except Exception:  # calls may work though this does not
+            has_news.set()  # a listing shows whether the server has gone
+        await anyio.sleep(pause := min(2 * pause, _LONGEST_RELISTEN_SECONDS))
 
 
 @asynccontextmanager

@@ -13,7 +13,7 @@ from sonia_tui.tools.contract import ToolSpec
 from sonia_tui.tools.defining import brief
 from sonia_tui.tools.toolbox import Toolbox
 
-_MARKS = {"ready": "✓", "failed": "✗", "starting": "✗", "off": "–"}
+_MARKS = {"ready": "✓", "failed": "✗", "starting": "✗", "signed_out": "!", "off": "–"}
 
 
 def run(settings: Settings, action: str) -> int:
