@@ -31,12 +31,12 @@ class Model:
     files: tuple[str, ...]  # the weights come first
     size: int = 0  # bytes
     licence: str = ""
-    cores: int = 1  # physical cores of a machine that runs it beside the other roles
-    memory: int = 0  # gigabytes of that machine
-    # A language model is chosen by speed, which these predict, and not by cores.
+    memory: int = 0  # gigabytes of a machine that runs it beside the other roles
+    cost: float = 0.0  # a recogniser's or a voice's delay, as a multiple of the least one's
+    # A language model is chosen by speed, which these predict.
     parameters: int = 0  # of its layers, which every token of a prompt goes through
     loaded_size: int = 0  # bytes, all of which are read for each token that it writes
-    patience: float = 0.0  # the longest wait for its first clause that it is worth; 0 for any
+    patience: float = 0.0  # the longest delay that it is worth, in seconds; 0 for any
 
 
 def piper_voice(name: str, licence: str = "") -> Model:
@@ -44,7 +44,7 @@ def piper_voice(name: str, licence: str = "") -> Model:
     locale, speaker, quality = name.split("-")
     weights = f"{locale.split('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
     files = (weights, f"{weights}.json")
-    return Model(name, "voice", "piper", "rhasspy/piper-voices", files, 64 * _MB, licence)
+    return Model(name, "voice", "piper", "rhasspy/piper-voices", files, 64 * _MB, licence, cost=1)
 
 
 def _qwen(
@@ -69,11 +69,11 @@ def _smollm(
     )  # fmt: skip
 
 
-def _whisper(size: str, megabytes: int, cores: int, memory: int) -> Model:
+def _whisper(size: str, megabytes: int, memory: int, cost: float, patience: float) -> Model:
     name = f"whisper-{size}"
     return Model(
         name, "recognition", "whisper", f"openai/{name}", WHISPER_FILES,
-        megabytes * _MB, "Apache-2.0", cores, memory,
+        megabytes * _MB, "Apache-2.0", memory, cost, patience=patience,
     )  # fmt: skip
 
 
@@ -93,10 +93,10 @@ CATALOGUE: tuple[Model, ...] = (
         "nemotron-3.5", "recognition", "transducer",
         "csukuangfj2/sherpa-onnx-nemotron-3.5-asr-streaming-0.6b-320ms-int8-2026-06-11",
         ("encoder.int8.onnx", "decoder.int8.onnx", "joiner.int8.onnx", "tokens.txt"),
-        682 * _MB, "OpenMDW-1.1", cores=6, memory=8,
+        682 * _MB, "OpenMDW-1.1", memory=8, cost=7, patience=0.2,
     ),
-    _whisper("small", 969, cores=8, memory=8),
-    _whisper("base", 293, cores=1, memory=0),
+    _whisper("small", 969, memory=8, cost=3, patience=0.1),
+    _whisper("base", 293, memory=0, cost=1, patience=0),
     Model(
         "smart-turn-v3.2", "turn", "smart-turn", "pipecat-ai/smart-turn-v3",
         _SMART_TURN_FILES, 9 * _MB, "BSD-2-Clause",
@@ -120,7 +120,7 @@ CATALOGUE: tuple[Model, ...] = (
     Model(
         "kokoro", "voice", "kokoro", "onnx-community/Kokoro-82M-v1.0-ONNX",
         ("onnx/model.onnx", "tokenizer.json", *(f"voices/{v}.bin" for v in KOKORO_VOICES.values())),
-        327 * _MB, "Apache-2.0", cores=8, memory=8,
+        327 * _MB, "Apache-2.0", memory=8, cost=18, patience=0.4,
     ),
     PIPER_VOICES["en"],
     Model(

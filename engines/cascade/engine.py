@@ -213,6 +213,8 @@ class CascadeEngine(Engine, HasFloor):
 
     def _in_pause(self, hearing: Hearing, heard: Heard) -> None:
         listener, responder, toolbox = self.listener, self.responder, self.context.toolbox
+        if not responder.early:  # until a reply is begun, the wait is no model's
+            hearing.stopwatch.mark("end_of_turn")
         is_likely = listener.turns.is_likely_over and self.context.live
         pause = Pause(listener.turns.silence_ms, is_likely, listener.is_over, hearing.closed)
         is_held = not hearing.closed and self._keeps_open(heard)

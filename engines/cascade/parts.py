@@ -16,7 +16,8 @@ from sonia_tui.engines.llm.contract import LanguageModel
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.speech.contract import Recogniser, Voice
-from sonia_tui.engines.speech.opening import open_recogniser, open_voice
+from sonia_tui.engines.speech.opening import best_recogniser, open_recogniser, open_voice
+from sonia_tui.engines.speech.voices.opening import best_voice
 from sonia_tui.tools.cancellation import Cancellation
 
 RETRY_EVERY_S = 30
@@ -58,6 +59,7 @@ class Parts:
                 load.result()
             except SoniaError as error:
                 self._do_without(role, error)
+        self._try_better_ones()
         if self.failures:
             in_background("model retry", context.post, self._keep_trying)
 
@@ -69,6 +71,15 @@ class Parts:
         self._closing.cancel()
         if self.model:
             self.model.close()
+
+    def _try_better_ones(self) -> None:
+        """Only now, when nothing else loads, does a model's time say anything of it."""
+        settings, emit = self._context.settings, self._context.emit
+        if not (voice := self.voice):
+            return
+        if self.recogniser:
+            self.recogniser = best_recogniser(self.recogniser, settings, emit, lambda: voice)
+        self.voice = best_voice(voice, settings, emit)
 
     def _start_loading(self, role: Role) -> Future[None]:
         def run() -> None:

@@ -15,6 +15,7 @@ from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Emit, Notice
 from sonia_tui.engines.models.cache import cached
 from sonia_tui.engines.models.machine import this_machine
+from sonia_tui.engines.models.records import record_of
 from sonia_tui.engines.speech.contract import Heard, Recogniser, Voice
 from sonia_tui.engines.speech.opening import open_recogniser
 from sonia_tui.engines.speech.recognisers.warm_up import warm_up
@@ -27,6 +28,7 @@ _MUCH_LESS_SURE = 0.5
 _FEWEST_WORDS = 2
 _TURNS, _HARD_TURNS = 6, 3
 _SLOWEST = 0.4  # of the time that the words last
+_SLOWEST_DELAY_S = 0.9  # about the same, as a trial counts it on two cores
 
 
 def needs_larger(language: Language) -> bool:
@@ -50,6 +52,14 @@ def open_second(
 def surer(first: Heard, second: Heard) -> Heard:
     """The larger model is nearly always better, but now and then it stops after a word."""
     return first if second.doubt > first.doubt + _MUCH_LESS_SURE else second
+
+
+def _is_hopeless(settings: Settings) -> bool:
+    """By the first recogniser's trial, which spares a slow machine the download."""
+    first, larger = (find_model("recognition", name) for name in (_FIRST, _LARGER))
+    assert first and larger
+    record = record_of(first, settings)
+    return not record.was_busy and record.trial * larger.cost > _SLOWEST_DELAY_S
 
 
 class SecondHearing:
@@ -92,8 +102,10 @@ class SecondHearing:
     def _open(self, name: str) -> None:
         context, settings = self._context, self._context.settings
         try:
-            recogniser = open_second(settings, name, context.emit, self._probe)
             must_be_quick = context.live and not settings.asr_second_model
+            if must_be_quick and _is_hopeless(settings):
+                raise SoniaError(tr("speech.second_too_slow", model=name))
+            recogniser = open_second(settings, name, context.emit, self._probe)
             tries = (warm_up(recogniser, self._probe) for _ in range(3))  # the cores may be busy
             if must_be_quick and not any(rtf <= _SLOWEST for rtf in tries):
                 raise SoniaError(tr("speech.second_too_slow", model=name))

@@ -1,6 +1,7 @@
 """How much of the processor and the memory this process may really use."""
 
 import math
+import re
 import subprocess
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -25,9 +26,19 @@ def quick_cores_on_linux(allowed: Collection[int], root: Path = Path("/")) -> in
 
 def quick_cores_on_macos() -> int:
     with suppress(OSError, subprocess.SubprocessError):
-        command = ["/usr/sbin/sysctl", "-n", "hw.perflevel0.physicalcpu"]
-        return _number(subprocess.run(command, capture_output=True, text=True, timeout=2).stdout)
+        listed = subprocess.run(
+            ["/usr/sbin/sysctl", "hw"], capture_output=True, text=True, errors="replace", timeout=2
+        )
+        return quick_cores_in_sysctl(listed.stdout)
     return 0
+
+
+def quick_cores_in_sysctl(listing: str) -> int:
+    """A level's name tells its kind: an M5 Pro has "Super" cores, and then "Performance" ones."""
+    counts = dict(re.findall(r"^hw\.perflevel(\d+)\.physicalcpu: (\d+)$", listing, re.M))
+    names = dict(re.findall(r"^hw\.perflevel(\d+)\.name: (.*)$", listing, re.M))
+    quick = (at for at in counts if at == "0" or names.get(at, "Efficiency") != "Efficiency")
+    return sum(int(counts[at]) for at in quick)
 
 
 def quota(root: Path = Path("/")) -> tuple[float, float]:

@@ -6,7 +6,6 @@ from functools import cache
 
 import psutil
 
-from sonia_tui.config.catalogue import Model
 from sonia_tui.engines.models.cores import quick_cores_on_linux, quick_cores_on_macos, quota
 
 
@@ -15,9 +14,6 @@ class Machine:
     cores: int  # physical and quick: a second thread on a core adds little to matrix products
     threads: int
     memory: int  # gigabytes
-
-    def fits(self, model: Model) -> bool:
-        return self.cores >= model.cores and self.memory >= model.memory
 
     @property
     def speech_threads(self) -> int:

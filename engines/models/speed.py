@@ -50,11 +50,11 @@ def speed_here(settings: Settings) -> Speed:
     with suppress(OSError, ValueError, TypeError, KeyError):
         kept = json.loads(_file(settings).read_bytes())
         rates = float(kept["arithmetic"]), float(kept["memory"])
-        if kept["hardware"] == _hardware() and all(0 < rate < math.inf for rate in rates):
+        if kept["hardware"] == hardware() and all(0 < rate < math.inf for rate in rates):
             return Speed(*rates)
     speed = _measured()
     with suppress(SoniaError):  # with a read-only cache, each start measures
-        write_private(_file(settings), json.dumps({"hardware": _hardware(), **asdict(speed)}))
+        write_private(_file(settings), json.dumps({"hardware": hardware(), **asdict(speed)}))
     return speed
 
 
@@ -69,7 +69,7 @@ def _file(settings: Settings) -> Path:
 
 
 @cache
-def _hardware() -> str:
+def hardware() -> str:
     name = platform.machine()
     with suppress(OSError):
         about = Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")

@@ -1,20 +1,22 @@
-"""Opens the voice and the recogniser that the settings ask for, warm. Both calls block."""
+"""Opens the voice and the recogniser that the settings ask for, warm. The calls block."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from sonia_tui.config.catalogue import Model, Role, models_for
+from sonia_tui.config.catalogue import Model, Role, find_model
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.settings import Settings, usual_language
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.models.choosing import choose
+from sonia_tui.engines.models.trials import best_by_trial
 from sonia_tui.engines.speech.contract import HEARING_RATE, Recogniser, Voice
 from sonia_tui.engines.speech.recognisers.transducer import TransducerRecogniser
-from sonia_tui.engines.speech.recognisers.warm_up import warm_up
+from sonia_tui.engines.speech.recognisers.warm_up import delay, spoken_phrase, warm_up
 from sonia_tui.engines.speech.voices.opening import local_voice_names, open_local_voice
 
 
@@ -42,7 +44,8 @@ def list_voices(settings: Settings) -> list[str]:
 def open_recogniser(settings: Settings, emit: Emit, probe: Callable[[], Voice]) -> Recogniser:
     """`probe` gives the voice that says the warm-up phrase. It is called once a model is loaded."""
     if not settings.asr_url:
-        return _open_local_recogniser(settings, emit, probe)
+        load = partial(_warm_recogniser, settings, emit, probe)
+        return choose("recognition", settings.asr_model, settings, emit, load)[1]
 
     from sonia_tui.engines.speech.remote import RemoteRecogniser
 
@@ -70,35 +73,26 @@ def _greet(role: Role, remote: Voice | Recogniser, ask: Callable[[], object], em
         emit(Loading(role, name, "ready"))
 
 
-def _open_local_recogniser(
-    settings: Settings, emit: Emit, probe: Callable[[], Voice]
+def best_recogniser(
+    held: Recogniser, settings: Settings, emit: Emit, probe: Callable[[], Voice]
 ) -> Recogniser:
-    """A slow recogniser gives way to a quicker one, but is better than none."""
-    quickest_slow: tuple[float, Recogniser] | None = None
-
-    def load(model: Model, folder: Path) -> Recogniser:
-        nonlocal quickest_slow
-        recogniser = _recogniser(model, folder, settings)
-        rtf = warm_up(recogniser, probe)
-        if rtf < 1:
-            return recogniser
-        if settings.asr_model or model == models_for("recognition")[-1]:
-            return _kept_though_slow(rtf, recogniser, emit)
-        if not quickest_slow or rtf < quickest_slow[0]:
-            quickest_slow = rtf, recogniser
-        raise SoniaError(tr("speech.too_slow", model=model.id, rtf=rtf))
-
-    try:
-        return choose("recognition", settings.asr_model, settings, emit, load)[1]
-    except SoniaError:
-        if not quickest_slow:
-            raise
-    emit(Loading("recognition", quickest_slow[1].name, "ready"))
-    return _kept_though_slow(*quickest_slow, emit)
+    """The one that was opened, or a better one that proves quick enough. Call it at a lull."""
+    model = find_model("recognition", held.name)
+    if settings.asr_model or settings.asr_url or not model:
+        return held
+    sound = cache(lambda: spoken_phrase(probe))
+    load = partial(_warm_recogniser, settings, lambda _: None, probe)
+    return best_by_trial((model, held), settings, emit, load, lambda each: delay(each, sound()))
 
 
-def _kept_though_slow(rtf: float, recogniser: Recogniser, emit: Emit) -> Recogniser:
-    emit(Notice("warning", tr("speech.slow_but_kept", model=recogniser.name, rtf=rtf)))
+def _warm_recogniser(
+    settings: Settings, emit: Emit, probe: Callable[[], Voice], model: Model, folder: Path
+) -> Recogniser:
+    """The other models load meanwhile, so this time is worth no more than a warning."""
+    recogniser = _recogniser(model, folder, settings)
+    trusts_voice = not settings.tts_url  # a server's may speak another language, or none
+    if (rtf := warm_up(recogniser, probe, trusts_voice)) >= 1:
+        emit(Notice("warning", tr("speech.slow_but_kept", model=recogniser.name, rtf=rtf)))
     return recogniser
 
 

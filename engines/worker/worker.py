@@ -24,6 +24,7 @@ from sonia_tui.engines.worker.loader import Loader
 from sonia_tui.engines.worker.mute import MuteSwitch
 from sonia_tui.engines.worker.outside.visit import Visit
 from sonia_tui.engines.worker.outside.visits import Visits
+from sonia_tui.engines.worker.pace import Pace
 from sonia_tui.engines.worker.request_events import RequestEvents
 from sonia_tui.engines.worker.sound import Sound
 from sonia_tui.engines.worker.typed import TypedCalls
@@ -58,9 +59,11 @@ class Worker:
         context = EngineContext(
             settings, conversation, self.toolbox, self._from_engine, post, None, False, sound.live
         )
-        self.loader: Loader = Loader(context, sound, self.inbox, emit, self._host.engine_left)
+        self.loader: Loader = Loader(
+            context, sound, self.inbox, self._watched, self._host.engine_left
+        )
         self._commands = Dispatcher(self.loader, self._mute, self._visits, self._typed_calls, emit)
-        self._stray_talk = StrayTalk()
+        self._stray_talk, self._pace = StrayTalk(), Pace()
         self._state: State | None = None
         self._awaited: list[tuple[Callable[[], bool], Job]] = []
 
@@ -218,6 +221,8 @@ class Worker:
     def _watched(self, event: Event) -> None:
         self._emit(event)
         settings = self.loader.context.settings
+        if self._sound.live:  # a recording's turns do not run by the clock
+            self._pace.notice(event, settings)
         is_open = settings.listen_mode in ("open", "half-duplex")
         if is_open and self._stray_talk.is_too_much(event, settings.name, time.monotonic()):
             self._emit(Notice("info", tr("engine.suggest_name", name=settings.name)))

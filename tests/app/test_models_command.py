@@ -46,9 +46,9 @@ def test_list_shows_what_runs_and_why_the_rest_does_not(empty, capsys):
         "tinyroberta-squad2",
     ]
     assert "2741 MB  Apache-2.0    12 GB" in output
-    assert "969 MB  Apache-2.0    8 cores, 8 GB" in output
+    assert "969 MB  Apache-2.0    8 GB" in output
     assert "ms to begin an answer on this machine; its limit is 400." in output
-    assert "Needs 8 physical cores; this machine has 2." in output
+    assert "Not timed yet." in output
 
 
 def test_check_fails_with_nothing_downloaded(empty, capsys):

@@ -22,7 +22,7 @@ SMALL_FLAGS = [
 def voice():
     """With its noise left on, Piper would now and then slur a word or pause midway."""
     piper = open_voice(Settings(**SMALL), lambda _: None)
-    piper._first._config.noise_scale = piper._first._config.noise_w_scale = 0
+    piper.first._config.noise_scale = piper._first._config.noise_w_scale = 0
     return piper
 
 
@@ -37,7 +37,7 @@ def silence(seconds):
 
 def spoken(text):
     """The same sound whatever was said before, though Piper's gain follows its loudest yet."""
-    voice()._first._loudest = USUAL_PEAK
+    voice().first._loudest = USUAL_PEAK
     voice()._phrases.clear()
     sound = np.concatenate(list(voice().speak(text, "en", 1.0)))
     return soxr.resample(sound, SPEAKING_RATE, HEARING_RATE)

@@ -26,6 +26,7 @@ class VirtualSession(Sound):
         self.tones, self.turn_model, self.server = Tones(), ScriptedTurnModel(), server
         monkeypatch.setattr(parts, "open_voice", lambda *_: self.tones)
         monkeypatch.setattr(parts, "open_recogniser", lambda *_: self.tones)
+        monkeypatch.setattr(parts, "best_recogniser", lambda held, *_: held)
         monkeypatch.setattr(parts, "choose", lambda *_: (None, self.turn_model))
         monkeypatch.setattr(listener, "VoiceActivity", LoudnessDetector)
         self.settings = replace(settings, llm_base_url=server.url)

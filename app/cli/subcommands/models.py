@@ -35,8 +35,13 @@ from sonia_tui.engines.models.custom import named_model
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import onnx_session
 from sonia_tui.engines.speech.contract import Voice
-from sonia_tui.engines.speech.opening import open_recogniser, open_voice
-from sonia_tui.engines.speech.voices.opening import open_local_voice, open_piper, wanted_voice_model
+from sonia_tui.engines.speech.opening import best_recogniser, open_recogniser, open_voice
+from sonia_tui.engines.speech.voices.opening import (
+    best_voice,
+    open_local_voice,
+    open_piper,
+    wanted_voice_model,
+)
 from sonia_tui.engines.worker.registry import engine_class
 from sonia_tui.tools.cancellation import Cancellation
 
@@ -86,11 +91,9 @@ def _answering(settings: Settings) -> list[Model]:
 
 def _row(model: Model) -> str:
     needs = tr("models.needs_gigabytes", memory=model.memory) if model.memory else ""
-    if model.cores > 1:
-        needs = tr("models.needs", cores=model.cores, memory=model.memory)
     state = tr("models.on_disk") if cached(model.repo, model.files) else ""
     size = f"{model.size / 1e6:.0f} MB"
-    return f"{model.id:<23} {size:>7}  {model.licence:<12}  {needs:<14}  {state}".rstrip()
+    return f"{model.id:<23} {size:>7}  {model.licence:<12}  {needs:<5}  {state}".rstrip()
 
 
 def _check(settings: Settings) -> int:
@@ -173,7 +176,7 @@ def _download(settings: Settings) -> int:
 
 
 def _download_recognisers(voice: Callable[[], Voice], settings: Settings, report: Emit) -> None:
-    first = open_recogniser(settings, report, voice)
+    first = best_recogniser(open_recogniser(settings, report, voice), settings, report, voice)
     is_wanted = settings.asr_second_model or needs_larger(usual_language(settings))
     if is_wanted and (second := second_model(settings, first.name)):
         open_second(settings, second, report, voice)
@@ -183,8 +186,8 @@ def _open_turn(model: Model, folder: Path) -> object:
     return onnx_session(folder / model.files[0], threads=1)
 
 
-def _download_voices(open_first: Callable[[], object], settings: Settings, report: Emit) -> None:
-    open_first()
+def _download_voices(open_first: Callable[[], Voice], settings: Settings, report: Emit) -> None:
+    best_voice(open_first(), settings, report)
     for model in _other_voices(_next_model("voice", settings)):
         try:
             open_piper(model, settings, report)
@@ -220,9 +223,7 @@ def _wanted(role: Role, settings: Settings) -> str:
 def _why_none_is_needed(role: Role, settings: Settings) -> str:
     if role == "turn" and is_off(settings.turn_model):
         return tr("models.off")
-    language = settings.llm_base_url or settings.llm_via_pi
-    servers = {"recognition": settings.asr_url, "voice": settings.tts_url, "language": language}
-    return tr("models.served") if servers.get(role) else ""
+    return tr("models.served") if choosing.is_served(role, settings) else ""
 
 
 class _Report:

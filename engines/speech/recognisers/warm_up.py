@@ -1,4 +1,4 @@
-"""Proves a recogniser on a synthesised phrase."""
+"""Proves a recogniser on a synthesised phrase, and times it."""
 
 import re
 import time
@@ -19,22 +19,45 @@ _TRIES = ((LANGUAGES[0], 1.0), *((language, 0.9) for language in LANGUAGES))
 # Whisper base slips on a word or two in one try of 20. A broken model gets next to none right.
 _LIKENESS = 0.6
 _LEAD_IN = np.zeros(SPEAKING_RATE // 5, np.float32)
+_SINCE_CAPTION = 3 * HEARING_RATE // 8
 
 
-def warm_up(recogniser: Recogniser, probe: Callable[[], Voice]) -> float:
-    """Compute time over audio time. Raises SoniaError if it gets most of the phrase wrong."""
+def warm_up(
+    recogniser: Recogniser, probe: Callable[[], Voice], trusts_voice: bool = False
+) -> float:
+    """Compute time over audio time. Raises SoniaError if it mishears a voice that is trusted."""
+    misheard = None
     for language, speed in _TRIES:
-        phrase = tr_in(language, "speech.warm_up_phrase")
         try:
-            spoken = np.concatenate([_LEAD_IN, *probe().speak(phrase, language, speed)])
+            audio = spoken_phrase(probe, language, speed)
         except SoniaError:  # with no voice there is no proof, which is no reason to go deaf too
-            return _timed(recogniser, np.zeros(2 * HEARING_RATE, np.float32), language)[1]
-        audio = resampled(spoken, SPEAKING_RATE, HEARING_RATE)
+            misheard = None
+            break
+        phrase = tr_in(language, "speech.warm_up_phrase")
         heard, rtf = _timed(recogniser, audio, language)
         if SequenceMatcher(a=_words(heard), b=_words(phrase)).ratio() >= _LIKENESS:
             # A first run also pays for setting up.
             return rtf if rtf < 1 else min(rtf, _timed(recogniser, audio, language)[1])
-    raise SoniaError(tr("speech.misheard", model=recogniser.name, phrase=phrase, heard=heard))
+        misheard = tr("speech.misheard", model=recogniser.name, phrase=phrase, heard=heard)
+    if misheard and trusts_voice:
+        raise SoniaError(misheard)
+    return _timed(recogniser, np.zeros(2 * HEARING_RATE, np.float32), LANGUAGES[0])[1]
+
+
+def spoken_phrase(
+    probe: Callable[[], Voice], language: Language = LANGUAGES[0], speed: float = 1.0
+) -> Audio:
+    blocks = probe().speak(tr_in(language, "speech.warm_up_phrase"), language, speed)
+    return resampled(np.concatenate([_LEAD_IN, *blocks]), SPEAKING_RATE, HEARING_RATE)
+
+
+def delay(recogniser: Recogniser, audio: Audio) -> float:
+    """From the end of these words to their transcript. As in a turn, a caption came before."""
+    utterance = recogniser.begin(LANGUAGES[0])
+    utterance.caption(audio[: max(len(audio) - _SINCE_CAPTION, len(audio) // 2)])
+    began = time.perf_counter()
+    utterance.transcribe(audio)
+    return time.perf_counter() - began
 
 
 def _timed(recogniser: Recogniser, audio: Audio, language: Language) -> tuple[str, float]:

@@ -45,7 +45,7 @@ class LocalVoice:
         self, first: Speaker, open_other: Callable[[Language], Speaker], emit: Emit
     ) -> None:
         self.name = first.name
-        self._first = first
+        self.first = first
         self._others: defaultdict[Language, _Other] = defaultdict(_Other)
         self._open_other = open_other
         self._emit = emit
@@ -81,7 +81,7 @@ class LocalVoice:
         prepare_spoken_form(language)
         with self._lock:
             other = self._others[language]
-            is_open = language == self._first.language or other.speaker
+            is_open = language == self.first.language or other.speaker
             is_opening = other.opening and other.opening.is_alive()
             if is_open or is_opening or time.monotonic() < other.retry_at:
                 return
@@ -97,8 +97,8 @@ class LocalVoice:
             other.failure, other.retry_at = str(error), time.monotonic() + RETRY_SECONDS
 
     def _speaker(self, language: Language) -> Speaker:
-        if language == self._first.language:
-            return self._first
+        if language == self.first.language:
+            return self.first
         self.prepare(language)
         other = self._others[language]
         if other.opening and not other.told:  # only one clause ever waits
@@ -106,7 +106,7 @@ class LocalVoice:
         if other.speaker:
             return other.speaker
         self._tell_once(language, other)
-        return self._first
+        return self.first
 
     def _tell_once(self, language: Language, other: _Other) -> None:
         state = "missing" if other.failure else "coming"

@@ -5,21 +5,23 @@ import time
 from functools import partial
 from pathlib import Path
 
-from sonia_tui.config.catalogue import KOKORO_VOICES, PIPER_VOICES, Model
+import numpy as np
+
+from sonia_tui.config.catalogue import KOKORO_VOICES, PIPER_VOICES, Model, find_model
 from sonia_tui.config.errors import SoniaError, UsageError
-from sonia_tui.config.settings import Settings
+from sonia_tui.config.settings import Settings, usual_language
 from sonia_tui.config.strings import tr, tr_in
 from sonia_tui.engines.events import Emit, Loading
 from sonia_tui.engines.models import cache
 from sonia_tui.engines.models.choosing import choose, open_model
 from sonia_tui.engines.models.custom import PIPER_NAME
 from sonia_tui.engines.models.download import download
-from sonia_tui.engines.speech.contract import SPEAKING_RATE
+from sonia_tui.engines.models.trials import best_by_trial
+from sonia_tui.engines.speech.contract import Voice
 from sonia_tui.engines.speech.voices import kokoro
 from sonia_tui.engines.speech.voices.local_voice import LocalVoice, Speaker
 from sonia_tui.engines.speech.voices.piper_speaker import PiperSpeaker
 
-KOKORO_MAX_RTF = 0.5  # slower than this, the wait for the first clause outweighs the better sound
 _SUGGESTED_PIPER_VOICES = (
     "en_GB-cori-high", "en_US-bryce-medium", "en_US-john-medium", "en_US-kristin-medium",
     "en_US-norman-medium", "it_IT-riccardo-x_low",
@@ -53,22 +55,32 @@ def _is_piper(name: str) -> bool:
 
 
 def open_local_voice(settings: Settings, emit: Emit) -> LocalVoice:
-    wanted = wanted_voice_model(settings)
+    load = partial(_warm_voice, settings, emit)
+    return choose("voice", wanted_voice_model(settings), settings, emit, load)[1]
 
-    def load(model: Model, folder: Path) -> LocalVoice:
-        if model.backend == "kokoro":
-            return _open_kokoro(model, folder, settings, emit, must_be_quick=not wanted)
-        first = _warm_piper(settings, model, folder)
-        return LocalVoice(
-            first, lambda other: open_piper(PIPER_VOICES[other], settings, emit), emit
-        )
 
-    return choose("voice", wanted, settings, emit, load)[1]
+def best_voice(held: Voice, settings: Settings, emit: Emit) -> Voice:
+    """The one that was opened, or a better one that proves quick enough. Call it at a lull."""
+    model = find_model("voice", held.name)
+    if wanted_voice_model(settings) or not (model and isinstance(held, LocalVoice)):
+        return held
+    load = partial(_warm_voice, settings, emit)
+    best = best_by_trial((model, held), settings, emit, load, _delay)
+    if best is not held:
+        best.prepare(usual_language(settings))
+    return best
+
+
+def _warm_voice(settings: Settings, emit: Emit, model: Model, folder: Path) -> LocalVoice:
+    if model.backend == "kokoro":
+        return _open_kokoro(model, folder, settings, emit)
+    first = _warm_piper(settings, model, folder)
+    return LocalVoice(first, lambda other: open_piper(PIPER_VOICES[other], settings, emit), emit)
 
 
 def _warm_piper(settings: Settings, model: Model, folder: Path) -> Speaker:
     speaker = PiperSpeaker(folder / model.files[0], settings)
-    _time_to_say(speaker, "Ah, OK!")  # a loud vowel, from which it sets its level
+    _say(speaker, "Ah, OK!")  # a loud vowel, from which it sets its level
     return speaker
 
 
@@ -80,9 +92,7 @@ def open_piper(model: Model, settings: Settings, emit: Emit) -> Speaker:
         raise
 
 
-def _open_kokoro(
-    model: Model, folder: Path, settings: Settings, emit: Emit, must_be_quick: bool
-) -> LocalVoice:
+def _open_kokoro(model: Model, folder: Path, settings: Settings, emit: Emit) -> LocalVoice:
     def styles(voice: str) -> Path:
         file = f"voices/{voice}.bin"
         return download(model.repo, [file], "voice", emit, model.id) / file
@@ -90,21 +100,22 @@ def _open_kokoro(
     chosen = styles(settings.voice.lower() or KOKORO_VOICES["en"])
     network = kokoro.Kokoro(folder / model.files[0], folder / "tokenizer.json")
     first = kokoro.KokoroSpeaker(network, chosen)
-    _time_to_say(first, "Ok.")
-    if must_be_quick:
-        rtf = _time_to_say(first, tr_in(first.language, "speech.warm_up_phrase"))
-        if rtf > KOKORO_MAX_RTF:
-            raise SoniaError(tr("speech.too_slow", model=model.id, rtf=rtf))
+    _say(first, "Ok.")
     return LocalVoice(
         first, lambda language: kokoro.KokoroSpeaker(network, styles(KOKORO_VOICES[language])), emit
     )
 
 
-def _time_to_say(speaker: Speaker, text: str) -> float:
-    """As a share of the time that the words last."""
-    began = time.perf_counter()
+def _say(speaker: Speaker, text: str) -> None:
     try:
-        samples = sum(map(len, speaker.render(text, speaker.language, 1.0)))
-        return (time.perf_counter() - began) * SPEAKING_RATE / samples
+        np.concatenate([*speaker.render(text, speaker.language, 1.0)])
     except Exception as error:  # an ONNX file that is no voice fails only here
         raise SoniaError(tr("speech.cannot_speak", voice=speaker.name, cause=error)) from error
+
+
+def _delay(voice: LocalVoice) -> float:
+    """Until the first sound of a clause. The voice itself would remember the phrase."""
+    speaker = voice.first
+    phrase, began = tr_in(speaker.language, "speech.warm_up_phrase"), time.perf_counter()
+    next(speaker.render(phrase, speaker.language, 1.0), None)
+    return time.perf_counter() - began

@@ -10,6 +10,7 @@ from sonia_tui.engines.events import Assistant, Notice, User
 from sonia_tui.engines.hearing import second_hearing
 from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.models.machine import Machine
+from sonia_tui.engines.models.records import Record
 from sonia_tui.engines.speech.contract import Heard
 from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from tests.support.tones import FRAME, LoudnessDetector, Tones
@@ -26,6 +27,7 @@ def larger(scene, monkeypatch):
     scene.tones.name = "whisper-base"
     scene.tones.transcribe = lambda audio: replace(transcribe(audio), closure=1, doubt=scene.doubt)
     monkeypatch.setattr(second_hearing, "this_machine", lambda: Machine(2, 2, 8))
+    monkeypatch.setattr(second_hearing, "record_of", lambda *_: Record(trial=0.08))
     monkeypatch.setattr(second_hearing, "warm_up", lambda *_: 0.1)
     monkeypatch.setattr(
         second_hearing, "open_recogniser", lambda s, *_: opened.append(s.asr_model) or second
@@ -128,3 +130,12 @@ def test_first_words_that_were_barely_taken_for_speech_are_heard(scene, monkeypa
     scene.until(lambda: scene.all(User))
     assert scene.said(User) == [text]
     assert not scene.tones.transcribed[0][:FRAME].any()
+
+
+def test_a_machine_that_is_slow_at_the_first_model_is_not_sent_the_larger(
+    scene, larger, monkeypatch
+):
+    monkeypatch.setattr(second_hearing, "record_of", lambda *_: Record(trial=0.4))
+    scene.doubt, scene.tones.language = 0.6, "it"
+    assert turns(scene.begin(), 2) == [False] * 2
+    assert not larger

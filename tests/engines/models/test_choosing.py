@@ -3,7 +3,6 @@ import pytest
 from sonia_tui.config.catalogue import (
     CATALOGUE,
     PIPER_VOICES,
-    ROLES,
     WHISPER_FILES,
     find_model,
     models_for,
@@ -41,22 +40,22 @@ def skips(events):
 @pytest.mark.parametrize(
     ("cores", "memory", "speed", "expected"),
     [
-        (1, 1, 1, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
-        (2, 24, 1 / 6, ["whisper-base", "smollm2-135m", "en_US-ljspeech-medium"]),
-        (2, 24, 1 / 3, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
-        (2, 24, 1, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
-        (2, 24, 2, ["whisper-base", "qwen3.5-0.8b", "en_US-ljspeech-medium"]),
-        (4, 8, 1 / 3, ["whisper-base", "granite-4.0-350m", "en_US-ljspeech-medium"]),
-        (8, 16, 1, ["nemotron-3.5", "qwen3.5-2b", "kokoro"]),
-        (8, 8, 2, ["nemotron-3.5", "qwen3.5-2b", "kokoro"]),
-        (8, 16, 2, ["nemotron-3.5", "qwen3.5-4b", "kokoro"]),
+        (1, 1, 1, "smollm2-135m"),
+        (2, 24, 1 / 6, "smollm2-135m"),
+        (2, 24, 1 / 3, "granite-4.0-350m"),
+        (2, 24, 1, "granite-4.0-350m"),
+        (2, 24, 2, "qwen3.5-0.8b"),
+        (4, 8, 1 / 3, "granite-4.0-350m"),
+        (8, 16, 1, "qwen3.5-2b"),
+        (8, 8, 2, "qwen3.5-2b"),
+        (8, 16, 2, "qwen3.5-4b"),
     ],
 )
 def test_each_machine_gets_the_best_that_fits(
     hub, settings, monkeypatch, cores, memory, speed, expected
 ):
     pretend_machine(monkeypatch, cores, memory, speed)
-    assert [chosen(settings, role).id for role in ROLES if role != "turn"] == expected
+    assert chosen(settings).id == expected
 
 
 def test_every_model_passed_over_says_why(hub, settings, monkeypatch):
@@ -237,7 +236,6 @@ def test_the_manual_lists_every_model_as_the_catalogue_has_it():
     lines = (PROJECT / "docs/models.md").read_text(encoding="utf-8").splitlines()
     for model in (*CATALOGUE, *PIPER_VOICES.values()):
         [row] = [line for line in lines if f"| `{model.id}` |" in line]
-        cores = f"{model.cores} cores, " if model.cores > 1 else ""
         wait = f", {model.patience} s" if model.patience else ""
-        needs = f"{cores}{model.memory} GB{wait}" if model.memory else "any"
+        needs = f"{model.memory} GB{wait}" if model.memory else "any"
         assert f"| {model.size // 10**6:,} MB | {model.licence} | {needs} |" in row

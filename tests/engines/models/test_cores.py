@@ -3,7 +3,7 @@ import math
 import pytest
 
 from sonia_tui.engines.models import machine
-from sonia_tui.engines.models.cores import quick_cores_on_linux, quota
+from sonia_tui.engines.models.cores import quick_cores_in_sysctl, quick_cores_on_linux, quota
 
 CPU = "sys/devices/system/cpu/cpu"
 
@@ -61,3 +61,22 @@ def test_a_control_groups_limits_are_found(system, own, limits, expected):
 def test_the_machine_is_no_larger_than_its_quota(monkeypatch):
     monkeypatch.setattr(machine, "quota", lambda: (0.4, 10**9))
     assert machine.this_machine.__wrapped__() == machine.Machine(1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("levels", "count"),
+    [
+        ({"Performance": 4, "Efficiency": 4}, 4),
+        ({"Super": 4, "Efficiency": 6}, 4),
+        ({"Super": 5, "Performance": 10}, 15),
+        ({"Standard": 6}, 6),
+        ({}, 0),
+    ],
+)
+def test_all_of_a_macs_cores_count_but_its_efficiency_ones(levels, count):
+    listing = "hw.ncpu: 8\n" + "".join(
+        f"hw.perflevel{at}.physicalcpu: {cores}\nhw.perflevel{at}.physicalcpu_max: {cores}\n"
+        f"hw.perflevel{at}.name: {name}\n"
+        for at, (name, cores) in enumerate(levels.items())
+    )
+    assert quick_cores_in_sysctl(listing) == count

@@ -27,7 +27,7 @@ def test_the_measure_is_kept_until_the_language_model_is_downloaded_again(settin
 
 
 def test_other_hardware_is_measured_again(settings, kept, monkeypatch):
-    monkeypatch.setattr(speed, "_hardware", lambda: "another")
+    monkeypatch.setattr(speed, "hardware", lambda: "another")
     assert speed_here(settings) != CRAWL
 
 

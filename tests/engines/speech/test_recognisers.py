@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import count
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from sonia_tui.config.catalogue import models_for
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
-from sonia_tui.engines.speech.opening import open_recogniser
+from sonia_tui.engines.speech.opening import best_recogniser, open_recogniser
 from sonia_tui.engines.speech.recognisers import warm_up
 from tests.engines.speech import tiny_transducer
 from tests.engines.speech.tiny_transducer import ToneVoice, tones
@@ -112,7 +113,20 @@ def test_having_no_voice_does_not_cost_the_recogniser(open_tiny):
     assert open_tiny(no_voice).begin("en").transcribe(tones("today")).text == "today"
 
 
-def test_a_big_machine_downloads_and_takes_the_transducer(tiny_as_nemotron, own_cache):
+def test_a_servers_voice_that_cannot_say_the_phrase_does_not_cost_the_recogniser(own_cache, folder):
+    served = replace(own_cache, asr_model=str(folder), tts_url="http://speech.invalid")
+    hum = SimpleNamespace(speak=lambda *_: [np.full(20_000, 0.1, np.float32)])
+    recogniser = open_recogniser(served, lambda event: None, lambda: hum)
+    assert recogniser.begin("en").transcribe(tones("today")).text == "today"
+
+
+def test_a_quick_machine_downloads_and_takes_the_transducer(
+    tiny_as_nemotron, own_cache, monkeypatch
+):
+    ticks = count(step=0.01)
+    monkeypatch.setattr(warm_up, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    base = SimpleNamespace(name="whisper-base", begin=lambda _: Mock())
+    assert best_recogniser(base, own_cache, lambda event: None, ToneVoice).name == NEMOTRON.id
     assert open_recogniser(own_cache, lambda event: None, ToneVoice).name == NEMOTRON.id
 
 
@@ -121,17 +135,6 @@ def test_a_slow_recogniser_that_was_asked_for_is_kept_with_a_warning(open_tiny, 
     assert open_tiny(emit=events.append).name == "tiny"
     [warning] = warnings(events)
     assert "replies may come late" in warning
-
-
-def test_a_slow_recogniser_gives_way_but_is_better_than_none(
-    tiny_as_nemotron, own_cache, slow_clock
-):
-    events = []
-    assert open_recogniser(own_cache, events.append, ToneVoice).name == NEMOTRON.id
-    skipped = {e.model: e.detail for e in events if getattr(e, "stage", "") == "skipped"}
-    assert "too slow" in skipped[NEMOTRON.id]
-    assert "The hub has no" in skipped["whisper-base"]
-    assert len(warnings(events)) == 1
 
 
 def test_a_busy_small_machine_keeps_whisper(settings, piper, whisper, slow_clock, monkeypatch):

@@ -11,6 +11,7 @@ import soxr
 
 from sonia_tui.config.catalogue import PIPER_VOICES, find_model
 from sonia_tui.config.errors import SoniaError, UsageError
+from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.models.download import download
 from sonia_tui.engines.speech.contract import SPEAKING_RATE
@@ -18,9 +19,10 @@ from sonia_tui.engines.speech.opening import list_voices, open_voice
 from sonia_tui.engines.speech.recognisers.expecting import Expected, begin
 from sonia_tui.engines.speech.voices import local_voice
 from sonia_tui.engines.speech.voices.local_voice import LocalVoice
-from sonia_tui.engines.speech.voices.opening import wanted_voice_model
+from sonia_tui.engines.speech.voices.opening import best_voice, wanted_voice_model
 from sonia_tui.engines.speech.voices.phonemes import ACCENTS, phonemes
 from tests.engines.speech.listening import said, words_heard
+from tests.support.machines import pretend_machine
 from tests.support.outside import unavailable
 from tests.support.waiting import wait_until
 
@@ -209,3 +211,13 @@ def test_kokoro_is_understood_in_english_and_italian(kokoro_folder, settings, wh
     assert words_heard(whisper, italian, "it") == ["che", "cosa", "vuoi", "fare"]
     assert silence_around(english)[0] <= 0.011
     assert not notices(events)
+
+
+def test_a_phrase_that_the_voice_remembers_does_not_pass_for_speed(own_cache, monkeypatch):
+    pretend_machine(monkeypatch, cores=8, memory=4)
+    speaker, phrase = CountingSpeaker("en"), tr_in("en", "speech.warm_up_phrase")
+    speaker.name = "en_US-ljspeech-medium"
+    voice = LocalVoice(speaker, CountingSpeaker, print)
+    said(voice, phrase)
+    assert best_voice(voice, own_cache, print) is voice
+    assert speaker.rendered.count(phrase) >= 3
