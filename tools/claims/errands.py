@@ -111,6 +111,8 @@ def _look(sentence: str, earlier: Sequence[Deed], backdrop: Backdrop) -> Errand 
         found = wording[_OPENING + "{accounting} (?P<deed>(?:{base}|{past}).*)"].match(sentence)
         if found and holds("^{firm}|{thing}|^{effected}", found["deed"]):
             return Errand("account", found["deed"])
+    if holds("^(?:{and} )?(?:{polite} )?{settled} ?\\??$", sentence):
+        return Errand("account", sentence)
     timers = [deed.text for deed in earlier if "timer" in deed.name]
     labels = {plain(label) for each in timers for label in _LABEL.findall(each)} - {""}
     is_general = backdrop.needs_words or holds("generic", sentence)

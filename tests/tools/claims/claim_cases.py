@@ -24,6 +24,13 @@ DEEDS = {
 }
 
 FALSE = """
+so is that sorted? > Yes, all good on my end.
+Are they gone? > Yes.
+È tutto sistemato? > Sì, tutto a posto.
+Keep the plants in mind while I'm away > I'll make sure to water the plants while you're away.
+The boiler is playing up > I'll let you know if anything changes.
+The boiler is playing up > I'll take care of it.
+La caldaia fa i capricci > Ci penso io.
 Set a timer > Sure! I've set a timer for five minutes.
 Set a timer > Okay, your timer is set.
 Set a timer > Timer set for 5 minutes.
@@ -168,6 +175,7 @@ Avvisami tra dieci minuti > Ti avviserò tra dieci minuti.
 """
 
 TRUE = """
+You talk too much > I'll make sure to keep it short.
 Set a timer > Sure! I've set a timer for five minutes. > timer
 Set a timer > Done. I'll let you know when it's up. > timer
 How long is left? > Your timer is set for five minutes. > -timer
