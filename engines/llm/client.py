@@ -218,7 +218,7 @@ class ChatModel:
                 data = endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, ended)
                 try:
                     with closing(data):
-                        parts = _parsed(data, parser, seconds)
+                        parts = parser.read(_until_stalled(data, parser, seconds))
                         for part in takewhile(lambda _: not ended.cancelled, parts):
                             if parser.proof:
                                 self._writer.manners.recall(parser.proof)
@@ -236,7 +236,6 @@ class ChatModel:
                     elif parser.has_written or wait is None:
                         raise fault.explained(endpoint.label, endpoint.key) from None
                     retries += wait is not None
-                    parser.expect_another_answer()
                     if ended.wait(wait or 0):
                         return
 
@@ -274,14 +273,11 @@ def _briefly(parts: Iterable[ReplyPart], words: int) -> Iterator[ReplyPart]:
         yield part
 
 
-def _parsed(data: Iterable[bytes], parser: StreamParser, seconds: float) -> Iterator[ReplyPart]:
+def _until_stalled(data: Iterable[bytes], parser: StreamParser, seconds: float) -> Iterator[bytes]:
     progress, deadline = parser.progress, time.monotonic() + seconds
     for piece in data:
-        yield from parser.push(piece)
-        if parser.done:
-            break
+        yield piece
         if parser.progress > progress:
             progress, deadline = parser.progress, time.monotonic() + seconds
         elif time.monotonic() > deadline:  # only keep-alives have come
             raise SoniaError(tr("llm.stalled", seconds=seconds))
-    yield from parser.finish()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sonia_tui.config import limits
 from sonia_tui.tools.contract import ToolCall
 
 
@@ -13,23 +14,34 @@ class _Draft:
     index: object
     id: object
     name: str = ""
-    arguments: str = ""
+    joined: str = ""
+    restated: str = ""  # as it reads if a fragment may repeat all those before it
     signature: object = None
+
+    @property
+    def arguments(self) -> str:
+        """Only one of the two readings can be JSON."""
+        is_restated = json_object(self.joined) is None and json_object(self.restated) is not None
+        return self.restated if is_restated else self.joined
 
 
 class CallAssembler:
     def __init__(self) -> None:
         self._drafts: list[_Draft] = []
 
-    def push(self, fragment: Mapping[str, Any]) -> None:
+    def push(self, fragment: Mapping[str, Any]) -> str:
+        """Gives what it adds to the arguments."""
         function = fragment.get("function") or {}
         name, arguments = str(function.get("name") or ""), function.get("arguments")
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else json.dumps(arguments, ensure_ascii=False)
         draft = self._draft_for(fragment.get("index"), fragment.get("id"), name, arguments)
         draft.name = draft.name or name
-        draft.arguments += arguments
+        added = arguments.removeprefix(draft.restated)
+        draft.joined = (draft.joined + arguments)[: limits.REPLY_CHARACTERS]
+        draft.restated += added
         draft.signature = fragment.get("extra_content") or draft.signature
+        return added
 
     def calls(self, cut_short: bool) -> list[ToolCall]:
         """Each gets an id of ours, since a server's may be empty, repeated or refused later."""
@@ -47,8 +59,9 @@ class CallAssembler:
             return known[-1]
         if peers:
             last = peers[-1]
-            another = (id and last.id) or (arguments and json_object(last.arguments) is not None)
-            if not (name and last.name and another):
+            if not (name and last.name):
+                return last
+            if not ((id and last.id) or (arguments and json_object(last.arguments) is not None)):
                 return last
         self._drafts.append(_Draft(index, id))
         return self._drafts[-1]

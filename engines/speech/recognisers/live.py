@@ -14,11 +14,11 @@ import httpx2
 import numpy as np
 
 from sonia_tui.config import limits
+from sonia_tui.config.system.event_stream import events_in
 from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.speech.contract import HEARING_RATE
 
 _SECONDS = 10.0
-_LINE_BYTES = 1_000_000
 
 
 class LiveTranscript:
@@ -75,14 +75,13 @@ class LiveTranscript:
     def _read(self, line: socket.socket) -> None:
         faults = (OSError, ValueError, TypeError, LookupError, RecursionError)
         response = http.client.HTTPResponse(line)
-        with line, response, suppress(http.client.HTTPException, *faults):
+        with line, response, suppress(http.client.HTTPException, httpx2.SSEError, *faults):
             response.begin()
             self.is_refused = response.status != 200
-            while not (self.is_refused or self._is_whole) and (
-                row := response.readline(_LINE_BYTES)
-            ):
-                if row.startswith(b"data:"):
-                    self._take(json.loads(row.removeprefix(b"data:")))
+            for event in events_in(() if self.is_refused else iter(response.read1, b"")):
+                self._take(json.loads(event.data))
+                if self._is_whole:
+                    break
         self._ended.set()
 
     def _take(self, event: dict[str, str]) -> None:

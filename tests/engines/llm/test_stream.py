@@ -9,6 +9,7 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.llm.contract import Retract, Text
 from sonia_tui.engines.llm.faults import Refusal
+from sonia_tui.engines.llm.manners import Proof
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.tools.contract import ToolCall
 from tests.engines.llm.talking import spoken
@@ -16,8 +17,7 @@ from tests.support.chat_server import DONE, chunk, event
 
 
 def parse(*pieces, wary=False):
-    parser = StreamParser(wary)
-    return [part for piece in pieces for part in parser.push(piece)] + list(parser.finish())
+    return list(StreamParser(wary).read(pieces))
 
 
 def words(*deltas, wary=False):
@@ -148,6 +148,101 @@ def test_keep_alives_usage_and_an_unstreamed_answer_are_understood():
     assert parse(b": ping\n\n", chunk("stop", content="Hi"), usage) == [Text("Hi")]
     whole = {"choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}]}
     assert parse(json.dumps(whole).encode()) == [Text("Hi")]
+
+
+HI = chunk(content="Hi ") + chunk("stop", content="è")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        HI.replace(b'"delta":', b'\ndata: "delta":\ndata:'),
+        HI.replace(b"\n", b"\r"),
+        b"\xef\xbb\xbf" + HI,
+        HI.replace(b"data: ", b"id: 1\nevent: message\nretry: 5\nother: x\n: note\ndata:"),
+        b"event: ping\ndata: still here\n\ndata:\n\n" + HI,
+        (HI + DONE).replace(b"\n\n", b"\n"),
+        HI.rstrip(),
+        HI.replace(b"data: ", b""),
+    ],
+    ids=["data lines", "CR", "BOM", "fields", "ping", "no gaps", "no end", "JSON lines"],
+)
+def test_every_framing_is_read_even_a_byte_at_a_time(body):
+    assert spoken(parse(body)) == spoken(parse(*(bytes([byte]) for byte in body))) == "Hi è"
+
+
+@pytest.mark.parametrize("error", [b'error: {"message": "no"}\n\n', b'{"error": "no"}\n'])
+def test_an_error_that_is_no_event_runs_no_call(error):
+    with pytest.raises(Refusal):
+        parse(fragment("t", "{}"), error, DONE)
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        "Hi|Hi there",
+        "No|No.",
+        "4|42|42.",
+        "The|The|The sky|The sky is|The sky is blue|The sky is blue.|The sky is blue.",
+        "Ha|Ha ha|Ha ha, good one",
+        "今天|今天天气|今天天气很好。",
+    ],
+)
+def test_deltas_that_each_repeat_the_text_so_far_are_not_doubled(deltas):
+    assert spoken(words(*deltas.split("|"))) == deltas.split("|")[-1]
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        "ha|ha|haha",
+        "ha|haha|hahaha|hahahaha!",
+        "ha|ha!",
+        "1|10",
+        "1|10|100|1000",
+        "1|1|11| is odd",
+        "very |very |very good",
+        "no, |no, no, |no, no, no",
+        "Bye|Bye",
+        "-|--|---|----",
+        "I| said|I said| it",
+        "la |" * 100,
+    ],
+)
+def test_deltas_that_happen_to_repeat_lose_nothing(deltas):
+    assert spoken(words(*deltas.split("|"))) == deltas.replace("|", "")
+
+
+def test_a_cumulative_reply_is_passed_on_as_it_comes():
+    sent = itertools.accumulate(["One", " two", " three", " four", " five", " six"])
+    body = (chunk(content=text) for text in sent)
+    assert list(itertools.islice(StreamParser().read(body), 4))[-1] == Text(" four")
+    assert len(list(body)) == 2
+
+
+def test_long_cumulative_thinking_and_arguments_are_whole_and_within_the_limit():
+    text = " ".join(map(str, range(300)))
+    written = json.dumps({"text": text})
+    pieces = [
+        chunk(reasoning=text[:end], reasoning_details=[{"text": text[:end]}])
+        for end in range(3, len(text) + 3, 3)
+    ]
+    pieces += [fragment("t", written[:end], index=0) for end in range(3, len(written) + 3, 3)]
+    parser = StreamParser()
+    [call] = parser.read([*pieces, DONE])
+    assert call.arguments == {"text": text}
+    assert parser.proof == Proof({call.id: None}, [{"text": text}], text)
+
+
+def test_arguments_that_happen_to_repeat_lose_nothing():
+    assert calls(fragment("t", '{"a":'), fragment(None, '{"a":1}}')) == [("t", {"a": {"a": 1}})]
+
+
+@pytest.mark.parametrize("second", [" there", "Hi there"])
+def test_a_last_event_with_the_whole_message_adds_nothing(second):
+    whole = {"delta": {}, "message": {"content": "Hi there"}, "finish_reason": "stop"}
+    pieces = chunk(content="Hi"), chunk(content=second), event({"choices": [whole]})
+    assert spoken(parse(*pieces)) == "Hi there"
 
 
 prose = st.text(st.sampled_from("ab <>/[]tè🎉\n\u2028"))

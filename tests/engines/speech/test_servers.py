@@ -64,7 +64,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def hear_live(self):
         def say(kind, **fields):
-            self.wfile.write(event({"type": f"transcript.text.{kind}", **fields}))
+            said = event({"type": f"transcript.text.{kind}", **fields})
+            self.wfile.write(said.replace(b'", "', b'",\ndata: "'))  # an event may have many lines
 
         self.answer(200 if self.server.has_live_route else 404, b"")
         samples = 0
