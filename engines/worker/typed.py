@@ -1,5 +1,7 @@
 """What is typed: words for the engine, or `/run` and `/watch`, which work in any engine."""
 
+import unicodedata
+
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.limits import TIMER_SECONDS
 from sonia_tui.config.strings import tr
@@ -17,7 +19,7 @@ def say(text: str, engine: Engine) -> None:
     """Raises SoniaError."""
     if "typed_text" not in engine.capabilities.features:
         raise SoniaError(tr("engine.no_typing", name=engine.context.settings.engine))
-    engine.say(text)
+    engine.say(unicodedata.normalize("NFC", text))  # a Mac pastes "è" as "e" and an accent
 
 
 class TypedCalls:

@@ -50,6 +50,7 @@ def call(skills, tool, **arguments):
         '---\ndescription: "Rain or shine, città by città" # short\nname: x\n---',
         "---\ndescription: >-\n  Rain or shine,\n\n  città by città\ntags:\n  - a\n---\n",
         "---\nmeta:\n  description: no\ndescription:\n  Rain or shine,\n  città by città\n---\n",
+        CLEAN.replace("à", "a\u0300"),
         "# Weather\n\nRain or shine, città by città\n\nMore.",
     ],
 )
@@ -59,6 +60,11 @@ def test_a_skill_reads_the_same_however_it_was_saved(settings, content):
     add(settings, "weather", content, "skill.md")
     assert loaded(settings)[0].prompt() == clean
     assert clean.endswith("- send-mail: Post a letter\n- weather: Rain or shine, città by città")
+
+
+def test_a_skill_whose_folder_has_decomposed_accents_is_found(settings):
+    add(settings, "caffe\u0300", "Grind the beans.")
+    assert "Grind" in call(loaded(settings)[0], "read_skill", name="caff\u00e8").text
 
 
 def test_a_description_may_hold_colons_but_no_escapes(settings):

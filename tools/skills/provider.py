@@ -3,6 +3,7 @@
 import os
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -254,6 +255,7 @@ def _description(text: str) -> str:
     else:
         lines = text[front.end() if front else 0 :].splitlines()
         description = next((line for line in lines if re.match(r"\s*\w", line)), "")
+    description = unicodedata.normalize("NFC", description)
     return inert(" ".join(description.split())[:DESCRIPTION_CHARACTERS])
 
 
@@ -263,4 +265,4 @@ def _is_for_the_user_alone(text: str) -> bool:
 
 
 def _as_spoken(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFC", name)).casefold()

@@ -51,6 +51,12 @@ def test_an_instant_command_needs_no_model_and_enters_the_history_as_a_call(scen
     assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
 
 
+def test_typed_accents_are_composed(scene):
+    scene.begin().session.submit("Thanks, Zoe\u0308, you are very kind.")
+    scene.until_replies(1)
+    assert "Zo\u00eb" in scene.server.requests[0]["messages"][-1]["content"]
+
+
 def test_a_foretold_answer_is_made_ahead_but_said_only_if_it_came_true(scene):
     scene.begin().turn_model.probability = 0.0
     scene.say("Set a timer for 5 minutes.")
