@@ -103,6 +103,7 @@ class Settings:
     searxng_url: str = ""
     wikipedia: bool = False
     wikipedia_url: str = "https://{language}.wikipedia.org"
+    wikipedia_contact: str = ""
     embedding_model: str = ""
     name: str = "Sonia"
     asr_second_model: str = ""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -40,7 +41,7 @@ class Prose(Kind):
     metavar = "TEXT"
 
     def parse(self, raw: object) -> str:
-        return _text(raw)
+        return _words(raw)
 
     def expected(self) -> str:
         return tr("settings.expected_text", characters=limits.TYPED_MESSAGE_CHARACTERS)
@@ -59,13 +60,27 @@ class Name(Kind):
 
 class _SpokenName(Name):
     def parse(self, raw: object) -> str:
-        text = " ".join(_text(raw).split())
-        if len(text) > limits.NAME_CHARACTERS or not re.fullmatch(r"[^\W\d_][\w '’.-]+", text):
+        text = " ".join(_words(raw).split())
+        # Some accents, and the vowels of Indian scripts, stay marks of their own.
+        letters = "".join(c for c in text if not unicodedata.category(c).startswith("M"))
+        is_a_name = text[:1].isalpha() and re.fullmatch(r"[^\W\d_][\w '’.-]+", letters)
+        if len(text) > limits.NAME_CHARACTERS or not is_a_name:
             raise ValueError
         return text
 
     def expected(self) -> str:
         return tr("settings.expected_spoken_name", characters=limits.NAME_CHARACTERS)
+
+
+class _Contact(Name):
+    expects = "settings.expected_contact"
+
+    def parse(self, raw: object) -> str:
+        text = _text(raw)
+        is_a_header = re.fullmatch(r"[ -~]{1,200}", text)
+        if not (is_a_header and re.search(r"\w@\w|https?://\w", text)):
+            raise ValueError
+        return text
 
 
 class Secret(Kind):
@@ -126,7 +141,7 @@ class Switch(Kind):
     expects = "settings.expected_switch"
 
     def parse(self, raw: object) -> bool:
-        answer = (_YES | _NO).get(str(raw).strip().lower())
+        answer = (_YES | _NO).get(_words(str(raw)).lower())
         if answer is None:
             raise ValueError
         return answer
@@ -181,6 +196,11 @@ def _text(raw: object) -> str:
     return raw.replace("\r\n", "\n").strip()
 
 
+def _words(raw: object) -> str:
+    """With composed accents. A path is not words: on Linux the two forms name different files."""
+    return unicodedata.normalize("NFC", _text(raw))
+
+
 def _kind(name: str, annotation: Any) -> Kind:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
@@ -199,6 +219,8 @@ def _kind(name: str, annotation: Any) -> Kind:
         return Secret()
     if name == "name":
         return _SpokenName()
+    if name == "wikipedia_contact":
+        return _Contact()
     if name.endswith("_url"):
         return Address()
     return Prose() if name.endswith("_text") else Name()

@@ -17,7 +17,6 @@ import httpx2
 
 from sonia_tui.config.strings import tr
 
-AGENT = "sonia-tui/0.1 (a local voice assistant)"  # Wikipedia refuses a library's default
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _MARKUP = re.compile(r"<(script|style|title)\b.{0,9999}?</\1>|<[^<>]{1,999}>", re.I | re.S)
 _PAGE_CHARACTERS = 20_000
@@ -26,6 +25,12 @@ _DEEPEST = 8
 
 def client(**options: Any) -> httpx2.Client:
     return httpx2.Client(transport=_Routes(), trust_env=False, **options)
+
+
+def agent(contact: str = "") -> str:
+    """Our User-Agent. The project has no address of its own, so any contact is the user's."""
+    about = "; ".join(filter(None, ["a local voice assistant", contact]))
+    return f"sonia-tui/0.1 ({about})"
 
 
 def web_address(text: str) -> httpx2.URL | None:

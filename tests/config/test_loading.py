@@ -271,3 +271,16 @@ def test_the_original_sonias_env_file_is_taken_as_it_is(tmp_path, monkeypatch):
     assert (found.tts_url, found.voice, found.cmd_timeout_seconds) == ("", "", 9)
     assert "ASR_URL" in loaded.sources["asr_url"] and "SONIA" not in loaded.sources["asr_url"]
     assert ["TTS_VOICE" in warning for warning in loaded.warnings] == [True]
+
+
+def test_words_get_composed_accents_and_paths_keep_theirs(load):
+    loaded = load('name = "Zoe\u0308"\nweather = "si\u0300"\nskills_dir = "/cafe\u0301"').settings
+    assert (loaded.name, loaded.weather) == ("Zo\u00eb", True)
+    assert loaded.skills_dir == Path("/cafe\u0301")
+    assert load("", name="सोनिया").settings.name == "सोनिया"
+    assert "--name" in refusal(load, name="\u0301Zoe")
+
+
+@pytest.mark.parametrize("contact", ["me", "me@example.org\nHost: x", "è@example.org"])
+def test_a_contact_is_an_address_that_fits_a_header(load, contact):
+    assert "email address" in refusal(load, wikipedia_contact=contact)

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -74,18 +75,19 @@ class Online(ToolProvider):
         return replace(tool, prepare=prepare, offered=self.is_on)
 
 
-def fetch(url: str, most: int, seconds: float, **options: Any) -> bytes:
+def fetch(url: str, most: int, seconds: float, contact: str = "", **options: Any) -> bytes:
     """Up to `most` bytes. Raises Unanswered, which tells nothing of the address."""
     import httpx2
 
-    from sonia_tui.config.system.http import AGENT, client
+    from sonia_tui.config.system.http import agent, client
 
     deadline, body = time.monotonic() + seconds, bytearray()
     try:
-        asking = client(headers={"User-Agent": AGENT}, timeout=seconds)
+        asking = client(headers={"User-Agent": agent(contact)}, timeout=seconds)
         with asking.stream("GET", url, **options) as response:
             if response.status_code != 200:
-                raise Unanswered("web.refused", response.status_code)
+                key = "web.too_often" if response.status_code == 429 else "web.refused"
+                raise Unanswered(key, response.status_code)
             for block in response.iter_bytes():
                 body += block
                 if len(body) > most or time.monotonic() > deadline:
@@ -95,10 +97,10 @@ def fetch(url: str, most: int, seconds: float, **options: Any) -> bytes:
     return bytes(body)
 
 
-def fetch_json(base: str, path: str, query: Mapping[str, Any]) -> Any:
+def fetch_json(base: str, path: str, query: Mapping[str, Any], contact: str = "") -> Any:
     """Raises Unanswered, or ValueError if the answer is no JSON. `base` may end in `path`."""
     url = base.rstrip("/").removesuffix(path) + path
-    body = fetch(url, limits.FETCHED_BYTES, limits.FETCH_SECONDS, params=dict(query))
+    body = fetch(url, limits.FETCHED_BYTES, limits.FETCH_SECONDS, contact, params=dict(query))
     try:
         return json.loads(body)
     except RecursionError:
@@ -107,7 +109,8 @@ def fetch_json(base: str, path: str, query: Mapping[str, Any]) -> Any:
 
 def plain(text: object, characters: int) -> str:
     """Fetched text on one line, with no controls, tags or marks that a screen would obey."""
-    line = re.sub(r"<[^<>]{0,200}>|[\[\]`*#|<>]", "", str(text)[: 4 * characters])
+    start = unicodedata.normalize("NFC", str(text)[: 4 * characters])
+    line = re.sub(r"<[^<>]{0,200}>|[\[\]`*#|<>]", "", start)
     return brief("".join(c if c.isalpha() or not is_hidden(c) else " " for c in line), characters)
 
 

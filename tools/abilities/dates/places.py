@@ -62,7 +62,7 @@ class _Atlas:
         # Each city is taken as it is parsed, which keeps memory low and lets the audio threads run.
         json.loads(_data("cities15000"), object_hook=self._take)
         self._all.sort(key=lambda city: -city.population)
-        self._countries = _country_names()
+        self._countries = country_names()
         countries = json.loads(_data("countries")).items()
         self._capitals = {code: each["capital"] for code, each in countries}
         states = json.loads(_data("us_states")).items()
@@ -135,7 +135,8 @@ def _zones() -> dict[str, str]:
     return {zone.lower(): zone for zone in available_timezones()}
 
 
-def _country_names() -> dict[str, str]:
+def country_names() -> dict[str, str]:
+    """The code of each, by its words in every language."""
     from babel import Locale, localedata
 
     names = {_key(each["name"]): code for code, each in json.loads(_data("countries")).items()}

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.abilities.search.findings import findings_in
 from sonia_tui.tools.contract import Arguments, Tool, ToolCall, ToolResult, Trait
-from sonia_tui.tools.defining import acting, brief, done, tool
+from sonia_tui.tools.defining import acting, brief, done, failed, tool
 from sonia_tui.tools.provider.online import (
     QUERY,
     Online,
@@ -15,7 +16,8 @@ from sonia_tui.tools.provider.online import (
     quoted_for_a_model,
 )
 
-RESULTS = 5
+# It answers 403 when JSON is not among its formats. Its limiter lets only browsers through.
+_REFUSALS = {403: "search.no_json", 429: "search.limited"}
 
 
 class Search(Online):
@@ -38,17 +40,13 @@ class Search(Online):
         query = {"q": arguments["query"], "format": "json", "language": language}
         try:
             found = fetch_json(self.context.settings.searxng_url, "/search", query)
-        except Unanswered as fault:  # which is how it says that JSON is not among its formats
-            raise Unanswered("search.no_json") if fault.status == 403 else fault from None
-        answers = [a["answer"] if isinstance(a, dict) else a for a in found.get("answers", ())]
-        lines = [plain(answer, 300) for answer in answers[:1]]
-        results = found["results"][:RESULTS]
-        lines += [
-            f"{plain(each['title'], 100)}: {plain(each.get('content') or '', 300)}"
-            for each in results
-        ]
-        if not lines:
-            return done(tr_in(language, "search.nothing"))
-        sources = " ".join(plain(each.get("url", ""), 200) for each in results)
-        text = quoted_for_a_model("\n".join([*lines, sources]))
-        return ToolResult(True, text, tr_in(language, "search.found", result=lines[0]))
+        except Unanswered as fault:
+            raise Unanswered(_REFUSALS.get(fault.status, fault.key), fault.status) from None
+        if findings := findings_in(found):
+            sources = " ".join(filter(None, (each.url for each in findings)))
+            text = quoted_for_a_model("\n".join([*(each.text for each in findings), sources]))
+            return ToolResult(True, text, tr_in(language, "search.found", result=findings[0].text))
+        if silent := found.get("unresponsive_engines"):
+            causes = "; ".join(plain(f"{name}, {cause}", 60) for name, cause in silent[:3])
+            return failed(tr_in(language, "search.unresponsive", causes=causes), final=True)
+        return done(tr_in(language, "search.nothing"))

@@ -1,12 +1,14 @@
-"""The weather, from Open-Meteo. Only numbers are taken from it: the words are ours."""
+"""The weather, from Open-Meteo. Only numbers and the place's name are taken from it."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from sonia_tui.config.languages import Language, words_in_any
+from sonia_tui.config.languages import LANGUAGES, Language, words_in_any
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.abilities.dates.finding import place
+from sonia_tui.tools.abilities.weather.locating import TooWide, locate
 from sonia_tui.tools.abilities.weather.reader import WeatherReader
 from sonia_tui.tools.contract import Action, Arguments, Tool, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import LABEL, brief, done, failed, read_tool
@@ -18,10 +20,12 @@ from sonia_tui.tools.reading.said import Phrase, grammar_words
 from sonia_tui.tools.reading.saying import date_fields
 from sonia_tui.tools.reading.sentences import first_call, names_in
 from sonia_tui.tools.reading.when import BOUNDS, ONE_DAY_FIELDS
+from sonia_tui.tools.reading.wording import is_said
 from sonia_tui.tools.words import words_of
 
 FORECAST_DAYS = 16
 _DAILY = "weather_code,temperature_2m_max,temperature_2m_min,precipitation_probability_max"
+_STATE = re.compile(r" [A-Z]{2}$")  # in "Portland, ME" it is no pronoun
 # The lowest WMO code of each kind.
 _SKIES = {
     0: "clear", 2: "partly_cloudy", 3: "overcast", 45: "fog", 51: "drizzle", 56: "freezing_rain",
@@ -68,11 +72,14 @@ class Weather(Online):
         today = self.context.today
         follows = self.context.topic.is_about(self)
         calls = first_call(self.name, words, language, follows, where=where_and_when)
-        if not calls and (question := self.context.topic.question_of(self)):
+        question = self.context.topic.question_of(self)
+        if question and not calls and not _gives_up(words):
             # Only a few plain words are sent off as a place's name.
             never = {*grammar_words(language, "never_in_labels"), *words_in_any("no")}
-            names = [n for n in names_in(words, language)[:1] if never.isdisjoint(words_of(n))]
-            return [question.having(place=name) for name in names]
+            names = names_in(words, language)[:1]
+            names = [name for name in names if never.isdisjoint(words_of(_STATE.sub("", name)))]
+            area = question.arguments.get("place", "")  # which was too wide
+            return [question.having(place=f"{name}, {area}".rstrip(", ")) for name in names]
         return calls
 
     def _tell(self, arguments: Arguments, language: Language) -> ToolResult:
@@ -80,10 +87,16 @@ class Weather(Online):
         if not (name := arguments.get("place") or settings.weather_place):
             self.context.topic.turn_to(self, ToolCall("get_weather", arguments))
             return failed(tr_in(language, "weather.where"))
-        if not (spot := self._located(name, language)):
+        try:
+            spot = locate(name, settings.geocoding_url, language)
+        except TooWide:
+            self.context.topic.turn_to(self, ToolCall("get_weather", {**arguments, "place": name}))
+            name = brief(name.title() if name.islower() else name, 60)
+            return failed(tr_in(language, "weather.too_wide", place=name))
+        if not spot:
             return failed(tr_in(language, "dates.no_place", place=brief(name, 60)))
         query = {
-            "latitude": float(spot["latitude"]), "longitude": float(spot["longitude"]),
+            "latitude": spot.latitude, "longitude": spot.longitude,
             "current": "temperature_2m,weather_code", "daily": _DAILY, "timezone": "auto",
             "forecast_days": FORECAST_DAYS, "temperature_unit": settings.weather_units,
         }  # fmt: skip
@@ -92,27 +105,15 @@ class Weather(Online):
         days = _days(arguments.get("day", ""), language, known[0])
         if not (days := [day for day in days if day in known]):
             return failed(tr_in(language, "weather.too_far", count=len(known)))
-        name = brief(name, 60)
-        words = [tr_in(language, "weather.place", place=name.title() if name.islower() else name)]
-        if days == known[:1]:
-            now = forecast["current"]
-            sky, degrees = _sky(now["weather_code"], language), round(now["temperature_2m"])
-            words.append(tr_in(language, "weather.now", degrees=degrees, sky=sky))
+        words = [tr_in(language, "weather.place", place=spot.title)]
+        if days == known[:1] and (now := _now(forecast.get("current") or {}, language)):
+            words.append(tr_in(language, "weather.now", conditions=now))
         words += [_outlook(forecast["daily"], known.index(day), day, language) for day in days]
         return done(" ".join(words))
 
-    def _located(self, name: str, language: Language) -> Any:
-        """Its search takes a town alone, so in "Paris, Texas" the rest picks among the results."""
-        words = name.replace(",", " ").split()
-        for size in range(len(words), max(len(words) - 3, 0), -1):
-            query = {"name": " ".join(words[:size]), "count": 20, "language": language}
-            found = fetch_json(self.context.settings.geocoding_url, "/v1/search", query)
-            area = set(words_of(" ".join(words[size:])))
-            for spot in found.get("results", ()):
-                around = (str(spot.get(key, "")) for key in ("country", "country_code", "admin1"))
-                if area <= set(words_of(" ".join(around))):
-                    return spot
-        return None
+
+def _gives_up(words: str) -> bool:
+    return any(is_said("common", "dropping", words, language) for language in LANGUAGES)
 
 
 def _days(text: str, language: Language, today: date) -> list[date]:
@@ -137,17 +138,37 @@ def _days(text: str, language: Language, today: date) -> list[date]:
     return days[:7]
 
 
+def _now(current: Any, language: Language) -> str:
+    """Here and in a day's outlook, any value is null where the weather model has none."""
+    parts = [_sky(current.get("weather_code"), language)]
+    if (degrees := current.get("temperature_2m")) is not None:
+        parts.insert(0, tr_in(language, "weather.degrees", degrees=round(degrees)))
+    return ", ".join(filter(None, parts))
+
+
 def _outlook(daily: Any, at: int, day: date, language: Language) -> str:
+    def value(name: str) -> int | None:
+        number = next(iter((daily.get(name) or [])[at:]), None)
+        return None if number is None else round(number)
+
     near = {0: "weather.today", 1: "weather.tomorrow"}
     title = tr_in(language, near.get(at, "clock.near_date"), **date_fields(day, language))
-    low, high = round(daily["temperature_2m_min"][at]), round(daily["temperature_2m_max"][at])
-    sky = _sky(daily["weather_code"][at], language)
-    title = title[0].upper() + title[1:]
-    words = tr_in(language, "weather.day", day=title, sky=sky, low=low, high=high)
-    if (chance := daily["precipitation_probability_max"][at]) is None:
+    degrees = _range(value("temperature_2m_min"), value("temperature_2m_max"), language)
+    known = ", ".join(filter(None, [_sky(value("weather_code"), language), degrees]))
+    conditions = known or tr_in(language, "weather.unknown")
+    words = tr_in(language, "weather.day", day=title[0].upper() + title[1:], conditions=conditions)
+    if (chance := value("precipitation_probability_max")) is None or not known:
         return words
-    return f"{words} {tr_in(language, 'weather.chance', percent=round(chance))}"
+    return f"{words} {tr_in(language, 'weather.chance', percent=chance)}"
 
 
-def _sky(code: int, language: Language) -> str:
+def _range(low: int | None, high: int | None, language: Language) -> str:
+    if low is None:
+        return "" if high is None else tr_in(language, "weather.high", high=high)
+    return tr_in(language, "weather.low" if high is None else "weather.range", low=low, high=high)
+
+
+def _sky(code: int | None, language: Language) -> str:
+    if code is None:
+        return ""
     return tr_in(language, f"weather.{_SKIES[max(each for each in _SKIES if each <= code)]}")

@@ -21,6 +21,8 @@ class WeatherReader(Reader):
         # The forecast's own atlas has far more towns than ours.
         known = known_places(rest, runs) if self.context.settings.weather else []
         whole = [each for each in known if not any(run.span.stop > each.span.stop for run in runs)]
+        if any(sum(each.span.start in run.span for each in known) > 1 for run in runs):
+            whole = []  # "London, Ontario" is one place
         named = place_names(whole or marked_runs(rest))
         return reading(intent, place=next(iter(named), None), day=text_of(words, days) or None)
 

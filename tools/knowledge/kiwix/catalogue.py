@@ -41,7 +41,7 @@ class Edition:
 
 
 def client() -> httpx2.Client:
-    headers = {"User-Agent": http.AGENT, "Accept-Encoding": "identity"}
+    headers = {"User-Agent": http.agent(), "Accept-Encoding": "identity"}
     return http.client(headers=headers, timeout=PATIENCE_SECONDS, follow_redirects=True)
 
 

@@ -110,7 +110,7 @@ def is_damage(error: OAuthError) -> bool:
 
 def _client() -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
-        transport=_Route(), trust_env=False, headers={"User-Agent": http.AGENT}
+        transport=_Route(), trust_env=False, headers={"User-Agent": http.agent()}
     )
 
 
