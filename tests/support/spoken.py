@@ -22,7 +22,7 @@ SMALL_FLAGS = [
 def voice():
     """With its noise left on, Piper would now and then slur a word or pause midway."""
     piper = open_voice(Settings(**SMALL), lambda _: None)
-    piper.first._config.noise_scale = piper._first._config.noise_w_scale = 0
+    piper.first._config.noise_scale = piper.first._config.noise_w_scale = 0
     return piper
 
 
