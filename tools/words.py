@@ -21,3 +21,8 @@ def _plain(char: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", folded(unicodedata.normalize("NFC", text)))
+
+
+def is_unpunctuated(text: str) -> bool:
+    """As some recognisers write everything, so that a missing mark says nothing."""
+    return not re.search(r"[,.?!;:…]", text)

@@ -195,6 +195,8 @@ class Listener:
     def _summoned(self, summons: Summons) -> None:
         self.turns.evidence = Evidence()
         hearing = self._begin(summons.frames, summons.began_s - ONSET_MS / 1000, 0, summons.words)
+        if summons.stream and self._local():
+            hearing.recognition = summons.stream
         hearing.was_called, hearing.called_for, hearing.words = True, summons.words, summons.words
         self._changed()
         if self.turns.paused:

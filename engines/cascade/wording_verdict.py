@@ -33,6 +33,9 @@ def verdict_on(
             return Verdict.FINISHED
         return Verdict.PLAIN if heard.closure >= _PLAIN_COMMAND else Verdict.CERTAIN
     if heard.closure is None:
+        # With no full stop either, only the words can say that a reply is worth starting.
+        if plain is Verdict.UNSURE and _wholeness(request, toolbox, unknown=0.0) > 0:
+            return Verdict.FINISHED if has_smart_turn else Verdict.LIKELY
         return plain
     if is_foreign_scrap(heard, usual):
         return Verdict.DOUBTFUL
@@ -49,13 +52,13 @@ def is_foreign_scrap(heard: Heard, usual: Language) -> bool:
     return heard.language != usual and len(heard.text.split()) < _TELLS_LANGUAGE
 
 
-def _wholeness(request: Request, toolbox: Toolbox) -> float:
+def _wholeness(request: Request, toolbox: Toolbox, unknown: float = _USUAL_WHOLENESS) -> float:
     """An answer is seldom a sentence, and the examples have few."""
     classifier, is_answer = toolbox.host.classifier, len(request.words.split()) < 2
     if not classifier or is_answer or toolbox.approvals.is_waiting:
-        return _USUAL_WHOLENESS
+        return unknown
     odds = classifier.wholeness(request.words)
-    return _USUAL_WHOLENESS if odds is None else min(odds, _MOST_WHOLENESS)
+    return unknown if odds is None else min(odds, _MOST_WHOLENESS)
 
 
 def _log_odds(closure: float, wholeness: float) -> float:

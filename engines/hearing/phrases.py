@@ -2,7 +2,13 @@
 
 import re
 
-from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, words_in, words_in_any
+from sonia_tui.config.languages import (
+    DEFAULT_LANGUAGE,
+    Language,
+    language_data,
+    words_in,
+    words_in_any,
+)
 from sonia_tui.engines.speech.language import language_of
 
 _FILLERS = re.compile(r"h?m+h?m*|u+[hm]+|h+u+[hm]+|a+h+a?|o+h+|e+h+m*|er+m?|ha(ha)*|ahem|ugh")
@@ -34,9 +40,15 @@ def is_stop(text: str) -> bool:
 def reads_finished(text: str, language: Language = "") -> bool | None:
     """None when the text gives no sign either way, as from a recogniser with no punctuation."""
     words, ending = spoken_words(text), text.rstrip("\"'”» ")
-    dangling = words_in(language or language_of(text, DEFAULT_LANGUAGE), "dangling")
+    language = language or language_of(text, DEFAULT_LANGUAGE)
     if ending.endswith(("...", "…", ",", "-", "—", ":", ";")):
         return False
-    if words and words[-1] in dangling and not ending.endswith("?"):
-        return False
+    if words and words[-1] in words_in(language, "dangling") and not ending.endswith("?"):
+        return None if _may_end_so(words, language) else False
     return True if ending.endswith((".", "?", "!")) else None
+
+
+def _may_end_so(words: list[str], language: Language) -> bool:
+    """As "what is the sun made of" does, with or without its question mark."""
+    either = language_data(language, "language")["hearing"]["whole_though_dangling"]
+    return bool(re.search(either.strip().replace("\n", "|"), " ".join(words)))

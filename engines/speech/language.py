@@ -1,4 +1,4 @@
-"""Tells which language a typed line is in."""
+"""Tells which language a line of text is in."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections import Counter
 from sonia_tui.config.languages import LANGUAGES, Language, language_data, starting_with, words_in
 
 _COMMON_WEIGHT = 3
+_TELLING_WORDS = 4
 _NOT_PROSE = re.compile(r"`[^`]*`|(?<!\S)\S*[/_=@]\S*")
 
 
@@ -16,6 +17,16 @@ def language_of(text: str, default: Language) -> Language:
     for language, weight in filter(None, map(_leaning, words)):
         scores[language] += weight
     return max(starting_with(default), key=lambda language: scores[language])
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it has a letter that her languages lack, or several words and none of theirs."""
+    letters = "".join(language_data(each, "language")["looks"]["letters"] for each in LANGUAGES)
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if set("".join(words)) - set(letters):
+        return True
+    common = {word for each in LANGUAGES for word in words_in(each, "common")}
+    return len(words) >= _TELLING_WORDS and common.isdisjoint(words)
 
 
 def _leaning(word: str) -> tuple[Language, int] | None:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, language_data
 from sonia_tui.engines.speech.language import language_of
 from sonia_tui.tools.reading.names import sound_of
-from sonia_tui.tools.words import words_of
+from sonia_tui.tools.words import is_unpunctuated, words_of
 
 PAUSE = "\n"  # between phrases that were recognised one by one
 _WORD = re.compile(r"[^\W_]+")
@@ -84,11 +84,17 @@ def _call_at(
     starts_anew = _SENTENCE_END.search(gap_before) and opens_like_a_question(rest, language)
     if not ("?" in gap_before or starts_anew) and _has(language, "before_about", head[-80:], "$"):
         return None
-    is_set_off = bool(gap_after.strip(" "))
-    if rest and not _addresses_her(rest, is_set_off, language, is_request):
-        return None
     begins = _sentence_start(text, start)
     before, count = text[begins : len(head)], len(words_of(rest))
+    is_bare = is_unpunctuated(text)
+    if is_bare and before and rest and is_request(f"{before} {rest}"):
+        return Call(_tidy(f"{before} {rest}"), begins, count, text[:begins])
+    is_hailed = is_bare and _has(language, "greeting", before, "$")
+    is_set_off = bool(gap_after.strip(" ")) or is_hailed
+    # After "Sonia," or "hey Sonia", only a full stop says that no question follows.
+    may_ask = is_hailed or "," in gap_after
+    if rest and not _addresses_her(rest, is_set_off, may_ask, language, is_request):
+        return None
     if not _without_hailing(before, language):
         if rest:
             return Call(_tidy(rest), len(text) - len(rest), count, text[:begins])
@@ -100,6 +106,9 @@ def _call_at(
         return Call("", len(text), 0, text[:begins])
     opens = opens_like_a_request(before, language)
     is_plain_end = opens and _has(language, "ending", before, "$") and (is_set_off or not rest)
+    turns_to_her = is_bare and _turns_to_her(before, rest, language)
+    if turns_to_her and not is_plain_end:
+        return Call(_tidy(rest), len(text) - len(rest), count, text[: len(head)])
     if not (gap_before.strip(" ") or is_plain_end):
         return None
     if not opens_like_a_question(before, language) and opens_like_a_request(rest, language):
@@ -108,15 +117,25 @@ def _call_at(
 
 
 def _addresses_her(
-    rest: str, is_set_off: bool, language: Language, is_request: Callable[[str], bool]
-) -> bool:
-    sentence = rest[: found.end()] if (found := _SENTENCE_END.search(rest)) else rest
+    rest: str, is_set_off: bool, may_ask: bool, language: Language,
+    is_request: Callable[[str], bool],
+) -> bool:  # fmt: skip
+    found = _SENTENCE_END.search(rest)
+    sentence = rest[: found.end()] if found else rest
     if _has(language, "about", rest, "^"):
         return is_request(sentence)
-    opens, asks = _has(language, "opening", rest, "^"), "?" in sentence
-    if _has(language, "about_or_asking", rest, "^"):
-        return (asks and (is_set_off or opens)) or is_request(sentence)
-    return is_set_off or opens or is_request(sentence)
+    opens = _has(language, "opening", rest, "^")
+    if not _has(language, "about_or_asking", rest, "^"):
+        return is_set_off or opens or is_request(sentence)
+    if found and found[0].strip():
+        return ("?" in sentence and (is_set_off or opens)) or is_request(sentence)
+    return may_ask or _has(language, "asking", sentence, "^") or is_request(sentence)
+
+
+def _turns_to_her(before: str, rest: str, language: Language) -> bool:
+    """With no marks to show it, as in "we can sign on friday sonia flip a coin"."""
+    is_hers = _has(language, "before_a_subject", before, "$") or _has(language, "did", rest, "^")
+    return not is_hers and opens_like_a_question(rest, language)
 
 
 def _mentions(text: str, name: str) -> Iterator[tuple[int, int]]:

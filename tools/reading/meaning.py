@@ -129,8 +129,9 @@ class Meaning:
         return self._nearest(_nth_day(first, (), day) for first in self._months(month))
 
     def _years(self) -> Sequence[int]:
-        if year := self._number("year"):
-            return [year + 2000 if len(self._groups["year"]) == 2 else year]
+        if said := self._groups.get("year"):
+            year = "".join(part if part.isdecimal() else "0" for part in said.split())
+            return [int(year) + 2000 * (len(year) == 2)]
         if "near_year" in self._groups:
             return [self._today.year + self._words["near"][self._groups["near_year"]]]
         way = -1 if self._looks_back else 1

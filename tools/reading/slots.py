@@ -111,7 +111,10 @@ def _dictated(phrase: Phrase) -> Filled:
 
 
 def _statement(phrase: Phrase) -> Filled:
-    return None if trimmed(phrase.with_marks).endswith("?") else _text(phrase)
+    """With no question mark, "remember that time we went to Rome" is still no note."""
+    recalls = phrase.words[:1] and phrase.words[0] in grammar_words(phrase.language, "occasions")
+    is_asked = recalls and set(phrase.words[1:2]) & {*grammar_words(phrase.language, "recalling")}
+    return None if is_asked or trimmed(phrase.with_marks).endswith("?") else _text(phrase)
 
 
 def _starts_with_a_quantity(phrase: Phrase) -> bool:

@@ -9,6 +9,7 @@ from sonia_tui.tools.contract import Request, Trait, Turn
 from sonia_tui.tools.provider.reader import Reading
 from sonia_tui.tools.provider.registry import Providers, prepare_data
 from sonia_tui.tools.reading.pieces import pieces_of
+from sonia_tui.tools.reading.restoring import with_a_comma, with_digits
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS, after_opening
 from sonia_tui.tools.understanding.asides import splits
 from sonia_tui.tools.understanding.cutting import (
@@ -48,7 +49,7 @@ class Interpreter:
             pieces_of("", language, date.min)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
-        request = self._before_a_question(self._request_in(words, language, before))
+        request = self._before_a_question(self._however_written(words, language, before))
         rest = request.rest or question_after(request, self._providers)
         return self._sorter.sorted(self._triage.screened(request, before, rest), before)
 
@@ -99,6 +100,24 @@ class Interpreter:
             or self._with_referents(words, language)
             or self._with_asides(self._guessed(words, language))
         )
+
+    def _however_written(self, words: str, language: Language, before: str) -> Request:
+        """Bare words are also tried with a comma or digits, which count if they make a call."""
+        marked = with_a_comma(words, language)
+        if marked and not self._is_settled(words, language):
+            found = self._request_in(marked, language, before)
+            if found.calls:
+                return replace(found, words=words)
+        found = self._request_in(words, language, before)
+        written = None if found.calls else with_digits(words, language)
+        if written and (again := self._request_in(written, language, before)).calls:
+            return replace(again, words=words)
+        return found
+
+    def _is_settled(self, words: str, language: Language) -> bool:
+        whole = self._exact(words, language)
+        is_plain = whole and not self._defers_to(whole)
+        return bool(is_plain or self._follower.dictated(words, language))
 
     def _before_a_question(self, request: Request) -> Request:
         """The words that were left over may be a question of their own."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sonia_tui.engines.audio.ports import Audio, rms
+from sonia_tui.engines.speech.contract import Utterance
 
 # All in frames of 32 ms.
 LEAD_IN = 23
@@ -32,6 +33,7 @@ class Phrase:
     was_glanced_at: bool = False
     text: str | None = field(default=None, repr=False)
     unhinted: str = field(default="", repr=False)
+    stream: Utterance | None = None  # of a recogniser that need not decode its sound again
 
     def sound(self) -> Audio:
         return np.concatenate(self.frames[: self.spoken or None])

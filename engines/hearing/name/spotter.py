@@ -13,13 +13,14 @@ from sonia_tui.engines.audio.ports import Audio
 from sonia_tui.engines.background import LatestOnly
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.events import Notice
-from sonia_tui.engines.hearing.expectations import expected_by, is_request
+from sonia_tui.engines.hearing.expectations import expected_by, is_request, last_language
 from sonia_tui.engines.hearing.floor import Floor
 from sonia_tui.engines.hearing.name import overheard
 from sonia_tui.engines.hearing.name.overheard import Phrase, Phrases
 from sonia_tui.engines.hearing.phrases import is_stop
 from sonia_tui.engines.hearing.turn_taking import FRAME_MS
-from sonia_tui.engines.speech.contract import Heard, Recogniser
+from sonia_tui.engines.speech.contract import Heard, Recogniser, Utterance
+from sonia_tui.engines.speech.language import language_of
 from sonia_tui.engines.speech.name_calls import (
     PAUSE,
     Call,
@@ -52,6 +53,7 @@ class Summons:
     began_s: float
     seconds: float  # from the first of its frames until now
     words: str
+    stream: Utterance | None  # has decoded the start of `frames`, and can go on
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ class Spotter:
         self, recogniser: Recogniser, earlier: list[Phrase], phrase: Phrase, sound: Audio,
         is_whole: bool, talk_began: tuple[float, ...],
     ) -> _Finding:  # fmt: skip
-        heard = self._recognise(recogniser, sound, is_overheard=True)
+        heard = self._overhear(recogniser, phrase, sound, is_whole)
         every, parts = [*earlier, phrase], [*(each.text or "" for each in earlier), heard.text]
         worded = [at for at, part in enumerate(parts) if part]
         for at, later in enumerate(every[1:]):
@@ -156,7 +158,8 @@ class Spotter:
         if call and call.request:
             first = every[sum(start <= call.starts_at for start in starts) - 1]
         elif call and heard.text and earlier:  # the name alone, perhaps after a misheard request
-            before = self._recognise(recogniser, earlier[-1].sound(), is_overheard=False).text
+            again = earlier[-1].stream or self._begin(recogniser, is_overheard=False)
+            before = again.transcribe(earlier[-1].sound()).text
             if before and asks(before):
                 call, first = replace(call, request=before), earlier[-1]
         elif not call and is_whole and self._needs_no_name(heard.text, heard.language):
@@ -186,9 +189,20 @@ class Spotter:
         )
         return not (asks and begins_like(name, unhinted, text))
 
-    def _recognise(self, recogniser: Recogniser, sound: Audio, is_overheard: bool) -> Heard:
+    def _overhear(
+        self, recogniser: Recogniser, phrase: Phrase, sound: Audio, is_whole: bool
+    ) -> Heard:
+        if recogniser.guesses_freely:
+            return self._begin(recogniser, is_overheard=True).transcribe(sound)
+        phrase.stream = phrase.stream or self._begin(recogniser, is_overheard=False)
+        if is_whole:
+            return phrase.stream.transcribe(sound)
+        words = phrase.stream.caption(sound)  # a transcript would put silence into a word
+        return Heard(words, language_of(words, last_language(self._context)))
+
+    def _begin(self, recogniser: Recogniser, is_overheard: bool) -> Utterance:
         expected = replace(expected_by(self._context), is_overheard=is_overheard)
-        return begin(recogniser, self._context.settings.language, expected).transcribe(sound)
+        return begin(recogniser, self._context.settings.language, expected)
 
     def _needs_no_name(self, words: str, language: Language) -> bool:
         toolbox, hers = self._context.toolbox, self._floor.hers
@@ -248,9 +262,8 @@ class Spotter:
             self._ended()
             return
         self._floor.called(by_name=call is not None)
-        self._summoned(
-            Summons(frames, first.began_s, seconds, call.request if call else finding.text)
-        )
+        words = call.request if call else finding.text
+        self._summoned(Summons(frames, first.began_s, seconds, words, first.stream))
 
     def _failed(self, error: SoniaError) -> None:
         if not self._has_failed:

@@ -18,12 +18,14 @@ from sonia_tui.engines.models.converted import converted
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.runtime import unusable
 from sonia_tui.engines.speech.contract import HEARING_RATE, Heard
-from sonia_tui.engines.speech.language import language_of
+from sonia_tui.engines.speech.language import is_foreign, language_of
 from sonia_tui.engines.speech.recognisers.expecting import Expected
 
 # Without silence before it Nemotron drops the first word, and it decodes only whole windows.
 _LEAD_IN = np.zeros(HEARING_RATE // 2, np.float32)
+_LEAST_FLUSH_FRAMES = 80  # of 10 ms, as sherpa-onnx pads: a word may be written a window late
 _METADATA_BYTES = 1_000_000  # an ONNX file ends with its metadata
+_LOCALE_TAG = re.compile(r"<[a-z]{2,3}-[A-Z]{2}>")
 _NO_SPINNING = "SessionConfig.session.intra_op.allow_spinning=0\n"
 
 
@@ -48,7 +50,8 @@ class TransducerRecogniser:
             )
         except RuntimeError as error:
             raise unusable(encoder.parent, error) from error
-        self._flush = np.zeros((window_frames + 2) * HEARING_RATE // 100, np.float32)
+        flush_frames = max(window_frames + 2, _LEAST_FLUSH_FRAMES)
+        self._flush = np.zeros(flush_frames * HEARING_RATE // 100, np.float32)
         self._usual_language = settings.locale
         self.name = name
 
@@ -83,12 +86,19 @@ class _Utterance:
 
     def transcribe(self, audio: Audio) -> Heard:
         with self._lock:
-            self._catch_up(audio)
-            if self._flushed < self._fed:
-                # To the model the pause is just longer, so the stream can go on afterwards.
-                self._decode(self._flush)
-                self._flushed = self._fed
+            self._finish(audio)
+            if not self._language and is_foreign(self._text):
+                # Left to itself the model chooses among 40 locales, and cannot be given fewer.
+                self._language, self._stream, self._fed, self._flushed = self._usual, None, 0, 0
+                self._finish(audio)
             return Heard(self._text, self._language or language_of(self._text, self._usual))
+
+    def _finish(self, audio: Audio) -> None:
+        self._catch_up(audio)
+        if self._flushed < self._fed:
+            # To the model the pause is just longer, so the stream can go on afterwards.
+            self._decode(self._flush)
+            self._flushed = self._fed
 
     def _catch_up(self, audio: Audio) -> None:
         if self._stream is None:
@@ -106,7 +116,7 @@ class _Utterance:
                 self._sherpa.decode_stream(self._stream)
         except RuntimeError as error:
             raise SoniaError(tr("speech.cannot_recognise", cause=error)) from error
-        self._text = " ".join(self._sherpa.get_result(self._stream).split())
+        self._text = " ".join(_LOCALE_TAG.sub(" ", self._sherpa.get_result(self._stream)).split())
 
 
 def _checked_window(encoder: Path, tokens: Path) -> int:

@@ -9,8 +9,11 @@ from sonia_tui.engines.cascade.wording_verdict import verdict_on
 from sonia_tui.engines.events import Assistant, User
 from sonia_tui.engines.hearing.turn_taking import Step, TurnTaker, Verdict, judge_sound
 from sonia_tui.engines.speech.contract import Heard
+from tests.support.bare_words import bare
 from tests.support.chat_server import Reply
 from tests.support.workbench import Workbench
+
+NOT_WAITED_ON = {Verdict.FINISHED, Verdict.UNSURE}
 
 
 @pytest.mark.parametrize(
@@ -35,6 +38,35 @@ def test_words_are_graded(settings, learner, words, closure, expected):
     toolbox = Workbench(settings, learner).toolbox
     request = toolbox.understand(words, "en")
     assert verdict_on(Heard(words, "en", closure), request, toolbox, True, "en") is expected
+
+
+@pytest.mark.parametrize(
+    ("words", "language", "expected"),
+    [
+        ("How far away is the nearest star?", "en", {Verdict.FINISHED}),
+        ("Set a timer for 9 minutes.", "en", {Verdict.FINISHED}),
+        ("Wake me at 7:30 a.m.", "en", {Verdict.FINISHED}),
+        ("Quanto fa 2 più 1?", "it", {Verdict.FINISHED}),
+        ("What is the sun made of?", "en", NOT_WAITED_ON),
+        ("What do caterpillars turn into?", "en", NOT_WAITED_ON),
+        ("Which foods have vitamin A?", "en", NOT_WAITED_ON),
+        ("Who am I?", "en", NOT_WAITED_ON),
+        ("Raccontamene una.", "it", NOT_WAITED_ON),
+        ("I was wondering", "en", {Verdict.UNSURE}),
+        ("Set a timer", "en", {Verdict.DOUBTFUL}),
+        ("What is the capital of", "en", {Verdict.UNFINISHED}),
+        ("What part of", "en", {Verdict.UNFINISHED}),
+        ("Tell me about the", "en", {Verdict.UNFINISHED}),
+        ("Set a timer for", "en", {Verdict.UNFINISHED}),
+        ("Set a timer for 9 minutes and", "en", {Verdict.UNFINISHED}),
+        ("Wake me at 7:30 a", "en", {Verdict.UNFINISHED}),
+        ("Raccontami una", "it", {Verdict.UNFINISHED}),
+    ],
+)
+def test_words_with_no_punctuation_are_graded(settings, learner, words, language, expected):
+    toolbox, heard = Workbench(settings, learner).toolbox, Heard(bare(words, language), language)
+    request = toolbox.understand(heard.text, language)
+    assert verdict_on(heard, request, toolbox, True, language) in expected
 
 
 def test_without_smart_turn_the_words_must_be_surer(settings):

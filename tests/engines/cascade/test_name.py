@@ -287,3 +287,34 @@ def test_in_a_meeting_the_mode_is_suggested_once(scene):
         scene.until_replies(count)
         scene.wait(2)
     assert sum("--listen-mode name" in text for text in scene.said(Notice)) == 1
+
+
+class Streaming:
+    """As a transducer, it decodes only the sound that is new to an utterance."""
+
+    def __init__(self, tones):
+        self.tones, self.decoded = tones, 0
+
+    def caption(self, audio):
+        return self.transcribe(audio).text
+
+    def transcribe(self, audio):
+        self.decoded = max(self.decoded, len(audio))
+        return self.tones.transcribe(audio)
+
+    def make_way(self):
+        pass
+
+
+@pytest.mark.parametrize(
+    "question", ["can dogs eat grapes", "can dogs eat grapes that have been in the sun all day"]
+)
+def test_a_streaming_recogniser_with_no_punctuation_decodes_a_call_once(scene, question):
+    streams, tones = [], scene.tones
+    tones.guesses_freely = False
+    tones.begin = lambda _: streams.append(Streaming(tones)) or streams[-1]
+    scene.begin(listen_mode="name").wait(0.1)
+    scene.say(f"sonia {question}")
+    scene.until_replies(1)
+    assert scene.said(User) == [question.capitalize()]
+    assert len([stream for stream in streams if stream.decoded]) == 1

@@ -48,7 +48,9 @@ def warnings(events):
     return [event.text for event in events if isinstance(event, Notice)]
 
 
-def test_the_first_and_the_last_word_are_both_heard(open_tiny):
+@pytest.mark.parametrize("is_late", [False, True])
+def test_the_first_and_the_last_word_are_both_heard(open_tiny, folder, is_late):
+    tiny_transducer.build(folder, is_late=is_late)
     recogniser = open_tiny()
     for padding in range(0, HEARING_RATE // 3, 1000):  # wherever in a window the words end
         audio = np.concatenate([tones("what"), np.zeros(padding, np.float32), tones("you do")])
@@ -76,6 +78,13 @@ def test_the_language_reaches_the_model_and_utterances_share_nothing(open_tiny):
     assert recogniser.begin("it").transcribe(audio) == Heard("ciao grazie", "it")
     assert recogniser.begin(None).transcribe(audio) == Heard("what would", "en")
     assert recogniser.begin(None).transcribe(np.zeros(8000, np.float32)).text == ""
+
+
+def test_words_taken_for_another_language_are_read_again_in_the_usual_one(open_tiny, folder):
+    tiny_transducer.build(folder, guesses_wrong=True)
+    utterance = open_tiny().begin(None)
+    assert utterance.caption(tones("what would you like")) == "что"
+    assert utterance.transcribe(tones("what would you like")) == Heard("what would you like", "en")
 
 
 def test_an_export_that_does_not_stream_is_refused_before_it_ends_the_process(open_tiny, folder):

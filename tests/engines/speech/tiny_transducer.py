@@ -14,17 +14,19 @@ from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.speech.contract import HEARING_RATE, SPEAKING_RATE
 
 ENGLISH = re.findall(r"\w+", tr_in("en", "speech.warm_up_phrase").lower())
+RUSSIAN = ["что"]  # the first pitch, where it is left to guess and guesses wrong
 ITALIAN = ["ciao", "grazie"]  # the first two pitches, when it is told to expect Italian
-WORDS = ENGLISH + ITALIAN
+WORDS = ENGLISH + ITALIAN + RUSSIAN
 BLANK = len(WORDS)
 MELS = 128
 BANDS = [12 + 12 * number for number in range(len(ENGLISH))]
 
 ENCODER = f"""encoder (
-    float[N,{MELS},T] audio_signal, int64[N] length, float[N,1,1,1] cache_last_channel,
+    float[N,{MELS},T] audio_signal, int64[N] length, float[N,1,{BLANK + 1},4] cache_last_channel,
     float[N,1,1,1] cache_last_time, int64[N] cache_last_channel_len, int64[N] prompt_index
 ) => (
-    float[N,{BLANK + 1},4] outputs, int64[N] encoded_lengths, float[N,1,1,1] channel_next,
+    float[N,{BLANK + 1},4] outputs, int64[N] encoded_lengths,
+    float[N,1,{BLANK + 1},4] channel_next,
     float[N,1,1,1] time_next, int64[N] len_next
 ) {{
     pooled = MatMul(audio_signal, pooling)
@@ -36,9 +38,11 @@ ENCODER = f"""encoder (
     scores = Add(raised, floor)
     pitch = Hardmax<axis=1>(scores)
     lexicon = Gather(lexicons, prompt_index)
-    outputs = MatMul(lexicon, pitch)
+    now = MatMul(lexicon, pitch)
+    earlier = Squeeze(cache_last_channel, one)
+    outputs = Where(is_late, earlier, now)
     encoded_lengths = Identity(length)
-    channel_next = Identity(cache_last_channel)
+    channel_next = Unsqueeze(now, one)
     time_next = Identity(cache_last_time)
     len_next = Add(cache_last_channel_len, one)
 }}"""
@@ -66,21 +70,26 @@ METADATA = {
     "pred_hidden": 1,
     "prompt_dictionary": json.dumps({"auto": 0, "en-US": 1, "it-IT": 2}),
     **{f"cache_last_{kind}_dim{n}": 1 for kind in ("channel", "time") for n in (1, 2, 3)},
+    "cache_last_channel_dim2": BLANK + 1,
+    "cache_last_channel_dim3": 4,
 }
 
 
-def build(folder, metadata=METADATA):
+def build(folder, metadata=METADATA, is_late=False, guesses_wrong=False):
+    """A late one writes each word a window after it was said."""
     folder.mkdir(exist_ok=True)
     pitches = len(BANDS)
     english = np.eye(BLANK + 1)[:, [*range(pitches), BLANK]]
     italian = np.eye(BLANK + 1)[:, [pitches, pitches + 1, *[BLANK] * (pitches - 1)]]
+    russian = np.eye(BLANK + 1)[:, [BLANK - 1, *[BLANK] * pitches]]
     silence = np.eye(pitches + 1)[:, -1:]
     encoder_weights = {
         "pooling": np.vstack([np.zeros((9, 4)), np.repeat(np.eye(4), 8, axis=0) / 8]),
         "bands": np.vstack([np.eye(MELS)[BANDS], np.zeros(MELS)]),
         "deaf": 98.0 * silence,
         "waking": -100.0 * silence,  # which leaves a threshold of -2 for a band's log power
-        "lexicons": np.stack([english, english, italian]),
+        "lexicons": np.stack([russian if guesses_wrong else english, english, italian]),
+        "is_late": np.array([is_late]),
         "one": np.array([1]),
     }
     no_repeats = -2.0 * np.eye(BLANK + 1)
@@ -97,7 +106,7 @@ def build(folder, metadata=METADATA):
 def _save(path, graph, weights, metadata):
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {graph}')
     for name, value in weights.items():
-        typed = value.astype(np.float32 if value.dtype.kind == "f" else np.int64)
+        typed = value.astype({"f": np.float32, "i": np.int64, "b": bool}[value.dtype.kind])
         model.graph.initializer.append(numpy_helper.from_array(typed, name))
     onnx.helper.set_model_props(model, {key: str(value) for key, value in metadata.items()})
     onnx.save(model, path)

@@ -9,7 +9,7 @@ from sonia_tui.tools.abilities.lists.naming import grammar_list
 from sonia_tui.tools.reading import slots
 from sonia_tui.tools.reading.durations import DURATION
 from sonia_tui.tools.reading.said import Phrase, grammar_words
-from sonia_tui.tools.words import folded, words_of
+from sonia_tui.tools.words import folded, is_unpunctuated, words_of
 
 AT_ONCE = 200
 _BULLET = re.compile(r"^\s*(?:[-*•–—·☐]|\d{1,3}[.)](?=\s))?\s*(?:\[[ xX]?\]\s*)?")
@@ -67,8 +67,17 @@ def _in_a_sentence(text: str, language: Language) -> list[str]:
     whole = _with_tasks_whole(parts, language)
     bare = (re.sub(rf"(?i)^(?:(?:{articles})(?: |['’] ?))+", "", part) for part in whole)
     items = [each.replace(_GLUE, " ").strip() for each in bare if each.strip(f"{_GLUE} \t\n")]
+    if is_unpunctuated(text):
+        items = [staple for each in items for staple in _staples_in(each, language) or [each]]
     pointing = grammar_list(language, "pointing")
     return [] if any(set(words_of(each)[:1]) & {*pointing} for each in items) else items
+
+
+def _staples_in(run: str, language: Language) -> list[str]:
+    """As in "eggs milk olive oil". Empty unless every word is known: "egg noodles" is one item."""
+    names = "|".join(_pattern(language, "staples").split("\n"))
+    found = [run[slice(*each.span())] for each in re.finditer(rf"\b(?:{names})\b", folded(run))]
+    return found if " ".join(found) == run else []
 
 
 def _cut_at(pattern: str, text: str) -> tuple[str, str]:
