@@ -6,12 +6,13 @@ import pytest
 
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.engines.events import Assistant, Notice, User
+from sonia_tui.engines.events import Assistant, Latency, Notice, User
 from sonia_tui.engines.hearing import second_hearing
 from sonia_tui.engines.hearing.phrases import reads_finished
 from sonia_tui.engines.models.machine import Machine
 from sonia_tui.engines.models.records import Record
 from sonia_tui.engines.speech.contract import Heard
+from sonia_tui.engines.worker import pace
 from sonia_tui.tools.calling.approval.answers import Answer, read_answer
 from tests.support.tones import FRAME, LoudnessDetector, Tones
 from tests.support.waiting import wait_until
@@ -139,3 +140,14 @@ def test_a_machine_that_is_slow_at_the_first_model_is_not_sent_the_larger(
     scene.doubt, scene.tones.language = 0.6, "it"
     assert turns(scene.begin(), 2) == [False] * 2
     assert not larger
+
+
+def test_the_time_that_a_turn_took_goes_on_the_recognisers_record(scene, monkeypatch):
+    kept = {}
+    monkeypatch.setattr(pace, "record_of", lambda *_: Record())
+    monkeypatch.setattr(pace, "keep_record", lambda model, _, new: kept.update({model.id: new}))
+    scene.tones.name = "whisper-small"
+    turns(scene.begin(), 1)
+    wait_until(lambda: kept)
+    [latency] = scene.all(Latency)
+    assert kept["whisper-small"].turns == (latency.stages_ms["recognition"] / 1000,)

@@ -55,7 +55,10 @@ def test_the_end_of_a_turn_is_judged_in_layers(scene, words, sound, judge, earli
     assert earliest <= silence_until_the_turn_ends(scene) <= latest
 
 
-@pytest.mark.parametrize(("words", "earliest"), [("Is it serious?", 0.2), ("Is it serious", 0.9)])
+@pytest.mark.parametrize(
+    ("words", "earliest"),
+    [("Is it serious?", 0.2), ("Is it serious", 0.8), ("I was wondering", 0.9)],
+)
 def test_without_smart_turn_punctuation_decides(scene, words, earliest):
     scene.turn_model = None
     scene.begin().say(words)

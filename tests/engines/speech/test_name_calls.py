@@ -59,6 +59,7 @@ QUESTIONS = [
     "can dogs eat grapes", "is the shop open", "does the bus stop here", "did the parcel arrive",
     "will the bank close early", "is a tomato a fruit", "is pluto a planet", "does milk go off",
     "is coffee bad for you", "should the oven be hot", "was he married", "has the post come",
+    "in what year did it sink", "who stayed behind", "in che anno è nato dante",
     "can bread be frozen", "è tardi per la cena",
     "sta piovendo oggi", "è vero che i gatti nuotano",
 ]  # fmt: skip
@@ -68,6 +69,7 @@ BARE_TALK = [
     "sonia does the dishes every day", "sonia has the keys", "sonia was reading a book",
     "sonia would like to go", "sonia did not go", "sonia\nis on holiday", "sonia is in the garden",
     "did sonia flip a coin", "let sonia pick a number", "last night sonia set a timer",
+    "sonia who lives next door is away",
     "i heard sonia say that", "i never showed sonia what it does", "sonia sta dormendo",
     "so che sonia chiama spesso", "ieri sera sonia è arrivata tardi", "di solito sonia parla piano",
 ]  # fmt: skip
