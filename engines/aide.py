@@ -258,15 +258,17 @@ class Aide:
             toolbox.dismiss()
         elif not self._router.answer(words, began_at):
             self._weighing = mark = object()
-            self._router.weigh(words, partial(self._weighed, mark, ended_s))
+            self._router.weigh(words, partial(self._weighed, mark, began_at is None, ended_s))
             return
         self._context.emit(self._context.conversation.add_user(words, LANGUAGE, aside=True))
         self._taken(words, True, ended_s)
 
-    def _weighed(self, mark: object, ended_s: float, found: Weighed) -> None:
+    def _weighed(self, mark: object, is_typed: bool, ended_s: float, found: Weighed) -> None:
         if mark is not self._weighing:
             return
         self._weighing = None
+        if is_typed and "typed_text" not in self._engine.capabilities.features:
+            found = self._router.for_a_deaf_model(found)
         if found.is_request or not (self.has_floor and is_backchannel(found.words)):
             later, self._jobs = self._jobs, deque()  # a reply that is cut was said before this
             if found.is_request or self.has_floor:

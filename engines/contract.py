@@ -61,6 +61,7 @@ class Engine(ABC):
     # Changing one of these settings replaces the engine with a new one.
     loaded_settings: ClassVar[frozenset[str]] = frozenset({"model"})
     has_speed: ClassVar[bool] = True  # False if it keeps its own pace, whatever `speed` says
+    takes_typed_requests: ClassVar[bool] = False  # even without `typed_text`, which is for chat
 
     def __init__(self, context: EngineContext) -> None:
         self.context = context
@@ -82,6 +83,10 @@ class Engine(ABC):
     @property
     @abstractmethod
     def activity(self) -> Activity: ...
+
+    @property
+    def takes_typing(self) -> bool:
+        return self.takes_typed_requests or "typed_text" in self.capabilities.features
 
     @property
     def working(self) -> bool:
@@ -107,7 +112,7 @@ class Engine(ABC):
         """Called after every frame and command, and at least every 50 ms."""
 
     def say(self, text: str) -> None:
-        """Take a typed turn. Called only with the feature `typed_text`."""
+        """Take a typed turn. Called only if `takes_typing`."""
 
     @abstractmethod
     def stop(self) -> None:

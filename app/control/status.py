@@ -16,12 +16,15 @@ class Status:
         self._approval: events.Approval | None = None
         self._servers: dict[str, str] = {}
         self._is_dictating = False
+        self._hears = True
 
     def see(self, event: events.Event, _time: float) -> None:
         with self._lock:
             match event:
                 case events.State():
                     self._state = event
+                case events.Ready():
+                    self._hears = event.hears
                 case events.Task(state="running" | "ringing"):
                     self._tasks[event.id] = event
                 case events.Task():
@@ -39,6 +42,7 @@ class Status:
         with self._lock:
             return {
                 "state": self._state.activity,
+                "hears": self._hears,
                 "muted": self._state.muted,
                 "asleep": self._state.asleep,
                 "dictating": self._is_dictating,

@@ -31,6 +31,7 @@ def set_buffering(context: EngineContext, frame_samples: int) -> None:
 
 class DuplexEngine(Engine):
     has_speed = False
+    takes_typed_requests = True
     network: Any = None
 
     @classmethod

@@ -71,6 +71,13 @@ class RequestRouter:
 
         in_background("request", context.post, work)
 
+    def for_a_deaf_model(self, weighed: Weighed) -> Weighed:
+        """Typed words, which the engine's model cannot be given, are served or declined."""
+        request = weighed.request
+        if not (weighed.is_request or request.tool or request.skill or request.reply):
+            request = replace(request, reply=tr_in(request.language, "aide.speech_only"))
+        return Weighed(weighed.words, request, is_request=True)
+
     def take(self, weighed: Weighed, line: str = "") -> User:
         """Make the words a turn, and start on it if it is a request. The caller emits its line."""
         context, request = self._context, weighed.request

@@ -17,7 +17,7 @@ from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS, START_WATCH
 
 def say(text: str, engine: Engine) -> None:
     """Raises SoniaError."""
-    if "typed_text" not in engine.capabilities.features:
+    if not engine.takes_typing:
         raise SoniaError(tr("engine.no_typing", name=engine.context.settings.engine))
     engine.say(unicodedata.normalize("NFC", text))  # a Mac pastes "è" as "e" and an accent
 

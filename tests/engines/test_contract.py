@@ -109,7 +109,7 @@ def test_an_engine_keeps_the_contract(start_engine, engine):
     session.submit("Typed words")
     session.wait_until_idle()
     was_taken = "Typed words" in [line.text for line in seen(User)]
-    assert was_taken == ("typed_text" in capabilities.features)
+    assert was_taken
     lines = [event.type for event in seen(User | Requested | Assistant)]
     assert [b for a, b in pairwise(lines) if a == "user"] == ["request"] * len(seen(User))
     assert len(seen(Requested)) == len(seen(User))

@@ -41,6 +41,7 @@ def _line(status: dict[str, Any]) -> str:
     state = status["state"]
     if state == "listening":
         state = next((each for each in ("dictating", "muted", "asleep") if status[each]), state)
+        state = state if status["hears"] else "typing"
     parts = [tr(f"tui.state_{state}"), *map(_task, status["tasks"])]
     if approval := status["approval"]:
         parts.append(tr("outside.approval", tool=approval["tool"]))

@@ -145,6 +145,9 @@ class PersonaPlexEngine(DuplexEngine):
         self.aide.tick()
         self._save(0)
 
+    def say(self, text: str) -> None:
+        self.aide.say(text)
+
     def stop(self) -> None:
         self.aide.stop()
         if self._replies.under_way or self._holdback:

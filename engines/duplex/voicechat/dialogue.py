@@ -25,6 +25,7 @@ from sonia_tui.engines.duplex.voicechat.reply import Reply
 from sonia_tui.engines.duplex.voicechat.scripts import Scripts
 from sonia_tui.engines.duplex.voicechat.timeline import BOS, EOS, FRAME_MS, PAD, PAUSE_FRAMES, Heard
 from sonia_tui.engines.duplex.voicechat.turn_taking import FORCED_REPLY_FRAMES, TurnTaking
+from sonia_tui.engines.duplex.voicechat.typed import TypedTurns
 from sonia_tui.engines.events import Activity, Caption, Notice, Partial
 from sonia_tui.engines.serving.truth import what_happened
 from sonia_tui.tools.calling.account import closing_words
@@ -54,6 +55,7 @@ class Dialogue:
         self._clock = clock
         self._lines = Lines(context, model.language)
         self.referee = Referee(context, self._scripts.tell)
+        self.typed = TypedTurns(context, self.referee, self._lines, self.stop)
         self._frames_wait = False
         self._prime()
         self._begin_afresh(context.settings.greet)
@@ -90,7 +92,8 @@ class Dialogue:
     @property
     def working(self) -> bool:
         calls = bool(self._exchange) and self.activity == "thinking" and not self._call_waits
-        return calls or self.referee.is_weighing or self.referee.router.working
+        is_weighing = self.referee.is_weighing or bool(self.typed)
+        return calls or is_weighing or self.referee.router.working
 
     @property
     def _call_waits(self) -> bool:
@@ -161,6 +164,7 @@ class Dialogue:
         self.model.listener.reset()
         self.model.speech.reset()
         self.referee.forget()
+        self.typed.forget()
         self._begin_afresh(greet=False)
         self._context.emit(Caption(""))
 

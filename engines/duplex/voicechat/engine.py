@@ -90,6 +90,9 @@ class VoiceChatEngine(DuplexEngine):
     def tick(self) -> None:
         self.dialogue.tick()
 
+    def say(self, text: str) -> None:
+        self.dialogue.typed.add(text)
+
     def stop(self) -> None:
         self.dialogue.stop()
 

@@ -128,7 +128,7 @@ class Visits:
         self._waiting.popleft()
 
     def _ask(self, visit: Visit, engine: Engine) -> None:
-        if "typed_text" in engine.capabilities.features:
+        if engine.takes_typing:
             engine.context.emit(Outside("ask", visit.source))
             self._current, self._said, self.has_the_turn = visit, None, True
         with engine.context.toolbox.approvals.deaf():

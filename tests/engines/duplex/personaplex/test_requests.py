@@ -133,3 +133,11 @@ def test_every_line_of_a_served_request_can_be_rewound_to(talk):
     for line in reversed(talk.rig.conversation.lines()):
         talk.rig.change_history(talk.rig.conversation.rewind, line.checkpoint)
     assert [event for event in talk.rig.events if event.type == "notice"] == []
+
+
+def test_a_typed_request_is_served_and_typed_chat_is_declined(talk):
+    for words in ("set a timer for five minutes", "what a lovely morning"):
+        talk.rig.engine.say(words)
+        talk.rig.talk(SILENCE, 100)
+    served, declined = said(talk.rig)
+    assert served == "Timer set for 5 minutes." and "only by voice" in declined

@@ -193,3 +193,14 @@ def test_only_a_chime_comes_between_a_question_and_its_answer(start):
     rig.pause(20)
     assert rig.toolbox.approvals.is_waiting and "Tea." not in decode(rig.speech.tokens)
     assert any(sound.any() for sound in rig.played[-20:])
+
+
+def test_a_typed_request_is_served_and_typed_chat_is_declined(start):
+    rig = start(voicechat_tools="set_timer")
+    for words in ("set a timer for five minutes", "what a lovely morning"):
+        rig.dialogue.typed.add(words)
+        while rig.dialogue.typed:
+            rig.posted.get(timeout=60)()
+        rig.pause(200)
+    replies = [text for role, text in rig.lines() if role == "assistant"]
+    assert replies[0] == "Timer set for 5 minutes." and "only by voice" in replies[1]
