@@ -8,9 +8,10 @@ from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.cascade.message import acts_unseen, may_advise, speak_message, talk
-from sonia_tui.engines.cascade.prompting import is_restricted, prompt_for
+from sonia_tui.engines.cascade.prompting import is_restricted, note_for, prompt_for
 from sonia_tui.engines.cascade.reply import Reply
 from sonia_tui.engines.cascade.restricted import RestrictedReply
+from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry, unanswered_words
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.llm.client import ChatModel
@@ -80,7 +81,7 @@ def _converse(reply: Reply, request: Request, entries: Sequence[Entry]) -> None:
     if isinstance(model, ChatModel):
         model.meet_for_a_turn(turn.cancellation)
     turn.model_is_small = isinstance(model, Filler) and model.is_small
-    if isinstance(model, Filler) and context.settings.llm_tools and _is_to_fill_in(model, request):
+    if isinstance(model, Filler) and _is_to_fill_in(context, model, request):
         if not request.tool and not reply.wait_for_commit():  # reading a skill is a call
             return
         if whole := reply.fill_in(request, lambda: model):
@@ -101,9 +102,14 @@ def _converse(reply: Reply, request: Request, entries: Sequence[Entry]) -> None:
     _take_rounds(reply, model, request, entries)
 
 
-def _is_to_fill_in(model: LanguageModel, request: Request) -> bool:
-    is_followed = request.skill and (is_restricted(model) or not model.calls_tools)
-    return bool(is_followed or (request.tool and not model.calls_tools))
+def _is_to_fill_in(context: EngineContext, model: LanguageModel, request: Request) -> bool:
+    """A restricted model does better with one schema than with a note and the relay."""
+    if not (context.settings.llm_tools and (request.tool or request.skill)):
+        return False
+    if not model.calls_tools:
+        return True
+    is_relayed = not request.tool or request.tool.spec.name in context.toolbox.menu.relayed()
+    return is_restricted(model) and is_relayed
 
 
 def _take_rounds(
@@ -112,8 +118,9 @@ def _take_rounds(
     context, turn, is_held = reply.context, reply.turn, is_restricted(model)
     # With no call, whatever it says of a door or a bank is made up.
     is_muted = request.kind == "unavailable" and request.sureness >= SURE and not acts_unseen(reply)
+    note = note_for(context, model, request, turn)
     for rounds in range(limits.TOOL_ROUNDS + 1):
-        prompt = prompt_for(context, model, entries, turn.language, request.words)
+        prompt = prompt_for(context, model, entries, note)
         calls = speak_message(reply, model, prompt, request, is_held or (is_muted and not rounds))
         if not calls or not reply.wait_to_call():
             return

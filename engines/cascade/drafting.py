@@ -8,9 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from sonia_tui.config.errors import SoniaError
-from sonia_tui.config.languages import language_data
 from sonia_tui.config.settings import Settings
-from sonia_tui.engines.cascade.prompting import talk_prompt
+from sonia_tui.engines.cascade.prompting import makes_small_talk, talk_prompt
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import Text
@@ -23,8 +22,7 @@ from sonia_tui.tools.contract import Request
 
 
 def is_worth_drafting(request: Request) -> bool:
-    small_talk = language_data(request.language, "prompts")["small_talk"]
-    return request.talk == "remark" and small_talk["suits_small_models"]
+    return request.talk == "remark" and makes_small_talk(request.language)
 
 
 def first_sentence(

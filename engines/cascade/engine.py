@@ -135,6 +135,9 @@ class CascadeEngine(Engine, HasFloor):
         self.responder.forget_actions()
         self.responder.prefill()
 
+    def settings_changed(self) -> None:
+        self.responder.settings_changed()
+
     def close(self) -> None:
         self.responder.close()
         self.parts.close()

@@ -74,14 +74,14 @@ def speak_message(
             else:
                 yield part
 
-    names = [spec.name for spec in toolbox.menu.specs()]
+    names = [spec.name for spec in (*toolbox.menu.specs(), *prompt.tools)]
     parts = without_written_calls(without_roles(written()), names)
     if not may_advise(reply):
         parts = without_advice(parts, turn, prompt.entries, toolbox)
     try:
         for part in parts:
             if isinstance(part, ToolCall):
-                calls.append(part)
+                calls.append(toolbox.menu.meant_by(part))
             elif isinstance(part, Text):
                 reply.note_token()
                 speak(part.delta if acts_unseen(reply) else guard.push(part.delta))

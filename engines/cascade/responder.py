@@ -16,6 +16,7 @@ from sonia_tui.engines.conversation import Entry, last_user_line, new_turn
 from sonia_tui.engines.events import ContextUsed, Notice
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.filling import Filler
+from sonia_tui.engines.llm.judges import prefill_judges
 from sonia_tui.engines.speaking.announcement_policy import PAUSING, Act, AnnouncementPolicy, Moment
 from sonia_tui.engines.speaking.speaker import Speaker
 from sonia_tui.engines.speaking.speech import Keep, Speech
@@ -79,8 +80,15 @@ class Responder:
             def read() -> None:
                 for prompt in prompts:
                     model.prefill(prompt, Cancellation(), words)
+                if isinstance(model, ChatModel):
+                    prefill_judges(self._context.settings, model, self._context.hears)
 
             self._prefills.submit(read, lambda _: None)
+
+    def settings_changed(self) -> None:
+        """The start of the prompt may have changed with them."""
+        self._prefilled = None
+        self.prefill()
 
     def read_ahead(self, caption: Request) -> None:
         """Drafts the reply to it where the server can verify a draft, and else only reads it."""

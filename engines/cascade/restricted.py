@@ -4,9 +4,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from sonia_tui.config.languages import language_data
 from sonia_tui.config.strings import tr_in
-from sonia_tui.engines.cascade.prompting import fiction_prompt, prompt_for, talk_prompt
+from sonia_tui.engines.cascade.prompting import (
+    fiction_prompt,
+    makes_small_talk,
+    skill_prompt,
+    talk_prompt,
+)
 from sonia_tui.engines.contract import EngineContext
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Source
@@ -113,7 +117,7 @@ class RestrictedReply:
         words, language = self._request.words, self._request.language
         if reply := courtesy(words, language, self._said()):
             return iter([reply])
-        if not language_data(language, "prompts")["small_talk"]["suits_small_models"]:
+        if not makes_small_talk(language):
             return iter([])
         prompt = talk_prompt(self._context.settings, self._entries, language)
         asked = [e.message["content"] for e in prompt.entries if e.message["role"] == "user"]
@@ -131,7 +135,7 @@ class RestrictedReply:
     def _from_the_skill(self) -> Iterator[str]:
         """One that has only words to follow."""
         language = self._request.language
-        prompt = replace(prompt_for(self._context, self._model, self._entries, language), tools=())
+        prompt = skill_prompt(self._context.settings, self._entries, language)
         given = f"{self._request.words} {self._entries[-1].message['content']}"
         return with_nothing_new(self._without_claims(prompt), given, language)
 

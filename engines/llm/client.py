@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from itertools import takewhile
 
 from sonia_tui.config.errors import SoniaError
@@ -18,13 +19,14 @@ from sonia_tui.engines.llm.faults import HungUp, Refusal, wait_before_retry
 from sonia_tui.engines.llm.filling import call_from, instruction_for, schema_of
 from sonia_tui.engines.llm.manners import Body
 from sonia_tui.engines.llm.requests import RequestWriter
+from sonia_tui.engines.llm.saved_start import SavedStart
 from sonia_tui.engines.llm.stream import StreamParser
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT, Survey, busy_slot, survey
 from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, ToolSpec
 
 _VERDICT_SECONDS = 15.0
-_FILLING, _TALKING = "filling", "talking"  # each names its slot, as a judge's instruction does
+_FILLING = "filling"  # it names its slot, as a judge's instruction does
 _RECURRENT = re.compile(r"qwen-?3\.5|granite-?4.*[-:]h\b|lfm|mamba|rwkv", re.I)
 
 
@@ -41,7 +43,9 @@ class ChatModel:
         self._closed = Cancellation()
         self._writer = RequestWriter(settings, Survey(settings.llm_model, ASSUMED_CONTEXT))
         self._knows_server = False
-        self._begins_thinking = False
+        self._begins_thinking = self._has_told_of_a_cut = False
+        self._saved_start = SavedStart(settings.cache_dir / "start-on-your-server.txt", slot=0)
+        self._instructions_read: set[tuple[Endpoint, str]] = set()
 
     @property
     def name(self) -> str:
@@ -94,9 +98,7 @@ class ChatModel:
     def reply(self, prompt: Prompt, cancellation: Cancellation) -> Generator[ReplyPart, None, None]:
         parser = StreamParser(wary=self._begins_thinking)
         try:
-            parts = self._ask(
-                lambda: self._writer.reply(prompt), parser, cancellation, self._use_of(prompt)
-            )
+            parts = self._ask(lambda: self._writer.reply(prompt), parser, cancellation, prompt.use)
             with closing(parts):
                 yield from _briefly(parts, prompt.most_words) if self.is_small else parts
         except SoniaError:
@@ -104,6 +106,9 @@ class ChatModel:
             raise
         if not cancellation.cancelled:
             self._begins_thinking = parser.thinking.began_thinking
+            if not self._has_told_of_a_cut and self._writer.is_cut(prompt):
+                self._has_told_of_a_cut = True
+                self._emit(Notice("warning", tr("llm.start_cut")))
             if parser.cut_by:
                 why = tr("llm.too_long") if parser.cut_by == "length" else tr("llm.filtered")
                 yield CutShort("", why)
@@ -127,7 +132,18 @@ class ChatModel:
         if self.may_speculate and is_useful:
             with suppress(SoniaError):
                 seconds = self._settings.llm_timeout_seconds
-                list(self._ask(body, StreamParser(), cancellation, self._use_of(prompt), seconds))
+                list(self._ask(body, StreamParser(), cancellation, prompt.use, seconds))
+
+    def prefill_judge(self, instruction: str) -> None:
+        """Its examples are as long as many turns. Never raises."""
+        if self.may_speculate and self._writer.survey.build and not self.is_small:
+            with suppress(SoniaError):
+                read = self.reach(self._closed), instruction
+                if read not in self._instructions_read:
+                    self._instructions_read.add(read)
+                    body = partial(self._writer.before_a_verdict, instruction)
+                    seconds = self._settings.llm_timeout_seconds
+                    list(self._ask(body, StreamParser(), Cancellation(), instruction, seconds))
 
     def fullness(self, prompt: Prompt) -> tuple[int, int]:
         return self._writer.fullness(prompt)
@@ -177,11 +193,6 @@ class ChatModel:
     def close(self) -> None:
         self._closed.cancel()
 
-    def _use_of(self, prompt: Prompt) -> str:
-        """Small talk must not push the tools out of the cache."""
-        is_beside_tools = self.is_restricted and self.calls_tools and not prompt.tools
-        return prompt.use or (_TALKING if is_beside_tools else "")
-
     def reach(self, cancellation: Cancellation) -> Endpoint:
         """Where the server is now."""
         return self._endpoint
@@ -192,7 +203,7 @@ class ChatModel:
         """
         if judge or not (self._writer.survey.is_llama_cpp and self.may_speculate):
             return None
-        return busy_slot(self._endpoint, (1, self._settings.llm_max_tokens), cancellation)
+        return busy_slot(self._endpoint, (1, 2, self._settings.llm_max_tokens), cancellation)
 
     def _ask(
         self,
@@ -215,7 +226,7 @@ class ChatModel:
                 endpoint, body = self.reach(ended), write()
                 if (slot := self.slot_for(judge, ended)) is not None:
                     body["id_slot"] = slot
-                data = endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, ended)
+                data = self._send(endpoint, body, seconds, ended)
                 try:
                     with closing(data):
                         parts = parser.read(_until_stalled(data, parser, seconds))
@@ -238,6 +249,13 @@ class ChatModel:
                     retries += wait is not None
                     if ended.wait(wait or 0):
                         return
+
+    def _send(
+        self, endpoint: Endpoint, body: Body, seconds: float, cancellation: Cancellation
+    ) -> Generator[bytes, None, None]:
+        if self._writer.survey.build and self.may_speculate:
+            return self._saved_start.stream(endpoint, body, seconds, cancellation)
+        return endpoint.stream(f"{endpoint.api}/chat/completions", body, seconds, cancellation)
 
     def _mend(self, body: Body, refusal: Refusal, may_shrink: bool) -> bool:
         if refusal.is_overflow:

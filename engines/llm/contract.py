@@ -17,6 +17,7 @@ class Prompt:
     entries: Sequence[Entry]  # the whole conversation; the model trims and joins as it must
     tools: Sequence[ToolSpec] = ()
     spare_tools: frozenset[str] = frozenset()  # left out if there is no room for them
+    note: str = ""  # follows the user's last words, in this turn alone
     examples: Sequence[tuple[str, str]] = ()  # exchanges that go ahead of the conversation
     most_words: int = FEW_WORDS  # a small model's reply ends with the sentence that passes them
     use: str = ""  # names a cache of its own, so that the conversation keeps its cache

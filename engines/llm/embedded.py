@@ -1,6 +1,8 @@
 """The language model with no server set: a child process, restarted if it dies."""
 
+import hashlib
 import secrets
+import shutil
 import sys
 import threading
 import time
@@ -19,11 +21,12 @@ from sonia_tui.engines.llm import serve
 from sonia_tui.engines.llm.checkpoint import parameters_in
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.endpoint import Endpoint
-from sonia_tui.engines.llm.survey import SMALL_PARAMETERS
-from sonia_tui.engines.llm.tuning import ENVIRONMENT, SLOTS, server_parameters
+from sonia_tui.engines.llm.saved_start import SavedStart
+from sonia_tui.engines.llm.tuning import CONVERSATION_SLOT, ENVIRONMENT, server_parameters
 from sonia_tui.engines.models.children import Child
 from sonia_tui.engines.models.choosing import choose
 from sonia_tui.engines.models.converted import converted
+from sonia_tui.engines.models.speed import suits_onnxruntime
 from sonia_tui.tools.cancellation import Cancellation
 
 # A server that dies again sooner than this waits for the next request, so it cannot loop.
@@ -63,8 +66,7 @@ def _weights(model: Model, folder: Path, settings: Settings) -> Path:
 
     if model.backend == "gguf":
         return folder / model.files[0]
-    # On a Mac, llama.cpp has Metal.
-    if sys.platform == "darwin" or parameters_in(folder) >= SMALL_PARAMETERS:
+    if not suits_onnxruntime(parameters_in(folder)):
         return as_gguf(folder, settings)
     return converted(settings, folder, "model-int8", build)
 
@@ -78,18 +80,33 @@ def as_gguf(folder: Path, settings: Settings) -> Path:
     return converted(settings, folder, "model-q8_0.gguf", build, revision="with a 4-bit head")
 
 
+def _folder_for_the_start(weights: Path, settings: Settings) -> Path | None:
+    """Where llama.cpp may save the start of the prompt. Another model's is deleted."""
+    folder = settings.cache_dir / "start" / hashlib.sha256(bytes(weights)).hexdigest()[:16]
+    with suppress(OSError):
+        for other in {*folder.parent.glob("*")} - {folder}:
+            shutil.rmtree(other)
+        if not weights.is_dir():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return folder
+    return None
+
+
 class EmbeddedModel(ChatModel):
     def __init__(
         self, weights: Path, source: Path, settings: Settings, emit: Emit, closing: Cancellation
     ) -> None:
-        self._launch = partial(_Server, weights, source, settings, closing, self._on_death)
+        saved = _folder_for_the_start(weights, settings)
+        self._launch = partial(_Server, weights, source, saved, settings, closing, self._on_death)
         self._lock = threading.Lock()
-        self._slots = {"": 0}
+        self._slots: dict[str, int] = {}
         self._last_death = -_RESTART_GAP_SECONDS
         self._warn = emit  # it may die before the rest is set up
         self.server = self._launch()
         try:
             super().__init__(self.server.endpoint(closing), settings, emit, closing)
+            if saved:
+                self._saved_start = SavedStart(saved / "stamp.txt", CONVERSATION_SLOT)
             self.meet(closing)
             self.drafts = weights.is_dir()
         except BaseException:
@@ -105,7 +122,9 @@ class EmbeddedModel(ChatModel):
         return self._revived().endpoint(cancellation)
 
     def slot_for(self, judge: str, cancellation: Cancellation) -> int:
-        return self._slots.setdefault(judge, min(len(self._slots), SLOTS - 1))
+        if not judge:
+            return CONVERSATION_SLOT
+        return self._slots.setdefault(judge, min(len(self._slots), CONVERSATION_SLOT - 1))
 
     def _revived(self) -> "_Server":
         with self._lock:
@@ -128,6 +147,7 @@ class _Server:
         self,
         weights: Path,
         source: Path,
+        saved: Path | None,
         settings: Settings,
         closing: Cancellation,
         on_death: Callable[[str], None],
@@ -138,7 +158,7 @@ class _Server:
         self._endpoint: Endpoint | None = None
         self._settled = threading.Event()
         try:
-            parameters = server_parameters(weights, source, settings, self._key)
+            parameters = server_parameters(weights, source, settings, self._key, saved)
             # Linux shares the cores out by session first, and would ignore its niceness.
             command = [sys.executable, "-P", serve.__file__]
             self.child = Child(command, settings, ENVIRONMENT, own_session=False)

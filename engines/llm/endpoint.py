@@ -54,6 +54,7 @@ class Endpoint:
         """The response to a POST, or without `body` to a GET. Just ends when cancelled."""
         if cancellation.cancelled:
             return
+        path, _, query = path.partition("?")
         with ExitStack() as stack:
 
             def on_step(step: str, details: Mapping[str, Any]) -> None:
@@ -68,7 +69,7 @@ class Endpoint:
             try:
                 with self._client.stream(
                     "GET" if body is None else "POST",
-                    self._url.copy_with(path=path),
+                    self._url.copy_with(path=path, **({"query": query.encode()} if query else {})),
                     content=None if body is None else _encoded(body),
                     headers={"Content-Type": "application/json"},
                     timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),

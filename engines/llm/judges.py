@@ -3,6 +3,7 @@
 import json
 
 from sonia_tui.config.settings import Settings
+from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import LanguageModel
 from sonia_tui.engines.llm.opening import open_judge
 from sonia_tui.tools.cancellation import Cancellation
@@ -66,6 +67,13 @@ YES"""
 
 _CASE_CHARACTERS = 600
 _EARLIER_TURNS = 2
+
+
+def prefill_judges(settings: Settings, model: ChatModel, hears: bool) -> None:
+    if hears:
+        model.prefill_judge(_TURN_INSTRUCTION)
+    if settings.tool_gate and model.calls_tools and not _own_judge(settings):
+        model.prefill_judge(_GATE_INSTRUCTION)
 
 
 def turn_is_over(model: LanguageModel, words: str, cancellation: Cancellation) -> bool | None:

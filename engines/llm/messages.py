@@ -1,6 +1,6 @@
 """Turns the conversation into messages that the strictest chat template accepts. Pure.
 
-More entries only ever add to the end of the result, so a server's prompt cache holds.
+But for the note, more entries only ever add to the end of the result, so a server's cache holds.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,9 @@ NO_WORDS = "(The user has said nothing yet.)"
 CUT_OFF = "(I was interrupted before I could report the result.)"
 
 
-def chat_messages(system: str, entries: Sequence[Entry], with_tools: bool) -> list[Message]:
+def chat_messages(
+    system: str, entries: Sequence[Entry], with_tools: bool, note: str = ""
+) -> list[Message]:
     messages: list[Message] = []
     unreported: list[str] = []  # tool results that no words of the assistant's have followed
     for entry in entries:
@@ -37,7 +39,13 @@ def chat_messages(system: str, entries: Sequence[Entry], with_tools: bool) -> li
         _add(messages, "user", "(Tool result: {})".format("\n".join(unreported)))
     if not messages or messages[-1]["role"] == "assistant":
         _add(messages, "user", NO_WORDS)
+    asked = next(message for message in reversed(messages) if message["role"] == "user")
+    asked["content"] = with_note(asked["content"], note)
     return [{"role": "system", "content": system}, *messages] if system else messages
+
+
+def with_note(words: str, note: str) -> str:
+    return f"{words}\n\n[From the app: {note}]" if note else words
 
 
 def tool_definitions(tools: Sequence[ToolSpec]) -> list[Mapping[str, Any]]:

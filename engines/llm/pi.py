@@ -11,7 +11,7 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Emit, Loading, Notice
 from sonia_tui.engines.llm.contract import CutShort, Prompt, ReplyPart, Retract, Text
-from sonia_tui.engines.llm.messages import chat_messages
+from sonia_tui.engines.llm.messages import chat_messages, with_note
 from sonia_tui.engines.llm.pi_process import PiProcess, Record
 from sonia_tui.engines.llm.survey import ASSUMED_CONTEXT
 from sonia_tui.engines.llm.thinking import ThinkingFilter
@@ -103,7 +103,8 @@ class PiModel:
             return False
         text = question["content"]
         # A leading slash would make it one of pi's commands.
-        self.process.ask("prompt", message=f" {text}" if text.startswith("/") else text)
+        message = with_note(f" {text}" if text.startswith("/") else text, prompt.note)
+        self.process.ask("prompt", message=message)
         self._pi_has = [*words, text.split()]
         return True
 

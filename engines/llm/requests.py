@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
-from itertools import accumulate, chain, cycle
+from dataclasses import replace
+from itertools import chain, cycle
 from typing import Any
 
 from sonia_tui.config.errors import SoniaError
@@ -13,11 +15,11 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.llm.contract import Prompt
 from sonia_tui.engines.llm.faults import Refusal
+from sonia_tui.engines.llm.fitting import fitted, tokens_of_tools
 from sonia_tui.engines.llm.manners import Body, Manners
 from sonia_tui.engines.llm.messages import NO_WORDS, chat_messages, tool_definitions
 from sonia_tui.engines.llm.survey import Survey
 from sonia_tui.engines.llm.window import Window, estimate_tokens, tokens_of
-from sonia_tui.tools.contract import ToolSpec
 
 _VERDICT_TOKENS = 4
 _ARGUMENT_TOKENS = 160
@@ -25,9 +27,9 @@ _SENTENCE_TOKENS = 32
 _DRAFT_TOKENS = 16
 # A prefill leaves this much for the question, so that a trim falls while the user still speaks.
 _QUESTION_TOKENS = 100
-_SHARE_FOR_TOOLS = 0.5
-# In JSON, a tokenizer takes a run of marks for one token, and most keys too.
-_JSON_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d|[^\sA-Za-z\d]{1,3}")
+_SHARE_FOR_A_TURN = 0.4  # of the room, where a note and results may come with the question
+# llama.cpp makes a checkpoint four tokens before the end, so this puts one ahead of the next words.
+_ONE_TOKEN = "."
 # llama.cpp and vLLM heed the first, Ollama the second.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 # Given a long past, a small model slows down and copies its own last reply for ever.
@@ -51,7 +53,7 @@ class RequestWriter:
         self.survey = survey
         self._settings = settings
         self._context = settings.llm_context_window or survey.context
-        self._window = Window()
+        self._windows: dict[str, Window] = defaultdict(Window)  # one for each use
         self.manners = Manners(survey.first_listed)
         # Among many tools a small model picks wrongly, and takes seconds to read them.
         if survey.is_small or not (survey.calls_tools and settings.llm_tools):
@@ -65,16 +67,23 @@ class RequestWriter:
     def reply(self, prompt: Prompt) -> Body:
         most = self._settings.llm_max_tokens
         if prompt.is_draft:
-            return self._chat(prompt, min(most, _DRAFT_TOKENS), spare_tokens=0) | {"draft": True}
-        return self._chat(prompt, most, spare_tokens=0)
+            return self._chat(prompt, min(most, _DRAFT_TOKENS)) | {"draft": True}
+        return self._chat(prompt, most)
 
     def prefill(self, prompt: Prompt, caption: str = "") -> Body:
-        body = self._chat(prompt, max_tokens=1, spare_tokens=_QUESTION_TOKENS)
-        if caption and body["messages"][-1]["content"] == NO_WORDS:
+        body = self._chat(prompt, max_tokens=1, is_ahead=True)
+        if body["messages"][-1]["content"] == NO_WORDS and self.survey.is_llama_cpp:
+            body["messages"][-1]["content"] = caption or _ONE_TOKEN
+            body["add_generation_prompt"] = False  # the next words would throw those tokens away
+        elif body["messages"][-1]["content"] == NO_WORDS and caption:
             body["messages"][-1]["content"] = caption
-            if self.survey.is_llama_cpp:  # the next caption would throw those tokens away
-                body["add_generation_prompt"] = False
-        return body
+        return body if caption else self._repeatable(body)
+
+    def before_a_verdict(self, instruction: str) -> Body:
+        """Has llama.cpp read a judge's instruction."""
+        body = self.verdict(instruction, _ONE_TOKEN, ())
+        del body["grammar"]
+        return self._repeatable(body | {"max_tokens": 1, "add_generation_prompt": False})
 
     def verdict(self, instruction: str, case: str, options: Sequence[str]) -> Body:
         """Later paragraphs of `instruction` are examples, each ending in a line with its verdict.
@@ -127,32 +136,41 @@ class RequestWriter:
 
     def fullness(self, prompt: Prompt) -> tuple[int, int]:
         """The tokens that it would send, and the most that it may. Changes nothing."""
-        _, fixed, room = self._budget(prompt, spare_tokens=0)
-        used = fixed + tokens_of(copy(self._window).fit(prompt.entries, room, self._context))
+        _, fixed, room = self._budget(prompt, is_ahead=False)
+        window = copy(self._windows[prompt.use])
+        used = fixed + tokens_of(window.fit(prompt.entries, room, self._context))
         return used, max(fixed + room, 1)
 
-    def _budget(self, prompt: Prompt, spare_tokens: int) -> tuple[Sequence[ToolSpec], int, int]:
-        """The tools to send, their and the system prompt's tokens, and those left for the talk."""
-        context = self._context
-        reserved = min(self._settings.llm_max_tokens, context // 2) + spare_tokens
-        specs, system = prompt.tools if self.calls_tools else (), estimate_tokens(prompt.system)
-        if _crowds_out(prompt.entries, _tokens_of_tools(specs), context - system - reserved):
-            specs = [spec for spec in specs if spec.name not in prompt.spare_tools]
-        fixed = system + _tokens_of_tools(specs) + tokens_of(_examples_of(prompt))
-        room = context - fixed - reserved
-        if self.survey.is_small and not self._settings.llm_context_window:
-            room = min(room, _SMALL_MODEL_PAST_TOKENS - spare_tokens)
-        return specs, fixed, room
+    def is_cut(self, prompt: Prompt) -> bool:
+        """Whether its system prompt, or a tool that it needs, has no room."""
+        sent = self._budget(prompt, is_ahead=False)[0]
+        lost = {spec.name for spec in prompt.tools} - {spec.name for spec in sent.tools}
+        return sent.system != prompt.system or (self.calls_tools and not lost <= prompt.spare_tools)
 
-    def _chat(self, prompt: Prompt, max_tokens: int, spare_tokens: int) -> Body:
-        specs, fixed, room = self._budget(prompt, spare_tokens)
-        tools, context = tool_definitions(specs), self._context
-        entries = self._window.fit(prompt.entries, room, context)
+    def _budget(self, prompt: Prompt, is_ahead: bool) -> tuple[Prompt, int, int]:
+        """What to send of it, the tokens of all but the talk, and those left for the talk."""
+        room = self._context - min(self._settings.llm_max_tokens, self._context // 2)
+        prompt = fitted(prompt if self.calls_tools else replace(prompt, tools=()), room)
+        fixed = estimate_tokens(prompt.system) + tokens_of_tools(prompt.tools)
+        fixed += tokens_of(_examples_of(prompt)) + (
+            estimate_tokens(prompt.note) * bool(prompt.note)
+        )
+        room -= fixed
+        is_only_talk = self.survey.is_restricted and not prompt.tools
+        if is_only_talk and not self._settings.llm_context_window:
+            room = min(room, _SMALL_MODEL_PAST_TOKENS)
+        spare = max(_QUESTION_TOKENS, round(room * _SHARE_FOR_A_TURN) if prompt.tools else 0)
+        return prompt, fixed, room - spare * is_ahead
+
+    def _chat(self, prompt: Prompt, max_tokens: int, is_ahead: bool = False) -> Body:
+        prompt, fixed, room = self._budget(prompt, is_ahead)
+        tools, context = tool_definitions(prompt.tools), self._context
+        entries = self._windows[prompt.use].fit(prompt.entries, room, context)
         if fixed + tokens_of(entries) > 2 * context:  # too long by any count: Ollama would not say
             raise SoniaError(tr("llm.overflow"))
         body: Body = {
             "messages": chat_messages(
-                prompt.system, [*_examples_of(prompt), *entries], self.calls_tools
+                prompt.system, [*_examples_of(prompt), *entries], self.calls_tools, prompt.note
             ),
             "max_tokens": max_tokens,
             "temperature": self._settings.llm_temperature,
@@ -165,6 +183,12 @@ class RequestWriter:
             body |= _NO_REPEATS | _CHEAP_TRIMS | {"avoided_openings": [*prompt.avoided_openings]}
         return self._completed(body)
 
+    def _repeatable(self, prefill: Body) -> Body:
+        """llama-server b9222 aborts if a recurrent model's cache holds just the prompt that it is
+        sent. A second token puts the first into the cache.
+        """
+        return prefill | {"max_tokens": 2, "ignore_eos": True} if self.survey.build else prefill
+
     def _completed(self, body: Body) -> Body:
         usual = {"model": self.survey.model, "stream": True, **_NO_THINKING}
         return self.manners.written(usual | body)
@@ -173,13 +197,3 @@ class RequestWriter:
 def _examples_of(prompt: Prompt) -> list[Entry]:
     turns = zip(cycle(["user", "assistant"]), chain(*prompt.examples))
     return [Entry(0, {"role": role, "content": text}) for role, text in turns]
-
-
-def _tokens_of_tools(specs: Sequence[ToolSpec]) -> int:
-    return len(_JSON_TOKEN.findall(json.dumps(tool_definitions(specs))))
-
-
-def _crowds_out(entries: Sequence[Entry], tools: int, room: int) -> bool:
-    """Whether tools take most of a small context, and the conversation has come to need it."""
-    totals = accumulate(tokens_of([entry]) for entry in reversed(entries))
-    return tools > room * _SHARE_FOR_TOOLS and any(tools + total > room for total in totals)

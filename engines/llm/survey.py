@@ -34,6 +34,7 @@ class Survey:
     calls_tools: bool = True
     parameters: int = 0  # 0 if unknown
     is_llama_cpp: bool = False
+    build: str = ""  # of llama.cpp. Our server for small models only speaks its API
     settled: bool = True  # False until a server that loads models on demand has loaded ours
     caches_prompts: bool = True  # False for an unknown one, which may be a proxy to a paid service
     is_relayed: bool = False  # by Ollama to its cloud
@@ -68,7 +69,8 @@ def survey(endpoint: Endpoint, wanted: str, cancellation: Cancellation) -> Surve
     if context := _number(props, "default_generation_settings", "n_ctx"):
         tools = _at(props, "chat_template_caps", "supports_tool_calls") is not False
         parameters = _number(listed, "meta", "n_params") or named
-        return Survey(name, context, tools, parameters, is_llama_cpp=True)
+        build = str(_at(props, "build_info") or "")
+        return Survey(name, context, tools, parameters, is_llama_cpp=True, build=build)
 
     if _has_rows(loaded := page(f"{endpoint.root}/api/ps"), "models"):  # Ollama
         tags = _row(_rows(page(f"{endpoint.root}/api/tags"), "models"), "name", name)

@@ -4,6 +4,7 @@ import json
 import math
 import platform
 import re
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,8 +26,12 @@ _BUFFER_BYTES = 128_000_000  # beyond a processor's caches, as a model's weights
 
 # A short question with its template, and the words that the voice waits for.
 _TOKENS_READ, _TOKENS_WRITTEN = 20, 6
-# What llama.cpp makes of each rate on one core; docs/models.md has the calibration.
-_ARITHMETIC_SHARE, _MEMORY_SHARE = 0.65, 0.55
+# The system prompt and the tools, or for a small model, which is sent none, the examples.
+_FIRST_TOKENS, _FIRST_TOKENS_OF_A_SMALL_MODEL = 3600, 160
+_SMALL_PARAMETERS = 1_000_000_000
+LONGEST_FIRST_READ = 40.0  # seconds, for which a first question might have to wait
+# What a runtime makes of one core's arithmetic and memory; docs/models.md has the calibration.
+_LLAMA_CPP_SHARES, _ONNXRUNTIME_SHARES = (0.77, 0.45), (1.3, 0.4)
 _SCALING = 0.8  # n cores do the work of n ** this
 _MOST_MEMORY_SHARE = 1.5  # all the cores share one bus
 
@@ -37,12 +42,32 @@ class Speed:
     memory: float  # bytes read a second
 
     def first_clause_seconds(self, model: Model, cores: int) -> float:
-        """Reading a prompt is bound by arithmetic, and writing by memory."""
-        free = max(1, min(cores - (2 if cores > 4 else 1), 8))  # speech needs the others
-        gain = math.pow(free, _SCALING)
-        reading = model.parameters / (self.arithmetic * _ARITHMETIC_SHARE * gain)
-        writing = model.loaded_size / (self.memory * min(_MEMORY_SHARE * gain, _MOST_MEMORY_SHARE))
+        reading, writing = self._seconds_a_token(model, cores)
         return _TOKENS_READ * reading + _TOKENS_WRITTEN * writing
+
+    def first_read_seconds(self, model: Model, cores: int) -> float:
+        """For the start of the prompt, when none is saved."""
+        is_small = model.parameters < _SMALL_PARAMETERS
+        tokens = _FIRST_TOKENS_OF_A_SMALL_MODEL if is_small else _FIRST_TOKENS
+        return tokens * self._seconds_a_token(model, cores)[0]
+
+    def _seconds_a_token(self, model: Model, cores: int) -> tuple[float, float]:
+        """Reading is bound by arithmetic, and writing by memory."""
+        is_onnx = model.backend != "gguf" and suits_onnxruntime(model.parameters)
+        arithmetic, memory = _ONNXRUNTIME_SHARES if is_onnx else _LLAMA_CPP_SHARES
+        gain = math.pow(language_threads(cores), _SCALING)
+        reading = model.parameters / (self.arithmetic * arithmetic * gain)
+        return reading, model.loaded_size / (self.memory * min(memory * gain, _MOST_MEMORY_SHARE))
+
+
+def language_threads(cores: int) -> int:
+    """Speech keeps two cores where there are enough, and elsewhere has the higher priority."""
+    return min(cores, max(cores - 2, 4), 8)
+
+
+def suits_onnxruntime(parameters: int) -> bool:
+    """Of a checkpoint. On a Mac, llama.cpp has Metal."""
+    return sys.platform != "darwin" and parameters < _SMALL_PARAMETERS
 
 
 def speed_here(settings: Settings) -> Speed:

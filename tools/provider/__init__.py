@@ -65,7 +65,7 @@ class ToolProvider:
         return strings_of(self.context.name, language).get("summary", "") if self.is_on else ""
 
     def prompt(self) -> str:
-        """Added to the system prompt of a model that has tools."""
+        """Added to the system prompt of a model that has tools. Asked when the settings change."""
         return ""
 
     def skills(self) -> Mapping[str, str]:

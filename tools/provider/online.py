@@ -39,7 +39,8 @@ class Online(ToolProvider):
         raise NotImplementedError
 
     def prompt(self) -> str:
-        is_served = self.is_on or self.has_a_rival()
+        settings = self.context.settings  # a server or a skill may bring a rival at any time
+        is_served = self.is_on or settings.mcp_config or settings.skills_dir or self.has_a_rival()
         return "" if is_served else tr_in(DEFAULT_LANGUAGE, f"{self.name}.off")
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:

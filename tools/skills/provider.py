@@ -30,6 +30,8 @@ from sonia_tui.tools.words import words_of
 DESCRIPTION_CHARACTERS = 400
 # A longer result would lose its middle on the way to the model.
 PAGE_CHARACTERS = limits.TOOL_OUTPUT_CHARACTERS_SHOWN * 3 // 4
+_OVERVIEW_CHARACTERS = 2000
+_MOST_NAMED = 10
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _DESCRIPTION = re.compile(
@@ -88,6 +90,8 @@ class Skills(ToolProvider):
 
     def summary(self, language: Language) -> str:
         names = list(self._active())
+        if len(names) > _MOST_NAMED:
+            return tr_in(language, "skills.summary_of_many", count=len(names))
         return tr_in(language, "skills.summary", names=listed(names, language)) if names else ""
 
     def start(self) -> None:
@@ -141,11 +145,13 @@ class Skills(ToolProvider):
     def active_folders(self) -> list[Path]:
         return [skill.file.parent for skill in self._active().values()]
 
-    def prompt(self) -> str:
+    def overview(self) -> str:
+        """For the prompt of a model that cannot be told of them turn by turn: as many as fit."""
         if not self._active():
             return ""
         advice = "When a request fits one of these skills, call read_skill and follow what it says:"
-        return f"{advice}\n{self._listing()}"
+        fitting = f"{self._listing()}\n"[:_OVERVIEW_CHARACTERS].rpartition("\n")[0]
+        return f"{advice}\n{fitting}"
 
     def tools(self) -> list[Tool]:
         if self._folder is None:

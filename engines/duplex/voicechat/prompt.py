@@ -29,7 +29,7 @@ def whole_prompt(context: EngineContext) -> str:
         role = f"{role} {_MANNER}" if specs else f"{role} {_MANNER} {_NO_TOOLS}"
     parts = (
         f"{role} {GREETING}" if settings.greet else role,
-        context.toolbox.skills.prompt() if any(s.name == READ_SKILL for s in specs) else "",
+        context.toolbox.skills.overview() if any(s.name == READ_SKILL for s in specs) else "",
         tools_prompt(specs) if specs else "",
     )
     return "\n\n".join(filter(None, parts))
