@@ -108,7 +108,7 @@ CATALOGUE: tuple[Model, ...] = (
     ),
     _qwen("4B", "Q4_K_M", 2741, millions=3570, memory=12, patience=0.7),
     _qwen("2B", "Q4_K_M", 1281, millions=1370, memory=8, patience=0.6),
-    _qwen("0.8B", "Q8_0", 812, millions=500, memory=6, patience=0.4),
+    _qwen("0.8B", "Q8_0", 812, millions=500, memory=6, patience=0.25),
     Model(
         "granite-4.0-350m", "language", "safetensors", "ibm-granite/granite-4.0-350m",
         (*LLAMA_FILES, "chat_template.jinja"), 712 * _MB, "Apache-2.0",

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sonia_tui.config.errors import SoniaError
+from sonia_tui.engines.background import in_background
+from sonia_tui.engines.cascade.prompting import next_prompts
 from sonia_tui.engines.cascade.reply import Reply
 from sonia_tui.engines.cascade.restricted import RestrictedReply
+from sonia_tui.engines.contract import EngineContext
+from sonia_tui.engines.conversation import Entry
 from sonia_tui.engines.events import Notice
 from sonia_tui.engines.llm.client import ChatModel
 from sonia_tui.engines.llm.contract import CutShort, LanguageModel, Prompt, ReplyPart, Retract, Text
@@ -13,6 +17,7 @@ from sonia_tui.engines.llm.roles import without_roles
 from sonia_tui.engines.llm.written import without_written_calls
 from sonia_tui.engines.serving.truth import backdrop_of, deeds_in, what_happened, without_advice
 from sonia_tui.engines.speaking.speech import Keep, Speech
+from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Request, ToolCall
 
 if TYPE_CHECKING:
@@ -57,6 +62,7 @@ def speak_message(
     """To its end. Returns the calls that came with it."""
     toolbox, turn = reply.context.toolbox, reply.turn
     speech: Speech | None = None
+    said: list[str] = []
     calls: list[ToolCall] = []
     warnings: list[Notice] = []
     guard = _guard(reply, prompt, request)
@@ -66,6 +72,7 @@ def speak_message(
         if text and not is_muted:
             speech = speech or reply.new_speech()
             speech.write(text)
+            said.append(text)
 
     def written() -> Iterator[ReplyPart]:
         for part in model.reply(prompt, turn.cancellation):
@@ -89,6 +96,7 @@ def speak_message(
                 if speech:
                     speech.abandon()
                 speech, guard = None, _guard(reply, prompt, request)
+                said.clear()
     except SoniaError:
         if speech:  # half an answer would stand between the question and its retry
             speech.abandon()
@@ -102,11 +110,22 @@ def speak_message(
         is_muted = False
         truth = truth or what_happened(reply.results, turn, guard.awaits_a_look)
         speak(" " * bool(speech) + truth)
+    if speech and reply.results and model.calls_tools and not (calls or reply.is_cancelled):
+        _read_as_past(reply.context, model, "".join(said))
     if speech:
         speech.end().over.wait()
     if warnings and reply.wait_for_commit():
         reply.context.emit(warnings[0])
     return calls
+
+
+def _read_as_past(context: EngineContext, model: LanguageModel, answer: str) -> None:
+    """Once a turn is past, its results are read again, since its note is gone and a template may
+    write its calls otherwise. That is done while she speaks, as the user may interrupt her.
+    """
+    said = Entry(context.conversation.next_id, {"role": "assistant", "content": answer})
+    *_, prompt = next_prompts(context, model, [*context.conversation.recent, said])
+    in_background("prefill", context.post, lambda: model.prefill(prompt, Cancellation()))
 
 
 def _guard(reply: Reply, prompt: Prompt, request: Request) -> "ClaimGuard":

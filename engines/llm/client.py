@@ -2,6 +2,7 @@
 
 import math
 import re
+import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -45,6 +46,7 @@ class ChatModel:
         self._knows_server = False
         self._begins_thinking = self._has_told_of_a_cut = False
         self._saved_start = SavedStart(settings.cache_dir / "start-on-your-server.txt", slot=0)
+        self._prefilling = threading.Lock()  # llama-server would give a second one a cold slot
         self._instructions_read: set[tuple[Endpoint, str]] = set()
 
     @property
@@ -130,7 +132,7 @@ class ChatModel:
         takes_captions = self.is_small and not _RECURRENT.search(self.name)
         is_useful = self._writer.survey.caches_prompts and (takes_captions or not caption)
         if self.may_speculate and is_useful:
-            with suppress(SoniaError):
+            with self._prefilling, suppress(SoniaError):
                 seconds = self._settings.llm_timeout_seconds
                 list(self._ask(body, StreamParser(), cancellation, prompt.use, seconds))
 

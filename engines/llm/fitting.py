@@ -14,7 +14,7 @@ from sonia_tui.tools.contract import ToolSpec
 
 # In JSON, a tokenizer takes a run of marks for one token, and most keys too.
 _JSON_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d|[^\sA-Za-z\d]{1,3}")
-_SHARE_WITH_SPARE_TOOLS, _MOST_SHARE = 0.6, 0.8
+_SHARE_WITH_SPARE_TOOLS, _MOST_SHARE = 0.6, 0.9
 
 
 def fitted(prompt: Prompt, room: int) -> Prompt:

@@ -25,7 +25,7 @@ from sonia_tui.engines.models.download import download
 from sonia_tui.engines.models.machine import this_machine
 from sonia_tui.engines.models.passing import PassingError
 from sonia_tui.engines.models.records import BENCHED_DAYS, forget_record, keep_record, record_of
-from sonia_tui.engines.models.speed import forget_speed, speed_here
+from sonia_tui.engines.models.speed import LONGEST_FIRST_READ, forget_speed, speed_here
 
 Loaded = TypeVar("Loaded")
 Load = Callable[[Model, Path], Loaded]
@@ -159,6 +159,9 @@ def _why_unfit(model: Model, settings: Settings) -> str:
         if seconds > model.patience:
             ms, limit = seconds * 1000, model.patience * 1000
             return tr("models.too_slow", ms=ms, limit=limit)
+        seconds = speed_here(settings).first_read_seconds(model, machine.cores)
+        if seconds > LONGEST_FIRST_READ:
+            return tr("models.slow_first_read", seconds=seconds, limit=LONGEST_FIRST_READ)
     return ""
 
 

@@ -55,10 +55,10 @@ def call(skills, tool, **arguments):
     ],
 )
 def test_a_skill_reads_the_same_however_it_was_saved(settings, content):
-    clean = loaded(settings)[0].prompt()
+    clean = loaded(settings)[0].overview()
     (settings.skills_dir / "weather/SKILL.md").unlink()
     add(settings, "weather", content, "skill.md")
-    assert loaded(settings)[0].prompt() == clean
+    assert loaded(settings)[0].overview() == clean
     assert clean.endswith("- send-mail: Post a letter\n- weather: Rain or shine, città by città")
 
 
@@ -69,7 +69,7 @@ def test_a_skill_whose_folder_has_decomposed_accents_is_found(settings):
 
 def test_a_description_may_hold_colons_but_no_escapes(settings):
     add(settings, "weather", "---\ndescription: Use when: it rains #wet \x1b[2J\n---\n")
-    assert loaded(settings)[0].prompt().endswith(r"Use when: it rains #wet \x1b[2J")
+    assert loaded(settings)[0].overview().endswith(r"Use when: it rains #wet \x1b[2J")
 
 
 def test_unusable_skills_are_reported_and_the_rest_load(settings):
@@ -88,7 +88,7 @@ def test_an_inactive_skill_is_nowhere_to_be_seen(settings):
     skills, _ = loaded(settings)
     assert "Lick the stamp" in call(skills, "read_skill", name="Send Mail").text
     skills.activate(["weather"])
-    assert "mail" not in skills.prompt() + call(skills, "list_skills").text
+    assert "mail" not in skills.overview() + call(skills, "list_skills").text
     assert skills.active_folders() == [settings.skills_dir / "weather"]
     for name in ("send-mail", "weather/../send-mail", "..", str(settings.skills_dir / "send-mail")):
         assert not call(skills, "read_skill", name=name).ok
@@ -128,7 +128,7 @@ def test_a_bad_entry_keeps_the_others_and_switches_nothing_on(settings, text):
 def test_a_damaged_choice_switches_nothing_on(settings):
     (settings.data_dir / "skills.json").write_text('"weather"')
     skills, (notice,) = loaded(settings)
-    assert "damaged" in notice and skills.prompt() == loaded(settings)[0].prompt() == ""
+    assert "damaged" in notice and skills.overview() == loaded(settings)[0].overview() == ""
 
 
 def test_nothing_is_written_without_persistence(settings):
@@ -208,7 +208,7 @@ def test_skills_are_found_at_any_depth_and_one_at_the_top_is_named(open_bench, t
 def test_a_skill_that_no_model_may_invoke_is_read_only_when_the_user_names_it(open_bench, tmp_path):
     text = "---\ndescription: Ships it\ndisable-model-invocation: true\n---\nPush."
     bench = open_bench(skills_dir=skills_in(tmp_path / "own", release=text))
-    assert "Ships" not in bench.toolbox.menu.prompt() + bench.call("list_skills").text
+    assert "Ships" not in bench.toolbox.skills.overview() + bench.call("list_skills").text
     assert not bench.call("read_skill", Turn("ship it", "en"), name="release").ok
     assert bench.call("read_skill", Turn("use the release skill", "en"), name="release").ok
 

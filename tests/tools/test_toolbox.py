@@ -90,9 +90,9 @@ def test_auto_asks_for_a_write_once_tool_output_has_entered_the_turn(open_bench,
 
 
 def test_switching_commands_off_removes_their_tools_and_stops_watches(bench, settings):
-    before = bench.toolbox.menu.specs(), bench.toolbox.menu.prompt()
+    before = bench.toolbox.menu.specs(), bench.toolbox.menu.start().words
     bench.call("start_watch", command="echo a", every=600)
-    assert (bench.toolbox.menu.specs(), bench.toolbox.menu.prompt()) == before
+    assert (bench.toolbox.menu.specs(), bench.toolbox.menu.start().words) == before
     bench.toolbox.reconfigure(replace(settings, cmd_mode="off"))
     gone = {spec.name for spec in before[0]} - {spec.name for spec in bench.toolbox.menu.specs()}
     assert gone == {"run_command", "start_watch", "start_waiting", "stop_watch"}

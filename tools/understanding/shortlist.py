@@ -15,14 +15,14 @@ _WORDS_WEIGHED = 60
 def shortlist(
     tools: Sequence[Tool], classifier: Classifier | None, request: Request, earlier: str
 ) -> list[Tool]:
-    """The likeliest first. Those for the `earlier` turn follow, so that a follow-up finds them.
+    """The likeliest first. The best for the `earlier` turn is there too, for a follow-up.
 
     Small talk is told of no others, since every line takes time to read.
     """
     chosen = request.tool.spec.name if request.tool else request.skill
     found = [tool for tool in tools if tool.spec.name == chosen]
-    for words in filter(None, (request.words, earlier)) if tools else ():
-        found += _likely(tools, classifier, words, request)
+    now, before = (_likely(tools, classifier, words, request) for words in (request.words, earlier))
+    found += [*now[:2], *before[:1], *now[2:], *before[1:]]
     if len(tools) <= _MOST and request.talk not in ("remark", "fiction"):
         found += tools
     return list({id(tool): tool for tool in found}.values())[:_MOST]
@@ -31,6 +31,8 @@ def shortlist(
 def _likely(
     tools: Sequence[Tool], classifier: Classifier | None, words: str, request: Request
 ) -> list[Tool]:
+    if not (tools and words):
+        return []
     from sonia_tui.tools.understanding.choosing import likenesses
 
     opening = " ".join(words.split(maxsplit=_WORDS_WEIGHED)[:_WORDS_WEIGHED])

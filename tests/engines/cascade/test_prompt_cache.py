@@ -7,6 +7,7 @@ import json
 import os
 import re
 import sys
+import threading
 from collections import Counter, deque
 from contextlib import ExitStack
 from dataclasses import replace
@@ -24,6 +25,7 @@ from sonia_tui.engines.llm.contract import Text
 from sonia_tui.engines.llm.endpoint import Endpoint
 from sonia_tui.engines.models.machine import Machine
 from sonia_tui.engines.speaking.stopwatch import Stopwatch
+from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall
 from tests.support import tiny_recurrent
 from tests.support.hundred_tools import TOOLS
@@ -104,7 +106,9 @@ class Talk:
 
     def rest(self):
         self.session.wait_until_idle()
-        wait_until(lambda: not (self.responder.reply or self.responder._prefills.busy), 40)
+        wait_until(lambda: not self.responder.reply)
+        wait_until(lambda: "prefill" not in [each.name for each in threading.enumerate()], 120)
+        wait_until(lambda: not self.responder._prefills.busy, 120)
 
     def ask(self, step, words, *script):
         self.step, self.script = step, deque(script)
@@ -163,7 +167,9 @@ def test_no_turn_reads_much_more_than_its_own_words(talk):
     talk.ask("English again", "My sister made a cake yesterday.")
     talk.ask("a judged call", "Switch to it.", ToolCall("list_timers", {}))
     talk.connect_a_server()
-    talk.ask("a server's tool", "List my invoices.", ToolCall("use_tool", {"name": "list_invoices"}))
+    talk.ask(
+        "a server's tool", "List my invoices.", ToolCall("use_tool", {"name": "list_invoices"})
+    )
     talk.ask("another of its tools", "Which containers do I have?")
     talk.send("other skills", commands.ActivateSkills(frozenset({"pasta"})))
     talk.ask("other skills", "The kitchen was a mess today.")
@@ -171,7 +177,7 @@ def test_no_turn_reads_much_more_than_its_own_words(talk):
     for turn in range(4):
         talk.ask(f"{turn + 1} after fetching", "My bus was late again.")
     talk.cut_off("interrupted", lambda: talk.session.submit("The garden looks lovely today."))
-    talk.ask("interrupting", "My neighbour got a puppy.")
+    talk.ask("interrupting", "I slept badly all week.")
     talk.cut_off("a draft", lambda: talk.draft("My cousin got a cat."))
     talk.ask("after a draft", "My cousin got a kitten.")
     talk.send("a rewind", commands.Rewind(talk.all(Assistant)[1].checkpoint))
@@ -181,6 +187,7 @@ def test_no_turn_reads_much_more_than_its_own_words(talk):
         talk.ask(step, f"I went for a walk today. {RAMBLE}", Text("What a walk! " * 20))
 
     assert {step: n for step, n in talk.turn.items() if n > BOUND + own.get(step, 0)} == {}
+    assert all(talk.turn[step] for step in ("chat", "interrupting", "after a draft", *own))
     assert len(talk.starts) <= 1
     assert max(n for step, n in talk.idle.items() if step != "start") < 2000
     assert not [each for each in talk.all(Notice) if each.level == "error"]
@@ -200,6 +207,12 @@ def test_the_first_read_outlasts_a_restart_until_the_prompt_or_the_model_changes
     talk.ask("again", "I had a long day at work.")
     assert talk.idle["first"] > 3000 and talk.idle["again"] + talk.turn["again"] < 100
     assert saved() == before
+
+    endpoint = talk.session.worker.engine.parts.model.reach(Cancellation())
+    slot = tuning.CONVERSATION_SLOT if talk.server == "built-in" else 0
+    list(endpoint.stream(f"/slots/{slot}?action=erase", {}, 30, Cancellation()))
+    talk.ask("a lost cache", "My bus was late again.")
+    assert 0 < talk.turn["a lost cache"] < BOUND
 
     talk.ask("another prompt", "My code word is marmalade.")
     talk.session.apply({"system_prompt": "teacher"})

@@ -91,8 +91,8 @@ def test_the_model_answers_the_half_that_is_chat_and_in_the_language_of_the_turn
     answer(scene.begin(), "Imposta un timer di 5 minuti e raccontami una barzelletta", "Eccola.")
     scene.until_replies(2)
     system, *_, last = scene.server.requests[0]["messages"]
-    assert scene.all(Task) and last["content"] == "raccontami una barzelletta"
-    assert system["content"].startswith("Sei Sonia")
+    assert scene.all(Task) and last["content"].startswith("raccontami una barzelletta\n")
+    assert system["content"].startswith("You are Sonia") and "in italiano" in last["content"]
 
 
 def test_a_state_that_nothing_looked_at_is_not_told(scene):

@@ -129,25 +129,16 @@ def test_a_question_too_long_for_the_context_is_refused_and_then_left_behind(
     ]
 
 
-@pytest.mark.parametrize(
-    ("context", "words", "all_fit"),
-    [(2048, 1, False), (4096, 1, True), (4096, 900, False), (8192, 900, True)],
-)
-def test_spare_tools_give_way_so_that_a_small_context_keeps_the_conversation(
-    settings, context, words, all_fit
-):
-    toolbox, conversation = Toolbox(settings, print, print), Conversation()
-    conversation.add_user("My cat is called Miso.", "en")
-    conversation.add_assistant("fine " * words)
-    conversation.add_user("What is my cat called?", "en")
-    prompt = Prompt(
-        toolbox.menu.prompt(),
-        conversation.entries,
-        toolbox.menu.specs(),
-        toolbox.menu.spare_tools(),
-    )
-    body = RequestWriter(settings, Survey("any", context)).reply(prompt)
-    offered = {tool["function"]["name"] for tool in body["tools"]}
-    assert (len(offered) == len(prompt.tools)) == all_fit
-    assert {spec.name for spec in prompt.tools} - offered <= prompt.spare_tools
-    assert "Miso" in body["messages"][1]["content"]
+@pytest.mark.parametrize(("context", "all_fit"), [(2048, False), (4096, False), (8192, True)])
+def test_spare_tools_give_way_in_a_small_context_from_the_first_turn(settings, context, all_fit):
+    start, conversation = Toolbox(settings, print, print).menu.start(), Conversation()
+    writer, sent = RequestWriter(settings, Survey("any", context)), []
+    for words in ("My cat is called Miso.", "What is my cat called?"):
+        conversation.add_user(words, "en")
+        prompt = Prompt(start.words, conversation.entries, start.specs, start.spare)
+        sent.append(writer.reply(prompt))
+        conversation.add_assistant("fine " * (900 if context > 2048 else 1))
+    offered = {tool["function"]["name"] for tool in sent[0]["tools"]}
+    assert (len(offered) == len(start.specs)) == all_fit and sent[0]["tools"] == sent[1]["tools"]
+    assert {spec.name for spec in start.specs} - offered <= start.spare
+    assert "Miso" in sent[1]["messages"][1]["content"] and not writer.is_cut(prompt)

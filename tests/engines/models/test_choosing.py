@@ -19,7 +19,7 @@ BEST, SECOND = models_for("language")[:2]
 
 @pytest.fixture
 def hub(hub, monkeypatch):
-    pretend_machine(monkeypatch, cores=8, speed=2)
+    pretend_machine(monkeypatch, cores=8, speed=3)
     for model in CATALOGUE:
         hub.stock(model)
     return hub
@@ -41,14 +41,14 @@ def skips(events):
     ("cores", "memory", "speed", "expected"),
     [
         (1, 1, 1, "smollm2-135m"),
-        (2, 24, 1 / 6, "smollm2-135m"),
+        (2, 24, 1 / 10, "smollm2-135m"),
         (2, 24, 1 / 3, "granite-4.0-350m"),
         (2, 24, 1, "granite-4.0-350m"),
         (2, 24, 2, "qwen3.5-0.8b"),
         (4, 8, 1 / 3, "granite-4.0-350m"),
         (8, 16, 1, "qwen3.5-2b"),
-        (8, 8, 2, "qwen3.5-2b"),
-        (8, 16, 2, "qwen3.5-4b"),
+        (8, 8, 3, "qwen3.5-2b"),
+        (8, 16, 3, "qwen3.5-4b"),
     ],
 )
 def test_each_machine_gets_the_best_that_fits(
@@ -56,6 +56,15 @@ def test_each_machine_gets_the_best_that_fits(
 ):
     pretend_machine(monkeypatch, cores, memory, speed)
     assert chosen(settings).id == expected
+
+
+def test_a_model_that_would_answer_in_time_is_passed_over_for_its_first_read(
+    hub, settings, monkeypatch
+):
+    pretend_machine(monkeypatch, cores=4, memory=8)
+    events = []
+    assert chosen(settings, emit=events.append).id == "qwen3.5-0.8b"
+    assert "47 s to read its instructions" in skips(events)["qwen3.5-2b"]
 
 
 def test_every_model_passed_over_says_why(hub, settings, monkeypatch):

@@ -39,7 +39,7 @@ def test_off_it_leaves_the_request_to_the_users_own_skill(open_bench, server, tm
     (tmp_path / "skills/sky/SKILL.md").write_text("Gives the weather forecast.")
     bench = open_bench(skills_dir=tmp_path / "skills", **server.addresses)
     assert bench.hear(REQUESTS[0]) is None
-    assert "Weather is off" not in bench.toolbox.menu.prompt()
+    assert "Weather is off" not in bench.toolbox.menu.start().words
 
 
 def test_the_weather_now_and_on_another_day(bench, server):
