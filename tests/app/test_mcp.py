@@ -1,6 +1,7 @@
 """The app and its `mcp` command over a file with good and bad servers."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -31,9 +32,8 @@ def test_the_first_turn_is_offered_the_five_tools_that_fit_it(server, config):
     flags = config(gone={"command": "no-such-program"})
     result = sonia("--text", "--json", *flags, stdin="which invoices are there\n")
     assert result.returncode == 0 and events_of(result, "tool")[0]["ok"]
-    offered = {tool["function"]["name"] for tool in server.requests[-1]["tools"]}
-    assert len(theirs := offered & {tool["name"] for tool in TOOLS}) == 5
-    assert "list_invoices" in theirs
+    noted = re.findall(r"^- (\w+)\(", server.requests[-1]["messages"][1]["content"], re.M)
+    assert len(noted) == 5 and noted[0] == "list_invoices"
     assert "gone did not start" in events_of(result, "notice")[0]["text"]
 
 

@@ -47,7 +47,7 @@ def test_list_shows_what_runs_and_why_the_rest_does_not(empty, capsys):
     ]
     assert "2741 MB  Apache-2.0    12 GB" in output
     assert "969 MB  Apache-2.0    8 GB" in output
-    assert "ms to begin an answer on this machine; its limit is 400." in output
+    assert "ms to begin an answer on this machine; its limit is 250." in output
     assert "Not timed yet." in output
 
 
