@@ -49,7 +49,19 @@ def with_note(words: str, note: str) -> str:
 
 
 def tool_definitions(tools: Sequence[ToolSpec]) -> list[Mapping[str, Any]]:
-    return [{"type": "function", "function": vars(tool)} for tool in tools]
+    return [{"type": "function", "function": _without_loose_patterns(vars(tool))} for tool in tools]
+
+
+def _without_loose_patterns(schema: Any) -> Any:
+    """For one that is not anchored, llama-server refuses the request. Our own check keeps it."""
+    if isinstance(schema, list):
+        return [_without_loose_patterns(each) for each in schema]
+    if not isinstance(schema, Mapping):
+        return schema
+    pattern = schema.get("pattern")
+    is_loose = isinstance(pattern, str) and not (pattern.startswith("^") and pattern.endswith("$"))
+    kept = (key for key in schema if not (is_loose and key == "pattern"))
+    return {key: _without_loose_patterns(schema[key]) for key in kept}
 
 
 def _add(messages: list[Message], role: str, text: str, calls: object = None) -> None:
