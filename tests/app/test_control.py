@@ -50,7 +50,7 @@ def test_say_ask_status_and_toggle(app, folder):
     status = json.loads(sonia("status", "--json").stdout)
     assert (status["state"], status["muted"], status["approval"]) == ("listening", True, None)
     assert [task["label"] for task in status["tasks"]] == ["tea"]
-    assert sonia("status").stdout.startswith("Mic closed · tea ")
+    assert sonia("status").stdout.startswith("Ready · tea ")
     refused = sonia("listen")
     assert (refused.returncode, refused.stdout) == (1, "") and "no microphone" in refused.stderr
 
