@@ -51,7 +51,7 @@ class Toolbox:
         shared = (self.announce, clocks, self._closing, self.host, self.scheduler)
         self.providers = Providers(partial(ProviderContext, "", settings, self._from_tool, *shared))
         self.servers, self.skills = self.providers.find(Mcp), self.providers.find(Skills)
-        self._knowledge = self.providers.find(Knowledge)
+        self.knowledge = self.providers.find(Knowledge)
         self.menu = Menu(self.providers, self.servers)
         checks = Checks(self.providers, self.approvals, self._log, self.menu.specs)
         self.caller = Caller(self.providers, checks, emit)
@@ -86,7 +86,7 @@ class Toolbox:
 
         `before` is an unanswered turn, which a pause may have cut from these words.
         """
-        return self._knowledge.consult(self.glance(words, language, before))
+        return self.knowledge.consult(self.glance(words, language, before))
 
     def glance(self, words: str, language: Language, before: str = "") -> Request:
         """As `understand`, in some milliseconds, since no source is searched."""
@@ -105,7 +105,7 @@ class Toolbox:
     def commit(self, request: Request, turn: Turn) -> None:
         """The user's turn is certain. Call it just before emitting that, and then act."""
         self._interpreter.commit(request, turn)
-        self._knowledge.commit(request)
+        self.knowledge.commit(request)
         self.host.committed(request)
 
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None = None) -> ToolResult:

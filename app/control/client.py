@@ -62,6 +62,12 @@ def checked_text(text: str) -> str:
     return text.strip()
 
 
+def checked_piped(text: str) -> str:
+    if len(text) > limits.PIPED_CHARACTERS:
+        raise UsageError(tr("outside.too_long", limit=limits.PIPED_CHARACTERS))
+    return text
+
+
 @contextmanager
 def short_path(folder: Path) -> Iterator[str]:
     """Too long a path is reached through a link, which is needed only to bind or connect."""

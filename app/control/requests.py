@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from sonia_tui.app.control.client import checked_text
+from sonia_tui.app.control.client import checked_piped, checked_text
 from sonia_tui.app.control.status import Status
 from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
@@ -23,6 +23,7 @@ from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import ToolCall, Turn
 
 _TIMER_TOOLS = ("set_timer", "list_timers", "cancel_timer")
+_EVERYDAY = ("timer", "alarm", "reminder", "list", "note", "time", "weather", "stopwatch")
 _SOURCE_CHARACTERS = 30
 
 
@@ -39,6 +40,10 @@ class Requests:
             case {"action": "status"}:
                 self._drain(0.1)  # so that it shows what the last request did
                 return _ready(self._status.now())
+            case {"action": "ask", "text": str(text), "piped": str(piped)} if piped.strip():
+                text = checked_text(text.strip() or tr("knowledge.piped.question"))
+                piped = checked_piped(piped) if self._is_about_it(text) else ""
+                visit = Visit("ask", _source_of(request), text, piped, left=left)
             case {"action": "say" | "ask" as action, "text": str(text)}:
                 visit = Visit(action, _source_of(request), checked_text(text), left=left)
             case {"action": "toggle"}:
@@ -57,6 +62,11 @@ class Requests:
             raise SoniaError(tr("outside.too_many"))
         self._worker.receive(visit)
         return visit.outcome
+
+    def _is_about_it(self, words: str) -> bool:
+        """A script that sets a timer may have any stdin."""
+        request = self._worker.toolbox.understand(words, current_locale())
+        return not (request.is_exact and request.kind in _EVERYDAY)
 
     def _timer(self, call: ToolCall, source: str) -> Future[Any]:
         self._count()

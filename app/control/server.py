@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from sonia_tui.app.control.client import NAME, Client, NoApp, short_path
+from sonia_tui.config import limits
 from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.strings import tr
 from sonia_tui.tools.cancellation import Cancellation
 
-_REQUEST_BYTES = 100_000
+_REQUEST_BYTES = 7 * limits.PIPED_CHARACTERS  # JSON takes six for an escape
+_BLOCK_BYTES = 1 << 20
 _READ_SECONDS = 5.0
 _MOST_READING = 64  # then the one that has taken longest gives way
 _BETWEEN_CLIENTS_S = 0.004  # so that a flood leaves Python to the audio threads
@@ -95,7 +97,7 @@ class ControlServer:
         try:
             while b"\n" not in line and len(line) < _REQUEST_BYTES:
                 client.settimeout(max(deadline - time.monotonic(), 0.001))
-                if not (block := client.recv(_REQUEST_BYTES)):
+                if not (block := client.recv(_BLOCK_BYTES)):
                     break
                 line += block
                 if b"\n" not in block:

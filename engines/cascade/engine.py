@@ -279,12 +279,15 @@ class CascadeEngine(Engine, HasFloor):
         self, words: str, language: Language, began_at: float | None, stopwatch: Stopwatch
     ) -> None:
         toolbox = self.context.toolbox
-        if not toolbox.approvals.is_waiting and toolbox.dismisses(words):
+        was_asking = toolbox.approvals.is_waiting
+        if not was_asking and toolbox.dismisses(words):
             self.stop()
         if toolbox.answer(words, began_at, language):
             self.responder.discard_early()
             self.context.emit(self.context.conversation.add_user(words, language, aside=True))
         else:
+            if was_asking:
+                self.responder.await_a_report()
             self.responder.answer(words, language, stopwatch)
 
     def _let_go(self, was_a_turn: bool, was_echo: bool = False) -> None:

@@ -25,6 +25,7 @@ from sonia_tui.tools.cancellation import Cancellation
 from sonia_tui.tools.contract import Announcement, Request
 
 MAX_ANNOUNCEMENTS = 200
+_REPORT_WAIT_S = 0.5
 
 
 class Responder:
@@ -34,6 +35,7 @@ class Responder:
         self.reply: Reply | None = None
         self.early: Reply | None = None  # started before its turn was certain
         self._context, self._parts = context, parts
+        self._report_due_by = 0.0
         self._early_words = ""
         self._early_entries: tuple[Entry, ...] = ()
         self._prefilled: tuple[Entry, ...] | None = None
@@ -52,6 +54,8 @@ class Responder:
 
     @property
     def working(self) -> bool:
+        if self._awaits_a_report:
+            return True
         if self.speaker.current:
             return not self.speaker.held
         return bool(self.reply and not self._context.toolbox.approvals.is_waiting)
@@ -142,6 +146,10 @@ class Responder:
 
         reply.commit(keep_turn)
 
+    def await_a_report(self) -> None:
+        """The next turn has ended an approval. That it was not done is said before the reply."""
+        self._report_due_by = time.monotonic() + _REPORT_WAIT_S
+
     def retry(self) -> None:
         entries = [entry for entry in self._context.conversation.recent if not entry.aside]
         if self.reply or not entries or entries[-1].message["role"] == "assistant":
@@ -180,7 +188,7 @@ class Responder:
     def tick(self, now_s: float, user_speaking: bool) -> None:
         if (newest := self.early or self.reply) and newest.speech and self._context.live:
             newest.speech.hurry_first_clause(now_s)
-        self.speaker.hold(user_speaking)
+        self.speaker.hold(user_speaking or self._awaits_a_report)
         self.speaker.tick(now_s)
         if self.reply and self.reply.work is Work.DONE:
             self.reply = None
@@ -193,10 +201,16 @@ class Responder:
         for reply in filter(None, (self.reply, self.early)):
             reply.cancel()
 
+    @property
+    def _awaits_a_report(self) -> bool:
+        return time.monotonic() < self._report_due_by
+
     def _announce_next(self, now_s: float, user_speaking: bool) -> None:
         moment = Moment.THINKING if self.has_floor else Moment.GAP
         if user_speaking:
             moment = Moment.USER
+        elif self._awaits_a_report:
+            moment = Moment.GAP
         elif self.speaker.current:
             moment = Moment.FIXED if self.speaker.is_ringing else Moment.REPLY
         is_asking = self._context.toolbox.approvals.is_waiting
@@ -204,6 +218,7 @@ class Responder:
         if act is Act.CHIME:
             play_chime(self._context.player)
         elif said:  # at a gap, that cuts nothing short
+            self._report_due_by = 0.0
             self.speaker.cut_in([self._voiced(announcement) for announcement in said])
 
     def _voiced(self, announcement: Announcement) -> Speech:

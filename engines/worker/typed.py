@@ -1,4 +1,4 @@
-"""What is typed: words for the engine, or `/run` and `/watch`, which work in any engine."""
+"""What is typed: words for the engine, or `/run`, `/watch` and piped text, which need none."""
 
 import unicodedata
 
@@ -9,7 +9,7 @@ from sonia_tui.engines.background import Post, in_background
 from sonia_tui.engines.commands import Run, Watch
 from sonia_tui.engines.contract import Engine, EngineContext
 from sonia_tui.engines.conversation import new_turn
-from sonia_tui.engines.hearing.expectations import last_language
+from sonia_tui.engines.hearing.expectations import last_language, typed_language
 from sonia_tui.tools.contract import Request, ToolCall
 from sonia_tui.tools.shell.provider import RUN_COMMAND
 from sonia_tui.tools.shell.watches.provider import SHORTEST_SECONDS, START_WATCH
@@ -37,12 +37,25 @@ class TypedCalls:
         if isinstance(command, Watch) and not SHORTEST_SECONDS <= command.every <= TIMER_SECONDS:
             raise SoniaError(tr("watches.bad_interval", least=SHORTEST_SECONDS, most=TIMER_SECONDS))
         words = f"/{type(command).__name__.lower()} {command.command}"
-        turn = new_turn(words, last_language(context))
+        request = Request("command", last_language(context), words, 1.0, is_exact=True)
+        self._begin(request, call, context, engine)
+
+    def ask_about(self, piped: str, question: str, engine: Engine) -> None:
+        context = engine.context
+        call = context.toolbox.knowledge.call_about(piped, question)
+        request = Request("fact", typed_language(context, question), question, 1.0, is_exact=True)
+        self._begin(request, call, context, engine)
+
+    def _begin(
+        self, request: Request, call: ToolCall, context: EngineContext, engine: Engine | None
+    ) -> None:
+        toolbox, words = context.toolbox, request.words
+        turn = new_turn(words, request.language)
         turn.is_typed_command = True
         toolbox.approvals.drop()
         if engine:
             engine.stop()
-        toolbox.commit(Request("command", turn.language, words, 1.0, is_exact=True), turn)
+        toolbox.commit(request, turn)
         context.emit(context.conversation.add_user(words, turn.language))
 
         def run() -> None:

@@ -48,7 +48,7 @@ class Worker:
         self._readers = Readers(settings, emit)
         self._sound, self._emit, post = sound, emit, self.inbox.put_job
         self._mute, self._typed_calls = MuteSwitch(settings), TypedCalls(post)
-        self._visits = Visits(lambda: self.loader.context, post)
+        self._visits = Visits(lambda: self.loader.context, post, self._typed_calls)
         self._requests = RequestEvents(lambda: self.loader, self._watched, post)
         self._host = WorkerHost(
             conversation, self._watched, post, self.learner, self._requests, self._visits,

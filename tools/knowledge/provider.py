@@ -34,15 +34,18 @@ class Knowledge(ToolProvider):
         super().__init__(context)
         self._prepared: deque[tuple[str, Answer]] = deque(maxlen=_ANSWERS_KEPT)
         self._last: Answer | None = None
+        self._piped = ""
 
     def tools(self) -> Sequence[Tool]:
         answer = read_tool("answer_from_source", "", self._answer, ["question"], question=QUERY)
+        piped = read_tool("answer_from_piped_text", "", self._about_piped, [], question=QUERY)
         search = read_tool(
             "search_library", "Passages from the offline encyclopedia and the user's documents.",
             self._search, ["question"], question=QUERY,
         )  # fmt: skip
         own = [
             replace(answer, risk="fetch", foretell=self._foretell),
+            replace(piped, risk="fetch"),
             replace(read_tool("tell_more", "", self._tell_more), risk="fetch"),
             replace(read_tool("tell_source", "", self._tell_source), risk="fetch"),
         ]
@@ -80,6 +83,12 @@ class Knowledge(ToolProvider):
             return replace(fact, calls=calls)
         return replace(fact, waiting=calls, reply=tr_in(request.language, "knowledge.offer"))
 
+    def call_about(self, piped: str, question: str) -> ToolCall:
+        """The text is no argument of it, since those are stored and shown to models."""
+        self._piped = piped
+        asked = {"question": question[: limits.QUESTION_CHARACTERS]}
+        return ToolCall("answer_from_piped_text", asked, is_instant=True)
+
     def commit(self, request: Request) -> None:
         """After any other subject, "he" and "tell me more" no longer mean her last answer's."""
         is_own = any(call.name == tool.spec.name for call in request.calls for tool in self.tools())
@@ -109,6 +118,15 @@ class Knowledge(ToolProvider):
 
     def _answer(self, arguments: Arguments, language: Language) -> ToolResult:
         return self._told(self._prepared_for(arguments), "knowledge.unknown", language)
+
+    def _about_piped(self, arguments: Arguments, language: Language) -> ToolResult:
+        from sonia_tui.tools.knowledge.piped import about_piped
+
+        text, self._piped = self._piped, ""
+        words, source = about_piped(text, arguments["question"], language, self.context)
+        if source:
+            self.context.emit(source)
+        return done(words)
 
     def _tell_more(self, arguments: Arguments, language: Language) -> ToolResult:
         return self._told(self._last and self._last.more(), "knowledge.no_more", language)

@@ -13,6 +13,7 @@ class Visit:
     action: Literal["say", "ask", "toggle", "listen"]
     source: str
     text: str = ""
+    piped: str = ""  # what an `ask` is about
     seconds: float = 30.0  # for the user to begin speaking
     outcome: Future[str] = field(default_factory=Future)
     left: Cancellation = field(default_factory=Cancellation)  # the program no longer waits

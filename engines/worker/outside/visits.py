@@ -18,7 +18,7 @@ from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.engines.speech.contract import Recogniser
 from sonia_tui.engines.worker.outside.dictation import Dictation
 from sonia_tui.engines.worker.outside.visit import Visit
-from sonia_tui.engines.worker.typed import say
+from sonia_tui.engines.worker.typed import TypedCalls, say
 from sonia_tui.tools.contract import Announcement
 
 _PATIENCE_S = 120.0  # for a gap in the conversation
@@ -27,10 +27,12 @@ _PATIENCE_S = 120.0  # for a gap in the conversation
 class Visits:
     """Used on the worker's thread."""
 
-    def __init__(self, context: Callable[[], EngineContext], post: Post) -> None:
+    def __init__(
+        self, context: Callable[[], EngineContext], post: Post, typed_calls: TypedCalls
+    ) -> None:
         self.has_the_turn = False  # until her answer, and any action that it asks for, is over
         self.dictation: Dictation | None = None
-        self._context, self._post = context, post
+        self._context, self._post, self._typed_calls = context, post, typed_calls
         self._waiting: deque[tuple[Visit, float]] = deque()
         self._current: Visit | None = None
         self._unsaid: list[Announcement] = []
@@ -128,9 +130,12 @@ class Visits:
         self._waiting.popleft()
 
     def _ask(self, visit: Visit, engine: Engine) -> None:
-        if engine.takes_typing:
+        if engine.takes_typing or visit.piped:
             engine.context.emit(Outside("ask", visit.source))
             self._current, self._said, self.has_the_turn = visit, None, True
+        if visit.piped:
+            self._typed_calls.ask_about(visit.piped, visit.text, engine)
+            return
         with engine.context.toolbox.approvals.deaf():
             say(visit.text, engine)
 
