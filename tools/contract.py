@@ -112,6 +112,8 @@ class Trait(Flag):
     FREE_TEXT = auto()  # what follows an "and" may be more of the user's own text
     UNSPLIT = auto()  # its one sentence may sound like several requests
     ENDS_A_RING = auto()  # so it needs no call by name while something rings
+    MODELS_OWN = auto()  # only a model that has tools may call it: it is never chosen by likeness
+    CHORE = auto()  # after "remind me to eat and", its words are more of the reminder
 
 
 @dataclass(frozen=True)

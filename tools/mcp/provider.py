@@ -10,13 +10,14 @@ from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr_in
 from sonia_tui.tools.contract import Tool
 from sonia_tui.tools.events import Notice, Servers
+from sonia_tui.tools.mcp.home.house import House, HouseKeeper
 from sonia_tui.tools.provider import ToolProvider
 
 if TYPE_CHECKING:
     from sonia_tui.tools.mcp.servers import McpServers
 
 
-class Mcp(ToolProvider):
+class Mcp(ToolProvider, HouseKeeper):
     priority = -1  # so that a plug-in's tool does not take the name of a server's
     _servers: "McpServers | None" = None
     _started_with: tuple[object, ...] | None = None
@@ -85,6 +86,10 @@ class Mcp(ToolProvider):
 
     def tools(self) -> Sequence[Tool]:
         return self._servers.tools() if self._servers else ()
+
+    def house(self) -> House | None:
+        houses = (each.house for each in self._servers.sources()) if self._servers else ()
+        return next((each for each in houses if each and each.is_there), None)
 
     def summary(self, language: Language) -> str:
         return tr_in(language, "mcp.summary", count=len(self.tools())) if self.tools() else ""

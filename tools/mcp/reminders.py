@@ -55,6 +55,8 @@ class Question(Exception):
 
 
 class Reminders:
+    house = None
+
     def __init__(self, connection: Connection, write_policy: str) -> None:
         self._connection = connection
         self._server = connection.config.name

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sonia_tui.config.languages import Language
 from sonia_tui.config.strings import tr_in
@@ -17,6 +17,8 @@ from sonia_tui.tools.mcp import dates
 from sonia_tui.tools.mcp.connection import Connection
 from sonia_tui.tools.mcp.entry import ServerConfig
 from sonia_tui.tools.mcp.grounding import Grounding, Ungrounded
+from sonia_tui.tools.mcp.home.guard import guarded
+from sonia_tui.tools.mcp.home.house import LIVE_CONTEXT, House, intent_of
 from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
 
 _READS_REMEMBERED = 8
@@ -45,19 +47,24 @@ class ServerTools:
         self._connection = connection
         self._config = connection.config
         self._write_policy = write_policy
+        self.house = House(connection)
         self._places = _configured_paths(connection.config)
         self._reads: deque[set[str]] = deque(maxlen=_READS_REMEMBERED)
 
     def tools(self) -> list[Tool]:
-        return [
-            Tool(
-                self._described(spec),
-                partial(self._read if name in self._config.read_only else self._write, spec),
-                risk="read" if name in self._config.read_only else "write",
-                known=self._known(spec),
-            )
-            for name, spec in self._connection.offered().items()
-        ]
+        is_a_home = self.house.is_there
+        return [self._tool(spec, is_a_home) for spec in self._connection.offered().values()]
+
+    def _tool(self, spec: ToolSpec, is_a_home: bool) -> Tool:
+        is_the_state = is_a_home and intent_of(spec.name) == LIVE_CONTEXT
+        reads = is_the_state or spec.name in self._config.read_only
+        write = partial(self._write, spec, self._write_policy)
+        prepare = partial(self._read, spec) if reads else write
+        risk: Literal["read", "write"] = "read" if reads else "write"
+        tool = Tool(self._described(spec), prepare, risk=risk, known=self._known(spec))
+        if not is_a_home:
+            return tool
+        return guarded(tool, self.house, write, partial(self._write, spec, "confirm"))
 
     def _known(self, spec: ToolSpec) -> Arguments:
         """The repository or root that a tool works in, where the config names just one."""
@@ -84,9 +91,11 @@ class ServerTools:
 
         return Action(run)
 
-    def _write(self, spec: ToolSpec, proposed: Arguments, turn: Turn) -> Action | ToolResult:
+    def _write(
+        self, spec: ToolSpec, policy: str, proposed: Arguments, turn: Turn
+    ) -> Action | ToolResult:
         language, now = turn.language, dates.local_now()
-        if self._write_policy == "deny":
+        if policy == "deny":
             return refusal(tr_in(language, "mcp.denied"))
         grounding = _Noting(turn, now, self._places, set().union(*self._reads))
         arguments = grounding.check(spec.name, proposed, spec.parameters)
@@ -108,7 +117,7 @@ class ServerTools:
             reply = self._connection.call(spec.name, arguments)
             return write_result(reply, tool, server, language)
 
-        asks = self._write_policy == "confirm" or grounding.indirect
+        asks = policy == "confirm" or grounding.indirect
         return Action(
             run, writes=True, confirm=confirm if asks else None, arguments=arguments,
             needs_word=spec.name in self._connection.destructive,

@@ -45,6 +45,9 @@ class McpServers:
     def tools(self) -> list[Tool]:
         return self._tools
 
+    def sources(self) -> list[Reminders | ServerTools]:
+        return list(self._sources.values())
+
     def give_up(self) -> None:
         """From now on it tells of nothing, while `close` may take a moment."""
         self._closing.cancel()

@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, Language, language_data
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import strings_of, tr_in
-from sonia_tui.tools.contract import Announcement, Request, Tool, ToolCall
+from sonia_tui.tools.contract import Announcement, Request, Tool, ToolCall, Trait
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.reader import IntentReader, Reader
 from sonia_tui.tools.provider.sources import Document, Query
@@ -91,8 +91,15 @@ class ToolProvider:
         own = self.reader_class
         return own(self.context) if own else IntentReader(self.context, self.tools)
 
-    def stand_in(self, subject: str, words: str) -> Tool | ToolCall | None:
-        """For a subject of lacks.toml that it serves: a call, or the tool for a model to fill."""
+    def stand_in(self, subject: str, words: str) -> Tool | ToolCall | str | None:
+        """For a subject of lacks.toml that it serves: a call, or the tool for a model to fill.
+
+        Or the key of the string to say, in place of the words that she lacks it.
+        """
+        return None
+
+    def second_look(self, request: Request) -> Request | None:
+        """What takes the place of the request that all the steps before made of the words."""
         return None
 
     def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -109,7 +116,8 @@ class ToolProvider:
 
     def has_a_rival(self) -> bool:
         """Whether a skill or tool of the user's own matches the `rivals` of its grammar."""
-        specs = (tool.spec for tool in self.context.providers.added_tools())
+        tools = self.context.providers.added_tools()
+        specs = (tool.spec for tool in tools if Trait.MODELS_OWN not in tool.traits)
         described = {**self.context.providers.skills(), **{s.name: s.description for s in specs}}
         texts = [f"{name} {text}" for name, text in described.items()]
         names = (language_data(each, f"grammar/{self.name}")["rivals"] for each in LANGUAGES)

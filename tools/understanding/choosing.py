@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives, language_data
-from sonia_tui.tools.contract import Tool
+from sonia_tui.tools.contract import Tool, Trait
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.words import words_of
@@ -46,7 +46,8 @@ class _Card:
 def best_of(
     providers: Providers, classifier: Classifier, words: str, language: Language
 ) -> Choice | None:
-    tools = [tool for tool in providers.added_tools() if tool.offered]
+    offered = (tool for tool in providers.added_tools() if tool.offered)
+    tools = [tool for tool in offered if Trait.MODELS_OWN not in tool.traits]
     entries: list[tuple[str, str, Tool | None]]
     entries = [(tool.spec.name, tool.spec.description, tool) for tool in tools]
     entries += [(name, text, None) for name, text in providers.skills().items()]

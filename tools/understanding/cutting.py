@@ -55,6 +55,7 @@ def together(first: Request, second: Request, providers: Providers) -> Request |
     if first.kind == second.kind and (first.waiting or second.waiting or not is_plain):
         return None  # "open my list and delete the eggs" is one request
     may_be_its_words = not second.calls or second.calls[0].name.startswith(DESTROYS)
+    may_be_its_words |= any(providers.has_trait(call, Trait.CHORE) for call in second.calls)
     if may_be_its_words and _has_free_text(first.calls, providers):
         return None  # "remind me to eat and call Anna"
     said = [(call.name, call.arguments) for call in first.calls]

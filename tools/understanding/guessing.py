@@ -238,12 +238,15 @@ class Guesser:
         return replace(request, kind="unavailable", reply=words, is_open=True)
 
     def _by_a_stand_in(self, request: Request, subject: str) -> Request | None:
-        def ask(provider: ToolProvider) -> tuple[ToolProvider, Tool | ToolCall | None]:
+        def ask(provider: ToolProvider) -> tuple[ToolProvider, Tool | ToolCall | str | None]:
             return provider, provider.stand_in(subject, request.words)
 
         for provider, found in self._providers.each(ask):
             if isinstance(found, Tool):
                 return replace(request, kind=provider.request_kind, tool=found, is_open=True)
+            if isinstance(found, str):
+                reply = tr_in(request.language, found)
+                return replace(request, kind=provider.request_kind, reply=reply, is_open=True)
             if found:
                 return self.request_for(request, Reading([found], by=provider.context.name))
         return None

@@ -50,6 +50,8 @@ class Interpreter:
 
     def understand(self, words: str, language: Language, before: str) -> Request:
         request = self._before_a_question(self._however_written(words, language, before))
+        others = self._providers.each(lambda provider: provider.second_look(request))
+        request = next(filter(None, others), request)
         rest = request.rest or question_after(request, self._providers)
         return self._sorter.sorted(self._triage.screened(request, before, rest), before)
 
