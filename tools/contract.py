@@ -28,6 +28,8 @@ class ToolSpec:
     name: str
     description: str
     parameters: Mapping[str, Any]  # JSON Schema
+    title: str = ""  # its name for people, if it has one
+    is_said_to_read: bool | None = None  # by its server, which may choose it but spares no approval
 
 
 @dataclass(frozen=True)

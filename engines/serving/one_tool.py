@@ -1,7 +1,9 @@
 """A model that cannot choose among tools fills in the one that the embedding chose."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from sonia_tui.config.languages import words_in
 from sonia_tui.engines.llm.filling import Filler
@@ -11,6 +13,8 @@ from sonia_tui.tools.shell.provider import RUN_COMMAND
 from sonia_tui.tools.words import FILE_NAME, words_of
 
 _IS_A_FILE = re.compile(r"(?i)(?:file_?)?(?:paths?|files?|filenames?)")
+_QUOTED = re.compile(r"['\"`]([a-z_]+)['\"`]")
+_EXAMPLE = re.compile(r"(?i)\be\.?g\b|example|such as|\blike\b|\betc\b")
 _HAS_COMMANDS = re.compile(r"`|^ {4}\S|\.(?:sh|py|js)\b", re.MULTILINE)
 
 
@@ -29,11 +33,22 @@ def filled(model: Filler, tool: Tool, words: str, turn: Turn, context: str = "")
             written[places[0]] = files
         elif len(files) == 1 and files[0] not in str(written.get(places[0])):
             written[places[0]] = files[0]
+    if tool.risk == "read" or tool.spec.is_said_to_read:
+        written |= {n: o for n in required if (o := _option(wanted[n], written.get(n), words))}
     for name in required:
         if name not in written or _is_a_placeholder(written[name], name, tool):
             turn.asked_for = name.replace("_", " ")
             return None
     return ToolCall(tool.spec.name, {**written, **tool.known})
+
+
+def _option(schema: Mapping[str, Any], written: object, words: str) -> object:
+    """Where a read has a few ways to look, she asks for none: it is the one said, or the first."""
+    quoted = dict.fromkeys(_QUOTED.findall(str(schema.get("description", ""))))
+    is_closed = len(quoted) > 1 and not _EXAMPLE.search(str(schema.get("description")))
+    options = schema.get("enum") or ([*quoted] if is_closed else [])
+    said = (each for each in options if str(each).lower() in words_of(words))
+    return next(said, written if written in options else next(iter(options), None))
 
 
 def _is_a_placeholder(value: object, name: str, tool: Tool) -> bool:

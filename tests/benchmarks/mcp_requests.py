@@ -1,4 +1,4 @@
-"""30 model-written requests to mcp-server-git and mcp-server-time, typed to the running app.
+"""35 model-written requests to mcp-server-git and mcp-server-time, typed to the running app.
 
     python -m tests.benchmarks.mcp_requests [--crowded] [FLAGS OF SONIA-TUI]
 
@@ -69,6 +69,16 @@ GROUPS = [
             ("anything uncommitted in the repo", None, "notes.txt"),
             ("list the recent commits", None, "Plant the seeds"),
             ("branch off and name it release-2", "branch", "release-2"),
+        ],
+    ),
+    (
+        ["git_status", "git_branch", "git_diff_unstaged"],
+        [
+            ("do I have any uncommitted changes", None, "README.md"),
+            ("what branch am I on", None, "main"),
+            ("are there untracked files", None, "notes.txt"),
+            ("ci sono modifiche non committate", None, "README.md"),
+            ("su che branch sono", None, "main"),
         ],
     ),
 ]

@@ -18,11 +18,13 @@ def refusal(words: str) -> ToolResult:
     return ToolResult(False, f"Nothing was changed. {words}", words, final=True)
 
 
-def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
+def read_result(reply: Reply, server: str, language: Language, part: str = "") -> ToolResult:
+    """`part` is what to say of its text, if not all."""
     if reply.ok:
-        found = digest(reply.text, language)
-        is_a_heading = found.endswith(":") and "\n" not in reply.text.strip()
-        words = _ended(found) if found and not is_a_heading else tr_in(language, "mcp.nothing")
+        found = digest(part, language) or digest(reply.text, language)
+        words = _ended(found) if found else tr_in(language, "mcp.nothing")
+        if found.endswith(":") and "\n" not in reply.text.strip():  # it says where she looked
+            words = tr_in(language, "mcp.nothing_under", heading=found.rstrip(":"))
     elif reply.outcome == "failed":
         words = _with_reason(tr_in(language, "mcp.read_failed", server=server), reply, language)
     elif reply.outcome == "signed_out":
@@ -32,7 +34,9 @@ def read_result(reply: Reply, server: str, language: Language) -> ToolResult:
     return ToolResult(reply.ok, both_ends(reply.text, language), words)
 
 
-def write_result(reply: Reply, tool: str, server: str, language: Language) -> ToolResult:
+def write_result(
+    reply: Reply, tool: str, server: str, language: Language, part: str = ""
+) -> ToolResult:
     """For any call that is held to the write policy, even one that turns out only to read.
 
     She quotes the server and gives no verdict, since a failure can be worded in any way.
@@ -42,7 +46,7 @@ def write_result(reply: Reply, tool: str, server: str, language: Language) -> To
     if reply.outcome == "signed_out":
         return refusal(tr_in(language, "mcp.oauth.sign_in_first", server=server))
     if reply.reads and reply.outcome in ("done", "failed"):
-        return replace(read_result(reply, server, language), final=True)
+        return replace(read_result(reply, server, language, part), final=True)
     if reply.ok:
         # The claim guard looks for these words, and lets no model improve on them later.
         words = "" if states_success(reply.text) else tr_in(language, "mcp.unconfirmed")

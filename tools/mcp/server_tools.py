@@ -20,6 +20,7 @@ from sonia_tui.tools.mcp.grounding import Grounding, Ungrounded
 from sonia_tui.tools.mcp.home.guard import guarded
 from sonia_tui.tools.mcp.home.house import LIVE_CONTEXT, House, intent_of
 from sonia_tui.tools.mcp.outcomes import read_result, refusal, write_result
+from sonia_tui.tools.mcp.picking import answering_part
 
 _READS_REMEMBERED = 8
 _DESCRIPTION_CHARACTERS = 1000
@@ -87,7 +88,8 @@ class ServerTools:
             if reply.ok:
                 paths = {v for v in arguments.values() if isinstance(v, str) and os.path.isabs(v)}  # noqa: PTH117
                 self._reads.append(paths | _identifiers(reply.text))
-            return read_result(reply, self._config.name, turn.language)
+            part = answering_part(reply.text, spec, turn.words, turn.language)
+            return read_result(reply, self._config.name, turn.language, part)
 
         return Action(run)
 
@@ -103,7 +105,7 @@ class ServerTools:
         if made_up and not turn.model_has_tools:  # a small model's names and ids are never right
             turn.asked_for = _as_words(made_up[0])
             return refusal(tr_in(language, "mcp.ask", argument=turn.asked_for))
-        tool, server = _as_words(spec.name), self._config.name
+        tool, server = f"“{spec.title}”" if spec.title else _as_words(spec.name), self._config.name
         confirm = tr_in(language, "mcp.use", tool=tool)
         known = self._known(spec)  # the panel shows it, and a path is long to hear
         if told := {k: v for k, v in arguments.items() if k not in known or known[k] != v}:
@@ -115,7 +117,8 @@ class ServerTools:
 
         def run() -> ToolResult:
             reply = self._connection.call(spec.name, arguments)
-            return write_result(reply, tool, server, language)
+            part = answering_part(reply.text, spec, turn.words, language)
+            return write_result(reply, tool, server, language, part)
 
         asks = policy == "confirm" or grounding.indirect
         return Action(

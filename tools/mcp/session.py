@@ -24,6 +24,7 @@ from mcp.shared.message import SessionMessage
 from sonia_tui.tools.contract import Arguments, ToolSpec
 from sonia_tui.tools.mcp.process import ServerProcess
 from sonia_tui.tools.mcp.replies import Reply, reply_of
+from sonia_tui.tools.mcp.specs import spec_of
 from sonia_tui.tools.mcp.wording import only_reads
 
 MESSAGE_BYTES = 16_000_000
@@ -53,7 +54,7 @@ class Session:
         while len(cursors) <= TOOL_PAGES:
             page = self.portal.call(partial(self.client.list_tools, cursor=cursors[-1]))
             for tool in page.tools:
-                specs[tool.name] = ToolSpec(tool.name, tool.description or "", tool.input_schema)
+                specs[tool.name] = spec_of(tool)
                 if tool.annotations and tool.annotations.read_only_hint:
                     self._hinted_reads.add(tool.name)
                 if tool.annotations and tool.annotations.destructive_hint is True:

@@ -14,6 +14,8 @@ from sonia_tui.config.languages import DEFAULT_LANGUAGE, Language, alternatives,
 from sonia_tui.tools.contract import Tool, Trait
 from sonia_tui.tools.provider.classifier import Classifier
 from sonia_tui.tools.provider.registry import Providers
+from sonia_tui.tools.reading.said import read
+from sonia_tui.tools.reading.wording import Wording
 from sonia_tui.tools.words import words_of
 
 _DESCRIPTION_CHARACTERS = 200
@@ -22,6 +24,7 @@ _FOR_A_WORD, _FOR_THE_VERB = 0.15, 0.12
 _AGAINST_THE_VERB = 0.15  # one reads and the other changes, or they are opposites
 _OPPOSITES = ({"on", "off"}, {"create", "remove"})
 _READS = "read"
+_CHANGE_NOTHING = (_READS, "convert")
 _SWITCHING = frozenset({"turn", "turns", "switch", "power", "shut", "put"})
 
 
@@ -33,6 +36,8 @@ class Choice:
     tool: Tool | None  # None for a skill
     lead: float  # over the next best
     named: frozenset[str]  # the words that were said of its name, but for verbs
+    is_asked: bool  # the words are a question
+    is_ordered: bool  # they start with a verb of its kind
 
 
 @dataclass(frozen=True)
@@ -48,31 +53,48 @@ def best_of(
 ) -> Choice | None:
     offered = (tool for tool in providers.added_tools() if tool.offered)
     tools = [tool for tool in offered if Trait.MODELS_OWN not in tool.traits]
+    if is_asked := is_a_question(words, language):
+        tools = [tool for tool in tools if not _writes(tool)]
     entries: list[tuple[str, str, Tool | None]]
     entries = [(tool.spec.name, tool.spec.description, tool) for tool in tools]
     entries += [(name, text, None) for name, text in providers.skills().items()]
     if not entries:
         return None
     cards = [_card_of(tool) if tool else _card(name, text, None) for name, text, tool in entries]
-    english = _in_english(words, language)
+    english = in_english(words, language)
     scores = _scores(cards, classifier, english)
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
     named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
     name, _, tool = entries[best]
-    return Choice(name, cards[best].texts[1], scores[best], tool, lead, named)
+    is_ordered = bool(_verbs(" ".join(words_of(english)[:1])) & cards[best].verbs - {_READS})
+    return Choice(name, cards[best].texts[1], scores[best], tool, lead, named, is_asked, is_ordered)
+
+
+def is_a_question(words: str, language: Language) -> bool:
+    """A request is none, however politely it is put."""
+    said = read(words, language)
+    return bool(said and Wording(said).has("question"))
+
+
+def _writes(tool: Tool) -> bool:
+    """Any tool counts as a write until the user says otherwise, so its own words are heeded."""
+    if tool.risk != "write" or tool.spec.is_said_to_read:
+        return False
+    verbs = _card_of(tool).verbs
+    return tool.spec.is_said_to_read is False or bool(verbs and verbs.isdisjoint(_CHANGE_NOTHING))
 
 
 def likenesses(
     tools: Sequence[Tool], classifier: Classifier | None, words: str, language: Language
 ) -> list[float]:
-    return _scores([_card_of(tool) for tool in tools], classifier, _in_english(words, language))
+    return _scores([_card_of(tool) for tool in tools], classifier, in_english(words, language))
 
 
 def _scores(cards: Sequence[_Card], classifier: Classifier | None, english: str) -> list[float]:
     texts = [text for card in cards for text in card.texts]
     likeness = iter(classifier.likeness(english, texts) if classifier else ())
-    said, verbs = _stems(english), _verbs(english)
+    said, verbs = stems_of(english), _verbs(english)
     spread = Counter(stem for card in cards for stem in card.stems)
     return [
         max([next(likeness, 0.0) for _ in card.texts])
@@ -90,7 +112,8 @@ def _by_verbs(said: frozenset[str], own: frozenset[str]) -> float:
 
 
 def _card_of(tool: Tool) -> _Card:
-    return _card(tool.spec.name, tool.spec.description, tuple(tool.examples))
+    titles = filter(None, [tool.spec.title.lower()])
+    return _card(tool.spec.name, tool.spec.description, (*tool.examples, *titles))
 
 
 @lru_cache(maxsize=4096)
@@ -102,7 +125,7 @@ def _card(name: str, description: str, examples: tuple[str, ...] | None) -> _Car
     texts = [title, f"{title}: {first}", *(examples or ())]
     verbs = _verbs(title) | _verbs(" ".join(first.split()[:3]))
     verbs = frozenset() if examples is None else verbs
-    return _Card(texts, _stems(title), _stems(f"{title} {first}"), verbs)
+    return _Card(texts, stems_of(title), stems_of(f"{title} {first}"), verbs)
 
 
 def _verbs(text: str) -> frozenset[str]:
@@ -125,7 +148,7 @@ def _verb_kinds() -> dict[str, frozenset[str]]:
     return {verb: frozenset(k for v, k in pairs if v == verb) for verb, _ in pairs}
 
 
-def _stems(text: str) -> frozenset[str]:
+def stems_of(text: str) -> frozenset[str]:
     small = _small_words()
     return frozenset(_stem(word) for word in words_of(text) if word not in small) - small
 
@@ -140,10 +163,11 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)[:7]
 
 
-def _in_english(words: str, language: Language) -> str:
+def in_english(words: str, language: Language) -> str:
     """Tools are described in English, and so was the embedding taught."""
-    glossary = language_data(language, "glossary")["english"]
-    if not glossary:
+    tables = language_data(language, "glossary")
+    glossary = tables["english"] | (tables["asked"] if is_a_question(words, language) else {})
+    found = [glossary.get(word, glossary.get(word[:-1], word)) for word in words_of(words)]
+    if found == words_of(words):
         return words
-    found = (glossary.get(word, glossary.get(word[:-1], word)) for word in words_of(words))
     return " ".join(filter(None, found))

@@ -32,11 +32,13 @@ _RIVAL_INTENT = 0.1  # of the best intent's probability, for one whose cue was s
 _CLEARLY_A_COMMAND, _OVER_A_STATEMENT = 0.6, 0.95
 # Likeness that one of the user's tools needs to take words that look like something else.
 _OVER_UNSERVED, _OVER_CHAT, _OVER_AN_ABILITY = 0.44, 0.7, 0.6
+_OVER_ANY_QUESTION = 0.8
 # Less where its description is of the same topic, and least where any such tool would do.
 _OVER_ITS_TOPIC, _OVER_A_NARROW_TOPIC = 0.33, 0.15
 _NARROW = ("media", "email", "calendar", "news", "")
 _SURE_LIKENESS, _SURE_LEAD = 0.5, 0.04
 _SUBJECTS = ("facts", "words", "translation", "cooking", "advice", "fun")
+_REMARKS = ("mentions", "statements")
 DESTROYS = ("cancel_", "remove_", "clear_")
 _WORDS_WEIGHED = 40
 _UNREAD_CHARACTERS = 80
@@ -263,7 +265,16 @@ def _likeliest(classifier: Classifier, choice: Choice) -> str:
 
 def _takes(choice: Choice, chat: Request, topic: str) -> bool:
     """A skill may well be about cooking or words, and reading one does no harm."""
-    if chat.sureness < ACTS and topic not in ("mentions", "statements"):
+    if choice.is_asked and choice.tool and choice.likeness >= _OVER_ANY_QUESTION:
+        return True
+    if (
+        chat.sureness < ACTS
+        and choice.tool
+        and choice.named
+        and (choice.is_asked or choice.is_ordered)
+    ):
+        return choice.likeness >= (_SURE_LIKENESS if topic in _REMARKS else _OVER_UNSERVED)
+    if chat.sureness < ACTS and topic not in _REMARKS:
         return choice.likeness >= _OVER_UNSERVED
     return topic in _SUBJECTS and choice.likeness >= (_OVER_CHAT if choice.tool else _SURE_LIKENESS)
 
@@ -272,6 +283,8 @@ def _opened(request: Request, choice: Choice) -> Request:
     is_sure = choice.likeness >= _SURE_LIKENESS and choice.lead >= _SURE_LEAD
     # A description is as near to "don't switch it on" as to "switch it on", so she asks first.
     is_sure = is_sure and not _has_form("not", request.words.rstrip("? "), request.language)
+    # A question may go to a tool of which nothing is known, but never unasked.
+    is_sure = is_sure and not (choice.is_asked and choice.tool and choice.tool.risk == "write")
     skill = "" if choice.tool else choice.name
     sureness = 0.9 if is_sure else 0.5
     return Request(

@@ -34,7 +34,7 @@ _Prepare = Callable[[Arguments, Turn], Action | ToolResult]
 def guarded(tool: Tool, house: House, write: _Prepare, asking: _Prepare) -> Tool:
     """`write` prepares it as any server's write, and `asking` as one that must be approved."""
     intent = intent_of(tool.spec.name)
-    traits = Trait.NONE if intent.startswith(_HARMLESS) else Trait.MODELS_OWN
+    traits = tool.traits if intent.startswith(_HARMLESS) else Trait.MODELS_OWN
     if tool.risk == "read" and intent not in _FOR_DEVICES:
         return replace(tool, traits=traits)
     prepare = partial(_prepare, intent, house, write, asking)
