@@ -20,7 +20,9 @@ _UNSAID = re.compile(
     r"\b(id|uuid|sha|url|etag|cursor|token|secret|password|api key)$|^(ok|success)$"
 )
 _WRAPPERS = ("result", "results", "data", "items", "content", "text", "value")
-_HINT = re.compile(r"^[ \t]*\(use .*$| \(use \".*\)$|^[-=#*`|+ \t]+", re.M)  # git's advice; rules and bullets
+_HINT = re.compile(
+    r"^[ \t]*\(use .*$| \(use \".*\)$|^[-=#*`|+ \t]+", re.M
+)  # git's advice; rules and bullets
 _HASH = re.compile(r"\b([0-9a-f]{7})[0-9a-f]{33}\b")
 
 

@@ -98,8 +98,9 @@ def _clause(marks: Sequence[Mark], language: Language, numbered: set[str]) -> Cl
             marks[at] = mark if amount else replace(mark, part="name")
         elif mark.part in LEVELS:
             amounts.append(Amount(LEVELS[mark.part], "percent", "to", is_word=True))
-        elif mark.part == "on" and before == "name" and after[:1] == ["number"]:
-            marks[at] = mark if "name" in after else replace(mark, part="to")  # "put it on 21"
+        elif mark.part in ("on", "up") and before == "name" and after[:1] == ["number"]:
+            is_a_link = "name" not in after and says("linking", [mark], language)  # "put it on 21"
+            marks[at] = replace(mark, part="to") if is_a_link else mark
         elif mark.part == "on" and after[:1] == ["article"] and before == "name":
             is_a_place = others & {*ACTIONS, "number", "asking", "copula"}  # "on the porch"
             marks[at] = replace(mark, part="filler") if is_a_place else mark

@@ -29,7 +29,7 @@ _DOMAINS: dict[str, Sequence[Sequence[str]]] = {
 @dataclass(frozen=True)
 class Inquiry:
     devices: Sequence[Device]
-    about: str = ""  # "setting", a quantity, or nothing for their state
+    about: str = ""  # "setting", a quantity, "temperatures" for both, or nothing for their state
     only: str = ""  # the state that those to be named are in
 
 
@@ -70,6 +70,8 @@ def inquiry_in(
         return None  # the weather's, or the computer's
     state = states[-1] if states else ""
     found = [_asked_of(each, state, about, house, is_counted) for each in groups or [[]]]
+    if about == "temperature" and any(term.meaning == "thermostat" for term in terms):
+        about = "temperatures"  # either may be meant
     if all(found):
         return Inquiry([*dict.fromkeys(device for each in found for device in each)], about, only)
     sorts = {term.sort for term in terms}

@@ -40,6 +40,8 @@ def marks_of(said: Said, devices: Sequence[Device]) -> list[Mark]:
         text = said.text[first.start : tokens[at - 1].end]
         is_a_copula = text.lower() in forms(said.language, "accented")
         marks.append(replace(mark, text=text, part="copula" if is_a_copula else mark.part))
+        if mark.part == "light_on":  # a verb that holds its own noun
+            marks[-1:] = [replace(marks[-1], part="on"), Mark("name", ("light",))]
         if sign := _SIGN.match(gaps[at - 1]):
             marks.append(Mark(_UNITS[sign[1]]))
         if at == end < len(tokens):

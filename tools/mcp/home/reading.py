@@ -64,6 +64,8 @@ class HomeReader:
         if not marks or any(mark.part == "elsewhere" for mark in marks):
             return None
         marks, remarks = _without_remarks(marks, language)
+        if asked := self._inquiry_amid_talk(marks, language):
+            return asked
         is_hindered = hindrance_in(marks) and marks[0].part not in _ASKING
         if _is_a_question(marks, words, language) and not is_hindered:
             return self._inquiry(marks, language)
@@ -86,6 +88,17 @@ class HomeReader:
     def _inquiry(self, marks: Sequence[Mark], language: Language) -> Inquiry | None:
         earlier = self._earlier if says("referring", marks, language) else ()
         return None if hindrance_in(marks) else inquiry_in(marks, language, self._devices, earlier)
+
+    def _inquiry_amid_talk(self, marks: Sequence[Mark], language: Language) -> Inquiry | None:
+        """As in "I can't remember, did I lock it?". To answer does no harm."""
+        about_devices = [
+            piece for piece in pieces(marks, "pause")
+            if any(map(self._is_known, _terms(piece, language))) or any(m.part in VERBS for m in piece)
+        ]  # fmt: skip
+        if len(about_devices) != 1 or not {"asking", "copula"} & {m.part for m in about_devices[0]}:
+            return None
+        is_asked = _is_a_question(about_devices[0], "", language)
+        return self._inquiry(about_devices[0], language) if is_asked else None
 
     def _is_for_the_house(self, marks: Sequence[Mark], language: Language) -> bool:
         """Something is to be done, and to a thing that a house has."""

@@ -38,21 +38,16 @@ def find(
 
 
 def _fitting(terms: Sequence[Term], devices: Sequence[Device]) -> list[Device]:
-    fitting = [each for each in devices if all(map(profile_of(each).has, terms))]
-    # A "Door Light" is no door, and a "Fan Light" no fan: what is said must be what it is.
+    fitting = (each for each in devices if all(map(profile_of(each).has, terms)))
+    return [each for each in fitting if _is_one(terms, each) or _called(terms, [each], _stems)]
+
+
+def _is_one(terms: Sequence[Term], device: Device) -> bool:
+    """A "Door Light" is no door, and a scene called "Lights Out" is no light."""
     kinds = {term.meaning for term in terms if term.sort == "kinds"}
-    return [
-        each
-        for each in fitting
-        if each.domain != "light"
-        or not kinds
-        or kinds & {"light", "lamp"}
-        or _is_named(terms, each)
-    ]
-
-
-def _is_named(terms: Sequence[Term], device: Device) -> bool:
-    return bool(_called(terms, [device], _stems))
+    if device.domain == "light":
+        return not kinds or not kinds.isdisjoint(("light", "lamp"))
+    return device.domain not in ("scene", "input_boolean")
 
 
 def _called(

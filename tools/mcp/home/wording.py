@@ -93,6 +93,9 @@ class Wording:
         state, level = state_of(device), device.level
         if device.domain == "climate" and state != "unavailable":
             measured = device.number("current_temperature")
+            if measured is not None and level is not None and about == "temperatures":
+                values = {"value": self._number(level), "measured": self._number(measured)}
+                return self._text("home.is.set_and_measuring", **values)
             if measured is not None and (about == "temperature" or (about and level is None)):
                 return self._text("home.is.measuring", value=self._number(measured))
             if level is not None and (about or state == "on"):
