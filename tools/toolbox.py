@@ -86,6 +86,7 @@ class Toolbox:
 
         `before` is an unanswered turn, which a pause may have cut from these words.
         """
+        self.providers.each(lambda provider: provider.catch_up(words, language))
         return self.knowledge.consult(self.glance(words, language, before))
 
     def glance(self, words: str, language: Language, before: str = "") -> Request:

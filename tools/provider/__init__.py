@@ -72,6 +72,9 @@ class ToolProvider:
         """The description of each skill that a model may be told to follow, by name."""
         return {}
 
+    def catch_up(self, words: str, language: Language) -> None:
+        """Off the audio thread, before a turn is understood. It may wait a moment for news."""
+
     # Understanding, in the order in which it is asked. It runs on captions: quick, with no effects
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:

@@ -53,7 +53,9 @@ def best_of(
 ) -> Choice | None:
     offered = (tool for tool in providers.added_tools() if tool.offered)
     tools = [tool for tool in offered if Trait.MODELS_OWN not in tool.traits]
-    if is_asked := is_a_question(words, language):
+    english = in_english(words, language)
+    sounds_asked = words.rstrip().endswith("?") and _READS in _verbs(english)
+    if is_asked := sounds_asked or is_a_question(words, language):
         tools = [tool for tool in tools if not _writes(tool)]
     entries: list[tuple[str, str, Tool | None]]
     entries = [(tool.spec.name, tool.spec.description, tool) for tool in tools]
@@ -61,7 +63,6 @@ def best_of(
     if not entries:
         return None
     cards = [_card_of(tool) if tool else _card(name, text, None) for name, text, tool in entries]
-    english = in_english(words, language)
     scores = _scores(cards, classifier, english)
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)

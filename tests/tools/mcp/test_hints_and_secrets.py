@@ -28,6 +28,15 @@ def test_a_hint_only_ever_makes_the_question_stricter(rig, hints, needs_word):
     assert action.confirm and action.needs_word == needs_word
 
 
+def test_a_tool_is_called_by_its_title_and_its_summary_is_no_json(rig):
+    tools = [{"name": "reply", "title": "Post a letter", "inputSchema": {"type": "object"}}]
+    reply = text("Posted.") | {"structuredContent": {"id": 9, "postage": 2}}
+    rig.start(rig.stand_in(env={"TOOLS": json.dumps(tools), "REPLY": json.dumps(reply)}))
+    spoken = rig.call("reply", "post it").spoken
+    assert spoken == "I tried “Post a letter”, and the demo server said: “Posted. postage: 2.”"
+    assert "about to use “Post a letter”." in rig.questions[0]
+
+
 def test_a_secret_goes_before_the_answer_is_shortened(rig):
     body = f"I am plum-tree-house\n{'row ' * 2000}\npassword: {'tail' * 700}\nend"
     env = {"REPLY": json.dumps(text(body)), "MAIL_PASSWORD": "plum-tree-house"}

@@ -1,6 +1,7 @@
 import json
 import subprocess
 
+from sonia_tui.engines.serving.one_tool import filled
 from sonia_tui.tools.contract import Turn
 from tests.support.outside import program
 
@@ -64,3 +65,27 @@ def test_an_approved_read_says_what_it_found(rig):
     rig.start(server | {"enabledTools": ["git_status"]})
     result = rig.call("git_status", "what changed?", repo_path=str(rig.folder))
     assert rig.questions and result.ok and "On branch garden" in result.spoken
+
+
+def test_a_question_to_the_git_server_gets_its_answer(rig, learner):
+    class Speechless:
+        def fill(self, *_):
+            return None
+
+    repo = rig.folder / "project"
+    repo.mkdir()
+    git(repo, "init", "-q", "-b", "garden")
+    (repo / "seeds.txt").write_text("Kale")
+    git(repo, "add", ".")
+    git(repo, "commit", "-q", "-m", "Start")
+    git(repo, "branch", "orchard")
+    (repo / "seeds.txt").write_text("Leek")
+    rig.start({"command": program("mcp-server-git"), "args": ["--repository", str(repo)]})
+    rig.toolbox.host.classifier = learner
+
+    def answer(words):
+        tool, turn = rig.toolbox.understand(words, "en").tool, Turn(words, "en")
+        return rig.toolbox.call(filled(Speechless(), tool, words, turn), turn).spoken
+
+    assert answer("what branch am I on") == "garden."
+    assert "modified: seeds.txt" in answer("do I have any uncommitted changes")

@@ -7,8 +7,9 @@ from dataclasses import replace
 import pytest
 
 from sonia_tui.tools.claims.guard import ClaimGuard
-from sonia_tui.tools.contract import Deed
+from sonia_tui.tools.contract import Deed, ToolSpec
 from sonia_tui.tools.mcp.outcomes import read_result, write_result
+from sonia_tui.tools.mcp.picking import answering_part
 from sonia_tui.tools.mcp.replies import reply_of
 from sonia_tui.tools.mcp.wording import only_reads
 
@@ -131,6 +132,13 @@ def test_an_echo_of_an_argument_is_no_failure():
         ("On branch main\n  (use git add)\nclean", "On branch main; clean."),
         ('{"id": 1, "dayOfWeek": "Monday", "is_dst": false}', "day of week: Monday, is dst: no."),
         ('{"name": "a"}\n{"name": "b"}', "name: a, name: b."),
+        (
+            'Found 1 issue.\n{"issues": [{"id": 4, "title": "Leak"}]}',
+            "Found 1 issue. issues: title: Leak.",
+        ),
+        ('Rooms:\n[\n  "hall"\n]\nplan: file.txt', "Rooms: hall, plan: file.txt."),
+        ("[1] See below", "[1] See below."),
+        ("Staged changes:\n", "I found nothing under “Staged changes”."),
         ('{"ok": true, "items": []}', "I found nothing."),
         (" ", "I found nothing."),
         ("word " * 999, "word " * 59 + "word…"),
@@ -140,6 +148,27 @@ def test_a_read_says_what_it_found_even_after_approval(text, spoken):
     reply = replace(reply_of(False, [text], None, reads=True), reads=True)
     assert read_result(reply, "hub", "en").spoken == spoken
     assert write_result(reply, "send", "hub", "en").spoken == spoken
+
+
+STATUS = "On branch main\nChanges to commit:\n  new: a.txt\nUntracked files:\n  b.txt"
+LOG = "Author: Ada\nMessage: Sow\n\nAuthor: Bo\nMessage: Reap"
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "part"),
+    [
+        ("which branch is it", STATUS, "On branch main"),
+        ("are there untracked files", STATUS, "Untracked files:\n  b.txt"),
+        ("what is the status", STATUS, STATUS),
+        ("show the branch and so on", STATUS, STATUS),
+        ("who is the author", LOG, LOG),
+        ("what branch am I on", "  garden\n* main", "main"),
+        ("which branches are there", "  garden\n* main", "  garden\n* main"),
+        ("what is the humidity", '{"wind": 3, "humidity": 60}', '{"humidity": 60}'),
+    ],
+)
+def test_a_question_gets_the_part_that_answers_it(words, text, part):
+    assert answering_part(text, ToolSpec("get_status", "", {}), words, "en") == part
 
 
 def test_a_name_tells_a_read():

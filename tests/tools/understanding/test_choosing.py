@@ -44,6 +44,14 @@ def test_a_request_reaches_the_tool_that_fits_it(sonia, words, wanted):
     assert (request.tool.spec.name if request.tool else request.kind) == wanted
 
 
+@pytest.mark.parametrize(
+    "words", ["is the hall light on", "did I send Tom an email", "è accesa la luce?"]
+)
+def test_a_question_never_picks_a_tool_that_writes(sonia, words):
+    sonia.toolbox.providers.add("own", Own, __name__)
+    assert sonia.toolbox.understand(words, language_of(words, "en")).tool is None
+
+
 def test_a_tool_that_is_chosen_for_a_refusal_is_only_a_guess_so_it_asks_first(sonia):
     sonia.toolbox.providers.add("own", Own, __name__)
     assert sonia.toolbox.understand("please feed my fish", "en").sureness > 0.6

@@ -51,6 +51,10 @@ def says(form: str, marks: Sequence[Mark], language: Language) -> bool:
     return bool(re.match(rf"(?:{grammar(language)['forms'][form]})\b", words))
 
 
+def terms_in(marks: Sequence[Mark], language: Language) -> list[Term]:
+    return [t for mark in marks if mark.part == "name" for t in terms_of(mark.words, [language])]
+
+
 def pieces(marks: Sequence[Mark], *at: str) -> list[list[Mark]]:
     return [[*run] for is_cut, run in groupby(marks, lambda mark: mark.part in at) if not is_cut]
 
@@ -116,9 +120,8 @@ def _clause(marks: Sequence[Mark], language: Language, numbered: set[str]) -> Cl
             marks[at] = replace(mark, part="name") if is_a_noun else mark
     if len(amounts) > 1:
         raise Unreadable
-    names = [mark for mark in marks if mark.part == "name"]
-    terms = (term for mark in names for term in terms_of(mark.words, [language]))
-    text = " ".join(mark.text for mark in names)
+    terms = terms_in(marks, language)
+    text = " ".join(mark.text for mark in marks if mark.part == "name" and mark.text)
     return Clause(
         frozenset(each.part for each in marks), tuple(terms), text, next(iter(amounts), None)
     )

@@ -12,9 +12,11 @@ from sonia_tui.tools.mcp.home.changes import LEVEL_OF, Change, checked
 from sonia_tui.tools.mcp.home.clauses import Unreadable
 from sonia_tui.tools.mcp.home.devices import Device, number_in
 from sonia_tui.tools.mcp.home.house import House, intent_of
+from sonia_tui.tools.mcp.home.inquiry import Inquiry
 from sonia_tui.tools.mcp.home.reading import Doubt, HomeReader
 from sonia_tui.tools.mcp.home.terms import may_be_a_way_in
 from sonia_tui.tools.mcp.outcomes import refusal
+from sonia_tui.tools.understanding.choosing import is_a_question
 
 _FOR_DEVICES = {intent for intent, _ in INTENTS.values()}
 # These can reach no door, and a small model may fill them in.
@@ -63,7 +65,8 @@ def _prepare(
         words = tr_in(language, "home.not_found", words=given.get("name") or given.get("area", ""))
         return ToolResult(False, words, words)
     meanings = (HomeReader(devices).meaning(turn.words, each) for each in LANGUAGES)
-    is_doubted = any(isinstance(each, Doubt) for each in meanings)
+    is_doubted = any(isinstance(each, Doubt | Inquiry) for each in meanings)
+    is_doubted |= is_a_question(turn.words, language)
     return action_for(house, changes, language, bool(usual.confirm) or is_doubted)
 
 

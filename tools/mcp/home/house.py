@@ -58,8 +58,8 @@ class House:
             self.devices = found
         return found
 
-    def glance(self) -> None:
-        """Renews `devices` if they are stale, but gives a slow server only a moment."""
+    def renew(self, waits: bool) -> None:
+        """Fetches `devices` if they are stale. It waits only a moment for a slow server."""
         with self._lock:
             is_stale = time.monotonic() > self._began + _FRESH_SECONDS
             if not self._looking or (is_stale and not self._looking.is_alive()):
@@ -68,7 +68,7 @@ class House:
                 self._looking = threading.Thread(target=self.look, name="home", daemon=True)
                 self._looking.start()
             looking, until = self._looking, self._began + self._patience
-        looking.join(max(0, until - time.monotonic()))
+        looking.join(max(0, until - time.monotonic()) if waits else 0)
 
 
 class HouseKeeper:

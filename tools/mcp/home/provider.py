@@ -23,7 +23,7 @@ from sonia_tui.tools.mcp.home.devices import Device
 from sonia_tui.tools.mcp.home.house import House, HouseKeeper
 from sonia_tui.tools.mcp.home.inquiry import Inquiry
 from sonia_tui.tools.mcp.home.reading import Doubt, HomeReader, Meaning, Order, hindrance_in
-from sonia_tui.tools.mcp.home.wording import MOST_NAMED, Wording
+from sonia_tui.tools.mcp.home.wording import MOST_NAMED, Wording, named_in
 from sonia_tui.tools.mcp.outcomes import refusal
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.reader import Reader, Reading
@@ -57,6 +57,15 @@ class Home(ToolProvider):
         ]
         return [replace(each, offered=False, traits=Trait.USERS_OWN | Trait.CHORE) for each in own]
 
+    def warm_up(self) -> None:
+        if house := self.house:
+            house.renew(waits=False)
+
+    def catch_up(self, words: str, language: Language) -> None:
+        if house := self.house:
+            parts = {mark.part for mark in HomeReader(house.devices).marks(words, language)}
+            house.renew(waits="elsewhere" not in parts)  # a timer does not wait for the house
+
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         meaning = self.meaning(words, language)
         return [call_for(meaning)] if isinstance(meaning, Order | Inquiry) else []
@@ -65,7 +74,9 @@ class Home(ToolProvider):
         return _Answers(self)
 
     def stand_in(self, subject: str, words: str) -> str | None:
-        return "home.unclear" if subject == "home" and self.house else None
+        if subject != "home" or not (house := self.house):
+            return None
+        return "home.unclear" if house.devices else "home.no_devices"
 
     def second_look(self, request: Request) -> Request | None:
         """Words that were cut in two, or guessed at, may hold more than what was read of them."""
@@ -76,7 +87,7 @@ class Home(ToolProvider):
         if CHANGE_HOME in names and is_others:
             key = self._hindrance_beside(request)
             return self._doubting(request, Doubt(key), request.language) if key else None
-        if is_others and request.is_exact:
+        if is_others and not request.left_over:
             return None
         readings = [(self.meaning(request.words, x), x) for x in starting_with(request.language)]
         for meaning, language in readings:
@@ -92,11 +103,8 @@ class Home(ToolProvider):
         self._earlier = ()
 
     def meaning(self, words: str, language: Language, answer: str = "") -> Meaning | None:
-        if not (house := self.house):
+        if not (house := self.house) or not house.devices:
             return None
-        parts = {mark.part for mark in HomeReader(house.devices).marks(words, language)}
-        if "elsewhere" not in parts or not house.devices:  # a timer does not wait for the house
-            house.glance()
         earlier = self._earlier if self.context.topic.is_about(self) else ()
         return HomeReader(house.devices, earlier).meaning(words, language, answer)
 
@@ -122,11 +130,13 @@ class Home(ToolProvider):
                 language, "asking.whether", action=self.described(doubt.offer, language)
             )
             waiting = (call_for(Order(doubt.offer)),)
-            return replace(blank, reply=f"{unread} {whether}", waiting=waiting)
+            return replace(
+                blank, reply=f"{unread} {whether}" if doubt.words else whether, waiting=waiting
+            )
         if doubt.key == "which":
             key = "home.which" if len(names) <= MOST_NAMED else "home.which_of_many"
             choices = tr_in(language, "home.or", first=", ".join(names[:-1]), last=names[-1])
-            reply = tr_in(language, key, names=choices if names[1:] else names[0], count=len(names))
+            reply = tr_in(language, key, names=choices, count=len(names))
             waiting = (ToolCall(CHANGE_HOME, {"changes": []}),)
             return replace(blank, reply=reply, waiting=waiting, missing="device", is_open=False)
         fields = {"words": brief(doubt.words), "name": listed(names or [""], language)}
@@ -137,10 +147,10 @@ class Home(ToolProvider):
         if not house or (now := house.look()) is None:
             return failed(tr_in(language, "mcp.no_answer", server=house.server if house else ""))
         wanted = [_device(row) for row in arguments["devices"]]
-        self._earlier = devices = [each for each in now if each in wanted]
-        if not devices:
+        if not (devices := [each for each in now if each in wanted]):
             return failed(tr_in(language, "home.none_such"))
         inquiry = Inquiry(devices, arguments.get("about", ""), arguments.get("only", ""))
+        self._earlier = named_in(inquiry)[:MOST_NAMED]
         return done(Wording(now, language).answer(inquiry))
 
     def _change(self, arguments: Arguments, turn: Turn) -> Action | ToolResult:

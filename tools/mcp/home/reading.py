@@ -1,10 +1,17 @@
 """What some words ask of the house. It has no effects, and in doubt it changes nothing."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sonia_tui.config.languages import Language
-from sonia_tui.tools.mcp.home.changes import Change, change_of, is_able, verb_of
+from sonia_tui.tools.mcp.home.aiming import (
+    chosen,
+    holds_a_name,
+    is_heating,
+    is_locking_up,
+    targets_of,
+)
+from sonia_tui.tools.mcp.home.changes import Change, change_of, verb_of
 from sonia_tui.tools.mcp.home.clauses import (
     ACTIONS,
     LEVELS,
@@ -14,12 +21,13 @@ from sonia_tui.tools.mcp.home.clauses import (
     clauses_of,
     pieces,
     says,
+    terms_in,
 )
 from sonia_tui.tools.mcp.home.devices import Device
 from sonia_tui.tools.mcp.home.inquiry import Inquiry, inquiry_in
 from sonia_tui.tools.mcp.home.marking import Mark, marks_of
 from sonia_tui.tools.mcp.home.targets import Found, find
-from sonia_tui.tools.mcp.home.terms import TEMPERATURE, Term, profile_of, terms_of
+from sonia_tui.tools.mcp.home.terms import Term, profile_of, terms_of
 from sonia_tui.tools.reading.said import read
 
 _HINDRANCES = {"negation": "declined", "exception": "no_exceptions", "later": "not_now"}
@@ -28,7 +36,6 @@ _ASKING = {"asking", "copula", "status", "which", "is_on", "is_off", "is_open", 
 _ASKING |= {"is_locked", "is_unlocked"}
 _RESULTS = {"is_on": "on", "is_off": "off", "is_open": "open", "is_closed": "close"}
 _RESULTS |= {"is_locked": "lock", "is_unlocked": "unlock"}
-_EVERYTHING = ("light", "fan", "media_player")  # and not the freezer's socket
 
 
 @dataclass(frozen=True)
@@ -67,17 +74,22 @@ class HomeReader:
         if asked := self._inquiry_amid_talk(marks, language):
             return asked
         is_hindered = hindrance_in(marks) and marks[0].part not in _ASKING
+        is_hindered = is_hindered and any(mark.part in VERBS for mark in marks)
         if _is_a_question(marks, words, language) and not is_hindered:
             return self._inquiry(marks, language)
         marks = [replace(mark, part=_RESULTS.get(mark.part, mark.part)) for mark in marks]
-        if not self._is_for_the_house([*marks, *_devices_in(remarks, language)], language):
+        told = [m for m in remarks if m.part == "name" and self._is_of_devices([m], language)]
+        if not any(self._is_for_the_house(each, language) for each in (marks, [*marks, *told])):
             return None
         if key := hindrance_in(marks):
             return Doubt(key)
         try:
             clauses = clauses_of(marks, language, self._numbered)
             clauses = [self._beside(each, remarks, language) for each in clauses]
-            return self._order(clauses, self.marks(answer, language), language)
+            is_of_one = says("referring_to_one", marks, language)
+            # After a remark, "it" is what the remark is about.
+            earlier = Found(() if remarks else self._earlier, not (is_of_one and self._earlier[1:]))
+            return self._order(clauses, earlier, self.marks(answer, language), language)
         except Unreadable as error:
             return Doubt(error.key)
 
@@ -91,29 +103,29 @@ class HomeReader:
 
     def _inquiry_amid_talk(self, marks: Sequence[Mark], language: Language) -> Inquiry | None:
         """As in "I can't remember, did I lock it?". To answer does no harm."""
-        about_devices = [
-            piece for piece in pieces(marks, "pause")
-            if any(map(self._is_known, _terms(piece, language))) or any(m.part in VERBS for m in piece)
-        ]  # fmt: skip
-        if len(about_devices) != 1 or not {"asking", "copula"} & {m.part for m in about_devices[0]}:
+        own = [each for each in pieces(marks, "pause") if self._is_of_devices(each, language)]
+        if len(own) != 1 or {"asking", "copula"}.isdisjoint(mark.part for mark in own[0]):
             return None
-        is_asked = _is_a_question(about_devices[0], "", language)
-        return self._inquiry(about_devices[0], language) if is_asked else None
+        return self._inquiry(own[0], language) if _is_a_question(own[0], "", language) else None
+
+    def _is_of_devices(self, marks: Sequence[Mark], language: Language) -> bool:
+        has_a_verb = any(mark.part in VERBS for mark in marks)
+        return has_a_verb or any(map(self._is_known, terms_in(marks, language)))
 
     def _is_for_the_house(self, marks: Sequence[Mark], language: Language) -> bool:
         """Something is to be done, and to a thing that a house has."""
-        parts, terms = {mark.part for mark in marks}, _terms(marks, language)
+        parts, terms = {mark.part for mark in marks}, terms_in(marks, language)
         if not parts & {*ACTIONS, "number", *LEVELS}:
             return False
         is_known = [self._is_known(term) for term in terms]
         if not terms:
             is_referred_to = self._earlier and says("referring", marks, language)
-            is_of_the_house = {"all", "off"} <= parts or _is_locking_up(parts) or _is_heating(parts)
+            is_of_the_house = {"all", "off"} <= parts or is_locking_up(parts) or is_heating(parts)
             return bool(is_referred_to and "stop" not in parts) or is_of_the_house
         leading = ("filler", "negation", "pause", "joint")
         first = next((mark.part for mark in marks if mark.part not in leading), "")
         has_a_kind = any(term.sort == "kinds" for term in terms)
-        has_a_device = any(_is_a_name(terms, each) for each in self._devices)
+        has_a_device = any(holds_a_name(terms, each) for each in self._devices)
         is_ordered = first in VERBS or (hindrance_in(marks) and parts & VERBS - {"on", "up"})
         if all(is_known) and not (has_a_kind or has_a_device):  # "open the office"
             return any(all(map(profile_of(each).has, terms)) for each in self._devices)
@@ -124,10 +136,13 @@ class HomeReader:
 
     def _beside(self, clause: Clause, remarks: Sequence[Mark], language: Language) -> Clause:
         """A remark such as "it's dark in the hall" says which light, or else what "it" is."""
-        told = [term for term in _terms(remarks, language) if self._is_known(term)]
-        if not clause.terms and any(term.sort == "kinds" for term in told):
+        told = [term for term in terms_in(remarks, language) if self._is_known(term)]
+        is_a_device = any(t.sort == "kinds" for t in told) or any(
+            holds_a_name(told, each) for each in self._devices
+        )
+        if not clause.terms and is_a_device:
             return replace(clause, terms=tuple(told))
-        places = [term for term in told if term.is_place] or _terms(remarks, language)[-1:]
+        places = [term for term in told if term.is_place] or terms_in(remarks, language)[-1:]
         is_vague = clause.terms and all(
             term.sort in ("kinds", "quantities") for term in clause.terms
         )
@@ -136,21 +151,22 @@ class HomeReader:
         return clause
 
     def _order(
-        self, clauses: Sequence[Clause], answer: Sequence[Mark], language: Language
+        self, clauses: Sequence[Clause], earlier: Found, answer: Sequence[Mark], language: Language
     ) -> Order | Doubt:
-        changes: dict[Device, Change] = {}
+        changes, is_sure = dict[Device, Change](), True
         unread = [term for each in clauses for term in each.terms if not self._is_known(term)]
         for clause in clauses:
             clause = replace(clause, terms=tuple(t for t in clause.terms if t not in unread))
             if not (verb_of(clause) or clause.amount):
                 raise Unreadable
-            found = self._targets(clause)
+            found = targets_of(clause, self._devices, earlier)
             if answer and not found.is_sure:
-                found = self._chosen(found.devices, answer, language)
+                found = chosen(found.devices, answer, self._devices, language)
             if not found.devices or (unread and not found.is_sure):
                 return self._lacking(clause, unread)
-            if not found.is_sure:
+            if not found.is_sure and len(found.devices) > 1:
                 return Doubt("which", choices=found.devices)
+            is_sure &= found.is_sure
             for device in found.devices:
                 if device in changes and changes[device].deed not in ("on", "open"):
                     raise Unreadable
@@ -159,42 +175,11 @@ class HomeReader:
             said = (word for each in clauses for word in each.text.split())
             words = [word for word in said if set(_word_terms(word, language)) & set(unread)]
             return Doubt("unread", " ".join(dict.fromkeys(words)), offer=[*changes.values()])
-        return Order([*changes.values()]) if changes else Doubt("unclear")
-
-    def _targets(self, clause: Clause) -> Found:
-        able, is_all = (
-            [each for each in self._devices if is_able(each, clause)],
-            "all" in clause.parts,
+        if not changes:
+            raise Unreadable
+        return (
+            Order([*changes.values()]) if is_sure else Doubt("whether", offer=[*changes.values()])
         )
-        is_all = is_all or (_is_locking_up(clause.parts) and not clause.text)
-        if not (clause.text or clause.terms or self._earlier) and _is_heating(clause.parts):
-            clause = replace(clause, terms=(TEMPERATURE,))
-        is_referred_to = not is_all or (self._earlier and "referring" in clause.parts)
-        if not (clause.terms or clause.text) and is_referred_to:
-            return Found(self._earlier if set(self._earlier) <= set(able) else ())
-        if not (clause.terms or is_all):
-            return Found(())
-        if (
-            is_all
-            and all(term.is_place for term in clause.terms)
-            and verb_of(clause) in ("on", "off")
-        ):
-            able = [each for each in able if each.domain in _EVERYTHING]
-        elif is_all and not clause.terms and verb_of(clause) != "lock":
-            return Found(able, is_sure=False)
-        is_all = is_all or (verb_of(clause) == "lock" and any(t.is_plural for t in clause.terms))
-        tries = [*filter(None, [_borrowing(clause)]), clause.terms]
-        found = (find(terms, able, self._devices, is_all) for terms in tries)
-        return next((each for each in found if each.devices), Found(()))
-
-    def _chosen(self, among: Sequence[Device], answer: Sequence[Mark], language: Language) -> Found:
-        parts, terms = {mark.part for mark in answer}, _terms(answer, language)
-        if not parts <= {"name", "article", "filler", "all", "pause", "referring", "at", "to"}:
-            return Found(())
-        if not terms:
-            return Found(among if "all" in parts else ())
-        found = find(terms, among, self._devices, "all" in parts)
-        return Found(found.devices, found.is_sure or len(found.devices) == 1)
 
     def _lacking(self, clause: Clause, unread: Sequence[Term]) -> Doubt:
         if not clause.text:
@@ -240,41 +225,6 @@ def _is_a_question(marks: Sequence[Mark], words: str, language: Language) -> boo
     return bool(asking or is_bare or is_unasked)
 
 
-def _is_locking_up(parts: Set[str]) -> bool:
-    return "lock" in parts and bool(parts & {"up", "all", "indoors"})
-
-
-def _is_heating(parts: Set[str]) -> bool:
-    """As in "make it warmer", which names no device."""
-    is_ordered = parts & {"set", "want"} and parts & {"referring", "indoors"}
-    return bool(is_ordered and parts & {"warmer", "cooler", "degrees"})
-
-
-def _devices_in(remarks: Sequence[Mark], language: Language) -> list[Mark]:
-    return [mark for mark in remarks if any(t.sort == "kinds" for t in _terms([mark], language))]
-
-
-def _borrowing(clause: Clause) -> tuple[Term, ...]:
-    """The kind in "the hall and bed lights", and the place in "the lamp and fan in the hall"."""
-    if not any(term.sort == "kinds" for term in clause.terms):
-        shared = [term for term in clause.beside if term.sort == "kinds"]
-    elif all(term.sort == "kinds" for term in clause.terms):
-        shared = [term for term in clause.beside if term.is_place]
-    else:
-        shared = []
-    return (*clause.terms, *shared) if shared else ()
-
-
-def _terms(marks: Sequence[Mark], language: Language) -> list[Term]:
-    return [t for mark in marks if mark.part == "name" for t in terms_of(mark.words, [language])]
-
-
 def _word_terms(word: str, language: Language) -> list[Term]:
     said = read(word, language)
     return terms_of([token.word for token in said.plain], [language]) if said else []
-
-
-def _is_a_name(terms: Sequence[Term], device: Device) -> bool:
-    said = {term.meaning for term in terms}
-    names = (name for name in profile_of(device).names if not all(t.is_place for t in name))
-    return any({term.meaning for term in name} <= said for name in names)

@@ -43,6 +43,11 @@ def state_of(device: Device) -> str:
     return "on" if has_modes and state not in ("off", "standby", "unavailable") else state
 
 
+def named_in(inquiry: Inquiry) -> list[Device]:
+    """Those that are the answer to it."""
+    return [each for each in inquiry.devices if inquiry.only in ("", state_of(each))]
+
+
 class Wording:
     def __init__(self, house: Sequence[Device], language: Language) -> None:
         self._house, self._language = house, language
@@ -62,7 +67,7 @@ class Wording:
         return listed(phrases, self._language)
 
     def answer(self, inquiry: Inquiry) -> str:
-        devices = [each for each in inquiry.devices if inquiry.only in ("", state_of(each))]
+        devices = named_in(inquiry)
         if not devices and len(inquiry.devices) > MOST_NAMED:
             states = listed([*dict.fromkeys(self._told(inquiry.devices))], self._language)
             return self._text("home.none_of", count=len(inquiry.devices), states=states)
