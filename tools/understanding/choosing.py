@@ -86,6 +86,10 @@ def _writes(tool: Tool) -> bool:
     return tool.spec.is_said_to_read is False or bool(verbs and verbs.isdisjoint(_CHANGE_NOTHING))
 
 
+def seems_to_read(tool: Tool) -> bool:
+    return tool.risk != "write" or bool(tool.spec.is_said_to_read) or _READS in _card_of(tool).verbs
+
+
 def likenesses(
     tools: Sequence[Tool], classifier: Classifier | None, words: str, language: Language
 ) -> list[float]:

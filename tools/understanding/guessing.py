@@ -20,7 +20,7 @@ from sonia_tui.tools.provider.reader import Reader, Reading
 from sonia_tui.tools.provider.registry import Providers
 from sonia_tui.tools.reading.said import read
 from sonia_tui.tools.reading.wording import Wording, is_said
-from sonia_tui.tools.understanding.choosing import Choice, best_of
+from sonia_tui.tools.understanding.choosing import Choice, best_of, seems_to_read
 from sonia_tui.tools.understanding.talk.lacking import is_trivia, sure_subject
 from sonia_tui.tools.understanding.talk.patterns import is_about_the_world
 from sonia_tui.tools.words import FILE_NAME
@@ -284,7 +284,7 @@ def _opened(request: Request, choice: Choice) -> Request:
     # A description is as near to "don't switch it on" as to "switch it on", so she asks first.
     is_sure = is_sure and not _has_form("not", request.words.rstrip("? "), request.language)
     # A question may go to a tool of which nothing is known, but never unasked.
-    is_sure = is_sure and not (choice.is_asked and choice.tool and choice.tool.risk == "write")
+    is_sure = is_sure and not (choice.is_asked and choice.tool and not seems_to_read(choice.tool))
     skill = "" if choice.tool else choice.name
     sureness = 0.9 if is_sure else 0.5
     return Request(

@@ -66,3 +66,10 @@ def test_a_skill_takes_what_was_unavailable(open_bench, learner, tmp_path):
     toolbox = open_bench(learner, skills_dir=tmp_path / "skills").toolbox
     request = toolbox.understand("play some jazz", "en")
     assert (request.kind, request.skill) == ("tool", "radio")
+
+
+def test_a_question_is_only_a_guess_for_a_tool_that_does_not_say_that_it_reads(sonia):
+    sonia.toolbox.providers.add("own", Own, __name__)
+    unknown = sonia.toolbox.understand("is the tank full", "en")
+    assert unknown.tool.spec.name == "x10" and unknown.sureness < 0.6
+    assert sonia.toolbox.understand("which git branches are there", "en").sureness > 0.6

@@ -32,7 +32,7 @@ def test_the_app_works_the_house_with_the_default_model(house, tmp_path):
         assert turn("is the front door locked?") == ("", "The front door is locked.", {})
         assert turn("what's the temperature in the bedroom")[1].endswith("is 15.6 degrees.")
         question, *outcome = turn("unlock the front door")
-        assert "about to unlock the front door." in question
+        assert "about to unlock the front door." in question and app.all("approval")[0]["word"]
         assert outcome == [
             "The front door is unlocked.",
             {"lock.front_door": {"state": "unlocked"}},
