@@ -33,11 +33,12 @@ class Decide:
 
     approve: bool
     id: str | None = None
+    always: bool = False  # where an agent offers that
 
 
 @dataclass(frozen=True)
 class Cancel:
-    """Stop one timer, alarm, reminder, watch or command."""
+    """Stop one timer, alarm, reminder, watch or command, or the agent's work."""
 
     id: str
 
@@ -108,11 +109,18 @@ class Watch:
 
 
 @dataclass(frozen=True)
+class AskAgent:
+    """Typed words for the agent. With none, she says what it is doing."""
+
+    words: str
+
+
+@dataclass(frozen=True)
 class ReloadServers:
     """Read the MCP file again, and start its servers afresh."""
 
 
 Command = (
     Say | Stop | Retry | Decide | Cancel | Rewind | Clear | Undo | Mute | PreviewVoice
-    | ActivateSkills | Run | Watch | ReloadServers | ShowSources | EndTurn
+    | ActivateSkills | Run | Watch | ReloadServers | ShowSources | EndTurn | AskAgent
 )  # fmt: skip

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sonia_tui.config.languages import Language
+from sonia_tui.tools.events import AGENT_TOOL as AGENT_TOOL
+from sonia_tui.tools.events import AgentAnswer as AgentAnswer
+from sonia_tui.tools.events import AgentCall as AgentCall
+from sonia_tui.tools.events import AgentWork as AgentWork
 from sonia_tui.tools.events import Approval as Approval
 from sonia_tui.tools.events import ApprovalClosed as ApprovalClosed
 from sonia_tui.tools.events import Emit as Emit

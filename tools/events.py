@@ -10,6 +10,8 @@ from sonia_tui.config.languages import DEFAULT_LANGUAGE, LANGUAGES, words_in
 from sonia_tui.config.safe_text import one_line
 from sonia_tui.config.strings import tr
 
+AGENT_TOOL = "agent"  # the `tool` of an approval that an agent asks for
+
 Origin = Literal["library", "document", "note", "calendar", "model"]
 
 
@@ -42,6 +44,7 @@ class Approval(Event):
     arguments: Mapping[str, Any]
     expires_at: float
     word: str | None = None  # that a spoken approval needs. It is for the screen alone
+    offers_always: bool = False  # which only the keyboard can choose
 
     @property
     def phrase(self) -> str:
@@ -64,11 +67,49 @@ class Task(Event):
 
     type = "task"
     id: str
-    kind: Literal["timer", "watch", "command", "alarm", "reminder", "stopwatch"]
+    kind: Literal["timer", "watch", "command", "alarm", "reminder", "stopwatch", "agent"]
     label: str
     state: Literal["running", "ringing", "done", "missed", "cancelled", "failed"]
     due_at: float | None = None
     started_at: float | None = None  # when a stopwatch that runs would have shown zero
+
+
+@dataclass(frozen=True)
+class AgentStep:
+    text: str
+    status: str  # pending, in_progress, completed or failed
+
+
+@dataclass(frozen=True)
+class AgentCall:
+    title: str
+    kind: str
+    status: str  # as a step's
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class AgentWork(Event):
+    """How the agent's task stands, in place of the one before. `text` is the end of its words."""
+
+    type = "agent"
+    id: str
+    name: str
+    plan: tuple[AgentStep, ...] = ()
+    step: str = ""
+    calls: tuple[AgentCall, ...] = ()  # the latest
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class AgentAnswer(Event):
+    """All that the agent wrote. It is shown, and never given to a model."""
+
+    type = "agent_answer"
+    id: str
+    name: str
+    text: str
+    calls: tuple[AgentCall, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sonia_tui.config.errors import SoniaError
 from sonia_tui.config.languages import Language
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
+from sonia_tui.tools.agents.provider import Agents
 from sonia_tui.tools.calling.approval.desk import ApprovalDesk
 from sonia_tui.tools.calling.approval.log import ApprovalLog
 from sonia_tui.tools.calling.caller import Caller
@@ -52,6 +53,8 @@ class Toolbox:
         self.providers = Providers(partial(ProviderContext, "", settings, self._from_tool, *shared))
         self.servers, self.skills = self.providers.find(Mcp), self.providers.find(Skills)
         self.knowledge = self.providers.find(Knowledge)
+        self.agents = self.providers.find(Agents)
+        self.agents.desk = self.approvals
         self.menu = Menu(self.providers, self.servers)
         checks = Checks(self.providers, self.approvals, self._log, self.menu.specs)
         self.caller = Caller(self.providers, checks, emit)
@@ -91,12 +94,12 @@ class Toolbox:
 
     def glance(self, words: str, language: Language, before: str = "") -> Request:
         """As `understand`, in some milliseconds, since no source is searched."""
-        return self._interpreter.understand(words, language, before)
+        return self.agents.redirected(self._interpreter.understand(words, language, before))
 
     def understand_patiently(self, words: str, language: Language, before: str) -> Request:
         """As `understand`, but a request that a starting server might take waits for it."""
         known, request = self.servers.tools(), self.understand(words, language, before)
-        is_ours = request.is_exact or request.kind in ("timer", "alarm", "health")
+        is_ours = request.is_exact or request.kind in ("timer", "alarm", "health", "agent")
         if is_ours and request.kind not in ("reminder", "weather", "search"):
             return request
         self.servers.wait()
@@ -107,6 +110,7 @@ class Toolbox:
         """The user's turn is certain. Call it just before emitting that, and then act."""
         self._interpreter.commit(request, turn)
         self.knowledge.commit(request)
+        self.agents.commit(request)
         self.host.committed(request)
 
     def call(self, call: ToolCall, turn: Turn, gate: Gate | None = None) -> ToolResult:

@@ -10,7 +10,8 @@ from textual.content import Content
 
 from sonia_tui.config.safe_text import exact, is_hidden
 from sonia_tui.config.strings import countdown, tr
-from sonia_tui.engines.events import Approval
+from sonia_tui.engines.events import AGENT_TOOL, Approval
+from sonia_tui.widgets.agent import diff_style
 from sonia_tui.widgets.rows import Rows, button, hang, spread
 
 _LONGEST_NAME = 14  # a longer one gets a row of its own
@@ -22,12 +23,15 @@ class ApprovalBox(Rows):
 
     title_key = "tui.approval"
 
-    def __init__(self, clock: Callable[[], float], approve_key: str, deny_key: str) -> None:
+    def __init__(
+        self, clock: Callable[[], float], approve_key: str, deny_key: str, always_key: str = ""
+    ) -> None:
         super().__init__(classes="card")
         self.pending: Approval | None = None
         self.shown_at = 0.0
         self._clock = clock
         self._keys = (approve_key, deny_key)
+        self._always_key = always_key
         self._top = 0
         self._seen: set[int] = set()
         self._width = 0
@@ -102,7 +106,10 @@ class ApprovalBox(Rows):
         label, colour = ("tui.read_on", "$warning") if self.unread else ("keys.approve", "$success")
         approve = Content.styled(f" {approve_key} {tr(label)} ", f"bold reverse {colour}")
         deny = Content.styled(f" {deny_key} {tr('keys.deny')} ", "bold reverse $error")
-        return button(approve, "confirm", id) + " " + button(deny, "deny")
+        buttons = button(approve, "confirm", id) + " " + button(deny, "deny")
+        if self.pending and self.pending.offers_always and not self.unread:
+            buttons += Content.styled(f"  {self._always_key} {tr('keys.always')}", "$muted")
+        return buttons
 
 
 @lru_cache(maxsize=1)
@@ -116,7 +123,10 @@ def folded(tool: str, arguments: tuple[tuple[str, str], ...], width: int) -> tup
             rows += label.fold(width)
             label = Content("")
         lead = label.truncate(indent, pad=True)
-        rows += hang(lead, _exactly(value).fold(width - indent))
+        texts = [_exactly(value)]
+        if (tool, name) == (AGENT_TOOL, "diff"):  # its line breaks are ours, and not the agent's
+            texts = [_exactly(line).stylize(diff_style(line)) for line in value.split("\n")]
+        rows += hang(lead, [row for text in texts for row in text.fold(width - indent)])
     return tuple(rows)
 
 

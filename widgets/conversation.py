@@ -12,6 +12,7 @@ from textual.content import Content
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
+    AgentAnswer,
     Assistant,
     Line,
     Notice,
@@ -80,7 +81,7 @@ class ConversationView(Rows, can_focus=True):
         self._suggestions = suggestions
         self.redraw()
 
-    def add(self, item: Line | Notice | Step | Outside) -> None:
+    def add(self, item: Line | Notice | Step | Outside | AgentAnswer) -> None:
         before = self._items[-1] if self._items else None
         was_typed = isinstance(before, User) and before.text.startswith("/run ")
         if was_typed and isinstance(item, ToolUsed) and "\n" in item.result:

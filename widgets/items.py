@@ -8,6 +8,7 @@ from textual.content import Content
 
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
+    AgentAnswer,
     Assistant,
     Line,
     Notice,
@@ -17,12 +18,14 @@ from sonia_tui.engines.events import (
     ToolUsed,
     User,
 )
+from sonia_tui.widgets.agent import call_row, diff_row
 from sonia_tui.widgets.figures import decimal
 from sonia_tui.widgets.rows import button, fit, hang, phrase, prose, wrap
 from sonia_tui.widgets.sources import source_rows
 
 _NOTICE_MARKS = {"info": ("i", "$muted"), "warning": ("!", "$warning"), "error": ("×", "$error")}
 _NAMES_FROM = 48  # columns; below that a mark stands for the speaker
+_MARKDOWN_CHARACTERS = 20_000  # laying out more would hold up the screen
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Step:
     seconds: float
 
 
-Item = Line | Partial | Notice | Step | Outside
+Item = Line | Partial | Notice | Step | Outside | AgentAnswer
 
 
 def text_of(line: Line) -> str:
@@ -64,6 +67,8 @@ def item_rows(
             if item.can_retry:
                 label = Content.assemble((retry_key, "bold $accent"), " ", tr("keys.retry"))
                 rows.append(button(label, "retry"))
+        case AgentAnswer():
+            rows = _agent_answer(item, width)
         case Outside():
             rows = wrap(prose(visitor_words(item), "italic $muted"), width)
         case Step(event, seconds):
@@ -83,6 +88,8 @@ def _lead(item: Item, named: bool) -> Content:
             text, style = _NOTICE_MARKS[item.level]
         case ToolUsed():
             text, style = ("✓", "$success") if item.ok else ("×", "$error")
+        case AgentAnswer():
+            text, style = tr("tui.agent") if named else "◊", "bold $accent"
         case Outside():
             text, style = "»", "$accent"
         case Step():
@@ -103,6 +110,18 @@ def _reply(reply: Assistant | Partial, width: int) -> list[Content]:
     if rows[-1].cell_length + mark.cell_length < width:
         return [*rows[:-1], rows[-1] + " " + mark]
     return [*rows, mark]
+
+
+def _agent_answer(answer: AgentAnswer, width: int) -> list[Content]:
+    from sonia_tui.widgets.markdown import markdown_rows
+
+    rows = []
+    for call in answer.calls:
+        rows.append(fit(call_row(call), width))
+        rows += [row for line in call.diff.splitlines() for row in diff_row(line).fold(width)]
+    if len(answer.text) > _MARKDOWN_CHARACTERS:
+        return rows + [row for line in answer.text.split("\n") for row in prose(line).fold(width)]
+    return rows + (markdown_rows(answer.text, width) if answer.text else [])
 
 
 def _tool(tool: ToolUsed, width: int, unfolded: bool) -> list[Content]:

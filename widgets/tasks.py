@@ -17,6 +17,7 @@ _MARKS = {
     "alarm": "▲",
     "reminder": "≡",
     "stopwatch": "□",
+    "agent": "◆",
 }
 _BY_THE_CLOCK = ("alarm", "reminder")
 _WEEK_S = 6 * 86_400

@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -12,9 +13,12 @@ from sonia_tui.app.session.alerts import calls_for_alert
 from sonia_tui.app.session.session import Session
 from sonia_tui.config import limits
 from sonia_tui.config.strings import tr
+from sonia_tui.engines.commands import Decide
 from sonia_tui.engines.events import Event, Notice, Ready, State
 
 _BURST_S = 0.01  # no person types a line in this time
+_AHEAD_S = 0.005  # a line that is read this soon was in the pipe already
+_LAST_REFUSALS = 50
 
 Render = Callable[[Event, float], str | None]
 
@@ -41,13 +45,35 @@ class Console:
     def _read(self) -> None:
         session = self._session
         session.wait_until_idle()
+        ready_at = time.monotonic()
         for line in self._typed_lines() if os.isatty(0) else _stdin_lines():
+            was_written_ahead = time.monotonic() - ready_at < _AHEAD_S and not os.isatty(0)
+            if was_written_ahead and session.settings.agent and _is_an_answer(line):
+                self._wait_for_agent()
             session.submit(line)
             if not self._hears and not os.isatty(0):
                 session.wait_until_idle()
+            ready_at = time.monotonic()
         if not self._hears:
             session.wait_until_idle()
+            if session.settings.agent:
+                self._see_the_agent_out()
             self.ended.set()
+
+    def _wait_for_agent(self) -> None:
+        self._session.wait_for_agent()
+        self._session.wait_until_idle(and_announced=True)
+
+    def _see_the_agent_out(self) -> None:
+        """Nobody is left to answer, so what it asks is refused."""
+        for _ in range(_LAST_REFUSALS):
+            self._wait_for_agent()
+            if not ((worker := self._session.worker) and worker.toolbox.agents.is_working):
+                break
+            if worker.toolbox.approvals.is_waiting:
+                self._session.send(Decide(False))
+                self._session.wait_until_idle()
+        self._session.wait_until_idle(and_announced=True)
 
     def _typed_lines(self) -> Iterator[str]:
         """Lines that come together were pasted. They wait for Enter, and are one message."""
@@ -88,6 +114,14 @@ class Console:
             self._went_wrong = True
             print(tr("cli.cannot_print", cause=error.strerror), file=sys.stderr)
         self.ended.set()
+
+
+def _is_an_answer(line: str) -> bool:
+    """A script's "yes" is for the question that the agent has yet to ask."""
+    from sonia_tui.tools.calling.approval.answers import Answer, read_answer
+
+    is_command = line.lower().split()[:1] in (["/approve"], ["/deny"], ["/always"])
+    return is_command or read_answer(line) in (Answer.YES, Answer.NO)
 
 
 def _stdin_lines() -> Iterator[str]:

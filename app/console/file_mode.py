@@ -23,6 +23,7 @@ from sonia_tui.engines.worker.registry import engine_class
 from sonia_tui.engines.worker.sound import Deliver, Sound
 
 LONGEST_TAIL_S = 120  # of silence after the recording, for an engine that never falls silent
+AGENT_PATIENCE_S = 30.0  # the recording stands still for an agent, whose clock is the real one
 STREAM_AHEAD_S = 30
 
 
@@ -91,8 +92,10 @@ def answer_recording(
     console = Console(session, render)
     try:
         session.start()
+        patience = AGENT_PATIENCE_S
         for frame in _frames(blocks, capabilities, session):
             session.wait_until_idle()
+            patience = AGENT_PATIENCE_S if session.wait_for_agent(patience) else 0
             if console.ended.is_set():
                 return console.status
             sound.feed(frame)
@@ -129,6 +132,9 @@ def _frames(
 def _tail(capabilities: Capabilities, session: Session) -> Iterator[Audio]:
     for _ in range(int(LONGEST_TAIL_S / capabilities.frame_s)):
         session.wait_until_idle()
+        if session.worker and session.worker.toolbox.agents.is_working:
+            session.wait_for_agent()
+            session.wait_until_idle()
         if not (session.worker and session.worker.expects_more):
             return
         yield np.zeros(capabilities.frame_samples, np.float32)

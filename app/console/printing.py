@@ -32,6 +32,7 @@ def transcript_line(event: Event, _time: float) -> str | None:
 class PlainLog:
     def __init__(self) -> None:
         self._progress: dict[str, int] = {}
+        self._agent_step = ""
         self._is_asleep = self._is_answering = False
         self._calls: list[events.ToolUsed] = []  # until it is known whether she says their results
 
@@ -69,6 +70,11 @@ class PlainLog:
             case events.Task(id, kind, label, state):
                 names = {"kind": tr(f"plain.{kind}"), "state": tr(f"plain.task_{state}")}
                 return tr("plain.task", id=id, label=exact(label), **names)
+            case events.AgentWork(id, step=step) if step and step != self._agent_step:
+                self._agent_step = step
+                return f"  {id} ► {one_line(step)}"
+            case events.AgentAnswer():
+                return _agent_answer(event)
             case events.Timeline(step, detail):
                 return f"  {time:8.3f} s  {tr(f'plain.step_{step}')} {exact(detail)}".rstrip()
             case events.Notice(level, text):
@@ -112,7 +118,16 @@ def _ready(event: events.Ready) -> str:
 def _approval(event: events.Approval) -> str:
     arguments = _shown(event.arguments)
     asked = tr("plain.approval", id=event.id, tool=exact(event.tool), arguments=arguments)
+    asked += f" {tr('plain.approval_always')}" if event.offers_always else ""
     return f"{asked} {tr('plain.approval_word', phrase=event.phrase)}" if event.word else asked
+
+
+def _agent_answer(answer: events.AgentAnswer) -> str:
+    calls = [
+        f"{'✓' if call.status == 'completed' else '✗'} {call.title}\n{call.diff}".strip()
+        for call in answer.calls
+    ]
+    return _prose("\n".join([f"{tr('plain.agent')} {answer.id}:", *calls, answer.text]).strip())
 
 
 def _lines(lines: Sequence[events.Line]) -> Iterator[str]:

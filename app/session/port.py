@@ -22,6 +22,7 @@ class Choices:
     microphones: tuple[str, ...]
     speakers: tuple[str, ...]
     skills: Mapping[str, bool]  # whether each is active
+    agents: tuple[str, ...] = ()  # the known ones that are installed
 
 
 class SessionPort(Protocol):

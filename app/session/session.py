@@ -5,6 +5,7 @@ The engines are imported only on the session's thread, so that the screen comes 
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -150,6 +151,7 @@ class Session:
     def choices(self) -> Choices:
         from sonia_tui.engines.audio.devices import list_devices
         from sonia_tui.engines.worker.registry import engine_class, engine_names
+        from sonia_tui.tools.agents.known import installed
 
         microphones, speakers = list_devices()
         if worker := self.worker:  # a new skills folder may have yet to be read
@@ -162,12 +164,26 @@ class Session:
             microphones=tuple(microphones),
             speakers=tuple(speakers),
             skills=self.worker.toolbox.skills.states() if self.worker else {},
+            agents=installed(),
         )
 
-    def wait_until_idle(self) -> None:
+    def wait_for_agent(self, seconds: float = math.inf) -> bool:
+        """Until it has ended or waits for the user. False if it still works."""
+        toolbox, deadline = self.worker.toolbox if self.worker else None, time.monotonic() + seconds
+        while toolbox and toolbox.agents.is_working and not toolbox.approvals.is_waiting:
+            if self._closed or time.monotonic() >= deadline:
+                return False
+            time.sleep(0.01)
+        return True
+
+    def wait_until_idle(self, and_announced: bool = False) -> None:
         """Until what was sent has been dealt with or waits for the user, and has been shown."""
         idle = threading.Event()
-        self._worker.add_done_callback(lambda worker: worker.result().when_idle(idle.set))
+
+        def watch(worker: Future[Worker]) -> None:
+            (worker.result().when_said if and_announced else worker.result().when_idle)(idle.set)
+
+        self._worker.add_done_callback(watch)
         while not idle.wait(0.1) and not self._start_failure and not self._closed:
             pass
         self.publisher.drain()

@@ -35,8 +35,10 @@ def read_line(line: str) -> commands.Command | Notice | None:
             return commands.Watch(watch["command"], int(watch["every"] or 5), match)
         case "/mcp", [word] if word.lower() == "reload":
             return commands.ReloadServers()
-        case "/approve" | "/deny" as verdict, [] | [_]:
-            return commands.Decide(verdict == "/approve", *arguments)
+        case "/approve" | "/deny" | "/always" as verdict, [] | [_]:
+            return commands.Decide(verdict != "/deny", rest or None, verdict == "/always")
+        case "/agent", _:
+            return commands.AskAgent(rest)
         case "/cancel", [task]:
             return commands.Cancel(task)
         case "/rewind", [checkpoint] if _CHECKPOINT.fullmatch(checkpoint):

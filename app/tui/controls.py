@@ -75,7 +75,10 @@ class Controls:
     def do_mute(self) -> None:
         self._session.send(commands.Mute(not self._screen.status.state.muted))
 
-    def do_approve(self) -> None:
+    def do_always(self) -> None:
+        self.do_approve(always=True)
+
+    def do_approve(self, always: bool = False) -> None:
         screen = self._screen
         if screen.approval.pending is None:
             return
@@ -83,16 +86,16 @@ class Controls:
         if screen.message.value or time.monotonic() - edited_at < TYPING_PAUSE_S:
             self._toast(tr("tui.not_while_typing"))
         else:
-            self.do_confirm(screen.approval.pending.id)
+            self.do_confirm(screen.approval.pending.id, always)
 
-    def do_confirm(self, id: str) -> None:
+    def do_confirm(self, id: str, always: bool = False) -> None:
         box = self._screen.approval
         if not box.pending or box.pending.id != id or time.monotonic() - box.shown_at < READING_S:
             return
         if box.unread:
             box.turn_page(1)
         else:
-            self._session.send(commands.Decide(True, id))
+            self._session.send(commands.Decide(True, id, always))
 
     def do_deny(self) -> None:
         if pending := self._screen.approval.pending:

@@ -5,7 +5,16 @@ from collections.abc import Callable, Hashable
 from itertools import count
 
 from sonia_tui.config.strings import tr
-from sonia_tui.engines.events import Caption, Event, Levels, Loading, Metrics, Notice, Partial
+from sonia_tui.engines.events import (
+    AgentWork,
+    Caption,
+    Event,
+    Levels,
+    Loading,
+    Metrics,
+    Notice,
+    Partial,
+)
 
 MAX_WAITING = 10_000
 
@@ -41,7 +50,7 @@ class Inbox:
         return events
 
     def _key(self, event: Event) -> Hashable:
-        if isinstance(event, Levels | Metrics | Caption | Partial):
+        if isinstance(event, Levels | Metrics | Caption | Partial | AgentWork):
             return event.type
         if isinstance(event, Loading):
             return event.role, event.model, event.stage

@@ -24,6 +24,7 @@ ACTIONS = {
     "retry": Action("ctrl+r"),
     "approve": Action("ctrl+y"),
     "deny": Action("ctrl+n"),
+    "always": Action("f6"),
     "tasks": Action("ctrl+x"),
     "browse": Action("ctrl+g"),
     "search": Action("ctrl+f"),
@@ -43,7 +44,7 @@ ACTIONS = {
 }
 SESSION_COMMANDS = (
     "approve", "deny", "cancel", "rewind", "clear", "undo", "retry", "over", "stop", "mute",
-    "unmute", "run", "watch",
+    "unmute", "run", "watch", "agent", "always",
 )  # fmt: skip
 INTERFACE_COMMANDS = (
     "search",
@@ -60,7 +61,7 @@ INTERFACE_COMMANDS = (
 )
 _ARGUMENTS = {
     "cancel": " ID", "rewind": " N", "export": " [FILE]", "search": " […]", "run": " COMMAND",
-    "watch": " COMMAND", "source": " [N]",
+    "watch": " COMMAND", "source": " [N]", "agent": " […]",
 }  # fmt: skip
 # Help comes first, so that a stray Tab and Enter approve nothing.
 USAGE = {

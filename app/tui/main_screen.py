@@ -15,6 +15,8 @@ from sonia_tui.app.tui.suggestions import suggestions
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
+    AgentAnswer,
+    AgentWork,
     Approval,
     ApprovalClosed,
     Assistant,
@@ -37,6 +39,7 @@ from sonia_tui.engines.events import (
     Transcript,
     User,
 )
+from sonia_tui.widgets.agent import AgentPanel
 from sonia_tui.widgets.approval import ApprovalBox
 from sonia_tui.widgets.bars import Hint, KeyBar, TitleBar
 from sonia_tui.widgets.big_clock import BigClock
@@ -70,7 +73,8 @@ class MainScreen(Screen[None]):
         self.servers = Servers(())
         self.tasks = TaskList(clock)
         self._big_clock = BigClock(clock, keys.label("stop"))
-        self.approval = ApprovalBox(clock, keys.label("approve"), keys.label("deny"))
+        self.approval = ApprovalBox(clock, *map(keys.label, ("approve", "deny", "always")))
+        self.agent = AgentPanel()
         self.conversation = ConversationView(keys.label("retry"), keys.label("source"))
         self.message = MessageLine()
         self.search = Prompt(id="search", boxed=True)
@@ -84,6 +88,7 @@ class MainScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield Vertical(self.status, self._big_clock, self.tasks, id="panel", classes="card")
+        yield self.agent
         yield self.approval
         yield self._loading_card
         yield Horizontal(self.conversation, self._side, id="middle")
@@ -123,7 +128,9 @@ class MainScreen(Screen[None]):
             case User():
                 self.conversation.add(event)
                 self.message.history.add(event.text)
-            case ToolUsed():
+            case AgentWork():
+                self._show_agent(event)
+            case ToolUsed() | AgentAnswer():
                 self.conversation.add(event)
             case Outside():
                 self.status.show(event)
@@ -141,6 +148,8 @@ class MainScreen(Screen[None]):
                 self._show_transcript(event)
             case Task():
                 self.tasks.show(event)
+                if self.agent.work and self.agent.work.id == event.id:
+                    self.agent.show(None)
                 if self.place == "tasks" and not self.tasks.pending:
                     self.message.focus()
                 self._arrange()
@@ -237,10 +246,17 @@ class MainScreen(Screen[None]):
         self.status.shows_breakdown = not self._side.display
         is_small, is_asking = height < _SIDE_FROM[1], self.approval.pending is not None
         self._big_clock.makes_room = is_asking and height < _CLOCK_AND_APPROVAL_FROM
+        self.agent.display = bool(self.agent.work) and not self._big_clock.makes_room
         self._big_clock.show(self.tasks.pending)
         has_tasks = self._big_clock.display or (self.status.short and bool(self.tasks.pending))
-        self.status.makes_room = is_small and (is_asking or has_tasks)
+        self.status.makes_room = is_small and (is_asking or has_tasks or self.agent.display)
         self.status.redraw()
+
+    def _show_agent(self, work: AgentWork) -> None:
+        is_new = self.agent.work is None
+        self.agent.show(work)
+        if is_new:
+            self._arrange()
 
     def _show_state(self, state: State) -> None:
         before = self.status.state.activity

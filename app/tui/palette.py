@@ -11,7 +11,7 @@ from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import Task
 
 # Approving is done where the arguments can be read.
-_LEFT_OUT = ("palette", "approve")
+_LEFT_OUT = ("palette", "approve", "always")
 
 
 def palette(keys: Keymap, tasks: Sequence[Task], run: Callable[..., None]) -> Picker:

@@ -32,7 +32,9 @@ SECTIONS = {
         "engine", "model", "llm_model", "llm_base_url", "llm_api_key", "system_prompt",
         "llm_via_pi",
     ),
-    "actions": ("cmd_mode", "notifications", "mcp_config", "mcp_write_policy", "skills_dir"),
+    "actions": (
+        "cmd_mode", "notifications", "mcp_config", "mcp_write_policy", "skills_dir", "agent",
+    ),
     "knowledge": ("library", "calendar"),
     "online": ("weather", "weather_place", "weather_units", "wikipedia", "searxng_url"),
 }  # fmt: skip
@@ -109,6 +111,8 @@ class SettingsScreen(Dialog):
         elif isinstance(value, tuple):
             shown = phrase(", ".join(map(_short, in_use(name, value)))) or _hint(name)
             edit = partial(self._edit_places, name, value)
+        elif name == "agent":
+            shown, edit = phrase(value) or _hint(name), partial(self._pick_agent, value)
         elif name in _TYPED:
             text = str(value or "")
             shown = phrase("•" * 8 if text and name in SECRETS else text) or _hint(name)
@@ -159,6 +163,15 @@ class SettingsScreen(Dialog):
             for value in values
         ]
         self.app.push_screen(Picker(tr(f"preferences.{name}"), entries, values.index(current)))
+
+    def _pick_agent(self, current: str) -> None:
+        names = {"": tr("agents.none")} | {name: name for name in self._choices.agents}
+        entries = [
+            Entry(label, partial(self._set, "agent", name), "✓" * (name == current))
+            for name, label in names.items()
+        ]
+        entries.append(Entry(tr("preferences.agent_line"), partial(self._ask, "agent", current)))
+        self.app.push_screen(Picker(tr("preferences.agent"), entries))
 
     def _toggle_skill(self, skill: str) -> None:
         skills = {**self._choices.skills, skill: not self._choices.skills[skill]}

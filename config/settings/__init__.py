@@ -71,6 +71,8 @@ class Settings:
     mcp_server: str = ""
     mcp_write_policy: Literal["confirm", "deny", "allow"] = "confirm"
     mcp_timeout_seconds: Annotated[float, Range(0.1, 3600)] = 15.0
+    agent: str = ""
+    agent_timeout_seconds: Annotated[float, Range(0.1, 86_400)] = 180.0
 
     chat_persist: bool = True
     data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path("sonia-tui"))

@@ -13,7 +13,14 @@ from sonia_tui.engines.worker.mute import MuteSwitch
 from sonia_tui.engines.worker.outside.visits import Visits
 from sonia_tui.engines.worker.typed import TypedCalls, say
 
-_END_DICTATION = (commands.Stop, commands.Say, commands.Retry, commands.Run, commands.Watch)
+_END_DICTATION = (
+    commands.Stop,
+    commands.Say,
+    commands.Retry,
+    commands.Run,
+    commands.Watch,
+    commands.AskAgent,
+)
 
 
 class Dispatcher:
@@ -43,10 +50,10 @@ class Dispatcher:
                 self._mute.muted = muted
             case commands.Retry() if self._loader.failure:
                 self._loader.must_load = True
-            case commands.Run() | commands.Watch():
+            case commands.Run() | commands.Watch() | commands.AskAgent():
                 self._typed_calls.start(command, context, engine)
-            case commands.Decide(approve, approval):
-                toolbox.approvals.decide(approve, approval)
+            case commands.Decide(approve, approval, always):
+                toolbox.approvals.decide(approve, approval, always)
             case commands.Cancel(task):
                 toolbox.cancel(task)
             case commands.ActivateSkills(names):

@@ -101,6 +101,10 @@ class Worker:
         """Call back once all that was sent has been dealt with, or waits for the user."""
         self.when(self._is_idle, callback)
 
+    def when_said(self, callback: Job) -> None:
+        """As `when_idle`, once nothing is left to announce either."""
+        self.when(self._has_a_gap, callback)
+
     def run(self) -> None:
         while not self.loader.is_closed:
             try:

@@ -104,8 +104,8 @@ class Shell(CommandProvider[Cancellation]):
             return refusal
         clearance = cleared(command, self.context.settings, self._skills.active_folders())
         risk, findings = clearance.risk, clearance.findings
-        pronounced = _pronounced(command, language)
-        action = tr_in(language, "shell.confirm", command=pronounced)
+        aloud = pronounced(command, language)
+        action = tr_in(language, "shell.confirm", command=aloud)
         judged, mode = Risk.WRITE if clearance.is_loose else risk, self.context.settings.cmd_mode
         asks = turn.model_is_small or needs_approval(judged, mode, turn.saw_tool_output)
         new_skill = None
@@ -137,7 +137,7 @@ class Shell(CommandProvider[Cancellation]):
             confirm=action if asks else None,
             # Without the reason: rewording it must not make a repeated write look new.
             arguments={"command": command},
-            done=tr_in(language, "shell.ran", command=brief(pronounced)),
+            done=tr_in(language, "shell.ran", command=brief(aloud)),
             needs_word=risk >= Risk.OPAQUE,
         )
 
@@ -158,7 +158,7 @@ class Shell(CommandProvider[Cancellation]):
         with suppress(TimeoutError):
             return _report(ending.result(wait), self.context.settings, language, bool(wait))
         ending.add_done_callback(lambda _: self._ended_late(id, command, ending.result(), language))
-        words = tr_in(language, "shell.goes_on", command=brief(_pronounced(command, language)))
+        words = tr_in(language, "shell.goes_on", command=brief(pronounced(command, language)))
         return ToolResult(True, words, words, final=True)
 
     def _execute(
@@ -183,7 +183,7 @@ class Shell(CommandProvider[Cancellation]):
         if self.context.closing.cancelled:
             return
         result = _report(finished, self.context.settings, language, may_last=True)
-        name = brief(_pronounced(command, language))
+        name = brief(pronounced(command, language))
         words = tr_in(language, "shell.ended", command=name)
         if not result.ok:
             words = tr_in(language, "shell.ended_badly", command=name, problem=result.spoken)
@@ -209,7 +209,7 @@ def unfit(command: str, language: Language) -> ToolResult | None:
     return None
 
 
-def _pronounced(command: str, language: Language) -> str:
+def pronounced(command: str, language: Language) -> str:
     names = tr_in(language, "shell.symbols").split(", ")
     table = {ord(symbol): f" {name} " for symbol, name in zip(_SYMBOLS, names, strict=True)}
     return command.translate(table)

@@ -37,6 +37,7 @@ class _Request:
     shown: Approval
     rules: Pending
     language: Language
+    always: threading.Event | None  # set if the user chooses that
     asking: Announcement | None = None
     hint: str = ""  # the latest that was shown
     held_back: list[Announcement] = field(default_factory=list)
@@ -61,15 +62,16 @@ class ApprovalDesk:
         return self._request is not None
 
     def ask(
-        self, tool: str, arguments: Arguments, action: str, turn: Turn, needs_word: bool = False
-    ) -> tuple[str, Outcome]:
+        self, tool: str, arguments: Arguments, action: str, turn: Turn, needs_word: bool = False,
+        always: threading.Event | None = None,
+    ) -> tuple[str, Outcome]:  # fmt: skip
         """Block until the action is decided. Returns the approval's id and its outcome."""
         id = f"a{next(self._numbers)}"
         self._log.write(id, "asked", tool=tool, arguments=dict(arguments))
         rules = self._rules_for(question(action, turn.language), turn.language, needs_word)
         expires_at = self._clocks.wall() + LAPSE_SECONDS
-        shown = Approval(id, tool, arguments, expires_at, rules.word or None)
-        request = _Request(shown, rules, turn.language)
+        shown = Approval(id, tool, arguments, expires_at, rules.word or None, always is not None)
+        request = _Request(shown, rules, turn.language, always)
         with self._changed:
             self.drop()
             self._emit(shown)
@@ -81,8 +83,20 @@ class ApprovalDesk:
             while self._current() is request:
                 self._changed.wait(1)
         assert rules.outcome
-        self._log.write(id, rules.outcome)
+        self._log.write(id, "always" if always and always.is_set() else rules.outcome)
         return id, rules.outcome
+
+    def ask_when_free(
+        self, tool: str, arguments: Arguments, action: str, turn: Turn, needs_word: bool,
+        always: threading.Event | None,
+    ) -> Outcome:  # fmt: skip
+        """As `ask`, for an action that answers no turn, and so must drop no other."""
+        with self._changed:
+            while self._current() and not turn.cancellation.cancelled:
+                self._changed.wait(0.1)
+            if turn.cancellation.cancelled or self._closed:
+                return "dropped"
+            return self.ask(tool, arguments, action, turn, needs_word, always)[1]
 
     def announce(self, announcement: Announcement) -> None:
         """Pass on a ring or a report. One whose echo could approve must wait."""
@@ -119,12 +133,16 @@ class ApprovalDesk:
         finally:
             self._is_deaf = False
 
-    def decide(self, approve: bool, id: str | None) -> None:
+    def decide(self, approve: bool, id: str | None, always: bool = False) -> None:
         with self._changed:
             if not (request := self._current()):
                 raise SoniaError(tr("approval.none_waiting"))
             if id is not None and id.lower() != request.shown.id:
                 raise SoniaError(tr("approval.another_waiting", id=id, waiting=request.shown.id))
+            if always and not request.always:
+                raise SoniaError(tr("approval.no_always"))
+            if always and request.always:
+                request.always.set()
             self._end(request, "approved" if approve else "denied")
 
     def drop(self) -> None:

@@ -1,0 +1,1 @@
+"""The user's own coding agent, over the Agent Client Protocol."""
