@@ -18,6 +18,11 @@ _WATCH = re.compile(
 )
 
 
+def command_in(line: str) -> str:
+    """Its name, if the line is written as a /command."""
+    return found[0].strip()[1:].lower() if (found := _COMMAND.match(line.strip())) else ""
+
+
 def read_line(line: str) -> commands.Command | Notice | None:
     """None for a blank line. Raises UsageError."""
     if len(line) > limits.TYPED_MESSAGE_CHARACTERS:

@@ -6,9 +6,9 @@ from functools import partial
 
 from sonia_tui.app.session.export import export_conversation, shareable
 from sonia_tui.app.session.port import ChangeSettings, SessionPort
-from sonia_tui.app.session.typed import read_line
+from sonia_tui.app.session.typed import command_in, read_line
 from sonia_tui.app.tui.background import in_background
-from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, Keymap
+from sonia_tui.app.tui.keymap import INTERFACE_COMMANDS, USAGE, Keymap
 from sonia_tui.app.tui.main_screen import MainScreen
 from sonia_tui.app.tui.terminal import copy_by_program
 from sonia_tui.config.errors import SoniaError
@@ -61,9 +61,12 @@ class Controls:
             act(*arguments)
 
     def do_submit(self, line: str) -> None:
-        word, _, rest = line.partition(" ")
-        name = word[1:].lower()
-        if not word.startswith("/") or name not in INTERFACE_COMMANDS or (name == "mcp" and rest):
+        name, rest = command_in(line), line.partition(" ")[2]
+        if name and name not in USAGE:
+            unknown = tr("session.bad_command", line=line[:60])
+            known = tr("tui.commands", names=", ".join(f"/{each}" for each in USAGE))
+            self._screen.show(Notice("warning", f"{unknown} {known}"))
+        elif name not in INTERFACE_COMMANDS or (name == "mcp" and rest):
             self._session.submit(line)
         elif name in ("search", "export"):
             self.run(name, rest.strip())

@@ -1,4 +1,4 @@
-"""What is typed: words for the engine, or `/run`, `/watch` and piped text, which need none."""
+"""What is typed: words for the engine, or `/run`, `/watch`, `/agent` and piped text."""
 
 import unicodedata
 

@@ -102,7 +102,7 @@ def fixing(calc, read, edit, path, old, new):
 
 
 @pytest.mark.parametrize(
-    ("answer", "text"), [("Yes, go ahead.", AFTER), ("No, thank you.", BEFORE)]
+    ("answer", "text"), [("Yes, go ahead.", AFTER), ("No, thank you.", BEFORE)], ids=["yes", "no"]
 )
 @pytest.mark.parametrize("agent", [qwen, opencode])
 def test_a_real_agent_asked_by_voice_edits_only_after_approval(
@@ -127,11 +127,9 @@ def test_a_real_agent_asked_by_voice_edits_only_after_approval(
         files = ["--input", tmp_path / "q.wav", "--output", tmp_path / "a.wav"]
         path = f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}"
         result = sonia("--json", *files, *SMALL_FLAGS, "--agent", agent.__name__, PATH=path)
-    told = [e for e in events_of(result) if e["type"] not in ("levels", "metrics", "caption")]
-    print(*told, sep="\n")
+    assert [e["text"] for e in events_of(result, "notice") if e["level"] != "info"] == []
     [asked] = events_of(result, "approval")
     assert "+    return a + b" in asked["arguments"]["diff"]
     [closed] = events_of(result, "approval_closed")
     assert closed["outcome"] == ("approved" if text == AFTER else "denied")
     assert (calc.read_text(), events_of(result, "task")[-1]["state"]) == (text, "done")
-    assert not [e for e in events_of(result, "notice") if e["level"] != "info"]

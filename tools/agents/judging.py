@@ -63,11 +63,10 @@ def _risk(call: Call, settings: Settings) -> Risk:
     own = own_secrets(settings.mcp_config)
     risks = [Risk.WRITE if call.changes_files else Risk.READ_ONLY]
     try:
-        if call.runs:
-            is_known = call.command is not None
-            risks.append(
-                classify(call.command or "", call.folder, (), own) if is_known else Risk.OPAQUE
-            )
+        if call.command is not None:
+            risks.append(classify(call.command, call.folder, (), own))
+        elif call.runs:
+            risks.append(Risk.OPAQUE)
         for path in (real(call.folder / Path(each).expanduser()) for each in call.paths):
             if has_sensitive_name(str(path)) or any(map(path.is_relative_to, own)):
                 risks.append(Risk.SENSITIVE)

@@ -38,7 +38,8 @@ class Permissions:
 
     @property
     def is_waiting(self) -> bool:
-        return bool(self._open)
+        with self._lock:
+            return not all(each.cancelled for each in self._open)
 
     def submit(self, call: Call, options: Any, withdrawn: Cancellation) -> Future[dict[str, Any]]:
         with self._lock:

@@ -200,9 +200,8 @@ class Runner:
             has_text = bool(job.shown and job.shown.text)
             job.said = tr_in(job.language, "agents.on_screen" if has_text else "agents.finished")
         if reason in _CUT_SHORT:
-            job.said = (
-                f"{tr_in(job.language, 'agents.cut_short')} {job.said if end else ''}".strip()
-            )
+            cut_short = tr_in(job.language, "agents.cut_short")
+            job.said = f"{cut_short} {job.said}" if end else cut_short
         self.question_at = time.monotonic() if "?" in end else None
         self._say(job, job.said)
 
