@@ -113,6 +113,8 @@ class Trait(Flag):
     OPEN_ENDED = auto()  # with it, a model can do what no ability does
     FREE_TEXT = auto()  # what follows an "and" may be more of the user's own text
     UNSPLIT = auto()  # its one sentence may sound like several requests
+    BRIEFS = auto()  # a model that answers freely is given its result, and has the last word
+    UNINTERRUPTED = auto()  # it keeps the user's words, so speaking on does not drop it
     ENDS_A_RING = auto()  # so it needs no call by name while something rings
     MODELS_OWN = auto()  # only a model that has tools may call it: it is never chosen by likeness
     CHORE = auto()  # after "remind me to eat and", its words are more of the reminder

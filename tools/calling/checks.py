@@ -31,7 +31,7 @@ class Checks:
         from sonia_tui.tools.calling.validation import checked
 
         language, tools = turn.language, self._providers.tools()
-        if self._stopped(turn):
+        if self._stopped(call, turn):
             return halt(turn, call, "dropped")
         provider, tool = tools.get(call.name, (None, None))
         if not tool or (Trait.USERS_OWN in tool.traits and not call.is_instant):
@@ -53,7 +53,7 @@ class Checks:
         if gate and Trait.UNGATED not in tool.traits and not gate(call, turn):
             text = tr_in(language, "toolbox.not_asked")
             return ToolResult(False, text, tr_in(language, "toolbox.nothing_started"))
-        if self._stopped(turn):
+        if self._stopped(call, turn):
             return halt(turn, call, "dropped")
         if Trait.ASIDE not in tool.traits:
             self._context.topic.turn_to(provider)
@@ -91,7 +91,7 @@ class Checks:
             self._log.write(id, "succeeded" if ok else "failed")
 
     def _run(self, call: ToolCall, action: Action, turn: Turn) -> ToolResult:
-        if self._stopped(turn):
+        if self._stopped(call, turn):
             return halt(turn, call, "dropped", action.confirm)
         self._context.emit(Timeline("tool_started", call.name))
         try:
@@ -114,5 +114,6 @@ class Checks:
             turn.writes_done.add(write)
         return is_new
 
-    def _stopped(self, turn: Turn) -> bool:
-        return turn.halted or turn.cancellation.cancelled or self._context.closing.cancelled
+    def _stopped(self, call: ToolCall, turn: Turn) -> bool:
+        is_cut = turn.cancellation.cancelled or self._context.closing.cancelled
+        return turn.halted or (is_cut and not self._providers.has_trait(call, Trait.UNINTERRUPTED))

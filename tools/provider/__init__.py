@@ -77,6 +77,10 @@ class ToolProvider:
 
     # Understanding, in the order in which it is asked. It runs on captions: quick, with no effects
 
+    def takes_every_turn(self, words: str, language: Language) -> Sequence[ToolCall]:
+        """As `understand`, while no other may have the words, as in dictation."""
+        return ()
+
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         """The calls that the whole of `words` asks for."""
         return first_call(self.context.name, words, language, self.context.topic.is_about(self))

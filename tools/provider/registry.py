@@ -161,6 +161,9 @@ class Providers:
                 return calls, language
         return None
 
+    def taking_every_turn(self, words: str, language: Language) -> list[ToolCall]:
+        return self._first_calls(methodcaller("takes_every_turn", words, language))
+
     def last_resort(self, words: str, language: Language) -> list[ToolCall]:
         return self._first_calls(methodcaller("last_resort", words, language))
 

@@ -4,8 +4,11 @@ import math
 import re
 import threading
 import time
+from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from typing import Generic, Literal, TypeVar
@@ -32,6 +35,7 @@ from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.host import Host
 from sonia_tui.tools.reading.saying import spoken_duration
 from sonia_tui.tools.shell.clearance import cleared
+from sonia_tui.tools.shell.literal import spelt_out
 from sonia_tui.tools.shell.policy.classify import Risk, needs_approval
 from sonia_tui.tools.shell.runner import Finished, bounds, run_shell
 from sonia_tui.tools.shell.walls import Walls
@@ -44,7 +48,15 @@ _SYMBOLS = "|><&;*~$`\n"
 _TYPED_WAIT_SECONDS = 3.0  # no model waits for its output
 _LAST_LINE_CHARACTERS = 120
 _NOT_RUN = 126
+_REMEMBERED = 8  # commands, for "why did the build fail?"
 Job = TypeVar("Job")
+
+
+@dataclass(frozen=True)
+class Ran:
+    command: str
+    finished: Finished
+    at: float  # by the steady clock
 
 
 class CommandProvider(ToolProvider, Generic[Job]):
@@ -70,6 +82,17 @@ class CommandProvider(ToolProvider, Generic[Job]):
 
 class Shell(CommandProvider[Cancellation]):
     priority = 3
+
+    def __init__(self, context: ProviderContext) -> None:
+        super().__init__(context)
+        self.ended: deque[Ran] = deque(maxlen=_REMEMBERED)
+
+    def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
+        command = spelt_out(words, language) if self.is_on else None
+        return [ToolCall(RUN_COMMAND, {"command": command})] if command else []
+
+    def forget(self) -> None:
+        self.ended.clear()
 
     @property
     def is_busy(self) -> bool:
@@ -175,6 +198,7 @@ class Shell(CommandProvider[Cancellation]):
             state = "cancelled"
         elif finished.ending == "exited" and not finished.status:
             state = "done"
+        self.ended.append(Ran(command, finished, self.context.clock.steady()))
         del self._running[id]
         self.context.emit(Task(id, "command", command, state))
         ending.set_result(finished)

@@ -12,7 +12,7 @@ from sonia_tui.config.languages import (
     starting_with,
 )
 from sonia_tui.config.strings import strings_of, tr_in
-from sonia_tui.tools.contract import Request, Tool, ToolCall, new_call_id
+from sonia_tui.tools.contract import Request, Tool, ToolCall, Trait, new_call_id
 from sonia_tui.tools.defining import brief, doing, listed
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.provider.classifier import Classifier
@@ -48,9 +48,18 @@ def exact(providers: Providers, words: str, language: Language) -> Request | Non
     """The request in a wording that a grammar has."""
     if not (found := providers.understand(words, language)):
         return None
-    (calls, language), owner = found, providers.owner_of(found[0][0])
-    kind = owner.kind(calls[0]) if owner else "tool"
-    return Request(kind, language, words, 1.0, tuple(calls), is_exact=True)
+    return exactly(providers, words, *found)
+
+
+def exactly(
+    providers: Providers, words: str, calls: Sequence[ToolCall], language: Language
+) -> Request:
+    owner = providers.owner_of(first := calls[0])
+    return Request(
+        owner.kind(first) if owner else "tool", language, words, 1.0, tuple(calls), is_exact=True,
+        is_open=providers.has_trait(first, Trait.OPEN_ENDED),
+        briefing=first if providers.has_trait(first, Trait.BRIEFS) else None,
+    )  # fmt: skip
 
 
 class Guesser:

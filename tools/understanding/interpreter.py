@@ -22,7 +22,8 @@ from sonia_tui.tools.understanding.cutting import (
     together,
 )
 from sonia_tui.tools.understanding.following import Follower
-from sonia_tui.tools.understanding.guessing import ACTS, Guesser, exact
+from sonia_tui.tools.understanding.guessing import ACTS, Guesser, exact, exactly
+from sonia_tui.tools.understanding.health.topics import crisis_in, referral
 from sonia_tui.tools.understanding.health.triage import Triage
 from sonia_tui.tools.understanding.repairing import Repairer
 from sonia_tui.tools.understanding.talk.sorting import Sorter
@@ -49,6 +50,12 @@ class Interpreter:
             pieces_of("", language, date.min)
 
     def understand(self, words: str, language: Language, before: str) -> Request:
+        if calls := self._providers.taking_every_turn(words, language):
+            taken, crisis = (
+                exactly(self._providers, words, calls, language),
+                crisis_in(words, language),
+            )
+            return replace(taken, reply=referral(*crisis, False)) if crisis else taken
         request = self._before_a_question(self._however_written(words, language, before))
         others = self._providers.each(lambda provider: provider.second_look(request))
         request = next(filter(None, others), request)

@@ -1,0 +1,143 @@
+"""Which of the desk's calls some words ask for, by their telling words."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from sonia_tui.tools.contract import ToolCall
+from sonia_tui.tools.shell.desk.naming import Named, known_paths, named_in
+from sonia_tui.tools.shell.desk.said import Said
+from sonia_tui.tools.shell.policy.repository import root_of
+
+_SOME_COMMITS = 3
+_SOME_LINES = 5
+_FILE = re.compile(r"[\w~./-]*\w\.[A-Za-z]\w{0,4}\b|(?<!\S)[~.]?/[\w./-]*\w|(?<!\S)\.\w+")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    call: ToolCall
+    is_certain: bool  # else any other ability may have the words first
+
+
+def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
+    if said.has("elsewhere"):
+        return None
+    if said.has("clipboard"):
+        return None if said.has("copying") else _sure("quote_clipboard")
+    if said.has("changing", "explaining"):
+        return None
+    named = named_in(said) if said.has("asking", "reading", "listing", "dotted") else None
+    return (
+        _of_a_failure(said, named, has_just_failed)
+        or _of_git(said, named)
+        or (_of_a_name(said, named) if named else None)
+        or _with_no_name(said)
+    )
+
+
+def asks_for_coding(said: Said, has_just_failed: bool) -> bool:
+    if not said.has("coding") or said.has("elsewhere"):
+        return False
+    named = named_in(said)
+    is_of_the_failure = has_just_failed and said.has("pointer")
+    return bool(is_of_the_failure or said.has("code") or (named and named.is_certain))
+
+
+def _sure(tool: str, /, is_certain: bool = True, **arguments: object) -> Wanted:
+    return Wanted(ToolCall(tool, {k: v for k, v in arguments.items() if v}), is_certain)
+
+
+def _of_a_failure(said: Said, named: Named | None, has_just_failed: bool) -> Wanted | None:
+    is_of_a_text = named and named.is_certain and not named.paths[0].endswith(".log")
+    if named and named.is_certain and not is_of_a_text and said.has("failing"):
+        return _sure("quote_error", path=named.paths[0])
+    if is_of_a_text and (said.has("reading") or not has_just_failed):
+        return None
+    job = said.first_of("tests", "build")
+    is_about_a_job = said.has("failing", "passing") and said.has("job") and said.has("asking")
+    is_about_it = has_just_failed and said.has("failing", "puzzled") and said.has("asking", "terse")
+    if said.has("why_it_failed") or is_about_a_job or is_about_it:
+        return None if said.has("remote_job") else _sure("quote_error", job=job)
+    return _sure("quote_output") if said.has("printed") else None
+
+
+def _of_git(said: Said, named: Named | None) -> Wanted | None:
+    is_inside = root_of(Path.cwd()) is not None
+    if not (is_inside or said.has("git")) or not said.has("asking", "listing", "terse"):
+        return None
+    path = named.paths[0] if named and named.is_certain else ""
+    if named and path and said.has("quoting"):
+        return None
+    is_certain = said.has("git") or bool(path)
+    if said.has("changes") and not said.has("history"):
+        part = said.first_of("unstaged", "staged", "untracked")
+        part = "" if said.has("staged_or_not") else part
+        return _sure("show_changes", is_certain or said.has("own_changes"), part=part, path=path)
+    if said.has("syncing"):
+        return _sure("show_upstream", is_certain)
+    if kind := said.first_of("stashes", "remotes", "tags"):
+        return _sure("show_references", is_certain, kind=kind)
+    if said.has("commits", "history"):
+        count = said.number("commit_count") or (1 if said.has("one_commit") else _SOME_COMMITS)
+        about = named.rest if named and path else said.line
+        return _sure("show_commits", is_certain, count=count, path=path, about=about)
+    if said.has("branch"):
+        return _sure("show_branch", is_certain, all=said.has("branches"))
+    return None
+
+
+def _of_a_name(said: Said, named: Named) -> Wanted | None:
+    rest, paths, is_certain = Said(named.rest, said.language), named.paths, named.is_certain
+    if named.is_a_folder and rest.has("listing", "contents"):
+        return _sure("show_folder", is_certain or said.has("files"), paths=paths)
+    if named.is_a_folder:
+        return None
+    if is_certain and rest.has("locating"):
+        return _sure("locate_file", paths=paths)
+    if rest.has("line_count"):
+        return _sure("quote_file", is_certain, paths=paths, is_counted=True)
+    if rest.has("definitions"):
+        return _sure("outline_file", is_certain, paths=paths)
+    if lines := _lines(rest):
+        return _sure("quote_file", is_certain, paths=paths, lines=lines)
+    is_plain = not rest.value("other_word")
+    if rest.has("reading", "contents") and (is_plain or (is_certain and not rest.has("inquiring"))):
+        return _sure("quote_file", is_certain, paths=paths)
+    if is_certain and rest.has("asking") and not is_plain:
+        return _sure("ask_file", paths=paths, question=rest.line)
+    return _sure("quote_file", paths=paths) if is_certain and rest.has("asking") else None
+
+
+def _lines(said: Said) -> list[int]:
+    """The first and the last, from 1. Those below zero count from the end."""
+    if first := said.number("from_line"):
+        return [first, said.number("to_line") or first]
+    count = said.number("lines_count") or (1 if said.has("one_line") else _SOME_LINES)
+    return [1, count] if said.has("first_lines") else [-count, -1] if said.has("last_lines") else []
+
+
+def _with_no_name(said: Said) -> Wanted | None:
+    if said.has("this_place"):
+        return _sure("show_place")
+    written = _FILE.search(said.words)
+    spoken = ".".join(said.value("spoken_file").split()[::2])
+    name = (written[0] if written else spoken) or said.value("standard_file")
+    if name and said.has("reading", "quoting", "contents") and not said.has("address"):
+        return _sure("quote_file", paths=[name])
+    if name := said.value("some_folder"):
+        return _sure("show_folder", False, paths=[name]) if said.has("contents") else None
+    if said.has("this_folder"):
+        return _sure("show_folder", paths=["."])
+    if said.has("asking") and said.has("project") and (texts := _project_texts()):
+        if said.has("purpose"):
+            return _sure("quote_file", False, paths=texts[:1], is_unnamed=True)
+        return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
+    return None
+
+
+def _project_texts() -> list[str]:
+    """The README first."""
+    manual = re.compile(r"(?i)(readme|install|contributing|licen[cs]e)(\.\w+)?|docs?/[^/]+\.md")
+    texts = sorted(filter(manual.fullmatch, known_paths()), key=lambda x: "readme" not in x.lower())
+    return texts[:12] if texts and "readme" in texts[0].lower() else []
