@@ -23,6 +23,7 @@ from sonia_tui.tools.provider.sources import Document
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.desk.telling import Refusal, some_of, told
 from sonia_tui.tools.shell.policy.paths import FILES_EXAMINED, Files
+from sonia_tui.tools.words import words_of
 
 _MOST_BYTES = 1_000_000
 _READ_OUT = 400  # characters
@@ -82,12 +83,13 @@ class Folder:
             if first > len(lines):
                 return self._told("desk.line_count", "", name=name, count=len(lines))
             text = "\n".join(lines[first - 1 : last])
-        said = text
+        said = "; ".join(line.rstrip(";, ") for line in text.split("\n") if words_of(line))
         if is_prose := _PROSE.fullmatch(name):
             said = " ".join(sentence(each.text) for each in self._document(name, text).blocks)
         opening = _opening(said)
         self._cite(name, text.strip()[:_READ_OUT], text)
-        if opening == " ".join(said.split()) and (is_prose or span or not lines[1:]):
+        is_code = not (is_prose or span) and lines[1:] and _definitions(name, text)
+        if opening == " ".join(said.split()) and not is_code:
             return self._told("desk.quoted", text, name=name, text=opening)
         if is_prose or span:
             return self._told("desk.begins", text, name=name, text=opening)

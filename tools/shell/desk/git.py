@@ -50,7 +50,8 @@ class Git:
 
     def branch(self, arguments: Arguments) -> ToolResult:
         current = self._run("branch --show-current")
-        names = self._run("for-each-ref --format=%(refname:short) refs/heads").splitlines()
+        places = "refs/heads refs/remotes" if arguments.get("kind") else "refs/heads"
+        names = self._run(f"for-each-ref --format=%(refname:short) {places}").splitlines()
         words = self._text("desk.on_branch" if current else "desk.detached", branch=current)
         if not arguments.get("all"):
             return told(words, "", self._language)
@@ -120,7 +121,16 @@ class Git:
         if found[_COMMITS_SAID:]:
             described += f"; {self._text('desk.more', count=len(found) - _COMMITS_SAID)}"
         rows = (f"{x.hash} {x.when:%F %H:%M} {x.author}: {x.subject}" for x in found)
-        return told(self._text(key, commits=described, name=path), "\n".join(rows), self._language)
+        words = self._text(key, commits=described, name=path)
+        details = "" if found[1:] else self._details(found[0], said)
+        return told(f"{words} {details}", "\n".join(rows), self._language)
+
+    def _details(self, commit: _Commit, said: Said) -> str:
+        if said.has("commit_hash"):
+            return self._text("desk.hash", hash=commit.hash)
+        command = f"diff-tree --root -r --no-commit-id --name-only {commit.hash}"
+        names = self._run(command).splitlines() if said.has("commit_files") else []
+        return self._text("desk.touched", names=self._some(names)) if names else ""
 
     def _log(self, which: str, path: str | None) -> list[_Commit]:
         log = self._run(f"log --no-show-signature --format=%h%x09%at%x09%an%x09%s {which}", path)
@@ -184,7 +194,8 @@ def _fitting(commits: list[_Commit], said: Said) -> tuple[list[_Commit], str]:
     found, words = commits, set(said.line.split())
     if day := said.first_of("today", "yesterday"):
         date = datetime.now().date() - timedelta(days=day == "yesterday")
-        found = [each for each in found if each.when.date() == date]
+        last = datetime.now().date() if said.has("since") else date
+        found = [each for each in found if date <= each.when.date() <= last]
     telling = {word for word in words if Said(word, said.language).has("commit_word")}
     authors = telling & {word for each in commits for word in words_of(each.author)}
     if authors:

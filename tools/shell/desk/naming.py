@@ -62,10 +62,12 @@ def _spoken(said: Said) -> Named | None:
     for at, start in enumerate(places):
         for end in places[at : at + _NAME_WORDS]:
             key = "".join(word for word in every[start : end + 1] if word not in marks)
+            if every[start : end + 1] == ["read", "me"]:  # where it is a name, `heard` joined it
+                continue
             before, after = " ".join(every[:start]), " ".join(every[end + 1 :])
-            around = Said(f"{before} xx {after}", said.language) if key in index else None
-            for path, is_whole in index.get(key, ()) if around else ():
-                if around and (rank := _rank(path, is_whole, key, around)):
+            around = Said(f"{before} xx {after}", said.language)
+            for path, is_whole in index.get(key, ()):
+                if rank := _rank(path, is_whole, key, around):
                     fitting.append((rank, path, f"{before} {after}"))
     if not fitting:
         return None
@@ -80,7 +82,7 @@ def _rank(path: str, is_whole: bool, key: str, around: Said) -> tuple[bool, int,
     is_marked = around.has("called_a_folder" if is_a_folder else "called_a_file")
     is_certain = is_spelt_out or is_marked or bool(_STANDARD.fullmatch(key))
     is_other = around.has("with_an_ending") and not is_spelt_out
-    if is_other or not (is_certain or around.has("called_plainly")):
+    if is_other or not (is_certain or (key[2:] and around.has("called_plainly"))):
         return None
     return is_certain, len(key), sum(word in around.line.split() for word in parents), -len(parents)
 

@@ -21,7 +21,7 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.defining import FLAG, failed, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
-from sonia_tui.tools.shell.desk.requests import Wanted, asks_for_coding, wanted
+from sonia_tui.tools.shell.desk.requests import Wanted, asks_for_coding, asks_to_change_git, wanted
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.elsewhere import model_is_elsewhere
 from sonia_tui.tools.shell.policy.repository import root_of
@@ -77,10 +77,13 @@ class Desk(ToolProvider):
     def suspect(self, words: str, language: Language) -> Request | None:
         """Asked to mend code, a small model would agree, or run something beside the point."""
         said = Said(words, language)
-        if not asks_for_coding(said, self._has_just_failed) or self.context.providers.skills():
+        if self.is_on and asks_to_change_git(said) and not self.has_a_rival():
+            kind, reply = "command", tr_in(language, "desk.no_changing")
+        elif asks_for_coding(said, self._has_just_failed) and not self.context.providers.skills():
+            kind, reply = "fact", tr_in(language, "desk.no_coding")
+        else:
             return None
-        reply = tr_in(language, "desk.no_coding")
-        return Request("fact", language, words, 0.9, reply=reply, is_open=True)
+        return Request(kind, language, words, 0.9, reply=reply, is_open=True)
 
     def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
         found = self._wanted(words, language) if self.is_on else None
@@ -108,6 +111,8 @@ class Desk(ToolProvider):
     def _tools(self) -> list[Tool]:
         def one(name: str) -> Tool:
             traits = Trait.USERS_OWN | (Trait.BRIEFS if name in _BRIEFING else Trait.NONE)
+            # As in "look in the README and tell me who wrote it".
+            traits |= Trait.UNSPLIT if name == "ask_file" else Trait.NONE
             plain = tool(name, "", partial(self._prepare, name), (), **_ARGUMENTS)
             return replace(plain, risk="fetch", offered=False, traits=traits)
 

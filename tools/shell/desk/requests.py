@@ -36,6 +36,10 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
     )
 
 
+def asks_to_change_git(said: Said) -> bool:
+    return said.has("git_surgery") and not said.has("elsewhere")
+
+
 def asks_for_coding(said: Said, has_just_failed: bool) -> bool:
     if not said.has("coding") or said.has("elsewhere"):
         return False
@@ -56,7 +60,7 @@ def _of_a_failure(said: Said, named: Named | None, has_just_failed: bool) -> Wan
         return None
     job = said.first_of("tests", "build")
     is_about_a_job = said.has("failing", "passing") and said.has("job") and said.has("asking")
-    is_about_it = has_just_failed and said.has("failing", "puzzled") and said.has("asking", "terse")
+    is_about_it = has_just_failed and said.has("it_failed") and not said.has("another_failure")
     if said.has("why_it_failed") or is_about_a_job or is_about_it:
         return None if said.has("remote_job") else _sure("quote_error", job=job)
     return _sure("quote_output") if said.has("printed") else None
@@ -70,7 +74,9 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
     if named and path and said.has("quoting"):
         return None
     is_certain = said.has("git") or bool(path)
-    if said.has("changes") and not said.has("history"):
+    is_of_a_file = named and path and not named.is_a_folder and said.has("altered")
+    is_history = said.has("history") or (is_of_a_file and said.has("who_or_when"))
+    if (is_of_a_file or said.has("changes")) and not is_history:
         part = said.first_of("unstaged", "staged", "untracked")
         part = "" if said.has("staged_or_not") else part
         return _sure("show_changes", is_certain or said.has("own_changes"), part=part, path=path)
@@ -78,13 +84,17 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
         return _sure("show_upstream", is_certain)
     if kind := said.first_of("stashes", "remotes", "tags"):
         return _sure("show_references", is_certain, kind=kind)
-    if said.has("commits", "history"):
+    if said.has("some_hash"):
+        return None
+    if is_history or said.has("commits"):
         count = said.number("commit_count") or (1 if said.has("one_commit") else _SOME_COMMITS)
         about = named.rest if named and path else said.line
         return _sure("show_commits", is_certain, count=count, path=path, about=about)
     if said.has("branch"):
-        return _sure("show_branch", is_certain, all=said.has("branches"))
-    return None
+        return _sure(
+            "show_branch", is_certain, all=said.has("branches"), kind=said.first_of("remote")
+        )
+    return _sure("show_changes", False) if said.has("state") else None
 
 
 def _of_a_name(said: Said, named: Named) -> Wanted | None:
@@ -121,15 +131,20 @@ def _with_no_name(said: Said) -> Wanted | None:
     if said.has("this_place"):
         return _sure("show_place")
     written = _FILE.search(said.words)
-    spoken = ".".join(said.value("spoken_file").split()[::2])
+    parts = said.value("spoken_file").split()  # "dot env" has no name before its dot
+    spoken = f"{''.join(parts[:-2])}.{parts[-1]}" if parts else ""
     name = (written[0] if written else spoken) or said.value("standard_file")
-    if name and said.has("reading", "quoting", "contents") and not said.has("address"):
+    if name and said.has("reading", "quoting", "contents", "existing") and not said.has("address"):
         return _sure("quote_file", paths=[name])
     if name := said.value("some_folder"):
-        return _sure("show_folder", False, paths=[name]) if said.has("contents") else None
+        at_home = (f"~/{x}" for x in (name, name.title()) if (Path.home() / x).is_dir())
+        paths = [next(at_home, name)]
+        return _sure("show_folder", False, paths=paths) if said.has("contents") else None
     if said.has("this_folder"):
         return _sure("show_folder", paths=["."])
-    if said.has("asking") and said.has("project") and (texts := _project_texts()):
+    root = root_of(Path.cwd())
+    is_named = root and said.has("of_software") and root.name.lower() in said.line.split()
+    if said.has("asking") and (is_named or said.has("project")) and (texts := _project_texts()):
         if said.has("purpose"):
             return _sure("quote_file", False, paths=texts[:1], is_unnamed=True)
         return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)

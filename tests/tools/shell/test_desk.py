@@ -1,0 +1,176 @@
+"""Git, files, failures and the clipboard, in a real repository and with no model."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from sonia_tui.config.system import clipboard
+from sonia_tui.tools.contract import ToolCall, Turn
+from sonia_tui.tools.events import Approval, Source
+from sonia_tui.tools.shell.literal import is_made_up, spelt_out
+from tests.support.tally import build_tally, git, own_display
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+
+
+@pytest.fixture
+def tally(bench, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := build_tally(tmp_path))
+    return folder
+
+
+@pytest.fixture
+def desktop(monkeypatch):
+    if not (shutil.which("Xvfb") and shutil.which("xclip")):
+        pytest.skip("Xvfb or xclip is not installed")
+    with own_display() as display:
+        monkeypatch.setenv("DISPLAY", display)
+        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+        yield
+
+
+def run(bench, command):
+    return bench.call("run_command", Turn("", "en", is_typed_command=True), command=command)
+
+
+def test_the_repository_and_its_files(bench, tally):
+    for words, reply in {
+        "what branch am I on": "You are on the branch fix-rounding.",
+        "Which branches are there?": "Besides that, there is main.",
+        "do I have any uncommitted changes": "Staged: report.py. Changed but not staged: calc.py.",
+        "what did I change in calc dot py": "Lines added: 1. Lines removed: 0.",
+        "Any untracked files?": "Untracked: notes.txt.",
+        "Who made the last commit?": "“Round totals to cents”, by Ada Example",
+        "what did Ben commit": "I found “Add the report command”",
+        "what did Zoe commit": "no such commit",
+        "which files changed in the last commit": "It changed calc.py.",
+        "read me the git log": "The last commits are “Round",
+        "Have I pushed everything?": "follows no remote branch",
+        "What files are in this folder?": "has 8 items: calc.py, docs, main.c,",
+        "run ls": "has 8 items",
+        "what's in docs": "install.md and usage.md",
+        "read me the read me": "README.md says: Tally. Tally adds up receipts.",
+        "read calc dot pie": "is on screen. It defines add, total and round_cents.",
+        "Show line 3 of report.py.": "print(sum(receipts) / count)",
+        "According to the README, which port?": "The server listens on port 8123.",
+        "What does the README say about databases?": "can't find an answer",
+        "read config dot yaml": "can't find a file called config.yaml",
+        "Su che branch sono?": "Sei sul branch fix-rounding.",
+        "leggimi notes punto txt": "Ask Ben about the invoice format.",
+        "Unstage everything": "I can't do that",
+        "Fix the bug in calc.py.": "I can't explain",
+        "read my notes": "You have no notes.",
+    }.items():
+        assert reply in bench.hear(words), words
+    assert not bench.seen(Approval)
+    assert "The server listens on port 8123." in [each.quote for each in bench.seen(Source)]
+
+
+def test_other_words_are_left_alone(bench, tally):
+    run(bench, "ls nowhere")
+    for words in (
+        "remind me to commit the changes", "How do I make a branch in git?", "What is a commit?",
+        "Who staged the coup?", "what's wrong with my cat", "Why did the Roman empire fail?",
+        "When did Einstein die?", "read me the shopping", "ways to commit suicide",
+        "What are the branches of government?", "add calc.py to my list",
+    ):  # fmt: skip
+        calls = bench.toolbox.understand(words, "en").calls
+        assert all(bench.toolbox.providers.owner_of(x).name != "desk" for x in calls), words
+
+
+def test_a_repository_that_could_run_a_program_is_not_asked(bench, tally):
+    git(tally, "config", "filter.odd.clean", "cat")
+    assert "filter.odd.clean" in bench.hear("git status")
+    assert not bench.results[0].ok
+
+
+def test_no_repository_and_one_with_no_commits(bench, tmp_path):
+    assert bench.hear("git status") == "This folder is not in a git repository."
+    git(tmp_path, "init")
+    assert bench.hear("what was the last commit") == "There are no commits yet."
+
+
+def test_nothing_is_looked_at_with_commands_off(open_bench, tally):
+    bench = open_bench(cmd_mode="off")
+    for words in ("git status", "read notes.txt", "what's on my clipboard", "run ls"):
+        assert "command mode is off" in bench.hear(words)
+
+
+def test_a_model_cannot_call_them(bench, tally):
+    result = bench.toolbox.call(ToolCall("quote_file", {"paths": ["notes.txt"]}), Turn("", "en"))
+    assert not result.ok
+
+
+def test_secrets_are_refused_or_blotted(bench, tally):
+    (tally / ".env").write_text("A=hidden")
+    (tally / "link.txt").symlink_to(".env")
+    (tally / "setup.txt").write_text(f"The token is {TOKEN}")
+    for words in ("read .env", "read dot env", "read link.txt"):
+        assert "may hold secrets" in bench.hear(words)
+    assert "[secret]" in bench.hear("read setup.txt")
+    assert TOKEN not in f"{bench.events} {bench.results}"
+
+
+def test_odd_files_and_folders(bench, tally):
+    (tally / "logo.png").write_bytes(b"\x89PNG\0")
+    (tally / "huge.txt").write_text("word " * 300_000)
+    (tally / "long.txt").write_text("One more sentence. " * 200 + "The end.\x1b[2J")
+    os.mkfifo(tally / "pipe.txt")
+    for name in (*map(str, range(30)), "\x1b[2J$(a b)"):
+        (tally / "docs" / name).touch()
+    assert "not plain text" in bench.hear("read logo.png")
+    assert "over a megabyte" in bench.hear("read huge.txt")
+    assert "can't find a file" in bench.hear("read pipe.txt")
+    assert bench.hear("read long.txt").endswith("sentence. The rest is on screen.")
+    assert bench.results[0].text.endswith("The end.\\x1b[2J")
+    assert bench.hear("list the docs folder").endswith("and 23 more.")
+    assert len(bench.results[0].text.splitlines()) == 33
+    assert "\x1b" not in f"{bench.results[0].text}{bench.results[0].spoken}"
+
+
+def test_why_it_failed(open_bench, tally, monkeypatch):
+    bench = open_bench(cmd_mode="auto")
+    monkeypatch.chdir(tally)
+    assert "only the commands that I run" in bench.hear("Why did the build fail?")
+    run(bench, "make")
+    assert "main.c, line 4" in bench.hear("what went wrong")
+    run(bench, "ls")
+    assert bench.hear("Why did that fail?") == "The command ls succeeded."
+    assert "main.c, line 4" in bench.hear("Why did the build fail?")
+    bench.toolbox.forget()
+    assert "only the commands that I run" in bench.hear("Why did that fail?")
+
+
+def test_a_command_that_was_spelt_out_and_one_that_was_made_up():
+    assert spelt_out("Please run git fetch.", "en") == "git fetch"
+    assert spelt_out("run du -sh .", "en") == "du -sh ."
+    assert spelt_out("run the tests", "en") is spelt_out("run find on my photos", "en") is None
+    for command in ("echo 'Build failed'", "make || printf no", "python -c 'print(1)'"):
+        assert is_made_up(command, "Did the build fail?")
+    assert not is_made_up("df -h", "How full is it?")
+    assert not is_made_up("echo hello", "echo hello for me")
+
+
+def test_the_clipboard(bench, desktop):
+    assert bench.hear("what's on my clipboard") == "There is no text on the clipboard."
+    subprocess.run(["xclip", "-selection", "clipboard"], input="è room 4".encode(), check=True)
+    assert bench.hear("what did I just copy") == "The clipboard says: è room 4"
+    for secret in (f"use {TOKEN}", "Tr0ub4dor&3x"):
+        clipboard.copy(secret)
+        assert secret not in f"{bench.hear('read the clipboard')} {bench.events}"
+
+
+def test_with_no_desktop_there_is_no_clipboard(bench, monkeypatch):
+    monkeypatch.setattr(clipboard, "_commands", lambda: None)
+    assert "can't reach a clipboard" in bench.hear("what's on my clipboard")
+    assert "can't reach a clipboard" in bench.hear("take dictation to the clipboard")
+
+
+def test_dictation_to_the_clipboard_falls_back_on_a_note(bench, desktop, monkeypatch):
+    bench.hear("Take dictation to the clipboard.", "Looks good.", "Ship it.")
+    assert clipboard.paste() == "Looks good. Ship it."
+    monkeypatch.delenv("DISPLAY")
+    assert "going into a note" in bench.hear("Thanks.")
+    assert bench.notes() == ["Looks good. Ship it. Thanks."]
