@@ -33,7 +33,7 @@ def test_it_makes_a_branch_once_approved_and_says_what_a_read_found(tmp_path):
 def test_its_shell_commands_ask_even_in_auto_mode_and_it_is_not_asked_about_doors():
     with Running(*GRANITE, "--cmd-mode", "auto") as app:
         app.expect("ready")
-        since = ask(app, "list the files in this folder")
+        since = ask(app, "which processes are running")
         assert [approval["tool"] for approval in since("approval")] == ["run_command"]
         since = ask(app, "is the front door locked")
         assert since("assistant")[0]["text"].startswith("I can't control or check")

@@ -91,6 +91,11 @@ class Shell(CommandProvider[Cancellation]):
         command = spelt_out(words, language) if self.is_on else None
         return [ToolCall(RUN_COMMAND, {"command": command})] if command else []
 
+    @property
+    def needs_a_model(self) -> bool:
+        """For all but a command that is spelt out."""
+        return True
+
     def forget(self) -> None:
         self.ended.clear()
 

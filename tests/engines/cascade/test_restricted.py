@@ -45,7 +45,7 @@ def test_a_larger_or_unknown_model_answers_as_it_likes(scene, model):
     ("words", "start"),
     [
         ("how long has it been", "I don't know."),
-        ("What's in the README?", "I can't tell"),
+        ("Who is the author of that file?", "I can't tell"),
         ("How do you say good morning in Spanish?", "I can't translate"),
         ("and another one for the carrots, six minutes", "Sorry, I did not understand"),
         ("give me a recipe for pancakes", UNKNOWN),

@@ -96,7 +96,7 @@ def test_the_model_answers_the_half_that_is_chat_and_in_the_language_of_the_turn
 
 
 def test_a_state_that_nothing_looked_at_is_not_told(scene):
-    said = answer(scene.begin(), "What's in the README?", "No files found.")
+    said = answer(scene.begin(), "What's in that file?", "No files found.")
     assert said == "I have not checked that, so I can't tell you."
 
 

@@ -55,6 +55,7 @@ def test_the_repository_and_its_files(bench, tally):
         "read calc dot pie": "is on screen. It defines add, total and round_cents.",
         "Show line 3 of report.py.": "print(sum(receipts) / count)",
         "According to the README, which port?": "The server listens on port 8123.",
+        "What does it say about the licence?": "It is released under the MIT licence.",
         "What does the README say about databases?": "can't find an answer",
         "read config dot yaml": "can't find a file called config.yaml",
         "Su che branch sono?": "Sei sul branch fix-rounding.",

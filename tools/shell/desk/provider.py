@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sonia_tui.config.languages import LANGUAGES, Language
 from sonia_tui.config.strings import tr_in
+from sonia_tui.tools.blotting.files import real
 from sonia_tui.tools.contract import (
     Action,
     Arguments,
@@ -21,6 +22,7 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.defining import FLAG, failed, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
+from sonia_tui.tools.shell.desk.naming import named_in
 from sonia_tui.tools.shell.desk.requests import Wanted, asks_for_coding, asks_to_change_git, wanted
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.elsewhere import model_is_elsewhere
@@ -59,6 +61,7 @@ class Desk(ToolProvider):
     tier = Tier.ESSENTIAL
     priority = -1  # its patterns are loose, so every other grammar comes first
     request_kind = "command"
+    _file = ""  # that the last call was about, which "it" now means
 
     @property
     def is_on(self) -> bool:
@@ -96,10 +99,21 @@ class Desk(ToolProvider):
     def _wanted(self, words: str, language: Language) -> Wanted | None:
         if len(words) > LONGEST_CHARACTERS:
             return None
-        found = wanted(Said(words, language), self._has_just_failed)
+        said = Said(words, language)
+        if self._file and self.context.topic.is_about(self) and said.has("that_file"):
+            said = said if named_in(said) else Said(f"{words} `{self._file}`", language)
+        found = wanted(said, self._has_just_failed)
         is_for_git = found and _WORK[found.call.name][0] == "git"
-        is_anothers = is_for_git and not (self.is_on and root_of(Path.cwd())) and self.has_a_rival()
-        return None if is_anothers else found
+        return None if is_for_git and self._git_is_a_servers() else found
+
+    def _git_is_a_servers(self) -> bool:
+        """She must not read one repository, while the user's server changes another."""
+        if not self.has_a_rival():
+            return False
+        theirs = (each for each in self.context.providers.added_tools() if "git" in each.spec.name)
+        folders = [real(Path(str(value))) for each in theirs for value in each.known.values()]
+        root = root_of(Path.cwd()) if self.is_on else None
+        return not root or any(root_of(each) not in (root, None) for each in folders)
 
     @property
     def _has_just_failed(self) -> bool:
@@ -124,6 +138,8 @@ class Desk(ToolProvider):
             return failed(tr_in(turn.language, "desk.off"), final=True)
 
         def run() -> ToolResult:
+            first, *others = arguments.get("paths") or [arguments.get("path", "")]
+            self._file = "" if others or name == "show_folder" else first
             worker = getattr(import_module(f"{__package__}.{module}"), kind)(context, turn.language)
             result: ToolResult = getattr(worker, method)(arguments)
             return result
