@@ -18,6 +18,8 @@ from tests.support.running import Running
 from tests.support.tally import build_tally, own_display
 from tests.support.waiting import wait_until
 
+SAID = ["assistant"]
+
 
 def play(app, words):
     """The turn's events. Only a typed command is approved."""
@@ -26,13 +28,18 @@ def play(app, words):
     def since(kind):
         return [event for event in app.events[start:] if event["type"] == kind]
 
+    def is_told():
+        kinds = [event["type"] for event in app.events[start:]]
+        is_called = "tool" in kinds or not (is_typed or "approval" in kinds)
+        return is_called and [kind for kind in kinds if kind in ("tool", "assistant")][-1:] == SAID
+
     app.type(words)
-    wait_until(lambda: since("tool" if is_typed else "assistant") or since("approval"), 120)
+    wait_until(lambda: is_told() or since("approval"), 60)
     if since("approval"):
         app.type(f"/{'approve' if is_typed else 'deny'} {since('approval')[0]['id']}")
-        wait_until(lambda: since("tool"), 120)
-    if is_typed:
-        wait_until(lambda: any(task["state"] != "running" for task in since("task")), 120)
+        wait_until(is_told, 60)
+    if is_typed:  # a slow one goes on in the background
+        wait_until(lambda: any(task["state"] != "running" for task in since("task")), 60)
     return since
 
 

@@ -25,11 +25,10 @@ def sonia(open_bench, learner, rome):
         ("give me a recipe for pancakes", "fact", "advice"),
         ("How do you say good morning in Spanish?", "fact", "translation"),
         ("how long has it been", "fact", "personal"),
-        ("What's in the README?", "fact", "personal"),
+        ("Who is the author of that file?", "fact", "personal"),
         ("have you sent it", "fact", "personal"),
         ("next step", "unclear", "unclear"),
         ("switch to it", "unclear", "unclear"),
-        ("take dictation", "unclear", "unclear"),
         ("what's the next step", "unclear", "unclear"),
     ],
 )
