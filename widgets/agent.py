@@ -36,7 +36,8 @@ class AgentPanel(Rows):
             return []
         room = 1 if self.short else max(self.app.size.height // 3 - 2, 3)
         head = [phrase(work.step, "bold")] if work.step else []
-        text = wrap(phrase(work.text[-3 * width :], "$muted"), width) if work.text else []
+        text = wrap(prose(work.text[-3 * width :], "$muted"), width) if work.text else []
+        text = [row for row in text if row.plain.strip("` ")]
         text = text[-(_TEXT_ROWS if room > 6 else 1) :]
         height = max(room - len(head) - len(text), 0)
         diff = next((call.diff for call in reversed(work.calls) if call.diff), "").splitlines()

@@ -39,6 +39,18 @@ def test_a_piped_answer_waits_for_its_question_and_the_run_for_the_end(server, l
     assert not server.requests
 
 
+def test_her_model_is_not_given_the_agents_words(server, log):
+    with Running("--text", "--agent", command_line(log)) as app:
+        app.type("/agent fix it")
+        app.expect("approval")
+        app.type("/always")
+        app.expect("assistant", text="The agent says: The sum is fixed.")
+        app.type("tell me a joke")
+        wait_until(lambda: server.requests)
+    assert logged(log, "answer") == ["allow_always"]
+    assert "sum is fixed" not in json.dumps(server.requests)
+
+
 def test_once_the_pipe_is_empty_what_it_asks_is_refused(server, log, calc):
     result = sonia(
         "--text", "--plain", "--agent", command_line(log), stdin="ask the agent to fix it"

@@ -36,6 +36,7 @@ from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.understanding.health.topics import referral
 from tests.support.chat_server import Reply
 from tests.support.outside import slow_unless
+from tests.support.scripted_agent import command_line, logged
 from tests.support.spoken import feed, heard, silence, spoken
 from tests.support.waiting import wait_until
 from tests.support.workbench import StillClocks
@@ -157,6 +158,23 @@ def test_a_timer_set_by_voice_rings_a_refusal_stops_everything_and_say_is_heard(
     session.worker.receive(Visit("say", "script", "The kitchen is clean."))
     talk.until_said("The kitchen is clean.")
     talk.assert_aloud("the kitchen is clean")
+
+
+@pytest.mark.parametrize("engine", [slow_unless(each == "cascade", each) for each in ENGINES])
+def test_an_agent_is_asked_by_voice_and_its_request_is_put_to_the_user(
+    start_engine, engine, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(turn_taking, "TAIL_FRAMES_PER_TOKEN", 0)
+    monkeypatch.setattr(desk, "LAPSE_SECONDS", 600)  # for a slow machine
+    monkeypatch.setattr(rules, "LAPSE_SECONDS", 600)
+    monkeypatch.chdir(tmp_path)
+    talk = Talk(*start_engine(engine, agent=command_line(tmp_path / "agent.log")))
+    talk.say("Ask the agent to fix the test.")
+    talk.session.wait_for_agent()
+    talk.until_said("Do you want me to continue?")
+    talk.say("No, don't do that.")
+    talk.until_said("I left it alone")
+    assert logged(tmp_path / "agent.log", "answer") == ["reject_once"]
 
 
 @pytest.mark.parametrize("engine", [slow_unless(each == "cascade", each) for each in ENGINES])

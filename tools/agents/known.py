@@ -5,6 +5,7 @@ import shlex
 import shutil
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -37,6 +38,15 @@ def program_for(setting: str) -> Program:
     name = PurePath(first).name
     name = next((key for key, entry in _known().items() if entry["argv"][0] == name), name)
     return Program(exact(name), (first, *argv[1:]), _known().get(name, {}).get("env", {}))
+
+
+@cache
+def spoken_name(setting: str) -> str:
+    """What else "the agent" may be called. Not "python", nor "pi", which mean other things."""
+    with suppress(UsageError):
+        name = program_for(setting).name
+        return name if _known().get(name, {}).get("spoken", name in _known()) else ""
+    return ""
 
 
 def require_installed(program: Program) -> None:

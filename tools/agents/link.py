@@ -128,6 +128,8 @@ class Link:
                 return self._update(update)
             case "session/request_permission", dict() if not is_notification:
                 return await self._ask(params)
+            case _ if is_notification:
+                return None
         raise RequestError.method_not_found(method)  # she lends it no files and no terminal
 
     async def _ask(self, params: Message) -> Message:

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from itertools import count
@@ -13,7 +12,7 @@ from sonia_tui.config.errors import UsageError
 from sonia_tui.config.languages import Language, starting_with
 from sonia_tui.config.settings import Settings
 from sonia_tui.config.strings import tr_in
-from sonia_tui.tools.agents.known import program_for, require_installed
+from sonia_tui.tools.agents.known import program_for, require_installed, spoken_name
 from sonia_tui.tools.agents.remembered import Remembered
 from sonia_tui.tools.agents.wordings import handed_over, is_said, starts_with
 from sonia_tui.tools.calling.approval.desk import ApprovalDesk
@@ -29,8 +28,9 @@ if TYPE_CHECKING:
 
 ASK_AGENT, CHECK_AGENT = "ask_agent", "check_agent"
 _STOP, _TALK = "stop_agent", "talk_to_agent"
-_NOT_EVERYDAY = ("chat", "fact", "unclear", "unavailable", "command", "tool")
+_NOT_EVERYDAY = ("chat", "fact", "unclear", "unavailable", "command")
 _STOP_SECONDS = 6.0
+_SURE = 0.9
 
 
 class Agents(ToolProvider):
@@ -75,16 +75,16 @@ class Agents(ToolProvider):
         name, is_subject = self._name, self.context.topic.is_about(self)
         is_near = self.is_on and (is_subject or self.is_working or self._is_talking)
         # After a timer was set, "stop it" means the timer.
-        is_it = is_near and (is_subject or not self.context.topic.is_open)
-        if is_said("stop", words, language, name, is_it and self.is_working):
+        was_it = bool(self._job) and (is_subject or not self.context.topic.is_open)
+        if is_said("stop", words, language, name, was_it and self.is_working):
             return [ToolCall(_STOP, {})]
-        if is_said("status", words, language, name, is_near or bool(self._job)):
+        if is_said("status", words, language, name, is_near or was_it):
             return [ToolCall(CHECK_AGENT, {})]
         if is_said("leave", words, language, name, self._is_talking):
             return [ToolCall(_TALK, {"on": False})]
         if is_said("talk", words, language, name, False):
             return [ToolCall(_TALK, {"on": True})]
-        rest = handed_over(words, language, name, is_near or bool(self._job))
+        rest = handed_over(words, language, name, is_near or was_it)
         return () if rest is None else [ToolCall(ASK_AGENT, {"words": rest})]
 
     def redirected(self, request: Request) -> Request:
@@ -133,9 +133,7 @@ class Agents(ToolProvider):
 
     @property
     def _name(self) -> str:
-        with suppress(UsageError):
-            return program_for(self._setting).name.lower() if self.is_on else ""
-        return ""
+        return (spoken_name(self._setting) or "the agent") if self.is_on else ""
 
     def _takes(self, request: Request) -> bool:
         is_read = (request.calls or request.waiting) and not request.left_over
@@ -148,11 +146,12 @@ class Agents(ToolProvider):
         is_answer = asked_at and time.monotonic() < asked_at + TOPIC_SECONDS
         if self._is_talking or self._awaits_words:
             return True
-        if request.calls or request.words.rstrip().endswith("?"):
+        if request.calls or request.kind == "tool" or request.words.rstrip().endswith("?"):
             return False
         if is_answer and request.talk not in ("fiction", "herself", "world"):
             return True
-        languages = starting_with(request.language) if self.is_working else ()
+        may_steer = request.kind != "unavailable" or request.sureness < _SURE  # "skip this song"
+        languages = starting_with(request.language) if self.is_working and may_steer else ()
         return any(starts_with("steer", request.words, each) for each in languages)
 
     def _let_go(self) -> None:

@@ -1,4 +1,7 @@
-"""The sentences that are for the agent, or about it."""
+"""The sentences that are for the agent, or about it.
+
+`name` is empty while no agent is set, and then only the plain wordings count.
+"""
 
 import re
 import unicodedata
@@ -42,7 +45,8 @@ def _pattern(
 ) -> re.Pattern[str]:
     grammar = language_data(language, "grammar/agents")
     forms = [*grammar["forms"][form], *(grammar["of_it"].get(form, ()) if means_it else ())]
-    agent = "|".join(filter(None, [grammar["agent"], re.escape(name)]))
+    others = [grammar["misheard"], re.escape(name)] if name else []
+    agent = "|".join([grammar["agent"], *others])
     text = f"{grammar['opener'] if opens else ''}(?:{'|'.join(forms)}){end}"
     text = text.replace("{agent}", f"(?:{agent})").replace("{closer}", grammar["closer"])
     return re.compile(text.replace(" ", r"[\s,'’]+"))

@@ -20,6 +20,7 @@ ASKED = {
     "Chiedi all'agente di correggere il test che fallisce": "correggere il test che fallisce",
     "Di' all’agente che il file è sbagliato": "il file è sbagliato",
     "puoi chiedere al mio agente perché la build fallisce?": "perché la build fallisce?",
+    "Chiedi alla gente di correggere il test": "correggere il test",
     "Chiedi all'agente che cosa fa calc.py": "che cosa fa calc.py",
 }
 OTHERS = {
@@ -35,7 +36,7 @@ OTHERS = {
 }  # fmt: skip
 NOT_ITS = [
     "remind me to ask the agent about the flat at five", "what is a secret agent",
-    "what is it doing", "tell it to me again", "agent orange was a herbicide",
+    "what is it doing", "tell it to me again", "use python instead", "agent orange was a herbicide",
     "don't ask the agent anything", "get the agent's number", "l'agente immobiliare ha chiamato",
 ]  # fmt: skip
 
