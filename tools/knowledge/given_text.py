@@ -1,7 +1,8 @@
 """Answers from one text that the user pointed at, such as a file or a command's output."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,14 +19,16 @@ from sonia_tui.tools.knowledge.first_error import Failure
 from sonia_tui.tools.knowledge.passages import passages_of
 from sonia_tui.tools.knowledge.question import Question
 from sonia_tui.tools.knowledge.saying import sentence
-from sonia_tui.tools.knowledge.terms import stems_of
+from sonia_tui.tools.knowledge.terms import is_generic, stems_of
 from sonia_tui.tools.provider.host import Host
 from sonia_tui.tools.provider.sources import Block, Document
+from sonia_tui.tools.words import words_of
 
 _MOST_LINES = 5_000
 _LINE_CHARACTERS = 2_000
 _HEADING = re.compile(r"#{1,6} +(.+)")
 _MARKS = re.compile(r"^(?:[-*+>] |\d+\. )|`+|\*\*|!?\[(?=[^\[\]]*\]\()|\]\([^()]*\)")
+_SAME_START = 5  # letters, so that "license" meets "licence" and "licenza"
 _WRAPPED_AT = 60  # characters, under which a line was ended on purpose
 
 
@@ -45,6 +48,20 @@ def answer_from(document: Document, words: str, language: Language, host: Host) 
         return None
     is_a_line = found.passage.kind == "item"  # in code, brackets are no aside
     return replace(answer, words=brief(found.passage.text)) if is_a_line else answer
+
+
+def nearest_in(documents: Sequence[Document], words: str, language: Language) -> Answer | None:
+    """The line that shares the most words, and the rarest. It may not answer, so say that."""
+    question = Question.of(words, language)
+    asked = {term[:_SAME_START] for term in question.terms if not is_generic(term, language)}
+    passages = [each for document in documents for each in passages_of(document, language)]
+    shared = {each: asked & {w[:_SAME_START] for w in words_of(each.quote)} for each in passages}
+    counts = Counter(start for starts in shared.values() for start in starts)
+    best = max(passages, key=lambda x: sum(1 / counts[start] for start in shared[x]), default=None)
+    if not (best and shared[best]):
+        return None
+    answer = replace(Answer.of(question, Candidate(best)), words=brief(best.quote))
+    return answer if answer.is_sayable else None
 
 
 def told_failure(failure: Failure, title: str, language: Language) -> tuple[str, Source]:

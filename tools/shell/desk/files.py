@@ -16,7 +16,8 @@ from sonia_tui.tools.blotting.secrets import blotted
 from sonia_tui.tools.contract import Arguments, ToolResult
 from sonia_tui.tools.defining import brief
 from sonia_tui.tools.events import Source
-from sonia_tui.tools.knowledge.given_text import answer_from, document_of
+from sonia_tui.tools.knowledge.answer import Answer
+from sonia_tui.tools.knowledge.given_text import answer_from, document_of, nearest_in
 from sonia_tui.tools.knowledge.saying import sentence
 from sonia_tui.tools.provider.context import ProviderContext
 from sonia_tui.tools.provider.sources import Document
@@ -109,14 +110,22 @@ class Folder:
         paths, is_unnamed = arguments["paths"], arguments.get("is_unnamed")
         question = Said(arguments["question"], self._language)
         asked = " ".join(w for w in question.line.split() if not _is_framing(w, self._language))
-        for name in paths if is_unnamed else [self._only(paths)]:
-            document = self._document(name, self.text_of(name))
+        names = paths if is_unnamed else [self._only(paths)]
+        documents = [self._document(name, self.text_of(name)) for name in names]
+        for document in documents:
             if found := answer_from(document, asked, self._language, self._context.host):
-                self._context.emit(found.source)
-                return self._told("desk.quoted", found.source.passage, name=name, text=found.words)
+                return self._quoted("desk.quoted", found)
+        if found := nearest_in(documents, asked, self._language):
+            return self._quoted("desk.nearest", found)
+        if not (is_unnamed or question.has("inquiring")):
+            return self.quote(arguments)
         whole = "" if is_unnamed else self.text_of(paths[0])
         words = tr_in(self._language, "desk.no_answer", name=paths[0])
         return told(words, f"{words}\n\n{whole}".strip(), self._language)
+
+    def _quoted(self, key: str, found: Answer) -> ToolResult:
+        self._context.emit(source := found.source)
+        return self._told(key, source.passage, name=source.title, text=found.words)
 
     def text_of(self, name: str) -> str:
         """Less its secrets. Raises Refusal."""

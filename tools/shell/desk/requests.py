@@ -11,6 +11,11 @@ from sonia_tui.tools.shell.policy.repository import root_of
 
 _SOME_COMMITS = 3
 _SOME_LINES = 5
+_HINTS = {
+    "hints_at_branch": "show_branch",
+    "hints_at_changes": "show_changes",
+    "hints_at_commits": "show_commits",
+}
 _FILE = re.compile(r"[\w~./-]*\w\.[A-Za-z]\w{0,4}\b|(?<!\S)[~.]?/[\w./-]*\w|(?<!\S)\.\w+")
 
 
@@ -27,12 +32,14 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
         return None if said.has("copying") else _sure("quote_clipboard")
     if said.has("changing", "explaining"):
         return None
-    named = named_in(said) if said.has("asking", "reading", "listing", "dotted") else None
+    may_name = said.has("asking", "reading", "listing", "dotted", "contents", "standard_file")
+    named = named_in(said) if may_name else None
     return (
         _of_a_failure(said, named, has_just_failed)
         or _of_git(said, named)
         or (_of_a_name(said, named) if named else None)
         or _with_no_name(said)
+        or _by_a_hint(said, has_just_failed)
     )
 
 
@@ -99,7 +106,9 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
 
 def _of_a_name(said: Said, named: Named) -> Wanted | None:
     rest, paths, is_certain = Said(named.rest, said.language), named.paths, named.is_certain
-    if named.is_a_folder and rest.has("listing", "contents"):
+    if named.is_a_folder and (
+        rest.has("listing", "contents") or (is_certain and rest.has("asking"))
+    ):
         return _sure("show_folder", is_certain or said.has("files"), paths=paths)
     if named.is_a_folder:
         return None
@@ -112,9 +121,10 @@ def _of_a_name(said: Said, named: Named) -> Wanted | None:
     if lines := _lines(rest):
         return _sure("quote_file", is_certain, paths=paths, lines=lines)
     is_plain = not rest.value("other_word")
-    if rest.has("reading", "contents") and (is_plain or (is_certain and not rest.has("inquiring"))):
+    is_to_read = rest.has("reading") and is_certain and not rest.has("inquiring")
+    if is_to_read or (is_plain and rest.has("reading", "contents")):
         return _sure("quote_file", is_certain, paths=paths)
-    if is_certain and rest.has("asking") and not is_plain:
+    if is_certain and rest.has("asking", "quoting") and not is_plain:
         return _sure("ask_file", paths=paths, question=rest.line)
     return _sure("quote_file", paths=paths) if is_certain and rest.has("asking") else None
 
@@ -142,12 +152,25 @@ def _with_no_name(said: Said) -> Wanted | None:
         return _sure("show_folder", False, paths=paths) if said.has("contents") else None
     if said.has("this_folder"):
         return _sure("show_folder", paths=["."])
-    root = root_of(Path.cwd())
-    is_named = root and said.has("of_software") and root.name.lower() in said.line.split()
-    if said.has("asking") and (is_named or said.has("project")) and (texts := _project_texts()):
+    if said.has("asking") and said.has("project") and (texts := _project_texts()):
         if said.has("purpose"):
             return _sure("quote_file", False, paths=texts[:1], is_unnamed=True)
         return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
+    return None
+
+
+def _by_a_hint(said: Said, has_just_failed: bool) -> Wanted | None:
+    """One telling word will do, for words that would otherwise be declined or left to a model."""
+    root, is_asked = root_of(Path.cwd()), said.has("asking", "listing") or "?" in said.words
+    if has_just_failed and is_asked and said.has("hints_at_failure"):
+        return None if said.has("another_failure") else _sure("quote_error", False)
+    if root and is_asked and (hint := said.first_of(*_HINTS)):
+        count = _SOME_COMMITS if _HINTS[hint] == "show_commits" else 0
+        return _sure(_HINTS[hint], False, count=count)
+    if root and said.has("of_software") and (texts := _project_texts()):
+        is_named = root.name.lower() in said.line.split() or said.has("written_here")
+        if is_named or (is_asked and said.has("ours")):
+            return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
     return None
 
 
