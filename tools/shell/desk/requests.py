@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.shell.desk.naming import Named, known_paths, named_in
 from sonia_tui.tools.shell.desk.said import Said
@@ -26,11 +27,13 @@ class Wanted:
 
 
 def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
-    if said.has("elsewhere"):
+    # "Push" and "branch" are Italian too, so one language must not take what the other refused.
+    in_each = [Said(said.words, language) for language in LANGUAGES]
+    if any(each.has("elsewhere") for each in in_each):
         return None
     if said.has("clipboard"):
         return None if said.has("copying") else _sure("quote_clipboard")
-    if said.has("changing", "explaining"):
+    if any(each.has("changing", "explaining") for each in in_each):
         return None
     may_name = said.has("asking", "reading", "listing", "dotted", "contents", "standard_file")
     named = named_in(said) if may_name else None
