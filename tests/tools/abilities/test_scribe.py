@@ -19,6 +19,7 @@ def test_every_turn_is_written_word_for_word(bench):
     [
         ("take dictation dear Ben", "see you stop dictation"),
         ("Could you start dictation, please?", "dear Ben", "see you", "End of dictation."),
+        ("Start dictation.", "dear Ben", "see you", "Start dictation."),
         ("Inizia la dettatura: dear Ben", "see you", "Fine dettatura."),
     ],
 )
