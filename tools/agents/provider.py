@@ -140,8 +140,12 @@ class Agents(ToolProvider):
         is_everyday = request.kind not in _NOT_EVERYDAY and (is_read or request.is_exact)
         if request.kind == "undo":  # of whoever acted last
             is_everyday = self._last_kind != self.request_kind
+        may_steer = request.kind != "unavailable" or request.sureness < _SURE  # "skip this song"
+        languages = starting_with(request.language) if self.is_working and may_steer else ()
+        steers = any(starts_with("steer", request.words, each) for each in languages)
+        is_a_guess = not (request.calls or request.missing or request.is_exact)  # "add a test"
         if is_everyday:
-            return False
+            return steers and is_a_guess
         asked_at = self._runner.question_at if self._runner else None
         is_answer = asked_at and time.monotonic() < asked_at + TOPIC_SECONDS
         if self._is_talking or self._awaits_words:
@@ -150,9 +154,7 @@ class Agents(ToolProvider):
             return False
         if is_answer and request.talk not in ("fiction", "herself", "world"):
             return True
-        may_steer = request.kind != "unavailable" or request.sureness < _SURE  # "skip this song"
-        languages = starting_with(request.language) if self.is_working and may_steer else ()
-        return any(starts_with("steer", request.words, each) for each in languages)
+        return steers
 
     def _let_go(self) -> None:
         runner, self._runner = self._runner, None

@@ -111,3 +111,10 @@ def test_the_mode_that_asks_is_found(modes, chosen):
     assert by_option == (
         chosen and ("session/set_config_option", {"configId": "m", "value": chosen})
     )
+
+
+def test_it_is_asked_beside_an_everyday_request(desk):
+    request = desk.bench.toolbox.understand(
+        "Set a timer for 5 minutes and ask the agent to go", "en"
+    )
+    assert [call.name for call in request.calls] == ["set_timer", "ask_agent"]

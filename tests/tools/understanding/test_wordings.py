@@ -258,3 +258,8 @@ ricordami di e""".split()
 def test_no_jumble_of_words_breaks_a_reader(sonia, turns):
     for words in turns:
         assert "failed" not in (sonia.hear(words) or "")
+
+
+@pytest.mark.parametrize("words", ["Change your voice", "use a different voice"])
+def test_another_voice_is_not_another_volume(sonia, words):
+    assert "/settings" in sonia.hear(words) and not sonia.request.calls

@@ -22,6 +22,8 @@ class VoiceReader(Reader):
         setting = "volume" if intent in ("set_volume", *_WAYS["volume"]) else "speed"
         if found := _change(setting, words):
             return found
+        if words.has("another_voice"):
+            return Reading(reading("change_voice").calls, unread="voice.another")
         if intent in _WAYS[setting]:
             return reading("change_voice", change=intent)
         return reading("change_voice", setting, change=setting)
