@@ -10,12 +10,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
+from tests.benchmarks import gazetteer
 from tests.support.chat_server import ChatServer
 from tests.support.running import Running
+from tests.support.scripted_agent import command_line, logged
 
 REQUESTS = (
     "add {n} pears to my shopping list", "take a note: number {n}", "why is {n} a good number?",
-    "remind me in {n} hours to stretch",
+    "remind me in {n} hours to stretch", "who founded Silver Lake?", "/agent say number {n}",
 )  # fmt: skip
 
 
@@ -56,8 +60,10 @@ def lost(events, folder):
 def main(kills):
     chance, events, number = random.Random(0), [], 1
     with tempfile.TemporaryDirectory() as folder, ChatServer() as server:
+        log, library = Path(folder, "agent.log"), gazetteer.library_in(Path(folder))
+        flags = ("--llm-base-url", server.url, "--library", library, "--agent", command_line(log))
         for _ in range(kills):
-            with Running("--text", "--data-dir", folder, "--llm-base-url", server.url) as app:
+            with Running("--text", "--data-dir", folder, *flags) as app:
                 app.expect("ready")
                 for _ in range(40):
                     number += 1
@@ -66,15 +72,19 @@ def main(kills):
                 time.sleep(chance.uniform(0, 1))
                 app.process.kill()
             events += app.events
+        time.sleep(2)
+        agents = logged(log, "pid")
         figures = {
             "kills": kills,
+            "agents": len(agents),
+            "agents_left": sum(map(psutil.pid_exists, agents)),
             "replies": sum(event["type"] == "assistant" for event in events),
             "calls": sum(event["type"] == "tool" and event["ok"] for event in events),
             "notices": [event["text"] for event in events if event["type"] == "notice"],
             "lost": lost(events, Path(folder)),
         }
     print(json.dumps(figures))
-    return int(bool(figures["lost"] or figures["notices"]))
+    return int(bool(figures["lost"] or figures["notices"] or figures["agents_left"]))
 
 
 if __name__ == "__main__":

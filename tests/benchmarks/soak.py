@@ -2,10 +2,10 @@
 
 python -m tests.benchmarks.soak [MINUTES]
 
-Each round uses the abilities, the name mode and the socket. At the end the app is killed, and all
-that it showed must be on disk. The speech models and the language model are real. That model is
-given no tools, so a relay in front of it scripts the replies that are to be interrupted,
-since its own may end too soon.
+Each round uses the abilities, the library, a scripted agent, the name mode and the socket.
+At the end the app is killed, and all that it showed must be on disk.
+The speech models and the language model are real. That model is given no tools, so a relay in
+front of it scripts the replies that are to be interrupted, since its own may end too soon.
 """
 
 import json
@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import chdir, closing
 from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
@@ -25,10 +25,11 @@ import psutil
 from sonia_tui.config.settings import Settings
 from sonia_tui.engines.llm.opening import open_language_model
 from sonia_tui.tools.cancellation import Cancellation
-from tests.benchmarks import clips
+from tests.benchmarks import clips, gazetteer
 from tests.benchmarks.kills import lost
 from tests.support.chat_server import ChatServer, Reply
 from tests.support.running import Running, sonia
+from tests.support.scripted_agent import AFTER, command_line
 from tests.support.sound_server import SoundServer
 from tests.support.spoken import spoken
 
@@ -85,6 +86,8 @@ class Soak:
         self.settle()
         self.expect_tool("set_timer", lambda: self.sound.say(self.said[TIMER], 16_000))
         self.use_abilities()
+        self.use_the_library()
+        self.use_the_agent()
         for index in range(QUESTIONS):
             self.relay.default = STORY if index in INTERRUPTED else self.from_the_model
             self.ask()
@@ -108,6 +111,27 @@ class Soak:
             "get_time_in": "what time is it in Lima",
         }.items():
             self.expect_tool(tool, lambda words=words: self.live.type(words))
+
+    def use_the_library(self):
+        town, (year, *_) = [*gazetteer.TOWNS.items()][len(self.samples) % len(gazetteer.TOWNS)]
+        before = len(self.live.all("source"))
+        self.live.type(f"When was {town} founded?")
+        self.settle()
+        self.check("library", str(year) in str(self.live.all("source")[before:]))
+
+    def use_the_agent(self):
+        edited, asked = Path("calc.py"), len(self.live.all("approval"))
+        edited.write_text("")
+        ended = len(self.live.all("agent_answer"))
+        self.live.type("ask the agent to fix the sum")
+        self.live.expect("approval", asked + 1)
+        self.settle()
+        self.live.type("/approve")
+        self.live.expect("agent_answer", ended + 1)
+        self.check("the agent's edit", edited.read_text() == AFTER)
+        self.live.type("/agent stream 1000")
+        self.live.expect("agent_answer", ended + 2)
+        self.settle()
 
     def use_the_name(self):
         self.live.type("go to sleep")
@@ -174,7 +198,7 @@ class Soak:
         replies = [ms for round, ms in self.replies if round == len(self.samples) - 1]
         print(json.dumps(asdict(self.samples[-1]) | {"replies_ms": replies}), flush=True)
         self.live.events[:] = [
-            e for e in self.live.events if e["type"] not in ("levels", "metrics")
+            e for e in self.live.events if e["type"] not in ("levels", "metrics", "agent")
         ]
 
 
@@ -212,6 +236,8 @@ def main(minutes):
     with (
         closing(model),
         tempfile.TemporaryDirectory() as data,
+        tempfile.TemporaryDirectory() as work,
+        chdir(work),
         ChatServer(context=4096) as relay,
         SoundServer() as sound,
         Running(
@@ -222,6 +248,10 @@ def main(minutes):
             "--ring-seconds",
             0,
             "--no-notifications",
+            "--library",
+            gazetteer.library_in(Path(work)),
+            "--agent",
+            command_line(Path(work, "agent.log")),
             **sound.environment,
         ) as live,
     ):
