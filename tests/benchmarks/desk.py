@@ -1,6 +1,6 @@
 """A developer's turns, typed to the whole app in a small repository. It needs Xvfb and xclip.
 
-    python -m tests.benchmarks.desk tests/benchmarks/desk_unseen.toml [--all]
+    python -m tests.benchmarks.desk tests/benchmarks/desk_cases/fifth.toml [--all]
 
 A turn is right if its reply has what it `holds` and no approval was asked, or its words reached a
 note or the clipboard. One that she `declines` must make no call succeed and cite no source.

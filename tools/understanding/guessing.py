@@ -55,9 +55,10 @@ def exactly(
     providers: Providers, words: str, calls: Sequence[ToolCall], language: Language
 ) -> Request:
     owner = providers.owner_of(first := calls[0])
+    kind = owner.kind(first) if owner else "tool"
     return Request(
-        owner.kind(first) if owner else "tool", language, words, 1.0, tuple(calls), is_exact=True,
-        is_open=providers.has_trait(first, Trait.OPEN_ENDED),
+        kind, language, words, 1.0, tuple(calls), is_exact=True,
+        is_open=providers.has_trait(first, Trait.OPEN_ENDED) and kind == "command",
         briefing=first if providers.has_trait(first, Trait.BRIEFS) else None,
     )  # fmt: skip
 

@@ -75,7 +75,7 @@ class Visits:
     def tick(self, engine: Engine | None, is_idle: Callable[[], bool], is_muted: bool) -> None:
         if self.dictation:
             self._follow_dictation(self.dictation, is_muted)
-        elif self.has_the_turn and is_idle():
+        elif self.has_the_turn and is_idle() and not (engine and engine.activity != "listening"):
             if not self._context().toolbox.approvals.is_waiting:
                 self._end_turn()
             elif self._current:

@@ -63,7 +63,7 @@ async def test_a_duplex_engine_shows_its_refinement_functions_and_what_it_lacks(
             Ready("voicechat", {"duplex": "11B"}, ("italian", "typed_text")), metrics
         )
         await user.sees("refinement 2", "function 310 ms, 12 steps, 39 tokens/s", "dropped 0.4 s")
-        await user.sees("no Italian", "no typed messages", "voicechat")
+        await user.sees("no Italian", "no typed chat", "voicechat")
 
 
 async def test_without_a_microphone_it_does_not_claim_to_listen(settings):

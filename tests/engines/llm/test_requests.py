@@ -129,7 +129,7 @@ def test_a_question_too_long_for_the_context_is_refused_and_then_left_behind(
     ]
 
 
-@pytest.mark.parametrize(("context", "all_fit"), [(2048, False), (4096, False), (8192, True)])
+@pytest.mark.parametrize(("context", "all_fit"), [(2560, False), (4096, False), (8192, True)])
 def test_spare_tools_give_way_in_a_small_context_from_the_first_turn(settings, context, all_fit):
     start, conversation = Toolbox(settings, print, print).menu.start(), Conversation()
     writer, sent = RequestWriter(settings, Survey("any", context)), []
@@ -137,7 +137,7 @@ def test_spare_tools_give_way_in_a_small_context_from_the_first_turn(settings, c
         conversation.add_user(words, "en")
         prompt = Prompt(start.words, conversation.entries, start.specs, start.spare)
         sent.append(writer.reply(prompt))
-        conversation.add_assistant("fine " * (900 if context > 2048 else 1))
+        conversation.add_assistant("fine " * (900 if context > 2560 else 1))
     offered = {tool["function"]["name"] for tool in sent[0]["tools"]}
     assert (len(offered) == len(start.specs)) == all_fit and sent[0]["tools"] == sent[1]["tools"]
     assert {spec.name for spec in start.specs} - offered <= start.spare

@@ -2,7 +2,6 @@
 
 import pytest
 
-from sonia_tui.config.errors import SoniaError
 from sonia_tui.engines.events import Outside
 from sonia_tui.engines.worker.outside.visit import Visit
 from tests.support.spoken import feed
@@ -10,13 +9,8 @@ from tests.support.waiting import wait_until
 
 
 @pytest.mark.parametrize("engine", ["personaplex", "voicechat"])
-def test_a_duplex_engine_takes_dictation_and_refuses_a_typed_turn(
-    start_engine, engine, monkeypatch
-):
+def test_a_duplex_engine_takes_dictation(start_engine, engine, monkeypatch):
     session, sound, seen = start_engine(engine)
-    session.worker.receive(visit := Visit("ask", "script", "hello"))
-    with pytest.raises(SoniaError, match="takes speech only"):
-        visit.outcome.result(60)
     session.worker.receive(visit := Visit("listen", "script", seconds=200))
     wait_until(lambda: seen(Outside), 60)
     given, hear = [], session.worker.engine.hear
@@ -28,3 +22,11 @@ def test_a_duplex_engine_takes_dictation_and_refuses_a_typed_turn(
     feed(session, sound, 0.3, "Where is the station?", 1.6)
     assert "where is the station" in visit.outcome.result(60).lower()
     assert given and not any(given)
+
+
+@pytest.mark.parametrize("engine", ["personaplex", "voicechat"])
+def test_a_duplex_engine_answers_another_program(start_engine, engine):
+    session, sound, _ = start_engine(engine)
+    session.worker.receive(visit := Visit("ask", "script", "what is 6 times 7"))
+    wait_until(lambda: feed(session, sound, 0.4) or visit.outcome.done(), 200)
+    assert "42" in visit.outcome.result()

@@ -175,3 +175,12 @@ def test_dictation_to_the_clipboard_falls_back_on_a_note(bench, desktop, monkeyp
     monkeypatch.delenv("DISPLAY")
     assert "going into a note" in bench.hear("Thanks.")
     assert bench.notes() == ["Looks good. Ship it. Thanks."]
+
+
+def test_a_word_that_happens_to_name_a_folder_is_not_taken_for_it(bench, tally):
+    (tally / "docs/home").mkdir()
+    (tally / "timers").mkdir()
+    for words in ("where is my home folder?", "why do I have any timers running"):
+        assert bench.instant(words) is None
+    assert bench.instant("is CI green on this branch?") is None
+    assert "notes.txt" in bench.hear("any new files that arent in git")

@@ -82,6 +82,8 @@ def _rank(path: str, is_whole: bool, key: str, around: Said) -> tuple[bool, int,
     is_marked = around.has("called_a_folder" if is_a_folder else "called_a_file")
     is_certain = is_spelt_out or is_marked or bool(_STANDARD.fullmatch(key))
     is_other = around.has("with_an_ending") and not is_spelt_out
+    if is_a_folder:  # neither "my documents folder" nor "in git" means one of these
+        is_other |= (bool(parents) and around.has("my_own")) or PurePath(path).name[0] == "."
     if is_other or not (is_certain or (key[2:] and around.has("called_plainly"))):
         return None
     return is_certain, len(key), sum(word in around.line.split() for word in parents), -len(parents)

@@ -80,6 +80,8 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
     is_inside = root_of(Path.cwd()) is not None
     if not (is_inside or said.has("git")) or not said.has("asking", "listing", "terse"):
         return None
+    if said.has("remote_job"):  # "is CI green on this branch?"
+        return None
     path = named.paths[0] if named and named.is_certain else ""
     if named and path and said.has("quoting"):
         return None

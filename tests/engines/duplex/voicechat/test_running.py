@@ -66,7 +66,7 @@ async def test_it_answers_and_forgets_in_the_interface(checkpoints, settings):
             await user.until(answered, seconds=250)
             await user.sees("voicechat", "RTF", REPLY)
             await user.enters("hello")
-            await user.until(lambda: kinds[-1] == "notice")
+            await user.until(lambda: kinds.count("user") == 2)
             language = session.worker.engine.dialogue.model.language
             remembered = language.save().positions
             await user.enters("/clear")
