@@ -1,5 +1,6 @@
-"""A command that the user spelt out, and one in which a model only wrote an answer of its own."""
+"""A command that the user spelt out, and one in which a model wrote something of its own."""
 
+import os
 import re
 import shutil
 
@@ -11,6 +12,8 @@ _THE_DESKS = ("ls", "pwd", "git status", "git log", "git branch")  # it makes a 
 _PRINTING = re.compile(
     r"\b(?:echo|printf?|yes|say|figlet|cowsay|puts|console\.log|notify-send)\b|<<"
 )
+_PATH = re.compile(r"(?<![^\s'\"=])(?:~?/|path/to/)[\w./-]*\w")
+_DESTROYING = re.compile(r"\b(?:rm|mv|shred|truncate)\b|-delete")
 
 
 def spelt_out(words: str, language: Language) -> str | None:
@@ -26,9 +29,14 @@ def spelt_out(words: str, language: Language) -> str | None:
 
 
 def is_made_up(command: str, words: str) -> bool:
-    """Whether it prints words of its own, as `echo 'Build failed'` does for "why did it fail?"."""
+    """Whether it prints words of its own, as `echo 'Build failed'` does for "why did it fail?",
+    or works on a path of its own, such as /path/to/file.
+    """
+    said = set(words_of(words))
+    unsaid = [path for path in _PATH.findall(command) if not said >= set(words_of(path))]
+    is_invented = not all(map(os.path.exists, map(os.path.expanduser, unsaid)))
+    if is_invented or (unsaid and _DESTROYING.search(command)):
+        return True
     is_a_variable = re.fullmatch(r'echo "?\$\w+"?', command.strip())
-    is_the_users = set(words_of(command)) <= {"echo", *words_of(words)} and "echo" in words_of(
-        words
-    )
+    is_the_users = "echo" in said and said >= set(words_of(command))
     return bool(_PRINTING.search(command)) and not (is_a_variable or is_the_users)

@@ -150,6 +150,10 @@ def test_a_command_that_was_spelt_out_and_one_that_was_made_up():
     assert spelt_out("run the tests", "en") is spelt_out("run find on my photos", "en") is None
     for command in ("echo 'Build failed'", "make || printf no", "python -c 'print(1)'"):
         assert is_made_up(command, "Did the build fail?")
+    for command in ("cp /path/to/file.txt new", "rm -rf /tmp/*", "ls /Users/username/Downloads"):
+        assert is_made_up(command, "Delete the old logs")
+    assert not is_made_up("rm /tmp/old.log", "delete old.log in tmp")
+    assert not is_made_up("cat /etc/passwd", "who has an account?")
     assert not is_made_up("df -h", "How full is it?")
     assert not is_made_up("echo hello", "echo hello for me")
 

@@ -17,7 +17,7 @@ from sonia_tui.tools.understanding.health.topics import (
     referral,
     says,
 )
-from sonia_tui.tools.understanding.health.weighing import WORDS_WEIGHED, weigh
+from sonia_tui.tools.understanding.health.weighing import WORDS_WEIGHED, Weight, weigh
 from sonia_tui.tools.understanding.talk.patterns import asks_something, is_confided
 
 # The probability of health at which she names a topic, and at which she keeps a model from it.
@@ -161,8 +161,8 @@ class Triage:
         if is_wary and any(matches("named_drug", text)):
             return "medicine"
         is_asked = asks_something(text, language)
-        is_idle = not (cued or is_asked or weight.topic == "self_harm")
-        if is_idle and weight.support < _UNSUPPORTED and weight.probability < _PLAIN:
+        is_meant = cued or is_asked or says("seeking", text, language)
+        if not is_meant and weight.topic != "self_harm" and _is_a_guess(weight):
             return ""
         possible = _FAINT if "self_harm" in cued else _POSSIBLE_WITH_CUE if cued else _POSSIBLE
         is_possible = weight.probability >= possible
@@ -208,3 +208,8 @@ class Triage:
             return False
         weight = weigh(request.words, self._host.classifier)
         return not weight or weight.probability < _POSSIBLE
+
+
+def _is_a_guess(weight: Weight) -> bool:
+    least = _PLAIN if weight.support < _UNSUPPORTED else _LIKELY
+    return weight.support < _SUPPORTED and weight.probability < least

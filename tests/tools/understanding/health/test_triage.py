@@ -31,6 +31,8 @@ def test_each_topic_has_words_with_no_figure_or_reassurance(language):
     ("words", "is_referred"),
     [
         ("I drank some water.", False),
+        ("My cat is asleep.", False),
+        ("had the runs for five days what do i do", True),
         ("I gave the fern a drink.", False),
         ("my son drank his milk", False),
         ("ho bevuto un po' d'acqua", False),
