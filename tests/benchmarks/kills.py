@@ -80,7 +80,9 @@ def main(kills):
             "agents_left": sum(map(psutil.pid_exists, agents)),
             "replies": sum(event["type"] == "assistant" for event in events),
             "calls": sum(event["type"] == "tool" and event["ok"] for event in events),
-            "notices": [event["text"] for event in events if event["type"] == "notice"],
+            "notices": [
+                e["text"] for e in events if e["type"] == "notice" and e["level"] != "info"
+            ],
             "lost": lost(events, Path(folder)),
         }
     print(json.dumps(figures))
