@@ -4,6 +4,9 @@ import gc
 
 from sonia_tui.engines.events import Event, Ready, State
 
+MANY_SURVIVORS = 25_000  # about 10 ms of each full collection
+MOST_LATE_FREEZES = 8  # a frozen cycle is never freed, so freezing for ever would be a leak
+
 
 def spare_the_collector(event: Event, seconds: float) -> None:
     """A full collection stops the audio threads too, so it skips what loading left behind."""
@@ -14,3 +17,21 @@ def spare_the_collector(event: Event, seconds: float) -> None:
         gc.freeze()
     elif isinstance(event, Ready):
         gc.freeze()
+        gc.callbacks.append(_LateLoads())
+
+
+class _LateLoads:
+    """Freezes what loads after the engine: grammars, the classifier, a library on its first use."""
+
+    def __init__(self) -> None:
+        self._freezes = 0
+
+    def __call__(self, phase: str, collection: dict[str, int]) -> None:
+        was_full = phase == "stop" and collection["generation"] == 2
+        if was_full and self._freezes < MOST_LATE_FREEZES and _survivors() > MANY_SURVIVORS:
+            self._freezes += 1
+            gc.freeze()
+
+
+def _survivors() -> int:
+    return len(gc.get_objects())

@@ -99,7 +99,7 @@ class SoniaApp(App[int], inherit_bindings=False):
         self._session.start()
 
     def on_events_waiting(self) -> None:
-        if (wait := self._next_update - time.monotonic()) > 0:
+        if (wait := self._next_update - time.monotonic()) > 0 and not self._inbox.is_urgent:
             asyncio.get_running_loop().call_later(wait, self.post_message, EventsWaiting())
             return
         self._next_update = time.monotonic() + _BETWEEN_UPDATES_S

@@ -7,6 +7,7 @@ from itertools import count
 from sonia_tui.config.strings import tr
 from sonia_tui.engines.events import (
     AgentWork,
+    Approval,
     Caption,
     Event,
     Levels,
@@ -28,23 +29,26 @@ class Inbox:
         self._waiting: dict[Hashable, tuple[Event, float]] = {}
         self._serials = count()
         self._dropped = 0
+        self.is_urgent = False  # what waits should not be kept for the next round of drawing
 
     def put(self, event: Event, seconds: float) -> None:
         with self._lock:
-            first = not self._waiting
+            wakes = not self._waiting
+            if isinstance(event, Approval | AgentWork) and not self.is_urgent:
+                wakes = self.is_urgent = True
             key = self._key(event)
             self._waiting.pop(key, None)
             self._waiting[key] = (event, seconds)
             if len(self._waiting) > MAX_WAITING:
                 del self._waiting[next(iter(self._waiting))]
                 self._dropped += 1
-        if first:
+        if wakes:
             self._wake()
 
     def take(self) -> list[tuple[Event, float]]:
         with self._lock:
             events, dropped = list(self._waiting.values()), self._dropped
-            self._waiting, self._dropped = {}, 0
+            self._waiting, self._dropped, self.is_urgent = {}, 0, False
         if dropped:
             events.append((Notice("warning", tr("tui.events_dropped", count=dropped)), 0))
         return events

@@ -6,12 +6,15 @@ The agent is scripted, and stamps its messages by the clock that this process re
 """
 
 import asyncio
+import sys
 import tempfile
 import time
 from contextlib import chdir
 from pathlib import Path
 from statistics import median
 
+from sonia_tui.app.cli.collector import spare_the_collector
+from sonia_tui.app.cli.main import SWITCH_INTERVAL_S
 from sonia_tui.app.session.session import Session
 from sonia_tui.app.tui.application import SoniaApp
 from sonia_tui.config.settings import Settings
@@ -88,6 +91,7 @@ async def measure(session, log):
 
 
 def main():
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ChatServer() as server:
         log = Path(folder) / "agent.log"
         settings = Settings(
@@ -95,6 +99,7 @@ def main():
             library=("none",), notifications=False,
         )  # fmt: skip
         session = Session(settings, Sound)
+        session.subscribe(spare_the_collector)
         try:
             asyncio.run(measure(session, log))
         finally:

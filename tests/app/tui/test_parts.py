@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from textual.color import Color
 from textual.content import Content
 
-from sonia_tui.app.cli.collector import spare_the_collector
+from sonia_tui.app.cli.collector import MANY_SURVIVORS, MOST_LATE_FREEZES, spare_the_collector
 from sonia_tui.app.session.export import export_conversation
 from sonia_tui.app.tui import inbox
 from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
@@ -24,6 +24,7 @@ from sonia_tui.config.settings.paths import themes_dir
 from sonia_tui.config.strings import tr_in
 from sonia_tui.engines.events import (
     Activity,
+    AgentWork,
     Assistant,
     Feature,
     Levels,
@@ -55,6 +56,16 @@ def test_the_inbox_keeps_order_and_only_the_newest_of_what_replaces_itself():
     assert wakes == [1]
 
 
+def test_an_agents_work_wakes_the_interface_though_other_events_wait():
+    wakes = []
+    box = inbox.Inbox(lambda: wakes.append(box.is_urgent))
+    work = AgentWork("a1", "agent", text="Hello")
+    for event in (Levels(0, 0), work, work):
+        box.put(event, 0)
+    box.take()
+    assert wakes == [False, True] and not box.is_urgent
+
+
 def test_a_full_inbox_says_what_it_dropped():
     box = inbox.Inbox(lambda: None)
     for _ in range(inbox.MAX_WAITING + 7):
@@ -75,19 +86,34 @@ def test_the_viewport_scrolls_as_if_every_row_had_been_measured(heights, height,
         assert viewport.visible() == rows[top : top + height]
 
 
-def test_an_engine_that_was_replaced_is_freed_though_it_was_spared_collection():
+@pytest.fixture
+def usual_collector():
+    callbacks = list(gc.callbacks)
+    yield
+    gc.callbacks[:] = callbacks
+    gc.unfreeze()
+
+
+def test_an_engine_that_was_replaced_is_freed_though_it_was_spared_collection(usual_collector):
     engine = Viewport(int, int)
     engine.anchor = engine
     remains = weakref.ref(engine)
-    try:
-        spare_the_collector(Ready("cascade", {}), 0)
-        del engine
+    spare_the_collector(Ready("cascade", {}), 0)
+    del engine
+    gc.collect()
+    assert remains()
+    spare_the_collector(State("loading"), 0)
+    assert remains() is None
+
+
+def test_what_loads_after_the_engine_is_spared_too_but_not_for_ever(usual_collector):
+    spare_the_collector(Ready("cascade", {}), 0)
+    loads, spared = [], []
+    for size in [10] + [2 * MANY_SURVIVORS] * (MOST_LATE_FREEZES + 1):
+        loads.append([[] for _ in range(size)])
         gc.collect()
-        assert remains()
-        spare_the_collector(State("loading"), 0)
-        assert remains() is None
-    finally:
-        gc.unfreeze()
+        spared.append(not any(each is loads[-1] for each in gc.get_objects()))
+    assert spared == [False] + [True] * MOST_LATE_FREEZES + [False]
 
 
 def plain(text, width=30):
