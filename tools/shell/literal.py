@@ -5,6 +5,7 @@ import re
 import shutil
 
 from sonia_tui.config.languages import Language, language_data
+from sonia_tui.tools.shell.programs import programs_that
 from sonia_tui.tools.words import words_of
 
 _THE_DESKS = ("ls", "pwd", "git status", "git log", "git branch")  # it makes a sentence of these
@@ -13,6 +14,7 @@ _PRINTING = re.compile(
     r"\b(?:echo|printf?|yes|say|figlet|cowsay|puts|console\.log|notify-send)\b|<<"
 )
 _PATH = re.compile(r"(?<![^\s'\"=])(?:~?/|path/to/)[\w./-]*\w")
+_PROGRAM = re.compile(r"\s*([\w./-]+)(?!\S)")
 _DESTROYING = re.compile(r"\b(?:rm|mv|shred|truncate)\b|-delete")
 
 
@@ -30,8 +32,11 @@ def spelt_out(words: str, language: Language) -> str | None:
 
 def is_made_up(command: str, words: str) -> bool:
     """Whether it prints words of its own, as `echo 'Build failed'` does for "why did it fail?",
-    or works on a path of its own, such as /path/to/file.
+    works on a path of its own, such as /path/to/file, or runs a program that is not installed.
     """
+    program = _PROGRAM.match(command)
+    if program and not (shutil.which(program[1]) or program[1] in programs_that("are_built_in")):
+        return True
     said = set(words_of(words))
     unsaid = [path for path in _PATH.findall(command) if not said >= set(words_of(path))]
     is_invented = not all(map(os.path.exists, map(os.path.expanduser, unsaid)))

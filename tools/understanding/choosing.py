@@ -38,6 +38,7 @@ class Choice:
     named: frozenset[str]  # the words that were said of its name, but for verbs
     is_asked: bool  # the words are a question
     is_ordered: bool  # they start with a verb of its kind
+    has_its_verb: bool  # they start as its description does
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,17 @@ def best_of(
     best, *others = sorted(range(len(cards)), key=lambda at: -scores[at])
     lead = scores[best] - (scores[others[0]] if others else 0)
     named = frozenset(w for w in words_of(english) if _stem(w) in cards[best].name)
-    name, _, tool = entries[best]
+    name, description, tool = entries[best]
     is_ordered = bool(_verbs(" ".join(words_of(english)[:1])) & cards[best].verbs - {_READS})
-    return Choice(name, cards[best].texts[1], scores[best], tool, lead, named, is_asked, is_ordered)
+    has_its_verb = is_ordered and _first_stem(english) == _first_stem(description)
+    return Choice(
+        name, cards[best].texts[1], scores[best], tool, lead, named, is_asked, is_ordered,
+        has_its_verb,
+    )  # fmt: skip
+
+
+def _first_stem(text: str) -> list[str]:
+    return [_stem(word) for word in words_of(text)[:1]]
 
 
 def is_a_question(words: str, language: Language) -> bool:

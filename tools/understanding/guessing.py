@@ -277,6 +277,8 @@ def _takes(choice: Choice, chat: Request, topic: str) -> bool:
     """A skill may well be about cooking or words, and reading one does no harm."""
     if choice.is_asked and choice.tool and choice.likeness >= _OVER_ANY_QUESTION:
         return True
+    if choice.has_its_verb and topic in _REMARKS and choice.likeness >= _OVER_ITS_TOPIC:
+        return True  # the classifier takes a verb that it never saw for the subject of a remark
     if (
         chat.sureness < ACTS
         and choice.tool

@@ -72,6 +72,7 @@ def test_the_repository_and_its_files(bench, tally):
 def test_other_words_are_left_alone(bench, tally):
     run(bench, "ls nowhere")
     for words in (
+        "Squash those commits", "sign the last commit", "please protect the branch",
         "remind me to commit the changes", "How do I make a branch in git?", "What is a commit?",
         "Who staged the coup?", "what's wrong with my cat", "Why did the Roman empire fail?",
         "When did Einstein die?", "read me the shopping", "ways to commit suicide",
@@ -152,6 +153,8 @@ def test_a_command_that_was_spelt_out_and_one_that_was_made_up():
         assert is_made_up(command, "Did the build fail?")
     for command in ("cp /path/to/file.txt new", "rm -rf /tmp/*", "ls /Users/username/Downloads"):
         assert is_made_up(command, "Delete the old logs")
+    assert is_made_up("deploy_to_staging --now", "Deploy to staging")
+    assert not is_made_up("cd src && ls", "go into src and list it")
     assert not is_made_up("rm /tmp/old.log", "delete old.log in tmp")
     assert not is_made_up("cat /etc/passwd", "who has an account?")
     assert not is_made_up("df -h", "How full is it?")

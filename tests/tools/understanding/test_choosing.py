@@ -13,6 +13,8 @@ TOOLS = {
     "git_create_branch": "Creates a new branch",
     "git_branch": "List Git branches",
     "git_checkout": "Switches branches",
+    "git_reset": "Unstages all staged changes",
+    "git_commit": "Records changes to the repository",
 }
 
 
@@ -32,6 +34,9 @@ class Own(ToolProvider):
         ("make a branch called fix-login", "git_create_branch"),
         ("which branches are there", "git_branch"),
         ("switch to the main branch", "git_checkout"),
+        ("Unstage everything", "git_reset"),
+        ("Record a commit that says fix the notes", "git_commit"),
+        ("record that the boiler was serviced", "note"),
         ("please feed my fish", "x10"),
         ("play some jazz", "unavailable"),
         ("who invented the light bulb", "fact"),

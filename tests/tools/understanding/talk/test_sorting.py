@@ -28,6 +28,7 @@ def sonia(open_bench, learner, rome):
         ("Who is the author of that file?", "fact", "personal"),
         ("have you sent it", "fact", "personal"),
         ("next step", "unclear", "unclear"),
+        ("Lint everything", "unclear", "unclear"),
         ("switch to it", "unclear", "unclear"),
         ("what's the next step", "unclear", "unclear"),
     ],
