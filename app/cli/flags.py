@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
 from typing import Any
 
 from sonia_tui.config.errors import UsageError
@@ -22,13 +21,7 @@ _GROUP_TITLES = {
     "chat_persist": "flags.group_files",
     "theme": "flags.group_interface",
     "rnnt_turn_taking": "flags.group_duplex",
-    "volume": "flags.group_abilities",
-    "name": "flags.group_sound",
-    "asr_second_model": "flags.group_speech",
-    "show_times": "flags.group_interface",
-    "voicechat_tools": "flags.group_duplex",
-    "llm_tools": "flags.group_language_model",
-    "library": "flags.group_abilities",
+    "ring_seconds": "flags.group_abilities",
 }
 _SHORT_FLAGS = {"chat_persist": ["--persist"]}
 _LISTEN_MODES = {"half-duplex": "flags.half_duplex", "push-to-talk": "flags.push_to_talk"}
@@ -48,10 +41,10 @@ def choose_locale_for(arguments: Sequence[str]) -> None:
 def add_setting_flags(parser: argparse.ArgumentParser) -> None:
     """A flag that is not given leaves no attribute, so a subcommand can have these too."""
     defaults = Settings()
-    titled = cache(partial(parser.add_argument_group, argument_default=argparse.SUPPRESS))
     for name in KINDS:
         if name in _GROUP_TITLES:
-            group = titled(tr(_GROUP_TITLES[name]))
+            title = tr(_GROUP_TITLES[name])
+            group = parser.add_argument_group(title, argument_default=argparse.SUPPRESS)
         spellings = [*_SHORT_FLAGS.get(name, []), flag_for(name)]
         group.add_argument(*spellings, dest=name, **_options(name, getattr(defaults, name)))
         if name == "listen_mode":

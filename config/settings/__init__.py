@@ -37,9 +37,11 @@ class Settings:
     speaker: str = ""
     aec: bool = True
     listen_mode: Literal["open", "half-duplex", "push-to-talk", "name"] = "open"
+    name: str = "Sonia"
     patience: Literal["normal", "patient", "very-patient", "over"] = "normal"
 
     asr_model: str = ""
+    asr_second_model: str = ""
     asr_url: str = ""
     turn_model: str = ""
     tts_model: str = ""
@@ -47,6 +49,7 @@ class Settings:
     speech_api_key: str = field(default="", repr=False)
     voice: str = ""
     speed: Annotated[float, Range(0.5, 2)] = 1.0
+    volume: Annotated[float, Range(0.1, 2)] = 1.0
 
     llm_base_url: str = ""
     llm_model: str = ""
@@ -55,6 +58,7 @@ class Settings:
     llm_temperature: Annotated[float, Range(0, 2)] = 0.7
     llm_context_window: Annotated[int, Range(0, 10_000_000)] = 0
     llm_timeout_seconds: Annotated[float, Range(0.1, 3600)] = 60.0
+    llm_tools: bool = True
     llm_via_pi: bool = False
     pi_command: str = "pi"
     pi_model: str = ""
@@ -62,6 +66,7 @@ class Settings:
     judge_base_url: str = ""
     judge_model: str = ""
     judge_api_key: str = field(default="", repr=False)
+    embedding_model: str = ""
 
     tool_gate: bool = True
     cmd_mode: Literal["off", "ask", "auto"] = "ask"
@@ -80,11 +85,13 @@ class Settings:
 
     theme: str = "dark"
     keymap: Mapping[str, str] = field(default_factory=dict)
+    show_times: bool = False
     debug_timeline: bool = False
 
     rnnt_turn_taking: bool = True
     prebuffer_frames: Annotated[int, Range(0, 50)] = 3
     live_speech_context_seconds: Annotated[float, Range(0, 3600)] = 20.0
+    voicechat_tools: str = ""
     audio_temperature: Annotated[float, Range(0, 5)] = 0.8
     text_temperature: Annotated[float, Range(0, 5)] = 0.7
     audio_top_k: Annotated[int, Range(0, 100_000)] = 250
@@ -94,9 +101,11 @@ class Settings:
     seed: Annotated[int | None, Range(0, 2**32 - 1)] = None
     maximum_suspect_onset_transients: Annotated[int | None, Range(0, 100_000)] = None
 
-    volume: Annotated[float, Range(0.1, 2)] = 1.0
     ring_seconds: Annotated[float, Range(0, 3600)] = 120.0
     notifications: bool = True
+    library: tuple[str, ...] = ()
+    kiwix_url: str = "https://opds.library.kiwix.org"
+    calendar: tuple[str, ...] = ()
     weather: bool = False
     weather_place: str = ""
     weather_units: Literal["celsius", "fahrenheit"] = "celsius"
@@ -106,15 +115,6 @@ class Settings:
     wikipedia: bool = False
     wikipedia_url: str = "https://{language}.wikipedia.org"
     wikipedia_contact: str = ""
-    embedding_model: str = ""
-    name: str = "Sonia"
-    asr_second_model: str = ""
-    show_times: bool = False
-    voicechat_tools: str = ""
-    llm_tools: bool = True
-    library: tuple[str, ...] = ()
-    kiwix_url: str = "https://opds.library.kiwix.org"
-    calendar: tuple[str, ...] = ()
 
     @property
     def secrets(self) -> tuple[str, ...]:

@@ -51,10 +51,13 @@ def measure(lines, seconds):
             process = psutil.Process(app.process.pid)
             idle = share_of_a_core(process, app, seconds, [b""])
             app.type(b"play\r")
+            time.sleep(0.2)  # text that comes with a key is a paste, and is not sent
             scrolling = share_of_a_core(process, app, seconds, [PAGE_UP, WHEEL_UP])
             memory = process.memory_info().rss
             app.type(QUIT)
             app.status()
+        playback = json.loads((Path(name) / "playback.json").read_text())
+        assert playback["played_s"] >= seconds, "the speaker was not playing throughout"
         return {
             "lines": lines,
             "first_screen_s": round(painted - began, 3),
@@ -62,7 +65,7 @@ def measure(lines, seconds):
             "listening_cpu_percent": idle,
             "scrolling_cpu_percent": scrolling,
             "memory_mb": memory // 10**6,
-            **json.loads((Path(name) / "playback.json").read_text()),
+            **playback,
         }
 
 
