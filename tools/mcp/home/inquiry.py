@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from sonia_tui.config.languages import Language
 from sonia_tui.tools.mcp.home.clauses import pieces, says
@@ -65,7 +66,8 @@ def inquiry_in(
     is_vague = all(term.sort == "quantities" for term in terms)
     if is_vague and earlier and "indoors" not in parts:
         is_theirs = all(profile_of(each).has(term) for each in earlier for term in terms)
-        return Inquiry(earlier, about) if is_theirs else None
+        can_be = (each.domain in chain(*_DOMAINS[state]) for each in earlier for state in states)
+        return Inquiry(earlier, about) if is_theirs and all(can_be) else None
     if is_vague and not ("indoors" in parts or (about == "setting" and terms) or is_of_all):
         return None  # the weather's, or the computer's
     state = states[-1] if states else ""

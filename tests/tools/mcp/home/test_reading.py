@@ -165,6 +165,8 @@ def test_a_pronoun_is_the_last_device_only_where_that_is_plain():
     assert read("turn it off", earlier=two) == "which"
     assert read("the freezer is loud, turn it off", earlier=one) == "turn off the freezer"
     assert read("the dryer is loud, turn it off", earlier=one) == "unclear"
+    assert read("is it on", earlier=one) == "The lamp 1 is off."
+    assert read("is it locked", earlier=one) is None
 
 
 def test_whatever_may_be_a_door_is_taken_for_one():

@@ -11,6 +11,7 @@ def sonia(open_bench, learner, rome):
     [
         ("good morning", "chat", "remark"),
         ("my sister has bought a very ugly sofa", "chat", "remark"),
+        ("My car has a new timing belt.", "chat", "remark"),
         ("che giornata pesante", "chat", "remark"),
         ("tell me a story about a dragon", "chat", "fiction"),
         ("are you a robot", "chat", "herself"),
