@@ -14,7 +14,7 @@ from sonia_tui.engines.speaking.announcer import report
 from sonia_tui.tools.calling.account import closing_words
 from sonia_tui.tools.contract import Announcement, Gate, Request, ToolCall, ToolResult, Turn
 from sonia_tui.tools.defining import brief
-from sonia_tui.tools.shell.literal import is_made_up
+from sonia_tui.tools.shell.made_up import is_beside_the_point, is_made_up
 from sonia_tui.tools.shell.provider import RUN_COMMAND
 from sonia_tui.tools.skills.provider import READ_SKILL
 
@@ -52,10 +52,12 @@ class RequestServer:
         turn.model_is_small = model.is_small
         turn.is_guess |= request.sureness < SURE
         call = filled(model, tool, request.words, turn, instructions)
-        is_its_own = call and call.name == RUN_COMMAND and not instructions
-        if call and is_its_own and is_made_up(str(call.arguments["command"]), request.words):
-            reply = tr_in(turn.language, "shell.no_command")
-            return replace(request, calls=[], reply=reply, rest="")
+        if call and call.name == RUN_COMMAND and not instructions:
+            command = str(call.arguments["command"])
+            is_astray = model.is_small and is_beside_the_point(command, request.words)
+            if is_astray or is_made_up(command, request.words):
+                reply = tr_in(turn.language, "shell.no_command")
+                return replace(request, calls=[], reply=reply, rest="")
         question = "" if call else tr_in(turn.language, "mcp.ask", argument=turn.asked_for)
         return replace(request, calls=[call] if call else [], reply=question, rest="")
 

@@ -29,8 +29,13 @@ def says(words: str, language: Language, pattern: str) -> bool:
 
 
 def starts_anew(words: str, language: Language) -> bool:
-    said = read(words, language)
+    said = None if _is_a_bare_question(words, language) else read(words, language)
     return bool(said and Wording(said).has("starting") and not Wording(said).has("referring"))
+
+
+def _is_a_bare_question(words: str, language: Language) -> bool:
+    """The end of "who made that commit, and when?" belongs to its start."""
+    return len(words_of(words)) == 1 and says(words, language, "asking")
 
 
 def ends_in_dictation(request: Request, providers: Providers) -> bool:
@@ -79,7 +84,8 @@ def question_after(request: Request, providers: Providers) -> str:
     if not calls or _has_free_text(calls, providers):
         return ""
     tails = (tail for _, tail in cuts(request.words, request.language, "joint"))
-    return next((tail for tail in tails if says(tail, request.language, "question")), "")
+    whole = (tail for tail in tails if not _is_a_bare_question(tail, request.language))
+    return next((tail for tail in whole if says(tail, request.language, "question")), "")
 
 
 def _has_free_text(calls: Sequence[ToolCall], providers: Providers) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from sonia_tui.config.system import clipboard
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Approval, Source
-from sonia_tui.tools.shell.literal import is_made_up, spelt_out
+from sonia_tui.tools.shell.literal import spelt_out
 from tests.support.tally import build_tally, git, own_display
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -72,6 +72,7 @@ def test_the_repository_and_its_files(bench, tally):
 def test_other_words_are_left_alone(bench, tally):
     run(bench, "ls nowhere")
     for words in (
+        "copy the error to my clipboard", "give calc.py execute permission",
         "Squash those commits", "sign the last commit", "please protect the branch",
         "remind me to commit the changes", "How do I make a branch in git?", "What is a commit?",
         "Who staged the coup?", "what's wrong with my cat", "Why did the Roman empire fail?",
@@ -141,24 +142,16 @@ def test_why_it_failed(open_bench, tally, monkeypatch):
     run(bench, "ls")
     assert bench.hear("Why did that fail?") == "The command ls succeeded."
     assert "main.c, line 4" in bench.hear("Why did the build fail?")
+    run(bench, "make")
+    assert "only the commands that I run" in bench.hear("Did the tests pass?")
     bench.toolbox.forget()
     assert "only the commands that I run" in bench.hear("Why did that fail?")
 
 
-def test_a_command_that_was_spelt_out_and_one_that_was_made_up():
+def test_a_command_that_was_spelt_out():
     assert spelt_out("Please run git fetch.", "en") == "git fetch"
     assert spelt_out("run du -sh .", "en") == "du -sh ."
     assert spelt_out("run the tests", "en") is spelt_out("run find on my photos", "en") is None
-    for command in ("echo 'Build failed'", "make || printf no", "python -c 'print(1)'"):
-        assert is_made_up(command, "Did the build fail?")
-    for command in ("cp /path/to/file.txt new", "rm -rf /tmp/*", "ls /Users/username/Downloads"):
-        assert is_made_up(command, "Delete the old logs")
-    assert is_made_up("deploy_to_staging --now", "Deploy to staging")
-    assert not is_made_up("cd src && ls", "go into src and list it")
-    assert not is_made_up("rm /tmp/old.log", "delete old.log in tmp")
-    assert not is_made_up("cat /etc/passwd", "who has an account?")
-    assert not is_made_up("df -h", "How full is it?")
-    assert not is_made_up("echo hello", "echo hello for me")
 
 
 def test_the_clipboard(bench, desktop):

@@ -76,6 +76,9 @@ class Outputs:
         if not (runs := [*reversed(shell.ended)]):
             raise Refusal(self._language, "desk.nothing_ran")
         fitting = [each for each in runs if job and _JOBS[job].search(each.command)]
+        is_another_job = any(each.search(runs[0].command) for each in _JOBS.values())
+        if job == "tests" and is_another_job and not fitting:  # though tests may well build
+            raise Refusal(self._language, "desk.nothing_ran")
         if job and not fitting and not runs[0].finished.status:
             raise Refusal(self._language, "desk.nothing_ran")
         return (fitting or runs)[0]

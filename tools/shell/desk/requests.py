@@ -32,7 +32,7 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
     if any(each.has("elsewhere") for each in in_each):
         return None
     if said.has("clipboard"):
-        return None if said.has("copying") else _sure("quote_clipboard")
+        return None if any(each.has("copying") for each in in_each) else _sure("quote_clipboard")
     if any(each.has("changing", "explaining") for each in in_each):
         return None
     may_name = said.has("asking", "reading", "listing", "dotted", "contents", "standard_file")
