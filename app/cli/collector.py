@@ -1,10 +1,11 @@
 """Keeps Python's garbage collector from stopping the audio threads for long."""
 
 import gc
+import time
 
 from sonia_tui.engines.events import Event, Ready, State
 
-MANY_SURVIVORS = 25_000  # about 10 ms of each full collection
+SLOW_SECONDS = 0.012  # of processor time, for a full collection
 MOST_LATE_FREEZES = 8  # a frozen cycle is never freed, so freezing for ever would be a leak
 
 
@@ -24,14 +25,14 @@ class _LateLoads:
     """Freezes what loads after the engine: grammars, the classifier, a library on its first use."""
 
     def __init__(self) -> None:
-        self._freezes = 0
+        self._freezes, self._began = 0, 0.0
 
     def __call__(self, phase: str, collection: dict[str, int]) -> None:
-        was_full = phase == "stop" and collection["generation"] == 2
-        if was_full and self._freezes < MOST_LATE_FREEZES and _survivors() > MANY_SURVIVORS:
+        # Timed, not counted: gc.get_objects() breaks a tuple that another thread is building.
+        if collection["generation"] < 2 or self._freezes >= MOST_LATE_FREEZES:
+            return
+        if phase == "start":
+            self._began = time.thread_time()
+        elif time.thread_time() - self._began >= SLOW_SECONDS:
             self._freezes += 1
             gc.freeze()
-
-
-def _survivors() -> int:
-    return len(gc.get_objects())

@@ -79,9 +79,9 @@ def test_a_second_instance_is_told_who_has_the_folder(server):
 @pytest.mark.parametrize("front_end", ["--plain", "--json", "--transcript"])
 def test_escapes_from_the_model_stay_text(server, front_end):
     server.script(Reply([HOSTILE]))
-    printed = sonia("--text", front_end, stdin="hello\n").stdout
-    assert "[/INST]" in printed
-    assert printed.replace("\n", "").isprintable()
+    result = sonia("--text", front_end, stdin="hello\n")
+    assert "[/INST]" in result.stdout, result.stderr
+    assert result.stdout.replace("\n", "").isprintable()
 
 
 def test_the_key_reaches_no_event(server):

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from textual.color import Color
 from textual.content import Content
 
-from sonia_tui.app.cli.collector import MANY_SURVIVORS, MOST_LATE_FREEZES, spare_the_collector
+from sonia_tui.app.cli import collector
+from sonia_tui.app.cli.collector import MOST_LATE_FREEZES, spare_the_collector
 from sonia_tui.app.session.export import export_conversation
 from sonia_tui.app.tui import inbox
 from sonia_tui.app.tui.keymap import ACTIONS, INTERFACE_COMMANDS, Keymap
@@ -106,13 +107,15 @@ def test_an_engine_that_was_replaced_is_freed_though_it_was_spared_collection(us
     assert remains() is None
 
 
-def test_what_loads_after_the_engine_is_spared_too_but_not_for_ever(usual_collector):
+def test_what_makes_collections_slow_is_spared_too_but_not_for_ever(usual_collector, monkeypatch):
     spare_the_collector(Ready("cascade", {}), 0)
     loads, spared = [], []
-    for size in [10] + [2 * MANY_SURVIVORS] * (MOST_LATE_FREEZES + 1):
-        loads.append([[] for _ in range(size)])
+    for slow_seconds in [3600] + [0] * (MOST_LATE_FREEZES + 1):
+        monkeypatch.setattr(collector, "SLOW_SECONDS", slow_seconds)
+        frozen = gc.get_freeze_count()
+        loads.append([[] for _ in range(500)])
         gc.collect()
-        spared.append(not any(each is loads[-1] for each in gc.get_objects()))
+        spared.append(gc.get_freeze_count() > frozen)
     assert spared == [False] + [True] * MOST_LATE_FREEZES + [False]
 
 
