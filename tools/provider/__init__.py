@@ -121,14 +121,14 @@ class ToolProvider:
         """False where a tool of the user's own should have a call that was meant for it."""
         return True
 
-    def has_a_rival(self) -> bool:
-        """Whether a skill or tool of the user's own matches the `rivals` of its grammar."""
+    def has_a_rival(self, word: str = "") -> bool:
+        """Whether the user's skills and tools match its grammar's `rivals`, and have that word."""
         tools = self.context.providers.added_tools()
         specs = (tool.spec for tool in tools if Trait.MODELS_OWN not in tool.traits)
         described = {**self.context.providers.skills(), **{s.name: s.description for s in specs}}
-        texts = [f"{name} {text}" for name, text in described.items()]
+        texts = " ".join(f"{name} {text}" for name, text in described.items())
         names = (language_data(each, f"grammar/{self.name}")["rivals"] for each in LANGUAGES)
-        return bool(re.search("|".join(names), " ".join(texts), re.IGNORECASE))
+        return word in texts.lower() and bool(re.search("|".join(names), texts, re.IGNORECASE))
 
     def kind(self, call: ToolCall) -> str:
         """The `kind` of the request that this call of its own serves."""

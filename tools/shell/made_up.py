@@ -17,6 +17,7 @@ _PRINTING = re.compile(
 _PATH = re.compile(r"(?<![^\s'\"=])(?:~?/|path/to/)[\w./-]*\w")
 _PROGRAM = re.compile(r"\s*([\w./-]+)(?!\S)")
 _DESTROYING = re.compile(r"\b(?:rm|mv|shred|truncate)\b|-delete")
+_CAN_DO_MORE = {"find", "sed", "systemctl"}  # than read what it is given
 _FILTERS = ("grep", "head", "sort", "tail", "uniq", "wc")
 
 
@@ -62,7 +63,7 @@ def _is_asked_for(argv: Sequence[str], said: Sequence[str]) -> bool:
         is_meant = any(re.search(rf"(?<!\S)(?:{each})(?!\S)", " ".join(said)) for each in purposes)
     else:
         is_meant = argv[0].rstrip("0123456789") in said or argv[0] in said
-    only_reads = size == 1 and argv[0] in programs_that("run_nothing") - {"sed", "systemctl"}
+    only_reads = size == 1 and argv[0] in programs_that("run_nothing") - _CAN_DO_MORE
     return is_meant and (only_reads or _are_named(operands, said))
 
 

@@ -29,6 +29,7 @@ def test_a_command_with_words_a_path_or_a_program_of_its_own_is_made_up():
         ("make a folder called drafts", "mkdir drafts && rm -r old"),
         ("delete the logs", "rm *"),
         ("find the old logs", "find . -name '*.log' -delete"),
+        ("look for files ending in log", "find / -name log"),
         ("list the files", "ls > calc.py"),
         ("cancella il file notes.txt", "cat notes.txt"),
         ("find the python files", "find . -name '*.py'}"),

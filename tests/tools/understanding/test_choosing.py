@@ -37,6 +37,8 @@ class Own(ToolProvider):
         ("Unstage everything", "git_reset"),
         ("Record a commit that says fix the notes", "git_commit"),
         ("record that the boiler was serviced", "note"),
+        ("Stash my changes", "command"),
+        ("Squash those commits", "command"),
         ("please feed my fish", "x10"),
         ("play some jazz", "unavailable"),
         ("who invented the light bulb", "fact"),

@@ -80,7 +80,7 @@ class Desk(ToolProvider):
     def suspect(self, words: str, language: Language) -> Request | None:
         """Asked to mend code, a small model would agree, or run something beside the point."""
         said = Said(words, language)
-        if self.is_on and asks_to_change_git(said) and not self.has_a_rival():
+        if self.is_on and asks_to_change_git(said) and not self.has_a_rival(said.value("git_verb")):
             kind, reply = "command", tr_in(language, "desk.no_changing")
         elif asks_for_coding(said, self._has_just_failed) and not self.context.providers.skills():
             kind, reply = "fact", tr_in(language, "desk.no_coding")
