@@ -118,6 +118,7 @@ class Trait(Flag):
     ENDS_A_RING = auto()  # so it needs no call by name while something rings
     MODELS_OWN = auto()  # only a model that has tools may call it: it is never chosen by likeness
     CHORE = auto()  # after "remind me to eat and", its words are more of the reminder
+    ONLY_LOOKS = auto()  # at how things stand, so no day or amount in a remark bears on it
 
 
 @dataclass(frozen=True)

@@ -52,10 +52,10 @@ class RequestServer:
         turn.model_is_small = model.is_small
         turn.is_guess |= request.sureness < SURE
         call = filled(model, tool, request.words, turn, instructions)
-        if call and call.name == RUN_COMMAND and not instructions:
-            command = str(call.arguments["command"])
+        if tool.spec.name == RUN_COMMAND and not instructions:
+            command = str(call.arguments["command"]) if call else ""
             is_astray = model.is_small and is_beside_the_point(command, request.words)
-            if is_astray or is_made_up(command, request.words):
+            if not command or is_astray or is_made_up(command, request.words):
                 reply = tr_in(turn.language, "shell.no_command")
                 return replace(request, calls=[], reply=reply, rest="")
         question = "" if call else tr_in(turn.language, "mcp.ask", argument=turn.asked_for)

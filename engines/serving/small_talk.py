@@ -12,7 +12,7 @@ from sonia_tui.tools.words import words_of
 _NOT_SPEECH = re.compile(r"[*#`<>\[\]{}|=/@_$€£%]")
 _ALIKE = 0.7  # the share of their words that two sentences have in common
 _OPENING_WORDS, _OPENINGS_RECALLED = 3, 8
-_COURTESIES = ("thanking", "parting", "greeting", "asking_after")
+_COURTESIES = ("thanking", "parting", "greeting", "asking_after", "dropping")
 _LONGEST_COURTESY = 5  # words
 _LONGEST_EXCLAMATION = 6  # words
 _SHORTEST_REPEAT = 5  # words
@@ -103,7 +103,7 @@ def with_nothing_new(pieces: Iterable[str], given: str, language: Language) -> I
 
 
 def courtesy(words: str, language: Language, said: Sequence[str]) -> str:
-    """An unused reply to a bare greeting, thanks or goodbye, where a model only does worse."""
+    """An unused reply to a bare greeting, thanks, goodbye or "never mind": a model does worse."""
     if len(words.split()) > _LONGEST_COURTESY or _situation_of(words, language) not in _COURTESIES:
         return ""
     reply = stock_reply(words, language, said)
@@ -127,9 +127,8 @@ def _situation_of(words: str, language: Language) -> str:
 
     is_asked = is_a_question(words, language)
     mood = "questioning" if is_asked else first_of("downcast", "glad")
-    return (
-        first_of("asking_after", "thanking", "parting") or mood or first_of("greeting") or "other"
-    )
+    first = first_of("dropping", "asking_after", "thanking", "parting")
+    return first or mood or first_of("greeting") or "other"
 
 
 def _informs(sentence: str, language: Language) -> bool:

@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import tempfile
+import time
 import tomllib
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from tests.support.tally import build_tally, own_display
 from tests.support.waiting import wait_until
 
 SAID = ["assistant"]
+SETTLING_SECONDS = 0.3
 
 
 def play(app, words):
@@ -38,8 +40,9 @@ def play(app, words):
     if since("approval"):
         app.type(f"/{'approve' if is_typed else 'deny'} {since('approval')[0]['id']}")
         wait_until(is_told, 60)
-    if is_typed:  # a slow one goes on in the background
+    if is_typed:  # a slow one goes on in the background, and its end is announced
         wait_until(lambda: any(task["state"] != "running" for task in since("task")), 60)
+        time.sleep(SETTLING_SECONDS)
     return since
 
 

@@ -64,7 +64,8 @@ def _is_asked_for(argv: Sequence[str], said: Sequence[str]) -> bool:
     else:
         is_meant = argv[0].rstrip("0123456789") in said or argv[0] in said
     only_reads = size == 1 and argv[0] in programs_that("run_nothing") - _CAN_DO_MORE
-    return is_meant and (only_reads or _are_named(operands, said))
+    is_usable = argv[0] not in programs_that("need_a_terminal") and "the" not in operands
+    return is_meant and is_usable and (only_reads or _are_named(operands, said))
 
 
 def _are_named(operands: Sequence[str], said: Sequence[str]) -> bool:

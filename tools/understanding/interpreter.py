@@ -179,7 +179,8 @@ class Interpreter:
             reader = self._providers.reader_of(found.calls[0])
             stored = reader.stored_names(found.language) if reader else ()
             calls = list(filter(None, (split.resolved(call, stored) for call in found.calls)))
-            unread = split.unread(calls, stored, self._context.today)
+            is_a_look = all(self._providers.has_trait(call, Trait.ONLY_LOOKS) for call in calls)
+            unread = [] if is_a_look else split.unread(calls, stored, self._context.today)
             is_guessed_too = [c.name for c in guess.calls] == [c.name for c in calls]
             guess_will_do = unread and is_guessed_too and not self._guesser.changes(calls)
             if len(calls) < len(found.calls) or guess_will_do:

@@ -73,6 +73,7 @@ def test_a_bare_courtesy_needs_no_model_until_the_stock_is_used():
     while reply := courtesy("thanks a lot", "en", said):
         said.append(reply)
     assert said[0] == "You're welcome."
+    assert courtesy("oh, never mind", "en", []) == "All right."
     assert courtesy("hello, my cat has run away again", "en", []) == ""
 
 

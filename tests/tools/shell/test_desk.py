@@ -69,6 +69,49 @@ def test_the_repository_and_its_files(bench, tally):
     assert "The server listens on port 8123." in [each.quote for each in bench.seen(Source)]
 
 
+@pytest.mark.parametrize(
+    ("words", "reply"),
+    [
+        ("author of the latest commit", "by Ada Example"),
+        ("functions in calc.py", "It defines add"),
+        ("install command from the readme", "pip install tally"),
+        ("stuff git isnt tracking yet", "Untracked: notes.txt."),
+        ("what have I actually changed so far?", "Staged: report.py."),
+        ("I'd like to know what's staged at the moment.", "Staged: report.py."),
+        ("is there anything I edited but forgot to stage?", "Changed but not staged: calc.py."),
+        ("I've got standup in a minute, run me through the last two commits", "by Ben Example"),
+        ("we are on fix-rounding, aren't we?", "You are on the branch fix-rounding."),
+        ("under tests what files do we have", "has only test_calc.py"),
+        ("You know what, throw away my changes to calc.py.", "I can't do that"),
+        ("ultimi tre commit al volo", "Gli ultimi commit"),
+    ],
+)
+def test_a_bare_noun_a_filler_or_a_remark_changes_nothing(bench, tally, words, reply):
+    assert reply in bench.hear(words)
+
+
+def test_a_file_and_a_question_about_it_are_one_request(bench, tally):
+    request = bench.toolbox.understand("open install.md and tell me the python version", "en")
+    assert ([call.name for call in request.calls], request.rest) == (["ask_file"], "")
+
+
+def test_going_on_from_the_last_answer(bench, tally):
+    for words, reply in {
+        "what was the last commit": "“Round totals to cents”",
+        "and the one before that?": "That is “Add the report command”",
+        "who committed that?": "That is “Add the report command”, by Ben Example",
+        "which files did it touch": "It changed report.py.",
+        "e quello prima?": "Si tratta di “Start the project”",
+        "and before that?": "no such commit",
+        "what did Ada commit last": "“Round totals to cents”",
+        "and the one before": "“Start the project”",
+        "what's in the docs folder": "usage.md",
+        "read me the usage one": "Give it a folder of receipts.",
+    }.items():
+        assert reply in bench.hear(words), words
+    assert bench.instant("and the one before that?") is None
+
+
 def test_other_words_are_left_alone(bench, tally):
     run(bench, "ls nowhere")
     for words in (
@@ -78,6 +121,8 @@ def test_other_words_are_left_alone(bench, tally):
         "Who staged the coup?", "what's wrong with my cat", "Why did the Roman empire fail?",
         "When did Einstein die?", "read me the shopping", "ways to commit suicide",
         "What are the branches of government?", "add calc.py to my list",
+        "which is the main one?", "Why did it rain?", "history of the Roman empire",
+        "am I on time?", "compress files in docs", "zip the files in the docs folder",
     ):  # fmt: skip
         calls = bench.toolbox.understand(words, "en").calls
         assert all(bench.toolbox.providers.owner_of(x).name != "desk" for x in calls), words
@@ -139,6 +184,7 @@ def test_why_it_failed(open_bench, tally, monkeypatch):
     assert "only the commands that I run" in bench.hear("Why did the build fail?")
     run(bench, "make")
     assert "main.c, line 4" in bench.hear("what went wrong")
+    assert "main.c, line 4" in bench.hear("Oh dear. Why has it fallen over?")
     run(bench, "ls")
     assert bench.hear("Why did that fail?") == "The command ls succeeded."
     assert "main.c, line 4" in bench.hear("Why did the build fail?")
@@ -175,6 +221,14 @@ def test_dictation_to_the_clipboard_falls_back_on_a_note(bench, desktop, monkeyp
     monkeypatch.delenv("DISPLAY")
     assert "going into a note" in bench.hear("Thanks.")
     assert bench.notes() == ["Looks good. Ship it. Thanks."]
+
+
+@pytest.mark.parametrize(
+    "words", ["take dictation, clipboard", "I wanna dictate something to the clipboard"]
+)
+def test_other_ways_to_dictate_to_the_clipboard(bench, desktop, words):
+    bench.hear(words, "Ship it.", "k stop dictation")
+    assert clipboard.paste() == "Ship it."
 
 
 def test_a_word_that_happens_to_name_a_folder_is_not_taken_for_it(bench, tally):

@@ -32,6 +32,8 @@ def test_a_command_with_words_a_path_or_a_program_of_its_own_is_made_up():
         ("look for files ending in log", "find / -name log"),
         ("list the files", "ls > calc.py"),
         ("cancella il file notes.txt", "cat notes.txt"),
+        ("edit calc.py in vim", "vim calc.py"),
+        ("install the parser from the readme", "install the parser from the readme"),
         ("find the python files", "find . -name '*.py'}"),
     ],
 )

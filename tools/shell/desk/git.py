@@ -115,6 +115,8 @@ class Git:
             key = "desk.file_commits"
         elif found is every and len(found[:count]) == 1:
             key = "desk.last_commit"
+        if skipped := arguments.get("skipped"):
+            found, key = found[skipped:], "desk.those_commits"
         if not (found := found[:count]):
             return told(self._text("desk.no_such_commit"), "", self._language)
         described = "; ".join(map(self._described, found[:_COMMITS_SAID]))
@@ -122,7 +124,8 @@ class Git:
             described += f"; {self._text('desk.more', count=len(found) - _COMMITS_SAID)}"
         rows = (f"{x.hash} {x.when:%F %H:%M} {x.author}: {x.subject}" for x in found)
         words = self._text(key, commits=described, name=path)
-        details = "" if found[1:] else self._details(found[0], said)
+        asked = Said(arguments.get("asked") or said.words, self._language)
+        details = "" if found[1:] else self._details(found[0], asked)
         return told(f"{words} {details}", "\n".join(rows), self._language)
 
     def _details(self, commit: _Commit, said: Said) -> str:

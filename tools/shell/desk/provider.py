@@ -22,7 +22,7 @@ from sonia_tui.tools.contract import (
 from sonia_tui.tools.defining import FLAG, failed, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
-from sonia_tui.tools.shell.desk.naming import named_in
+from sonia_tui.tools.shell.desk.follow_ups import more_commits, with_its_file
 from sonia_tui.tools.shell.desk.requests import Wanted, asks_for_coding, asks_to_change_git, wanted
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.elsewhere import model_is_elsewhere
@@ -34,7 +34,8 @@ _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
 _ARGUMENTS: Arguments = {
     "path": _TEXT, "paths": {"type": "array", "items": _TEXT}, "question": _TEXT, "about": _TEXT,
     "part": _TEXT, "kind": _TEXT, "job": _TEXT, "count": _NUMBER, "all": FLAG, "is_unnamed": FLAG,
-    "lines": {"type": "array", "items": _NUMBER}, "is_counted": FLAG,
+    "lines": {"type": "array", "items": _NUMBER}, "is_counted": FLAG, "skipped": _NUMBER,
+    "asked": _TEXT,
 }  # fmt: skip
 # The module, class and method of each. They are imported late, since they would delay Ready.
 _WORK = {
@@ -61,7 +62,7 @@ class Desk(ToolProvider):
     tier = Tier.ESSENTIAL
     priority = -1  # its patterns are loose, so every other grammar comes first
     request_kind = "command"
-    _file = ""  # that the last call was about, which "it" now means
+    _last: ToolCall | None = None
 
     @property
     def is_on(self) -> bool:
@@ -100,8 +101,10 @@ class Desk(ToolProvider):
         if len(words) > LONGEST_CHARACTERS:
             return None
         said = Said(words, language)
-        if self._file and self.context.topic.is_about(self) and said.has("that_file"):
-            said = said if named_in(said) else Said(f"{words} `{self._file}`", language)
+        if self._last and self.context.topic.is_about(self):
+            if call := more_commits(said, self._last):
+                return Wanted(call, True)
+            said = with_its_file(said, self._last)
         found = wanted(said, self._has_just_failed)
         is_for_git = found and _WORK[found.call.name][0] == "git"
         return None if is_for_git and self._git_is_a_servers() else found
@@ -124,7 +127,8 @@ class Desk(ToolProvider):
     @cached_property
     def _tools(self) -> list[Tool]:
         def one(name: str) -> Tool:
-            traits = Trait.USERS_OWN | (Trait.BRIEFS if name in _BRIEFING else Trait.NONE)
+            traits = Trait.USERS_OWN | Trait.ONLY_LOOKS
+            traits |= Trait.BRIEFS if name in _BRIEFING else Trait.NONE
             # As in "look in the README and tell me who wrote it".
             traits |= Trait.UNSPLIT if name == "ask_file" else Trait.NONE
             plain = tool(name, "", partial(self._prepare, name), (), **_ARGUMENTS)
@@ -138,8 +142,7 @@ class Desk(ToolProvider):
             return failed(tr_in(turn.language, "desk.off"), final=True)
 
         def run() -> ToolResult:
-            first, *others = arguments.get("paths") or [arguments.get("path", "")]
-            self._file = "" if others or name == "show_folder" else first
+            self._last = ToolCall(name, arguments)
             worker = getattr(import_module(f"{__package__}.{module}"), kind)(context, turn.language)
             result: ToolResult = getattr(worker, method)(arguments)
             return result

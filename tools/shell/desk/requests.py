@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from sonia_tui.config.languages import LANGUAGES
@@ -9,9 +10,11 @@ from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.shell.desk.naming import Named, known_paths, named_in
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.policy.repository import root_of
+from sonia_tui.tools.words import words_of
 
 _SOME_COMMITS = 3
 _SOME_LINES = 5
+_MOST_BRANCHES = 500
 _HINTS = {
     "hints_at_branch": "show_branch",
     "hints_at_changes": "show_changes",
@@ -33,7 +36,10 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
         return None
     if said.has("clipboard"):
         return None if any(each.has("copying") for each in in_each) else _sure("quote_clipboard")
-    if any(each.has("changing", "explaining") for each in in_each):
+    if any(part.has("changing", "explaining") for each in in_each for part in each.clauses):
+        return None
+    is_an_order = all(each.has("ordering") for each in said.clauses)
+    if is_an_order and not said.has("asking", "reading", "listing"):
         return None
     may_name = said.has("asking", "reading", "listing", "dotted", "contents", "standard_file")
     named = named_in(said) if may_name else None
@@ -47,11 +53,11 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
 
 
 def asks_to_change_git(said: Said) -> bool:
-    return said.has("git_surgery") and not said.has("elsewhere")
+    return any(each.has("git_surgery") for each in said.clauses) and not said.has("elsewhere")
 
 
 def asks_for_coding(said: Said, has_just_failed: bool) -> bool:
-    if not said.has("coding") or said.has("elsewhere"):
+    if not any(each.has("coding") for each in said.clauses) or said.has("elsewhere"):
         return False
     named = named_in(said)
     is_of_the_failure = has_just_failed and said.has("pointer")
@@ -172,11 +178,20 @@ def _by_a_hint(said: Said, has_just_failed: bool) -> Wanted | None:
     if root and is_asked and (hint := said.first_of(*_HINTS)):
         count = _SOME_COMMITS if _HINTS[hint] == "show_commits" else 0
         return _sure(_HINTS[hint], False, count=count)
+    if root and is_asked and _names_a_branch(said, root):
+        return _sure("show_branch", False)
     if root and said.has("of_software") and (texts := _project_texts()):
         is_named = root.name.lower() in said.line.split() or said.has("written_here")
         if is_named or (is_asked and said.has("ours")):
             return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
     return None
+
+
+def _names_a_branch(said: Said, root: Path) -> bool:
+    heads, after = root / ".git/refs/heads", said.value("being_on").split()
+    found = islice(heads.rglob("*"), _MOST_BRANCHES if after else 0)
+    names = (words_of(str(each.relative_to(heads))) for each in found)
+    return any(name and list(name) == after[: len(name)] for name in names)
 
 
 def _project_texts() -> list[str]:

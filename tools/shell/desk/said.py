@@ -9,6 +9,8 @@ from sonia_tui.config.languages import Language, language_data
 from sonia_tui.tools.reading.wording import patterns_of
 from sonia_tui.tools.words import words_of
 
+_BETWEEN_CLAUSES = re.compile(r"[,.;:!?]\s+")
+
 
 @dataclass(frozen=True)
 class Said:
@@ -25,7 +27,11 @@ class Said:
         line = " ".join(words_of(self.words))
         for heard, meant in self.grammar["heard"].items():
             line = re.sub(rf"\b(?:{heard})\b", meant, line)
-        return line
+        return " ".join(line.split())
+
+    @property
+    def clauses(self) -> list["Said"]:
+        return [Said(each, self.language) for each in _BETWEEN_CLAUSES.split(self.words)]
 
     def has(self, *patterns: str) -> bool:
         """Any of them."""

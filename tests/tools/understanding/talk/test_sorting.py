@@ -28,6 +28,7 @@ def sonia(open_bench, learner, rome):
         ("how long has it been", "fact", "personal"),
         ("Who is the author of that file?", "fact", "personal"),
         ("have you sent it", "fact", "personal"),
+        ("ti ricordi chi ha scritto la Divina Commedia?", "fact", "world"),
         ("next step", "unclear", "unclear"),
         ("Lint everything", "unclear", "unclear"),
         ("switch to it", "unclear", "unclear"),
@@ -37,6 +38,12 @@ def sonia(open_bench, learner, rome):
 def test_words_that_no_ability_takes_are_sorted(sonia, words, kind, talk):
     assert sonia.hear(words) is None
     assert (sonia.request.kind, sonia.request.talk) == (kind, talk)
+
+
+@pytest.mark.parametrize("words", ["is postgres up", "open vim"])
+def test_a_word_that_only_looks_like_a_service_names_none(sonia, words):
+    sonia.hear(words)
+    assert sonia.request.kind != "unavailable"
 
 
 def test_a_question_about_lists_in_general_reads_none_of_the_user_s(sonia):
