@@ -96,7 +96,7 @@ def _walked(root: Path, _moment: int) -> tuple[list[str], Mapping[str, list[tupl
     index = defaultdict(list)
     for path in paths:
         name = path.rpartition("/")[2]
-        forms = {name.rpartition(".")[0]: False, name: True, path: True}
+        forms = {name.rpartition(".")[0] or name.removesuffix("s"): False, name: True, path: True}
         for form, is_whole in forms.items():
             index["".join(words_of(form))].append((path, is_whole))
     return paths, dict(index)

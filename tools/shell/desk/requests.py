@@ -163,7 +163,7 @@ def _with_no_name(said: Said) -> Wanted | None:
         return _sure("show_folder", False, paths=paths) if said.has("contents") else None
     if said.has("this_folder"):
         return _sure("show_folder", paths=["."])
-    if said.has("asking") and said.has("project") and (texts := _project_texts()):
+    if said.has("asking") and said.has("project") and (texts := _project_texts(said)):
         if said.has("purpose"):
             return _sure("quote_file", False, paths=texts[:1], is_unnamed=True)
         return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
@@ -180,7 +180,7 @@ def _by_a_hint(said: Said, has_just_failed: bool) -> Wanted | None:
         return _sure(_HINTS[hint], False, count=count)
     if root and is_asked and _names_a_branch(said, root):
         return _sure("show_branch", False)
-    if root and said.has("of_software") and (texts := _project_texts()):
+    if root and said.has("of_software") and (texts := _project_texts(said)):
         is_named = root.name.lower() in said.line.split() or said.has("written_here")
         if is_named or (is_asked and said.has("ours")):
             return _sure("ask_file", False, paths=texts, question=said.line, is_unnamed=True)
@@ -194,8 +194,10 @@ def _names_a_branch(said: Said, root: Path) -> bool:
     return any(name and list(name) == after[: len(name)] for name in names)
 
 
-def _project_texts() -> list[str]:
-    """The README first."""
+def _project_texts(said: Said) -> list[str]:
+    """Those that may answer, the README first."""
+    if said.has("live"):
+        return []
     manual = re.compile(r"(?i)(readme|install|contributing|licen[cs]e)(\.\w+)?|docs?/[^/]+\.md")
     texts = sorted(filter(manual.fullmatch, known_paths()), key=lambda x: "readme" not in x.lower())
     return texts[:12] if texts and "readme" in texts[0].lower() else []

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from sonia_tui.config.languages import Language, language_data
@@ -24,7 +24,7 @@ class Said:
     @cached_property
     def line(self) -> str:
         """Bare words, with what a recogniser writes for "py" or "git" put right."""
-        line = " ".join(words_of(self.words))
+        line = " ".join(_unswapped(self.language).get(x, x) for x in words_of(self.words))
         for heard, meant in self.grammar["heard"].items():
             line = re.sub(rf"\b(?:{heard})\b", meant, line)
         return " ".join(line.split())
@@ -51,3 +51,12 @@ class Said:
     def _find(self, pattern: str) -> re.Match[str] | None:
         found = (each.search(self.line) for each in patterns_of("desk", self.language, pattern))
         return next(filter(None, found), None)
+
+
+@cache
+def _unswapped(language: Language) -> dict[str, str]:
+    return {
+        word[:at] + word[at + 1] + word[at] + word[at + 2 :]: word
+        for word in language_data(language, "grammar/desk")["key_words"]
+        for at in range(len(word) - 1)
+    }
