@@ -35,7 +35,8 @@ def starts_anew(words: str, language: Language) -> bool:
 
 def _is_a_bare_question(words: str, language: Language) -> bool:
     """The end of "who made that commit, and when?" belongs to its start."""
-    return len(words_of(words)) == 1 and says(words, language, "asking")
+    is_one_word = len(words_of(words)) == 1 and says(words, language, "asking")
+    return is_one_word or is_said("common", "leaning_question", words, language)
 
 
 def ends_in_dictation(request: Request, providers: Providers) -> bool:

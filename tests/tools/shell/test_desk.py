@@ -83,11 +83,36 @@ def test_the_repository_and_its_files(bench, tally):
         ("we are on fix-rounding, aren't we?", "You are on the branch fix-rounding."),
         ("under tests what files do we have", "has only test_calc.py"),
         ("You know what, throw away my changes to calc.py.", "I can't do that"),
+        ("wait what brnach am i on", "You are on the branch"),
+        ("what is changed but still not in the staging area", "Changed but not staged: calc.py."),
+        ("install.md, which python does it need", "Python 3.11"),
+        ("whats the rounding function in calc.py called", "round_cents"),
+        ("ultimo commit, di chi è", "di Ada Example"),
         ("ultimi tre commit al volo", "Gli ultimi commit"),
     ],
 )
 def test_a_bare_noun_a_filler_or_a_remark_changes_nothing(bench, tally, words, reply):
     assert reply in bench.hear(words)
+
+
+def test_words_that_no_pattern_has_are_matched_by_meaning(open_bench, learner, tally, monkeypatch):
+    bench = open_bench(learner, cmd_mode="auto")
+    monkeypatch.chdir(tally)
+    assert bench.hear("Would you mind listing the staged files?") == "Staged: report.py."
+    assert not bench.toolbox.understand("What did the compiler object to?", "en").calls
+    run(bench, "make")
+    for words in ("What did the compiler object to?", "Also this one doesn't work. Why?"):
+        assert "main.c, line 4" in bench.hear(words)
+    for words in (
+        "squash the last three commits", "Make a commit with the staged files", "slept like a log",
+        "I failed my driving test three times", "did ci pass on this branch", "can't complain",
+    ):  # fmt: skip
+        assert not bench.toolbox.understand(words, "en").calls, words
+
+
+def test_a_question_that_leans_on_the_words_before_gets_no_answer_of_its_own(bench, tally):
+    request = bench.toolbox.understand("The build seems to have failed. What was the reason?", "en")
+    assert ([call.name for call in request.calls], request.rest) == (["quote_error"], "")
 
 
 def test_a_file_and_a_question_about_it_are_one_request(bench, tally):
@@ -107,6 +132,10 @@ def test_going_on_from_the_last_answer(bench, tally):
         "and the one before": "“Start the project”",
         "what's in the docs folder": "usage.md",
         "read me the usage one": "Give it a folder of receipts.",
+        "list the docs folder": "usage.md",
+        "and in tests?": "has only test_calc.py",
+        "what is staged": "Staged: report.py.",
+        "and what about the ones that aren't?": "Changed but not staged: calc.py.",
     }.items():
         assert reply in bench.hear(words), words
     assert bench.instant("and the one before that?") is None
@@ -122,7 +151,8 @@ def test_other_words_are_left_alone(bench, tally):
         "When did Einstein die?", "read me the shopping", "ways to commit suicide",
         "What are the branches of government?", "add calc.py to my list",
         "which is the main one?", "Why did it rain?", "history of the Roman empire",
-        "am I on time?", "compress files in docs", "zip the files in the docs folder",
+        "is the server responding on port 8123?", "am I on time?", "compress files in docs",
+        "zip the files in the docs folder",
     ):  # fmt: skip
         calls = bench.toolbox.understand(words, "en").calls
         assert all(bench.toolbox.providers.owner_of(x).name != "desk" for x in calls), words
@@ -224,10 +254,15 @@ def test_dictation_to_the_clipboard_falls_back_on_a_note(bench, desktop, monkeyp
 
 
 @pytest.mark.parametrize(
-    "words", ["take dictation, clipboard", "I wanna dictate something to the clipboard"]
+    "words",
+    [
+        "take dictation, clipboard",
+        "I wanna dictate a note to the clipboard",
+        "take dictation for a minute, and put it on the clipboard",
+    ],
 )
 def test_other_ways_to_dictate_to_the_clipboard(bench, desktop, words):
-    bench.hear(words, "Ship it.", "k stop dictation")
+    bench.hear(words, "Ship it.", "done, stop dictation")
     assert clipboard.paste() == "Ship it."
 
 

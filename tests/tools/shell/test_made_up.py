@@ -34,6 +34,7 @@ def test_a_command_with_words_a_path_or_a_program_of_its_own_is_made_up():
         ("cancella il file notes.txt", "cat notes.txt"),
         ("edit calc.py in vim", "vim calc.py"),
         ("install the parser from the readme", "install the parser from the readme"),
+        ("which variable is missing", "which $1"),
         ("find the python files", "find . -name '*.py'}"),
     ],
 )

@@ -6,7 +6,9 @@ from sonia_tui.tools.shell.desk.said import Said
 
 
 def with_its_file(said: Said, last: ToolCall) -> Said:
-    """The same words, with the file that they point at spelt out."""
+    """The same words, with the file or folder that they point at spelt out."""
+    if last.name == "show_folder" and (folder := said.value("and_in")):
+        return Said(f"ls {folder}", said.language)
     if last.name == "show_folder":
         name = said.value("one_of_them")
         return Said(said.line.replace(name, f"{name} file", 1), said.language) if name else said
@@ -16,7 +18,9 @@ def with_its_file(said: Said, last: ToolCall) -> Said:
     return Said(f"{said.words} `{path}`", said.language)
 
 
-def more_commits(said: Said, last: ToolCall) -> ToolCall | None:
+def more_of_git(said: Said, last: ToolCall) -> ToolCall | None:
+    if last.name == "show_changes" and last.arguments.get("part") == "staged":
+        return ToolCall(last.name, {"part": "unstaged"}) if said.has("the_others") else None
     if last.name != "show_commits":
         return None
     if said.has("one_before"):

@@ -18,12 +18,20 @@ from sonia_tui.tools.contract import (
     ToolResult,
     Trait,
     Turn,
+    new_call_id,
 )
 from sonia_tui.tools.defining import FLAG, failed, tool
 from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
-from sonia_tui.tools.shell.desk.follow_ups import more_commits, with_its_file
-from sonia_tui.tools.shell.desk.requests import Wanted, asks_for_coding, asks_to_change_git, wanted
+from sonia_tui.tools.shell.desk.follow_ups import more_of_git, with_its_file
+from sonia_tui.tools.shell.desk.meanings import nearest_tool
+from sonia_tui.tools.shell.desk.requests import (
+    Wanted,
+    asks_for_coding,
+    asks_to_change_git,
+    call_of,
+    wanted,
+)
 from sonia_tui.tools.shell.desk.said import Said
 from sonia_tui.tools.shell.elsewhere import model_is_elsewhere
 from sonia_tui.tools.shell.policy.repository import root_of
@@ -55,6 +63,7 @@ _WORK = {
     "quote_clipboard": ("outputs", "Outputs", "clipboard"),
 }
 _QUOTING = ("quote_file", "outline_file", "ask_file", "quote_clipboard")
+_UNSERVED = ("chat", "unavailable", "command")
 _BRIEFING = ("ask_file", "quote_error")
 
 
@@ -89,6 +98,16 @@ class Desk(ToolProvider):
             return None
         return Request(kind, language, words, 0.9, reply=reply, is_open=True)
 
+    def second_look(self, request: Request) -> Request | None:
+        """Words that would be declined, or left to a model, may mean one of its questions."""
+        is_unserved = request.kind in _UNSERVED and not (request.calls or request.waiting)
+        if not (self.is_on and is_unserved) or request.is_exact:
+            return None
+        if not (call := self._by_meaning(Said(request.words, request.language))):
+            return None
+        calls = (replace(call, id=new_call_id(), is_instant=True),)
+        return Request(self.kind(call), request.language, request.words, 0.9, calls)
+
     def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
         found = self._wanted(words, language) if self.is_on else None
         return [found.call] if found else []
@@ -102,12 +121,23 @@ class Desk(ToolProvider):
             return None
         said = Said(words, language)
         if self._last and self.context.topic.is_about(self):
-            if call := more_commits(said, self._last):
+            if call := more_of_git(said, self._last):
                 return Wanted(call, True)
             said = with_its_file(said, self._last)
         found = wanted(said, self._has_just_failed)
         is_for_git = found and _WORK[found.call.name][0] == "git"
         return None if is_for_git and self._git_is_a_servers() else found
+
+    def _by_meaning(self, said: Said) -> ToolCall | None:
+        classifier = self.context.host.classifier
+        if not classifier or len(said.words) > LONGEST_CHARACTERS:
+            return None
+        if not (name := nearest_tool(said, classifier, self._has_just_failed)):
+            return None
+        if _WORK[name][0] == "git" and (self._git_is_a_servers() or not root_of(Path.cwd())):
+            return None
+        found = self._wanted(said.words, said.language)
+        return found.call if found else call_of(name, said)
 
     def _git_is_a_servers(self) -> bool:
         """She must not read one repository, while the user's server changes another."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sonia_tui.config.languages import LANGUAGES
 from sonia_tui.tools.contract import ToolCall
@@ -30,19 +31,12 @@ class Wanted:
 
 
 def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
-    # "Push" and "branch" are Italian too, so one language must not take what the other refused.
-    in_each = [Said(said.words, language) for language in LANGUAGES]
-    if any(each.has("elsewhere") for each in in_each):
-        return None
     if said.has("clipboard"):
-        return None if any(each.has("copying") for each in in_each) else _sure("quote_clipboard")
-    if any(part.has("changing", "explaining") for each in in_each for part in each.clauses):
+        return None if _in_any_language(said, "elsewhere", "copying") else _sure("quote_clipboard")
+    if _is_for_another(said):
         return None
-    is_an_order = all(each.has("ordering") for each in said.clauses)
-    if is_an_order and not said.has("asking", "reading", "listing"):
-        return None
-    may_name = said.has("asking", "reading", "listing", "dotted", "contents", "standard_file")
-    named = named_in(said) if may_name else None
+    cues = ("asking", "reading", "listing", "dotted", "contents", "standard_file", "quoting")
+    named = named_in(said) if said.has(*cues) else None
     return (
         _of_a_failure(said, named, has_just_failed)
         or _of_git(said, named)
@@ -50,6 +44,16 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
         or _with_no_name(said)
         or _by_a_hint(said, has_just_failed)
     )
+
+
+def call_of(tool: str, said: Said) -> ToolCall | None:
+    """Of a tool that was chosen by meaning. It could not tell which file or which job is meant."""
+    if _is_for_another(said) or asks_to_change_git(said):
+        return None
+    if named_in(said) or said.has("remote_job", "some_hash", "another_failure"):
+        return None
+    arguments = {"show_changes": _which_changes, "show_commits": _which_commits}.get(tool)
+    return _sure(tool, **arguments(said)).call if arguments else ToolCall(tool, {})
 
 
 def asks_to_change_git(said: Said) -> bool:
@@ -62,6 +66,21 @@ def asks_for_coding(said: Said, has_just_failed: bool) -> bool:
     named = named_in(said)
     is_of_the_failure = has_just_failed and said.has("pointer")
     return bool(is_of_the_failure or said.has("code") or (named and named.is_certain))
+
+
+def _is_for_another(said: Said) -> bool:
+    """Whether it asks for a deed, a lesson or another ability."""
+    is_an_order = all(each.has("ordering") for each in said.clauses)
+    return (
+        _in_any_language(said, "elsewhere")
+        or any(_in_any_language(each, "changing", "explaining") for each in said.clauses)
+        or (is_an_order and not said.has("asking", "reading", "listing"))
+    )
+
+
+def _in_any_language(said: Said, *patterns: str) -> bool:
+    """Italian has "push" and "branch" too, so it must not take what English refused."""
+    return any(Said(said.words, language).has(*patterns) for language in LANGUAGES)
 
 
 def _sure(tool: str, /, is_certain: bool = True, **arguments: object) -> Wanted:
@@ -95,9 +114,8 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
     is_of_a_file = named and path and not named.is_a_folder and said.has("altered")
     is_history = said.has("history") or (is_of_a_file and said.has("who_or_when"))
     if (is_of_a_file or said.has("changes")) and not is_history:
-        part = said.first_of("unstaged", "staged", "untracked")
-        part = "" if said.has("staged_or_not") else part
-        return _sure("show_changes", is_certain or said.has("own_changes"), part=part, path=path)
+        is_certain = is_certain or said.has("own_changes")
+        return _sure("show_changes", is_certain, **_which_changes(said), path=path)
     if said.has("syncing"):
         return _sure("show_upstream", is_certain)
     if kind := said.first_of("stashes", "remotes", "tags"):
@@ -105,14 +123,23 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
     if said.has("some_hash"):
         return None
     if is_history or said.has("commits"):
-        count = said.number("commit_count") or (1 if said.has("one_commit") else _SOME_COMMITS)
-        about = named.rest if named and path else said.line
-        return _sure("show_commits", is_certain, count=count, path=path, about=about)
+        about = {"about": named.rest} if named and path else {}
+        return _sure("show_commits", is_certain, **_which_commits(said) | about, path=path)
     if said.has("branch"):
         return _sure(
             "show_branch", is_certain, all=said.has("branches"), kind=said.first_of("remote")
         )
     return _sure("show_changes", False) if said.has("state") else None
+
+
+def _which_changes(said: Said) -> dict[str, Any]:
+    part = said.first_of("unstaged", "staged", "untracked")
+    return {"part": "" if said.has("staged_or_not") else part}
+
+
+def _which_commits(said: Said) -> dict[str, Any]:
+    count = said.number("commit_count") or (1 if said.has("one_commit") else _SOME_COMMITS)
+    return {"count": count, "about": said.line}
 
 
 def _of_a_name(said: Said, named: Named) -> Wanted | None:
