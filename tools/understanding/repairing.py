@@ -17,6 +17,7 @@ from sonia_tui.tools.words import folded, words_of
 
 _LONGEST_REPAIR_WORDS = 8
 _TIMES = ("when", "seconds")
+_BARE_NO = re.compile(r"(?i)\s+no\s+")
 
 
 class Repairer:
@@ -27,6 +28,10 @@ class Repairer:
         """As in "a timer for ten, no, fifteen minutes"."""
         for head, tail in list(cuts(words, language, "correction"))[:1]:
             first = exact(self._providers, head, language) or self._guesser.guess(head, language)
+            # With no mark before it, "bread no seeds" may well be one item.
+            has_items = any("items" in call.arguments for call in (*first.calls, *first.waiting))
+            if has_items and _BARE_NO.fullmatch(words[len(head) : words.rindex(tail)]):
+                return None
             if meant := self._amended(first, tail, language) or self._resaid(first, tail, words):
                 return self._request(first, words, meant)
         return None

@@ -20,6 +20,19 @@ def understood(sonia, words):
 
 
 @pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("we need bread with no seeds", "bread"),
+        ("we need yoghurt no sugar", "yoghurt"),
+        ("Please add a guard so that it no longer divides by zero.", "guard"),
+    ],
+)
+def test_a_no_within_a_phrase_is_no_correction(sonia, words, kept):
+    calls = understood(sonia, words).calls
+    assert not [call for call in calls if kept not in str(call.arguments)]
+
+
+@pytest.mark.parametrize(
     ("words", "kind", "name", "arguments"),
     [
         ("kick off a countdown, 8 minutes should do", "timer", "set_timer", {"seconds": 480}),

@@ -201,10 +201,8 @@ def _fitting(commits: list[_Commit], said: Said) -> tuple[list[_Commit], str]:
         found = [each for each in found if date <= each.when.date() <= last]
     telling = {word for word in words if Said(word, said.language).has("commit_word")}
     authors = telling & {word for each in commits for word in words_of(each.author)}
-    if authors:
+    if (authors or said.has("by_someone")) and not said.has("any_author"):
         found = [each for each in found if authors & {*words_of(each.author)}]
-    elif said.has("by_someone"):
-        found = []
     if said.has("searching") and (stems := {word[:5] for word in telling - authors}):
         shared = [len(stems & {word[:5] for word in words_of(each.subject)}) for each in found]
         least = max([*shared, (len(stems) + 1) // 2])
