@@ -54,6 +54,9 @@ class Permissions:
         for withdrawn in waiting:
             withdrawn.cancel()
 
+    def close(self) -> None:
+        self._asker.shutdown(wait=False)
+
     def make_way(self, she_asks: bool) -> None:
         """A yes that is meant for a question of her own must not find a request in its place."""
         self._not_before = time.monotonic() + ANSWER_SECONDS * she_asks

@@ -96,6 +96,7 @@ class Runner:
         if job := self.job:
             job.over.wait(_CLOSING_SECONDS)
         self._end_session(_CLOSING_SECONDS)
+        self.permissions.close()
 
     def _run(self, job: Job, label: str, before: Job | None) -> None:
         ending: Ending = "failed"

@@ -1,6 +1,7 @@
 """An agent's life: its work, its faults, its environment and its session."""
 
 import json
+import threading
 
 import pytest
 
@@ -111,6 +112,18 @@ def test_a_clear_gives_it_a_new_session(desk):
         desk.ended()
         desk.bench.toolbox.forget()
     assert len(desk.got("session/new")) == 2 and desk.left_nothing()
+
+
+def test_a_rewind_leaves_none_of_its_threads(desk):
+    before = set(threading.enumerate())
+    desk.hear("ask the agent to fix the failing test")
+    desk.approval()
+    # Held, as the app's frozen heap may hold it: no thread may wait for a collection to end it.
+    _runner = desk.bench.toolbox.agents._runner
+    its_own = [x for x in set(threading.enumerate()) - before if x.name.startswith("agent")]
+    desk.bench.toolbox.forget()
+    assert its_own and desk.left_nothing()
+    wait_until(lambda: not any(thread.is_alive() for thread in its_own))
 
 
 def test_ten_thousand_updates_make_few_events_and_lose_no_word(desk):
