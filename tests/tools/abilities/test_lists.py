@@ -27,6 +27,27 @@ def test_one_list_goes_by_many_names(bench, words, added):
     assert items(bench) == added
 
 
+@pytest.mark.parametrize(
+    ("words", "shopping", "todo"),
+    [
+        ("add eggs to my shopping list and call Ben to my todo list", ["eggs"], ["call Ben"]),
+        ("put call mum on the to-do list, and tea on the shopping list", ["tea"], ["call mum"]),
+        ("add stamps to my shopping list and my todo list", ["stamps"], ["stamps"]),
+        ("add go over the guest list to my todo list", [], ["go over the guest list"]),
+        (
+            "aggiungi uova alla lista della spesa e chiamare Anna alla lista delle cose da fare",
+            ["uova"],
+            ["chiamare Anna"],
+        ),
+    ],
+)
+def test_a_request_for_two_lists_gives_each_its_own(open_bench, learner, words, shopping, todo):
+    bench = open_bench(learner)
+    bench.hear(words)
+    assert (items(bench), items(bench, "to-do list")) == (shopping, todo)
+    assert all(each in bench.hear("read my shopping and to-do lists") for each in shopping + todo)
+
+
 def test_lists_are_kept_apart_and_read_back(bench):
     bench.hear("add call the bank to my to-do list", "add socks and a hat to the packing list")
     assert (

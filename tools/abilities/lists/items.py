@@ -50,11 +50,19 @@ def groceries(phrase: Phrase) -> slots.Filled:
     return None if is_other or has_number else items_in(phrase)
 
 
+def cut_after_a_list(text: str, language: Language) -> tuple[str, str] | None:
+    """As in "eggs to my shopping list" and "stamps to my to-do list"."""
+    found = re.search(_pattern(language, "another_list"), folded(text))
+    return (text[: found.start("joint")], text[found.end() :].strip()) if found else None
+
+
 def is_a_task(item: str, language: Language) -> bool:
     return bool(re.match(_pattern(language, "task"), folded(item)))
 
 
 def _in_a_sentence(text: str, language: Language) -> list[str]:
+    if cut_after_a_list(text, language):
+        return []
     if not is_a_task(text, language):
         text, unwanted = _cut_at(_pattern(language, "unwanted"), text)
         if re.search(_pattern(language, "unclear"), folded(f"{text} {unwanted}")):

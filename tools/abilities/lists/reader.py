@@ -16,6 +16,8 @@ from sonia_tui.tools.reading.said import Phrase
 from sonia_tui.tools.reading.wording import Wording
 
 _PLAIN_ITEM_WORDS = 2
+_USUAL = ("shopping", "todo")
+_FOR_BOTH = ("read_list", "add_to_list", "remove_from_list")
 
 
 class Kept(Protocol):
@@ -33,6 +35,10 @@ class ListReader(Reader):
         where, name = _list_in(words)
         if intent in ("clear_list", "remove_from_list") and words.has("exception"):
             return Reading(reading("clear_list").calls, unread="asking.all_but")
+        if intent in _FOR_BOTH and (both := words.wholes("both_lists")):
+            first, second = (self._read(intent, words, both[0].span, each) for each in _USUAL)
+            if not first.missing:
+                return replace(first, calls=[*first.calls, *second.calls]).using(both)
         return self._read(intent, words, where, name).using(_phrase_at(words, where))
 
     def _read(self, intent: str, words: Wording, where: Sequence[int], name: str | None) -> Reading:
@@ -125,14 +131,14 @@ class ListReader(Reader):
 
 def _list_in(words: Wording) -> tuple[Sequence[int], str | None]:
     """The places of the words that name a list, and its name."""
-    for usual in ("shopping", "todo"):
+    for usual in _USUAL:
         for whole in words.wholes(usual):
             return whole.span, usual
     for whole, value in words.finds("list"):
         if name := _name(value if value.span and words.runs(value) else None):
             return whole.span, name
     where = next((whole.span for whole in words.wholes("any_list")), ())
-    return where, next((name for name in ("shopping", "todo") if words.has(f"{name}_hint")), None)
+    return where, next((name for name in _USUAL if words.has(f"{name}_hint")), None)
 
 
 def _phrase_at(words: Wording, places: Sequence[int]) -> list[Phrase]:

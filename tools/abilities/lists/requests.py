@@ -2,8 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from sonia_tui.config.languages import Language
-from sonia_tui.tools.abilities.lists.items import groceries, is_a_task, item, items_in, items_of
+from sonia_tui.config.languages import Language, language_data
+from sonia_tui.tools.abilities.lists.items import (
+    cut_after_a_list,
+    groceries,
+    is_a_task,
+    item,
+    items_in,
+    items_of,
+)
 from sonia_tui.tools.abilities.lists.naming import list_named, places_of
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.reading import slots
@@ -27,7 +34,21 @@ def request_in(words: str, language: Language, held: Held, follows: bool) -> lis
     calls = first_call("lists", words, language, follows, **_wildcards(held))
     if calls and calls[0].name == "add_to_list":
         return [ToolCall("add_to_list", {"items": [], **calls[0].arguments})]
-    return calls
+    return calls or _for_two_lists(words, language, held)
+
+
+def _for_two_lists(words: str, language: Language, held: Held) -> list[ToolCall]:
+    """The verb of the first request serves the second, if that has none."""
+
+    def plain(text: str) -> list[ToolCall]:
+        calls = first_call("lists", text, language, False, **_wildcards(held))
+        return [call for call in calls if {"items", "list"} <= call.arguments.keys()]
+
+    head, tail = cut_after_a_list(words, language) or ("", "")
+    first = plain(head) if tail and not plain(tail) else []
+    form = first and language_data(language, "grammar/lists")["again"].get(first[0].name)
+    second = plain(form.format(tail)) if form else []
+    return [*first, *second] if second and second[0].name == first[0].name else []
 
 
 def going_on(words: str, language: Language, held: Held, earlier: ToolCall) -> list[ToolCall]:
