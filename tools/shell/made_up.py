@@ -65,6 +65,7 @@ def _is_asked_for(argv: Sequence[str], said: Sequence[str]) -> bool:
         is_meant = argv[0].rstrip("0123456789") in said or argv[0] in said
     only_reads = size == 1 and argv[0] in programs_that("run_nothing") - _CAN_DO_MORE
     is_usable = argv[0] not in programs_that("need_a_terminal") and "the" not in operands
+    is_usable &= bool(operands) or argv[:2] != ["git", "commit"]  # it would open an editor
     return is_meant and is_usable and (only_reads or _are_named(operands, said))
 
 

@@ -34,6 +34,8 @@ def test_a_command_with_words_a_path_or_a_program_of_its_own_is_made_up():
         ("cancella il file notes.txt", "cat notes.txt"),
         ("edit calc.py in vim", "vim calc.py"),
         ("install the parser from the readme", "install the parser from the readme"),
+        ("commit my work", "git commit -m"),
+        ("commit my work", "git commit -a"),
         ("which variable is missing", "which $1"),
         ("find the python files", "find . -name '*.py'}"),
     ],
@@ -51,6 +53,7 @@ def test_a_command_for_another_job_is_beside_the_point(words, command):
         ("which processes are running", "ps aux | head -n 20"),
         ("what version of python do I have", "python3 --version"),
         ("install requests with pip", "pip install requests"),
+        ("commit with the message fix rounding", "git commit -m 'fix rounding'"),
         ("pull the latest changes", "git pull"),
     ],
 )
