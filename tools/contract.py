@@ -76,7 +76,7 @@ class Turn:
     cancellation: Cancellation = field(default_factory=Cancellation)
     saw_tool_output: bool = False
     writes_done: set[str] = field(default_factory=set)
-    halted: bool = False  # a call was refused, lapsed or cut off, so no later one may run
+    halted: bool = False  # a call was refused, lapsed or cut off, so only a look may follow
     account: list[str] = field(default_factory=list)  # how each change so far went, in fixed words
     model_has_tools: bool = True
     saw_fetched_text: bool = False

@@ -122,6 +122,12 @@ def test_without_persistence_nothing_is_written_and_no_timer_returns(open_bench,
     assert {path: path.read_bytes() for path in settings.data_dir.iterdir()} == before
 
 
+def test_an_answer_is_still_said_when_a_later_call_is_refused(bench):
+    bench.hear("what time is it and what's the weather in Paris")
+    time, refusal = bench.results
+    assert time.ok and refusal.spoken.startswith(f"{time.spoken} Weather is off")
+
+
 def test_after_a_refusal_no_call_of_the_turn_runs_whichever_engine_makes_it(open_bench, tmp_path):
     bench, turn = open_bench(cmd_mode="auto"), Turn("", "en")
     bench.call("add_note", text="milk")

@@ -101,6 +101,8 @@ class Checks:
             if action.writes and (result.ok or not result.final):
                 is_over = result.ok and not result.final  # a command may still be running
                 turn.account.append((is_over and action.done) or result.spoken)
+            elif call.is_instant and result.ok:  # asked for, where a model's look is only a step
+                turn.account.append(result.spoken)
             return result
         finally:
             turn.saw_tool_output = True
@@ -116,4 +118,6 @@ class Checks:
 
     def _stopped(self, call: ToolCall, turn: Turn) -> bool:
         is_cut = turn.cancellation.cancelled or self._context.closing.cancelled
-        return turn.halted or (is_cut and not self._providers.has_trait(call, Trait.UNINTERRUPTED))
+        is_a_look = call.is_instant and self._providers.has_trait(call, Trait.ONLY_LOOKS)
+        is_halted = turn.halted and not is_a_look
+        return is_halted or (is_cut and not self._providers.has_trait(call, Trait.UNINTERRUPTED))

@@ -123,6 +123,32 @@ def test_a_file_and_a_question_about_it_are_one_request(bench, tally):
     assert ([call.name for call in request.calls], request.rest) == (["ask_file"], "")
 
 
+@pytest.mark.parametrize(
+    ("words", "parts"),
+    [
+        ("branch and changed files", ["branch fix-rounding", "Staged: report.py"]),
+        ("give me the branch, the changes and the last commit", ["fix-", "Staged", "by Ada"]),
+        ("what's changed and have I pushed everything", ["Staged", "no remote branch"]),
+        ("any stashes or tags?", ["Nothing is stashed", "no tags"]),
+        ("su che branch sono e cosa è cambiato?", ["Sei sul branch", "In stage"]),
+        ("read the readme and calc.py", ["README.md says", "calc.py has 11 lines"]),
+        ("who last touched calc.py and report.py", ["by Ada", "by Ben"]),
+        ("list the docs and tests folders", ["usage.md", "test_calc.py"]),
+        ("read calc.py and gone.py", ["calc.py has 11 lines", "can't find a file called gone.py"]),
+        ("read gone.py and calc.py", ["can't find a file called gone.py", "calc.py has 11 lines"]),
+        ("what was the last commit and which files were changed", ["It changed calc.py."]),
+        ("which commit added the report and tests", ["“Add the report command”"]),
+        ("what's staged and what's not", ["Changed but not staged: calc.py."]),
+        ("I just committed the docs and the readme, what branch am I on", ["fix-rounding"]),
+        ("read the last line of main.c", ["no words to read"]),
+    ],
+)
+def test_each_part_of_a_question_gets_one_answer(bench, tally, words, parts):
+    bench.hear(words)
+    assert len(bench.results) == len(parts) and not bench.request.rest
+    assert all(part in result.spoken for part, result in zip(parts, bench.results, strict=True))
+
+
 def test_going_on_from_the_last_answer(bench, tally):
     for words, reply in {
         "what was the last commit": "“Round totals to cents”",
@@ -217,6 +243,7 @@ def test_why_it_failed(open_bench, tally, monkeypatch):
     assert "only the commands that I run" in bench.hear("Why did the build fail?")
     run(bench, "make")
     assert "main.c, line 4" in bench.hear("what went wrong")
+    assert "main.c, line 4" in bench.hear("What now?")
     assert "main.c, line 4" in bench.hear("Oh dear. Why has it fallen over?")
     run(bench, "ls")
     assert bench.hear("Why did that fail?") == "The command ls succeeded."

@@ -89,6 +89,8 @@ class Folder:
             said = " ".join(sentence(each.text) for each in self._document(name, text).blocks)
         opening = _opening(said)
         self._cite(name, text.strip()[:_READ_OUT], text)
+        if not opening:
+            return self._told("desk.no_words", text, name=name)
         is_code = not (is_prose or span) and lines[1:] and _definitions(name, text)
         if opening == " ".join(said.split()) and not is_code:
             return self._told("desk.quoted", text, name=name, text=opening)

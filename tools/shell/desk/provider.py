@@ -25,6 +25,7 @@ from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.shell.desk.follow_ups import more_of_git, with_its_file
 from sonia_tui.tools.shell.desk.meanings import nearest_tool
+from sonia_tui.tools.shell.desk.parts import calls_for_parts
 from sonia_tui.tools.shell.desk.requests import (
     Wanted,
     asks_for_coding,
@@ -85,7 +86,8 @@ class Desk(ToolProvider):
 
     def understand(self, words: str, language: Language) -> Sequence[ToolCall]:
         found = self._wanted(words, language)
-        return [found.call] if found and found.is_certain else []
+        calls = self._calls(found.call, Said(words, language)) if found else []
+        return calls if found and (found.is_certain or calls[1:]) else []
 
     def suspect(self, words: str, language: Language) -> Request | None:
         """Asked to mend code, a small model would agree, or run something beside the point."""
@@ -103,9 +105,12 @@ class Desk(ToolProvider):
         is_unserved = request.kind in _UNSERVED and not (request.calls or request.waiting)
         if not (self.is_on and is_unserved) or request.is_exact:
             return None
-        if not (call := self._by_meaning(Said(request.words, request.language))):
+        said = Said(request.words, request.language)
+        if not (call := self._by_meaning(said)):
             return None
-        calls = (replace(call, id=new_call_id(), is_instant=True),)
+        calls = tuple(
+            replace(x, id=new_call_id(), is_instant=True) for x in self._calls(call, said)
+        )
         return Request(self.kind(call), request.language, request.words, 0.9, calls)
 
     def last_resort(self, words: str, language: Language) -> Sequence[ToolCall]:
@@ -125,8 +130,13 @@ class Desk(ToolProvider):
                 return Wanted(call, True)
             said = with_its_file(said, self._last)
         found = wanted(said, self._has_just_failed)
-        is_for_git = found and _WORK[found.call.name][0] == "git"
-        return None if is_for_git and self._git_is_a_servers() else found
+        return found if found and self._serves(found.call) else None
+
+    def _calls(self, whole: ToolCall, said: Said) -> list[ToolCall]:
+        return list(filter(self._serves, calls_for_parts(said, whole)))
+
+    def _serves(self, call: ToolCall) -> bool:
+        return _WORK[call.name][0] != "git" or not self._git_is_a_servers()
 
     def _by_meaning(self, said: Said) -> ToolCall | None:
         classifier = self.context.host.classifier

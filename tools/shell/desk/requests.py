@@ -21,7 +21,7 @@ _HINTS = {
     "hints_at_changes": "show_changes",
     "hints_at_commits": "show_commits",
 }
-_FILE = re.compile(r"[\w~./-]*\w\.[A-Za-z]\w{0,4}\b|(?<!\S)[~.]?/[\w./-]*\w|(?<!\S)\.\w+")
+FILE_NAME = re.compile(r"[\w~./-]*\w\.[A-Za-z]\w{0,4}\b|(?<!\S)[~.]?/[\w./-]*\w|(?<!\S)\.\w+")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
     named = named_in(said) if said.has(*cues) else None
     return (
         _of_a_failure(said, named, has_just_failed)
-        or _of_git(said, named)
+        or _less_remarks(said, _of_git(said, named))
         or (_of_a_name(said, named) if named else None)
         or _with_no_name(said)
         or _by_a_hint(said, has_just_failed)
@@ -132,6 +132,15 @@ def _of_git(said: Said, named: Named | None) -> Wanted | None:
     return _sure("show_changes", False) if said.has("state") else None
 
 
+def _less_remarks(said: Said, found: Wanted | None) -> Wanted | None:
+    """In "I committed the readme, what branch am I on", only the question counts."""
+    asked = [each for each in said.clauses if each.has("asking")]
+    if not found or len(asked) != 1 or not said.clauses[1:] or asked[0].has("leaning"):
+        return found
+    own = _of_git(asked[0], named_in(asked[0]))
+    return own if own and own.is_certain and own.call.name != found.call.name else found
+
+
 def _which_changes(said: Said) -> dict[str, Any]:
     part = said.first_of("unstaged", "staged", "untracked")
     return {"part": "" if said.has("staged_or_not") else part}
@@ -178,7 +187,7 @@ def _lines(said: Said) -> list[int]:
 def _with_no_name(said: Said) -> Wanted | None:
     if said.has("this_place"):
         return _sure("show_place")
-    written = _FILE.search(said.words)
+    written = FILE_NAME.search(said.words)
     parts = said.value("spoken_file").split()  # "dot env" has no name before its dot
     spoken = f"{''.join(parts[:-2])}.{parts[-1]}" if parts else ""
     name = (written[0] if written else spoken) or said.value("standard_file")
