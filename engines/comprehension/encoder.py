@@ -24,8 +24,8 @@ class _Pair:
 class Encoder:
     def __init__(self, folder: Path, vocabulary: Path) -> None:
         self._session = onnx_session(folder / "model.onnx", threads=1)
+        self._words = folder / "word.npy"
         try:
-            self._map_words = _mapper(folder / "word.npy")
             self._places = np.load(folder / "position.npy")
             self._kinds = np.load(folder / "token_type.npy")
             self._pair = (_by_json if vocabulary.suffix == ".json" else _by_pieces)(vocabulary)
@@ -47,18 +47,11 @@ class Encoder:
         return Span(whole[pair.offsets[first][0] : pair.offsets[last][1]].strip(), margin)
 
     def _run(self, pair: _Pair) -> NDArray[np.float32]:
-        words = self._map_words()  # kept open, it would all end up in memory
+        words = np.load(self._words, mmap_mode="r")  # kept open, it would all end up in memory
         tokens = words[pair.ids].astype(np.float32) + self._places[: len(pair.ids)]
         tokens += self._kinds[pair.kinds]
         output: NDArray[np.float32] = self._session.run(None, {"tokens": tokens[None]})[0][0]
         return output
-
-
-def _mapper(path: Path) -> Callable[[], NDArray[np.float16]]:
-    """Reads the header once, since Python 3.11 fails if two threads parse at the same time."""
-    table = np.load(path, mmap_mode="r")
-    offset, shape = table.offset, table.shape
-    return lambda: np.memmap(path, np.float16, "r", offset, shape)
 
 
 def _by_json(path: Path) -> Callable[[str, str], _Pair]:

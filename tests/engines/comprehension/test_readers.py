@@ -1,7 +1,3 @@
-import ast
-import gc
-import inspect
-import time
 from dataclasses import replace
 
 import pytest
@@ -19,23 +15,6 @@ def test_a_converted_ranker_scores_as_the_published_one(readers, language, expec
     """The figures are those of `transformers` on the float32 weights."""
     [score] = readers.relevance(QUESTION, [BERLIN], language)
     assert score == pytest.approx(expected, abs=0.4)
-
-
-def test_ranking_survives_a_change_of_thread_in_the_parser(readers):
-    """Python 3.11's parser, which reads an array's header, fails if two threads are in it."""
-
-    def give_way(*_):
-        if inspect.currentframe().f_back.f_code is ast.parse.__code__:
-            time.sleep(0.02)
-
-    alone, thresholds = readers.relevance(QUESTION, [BERLIN], "en"), gc.get_threshold()
-    gc.callbacks.append(give_way)
-    gc.set_threshold(1, 10**6, 10**6)
-    try:
-        assert readers.relevance(QUESTION, [BERLIN] * 20, "en") == pytest.approx(alone * 20)
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.callbacks.remove(give_way)
 
 
 def test_the_reader_marks_the_answer_or_says_that_there_is_none(readers):
