@@ -25,4 +25,6 @@ def closing_words(results: Sequence[ToolResult], turn: Turn | None) -> str:
     """For the results of one message. The one that halted the turn tells of those before it."""
     refusals = (at for at, result in enumerate(results) if result.final and not result.ok)
     start = next(refusals, 0) if turn and turn.halted else 0
-    return " ".join(filter(None, (result.spoken for result in results[start:])))
+    told = [result.spoken for result in results[start:] if result.spoken]
+    # A quote with no full stop would seem to go on into the next answer.
+    return " ".join([f"{each}." if each[-1].isalnum() else each for each in told[:-1]] + told[-1:])

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from sonia_tui.config.system import clipboard
+from sonia_tui.tools.calling.account import closing_words
 from sonia_tui.tools.contract import ToolCall, Turn
 from sonia_tui.tools.events import Approval, Source
 from sonia_tui.tools.shell.literal import spelt_out
@@ -141,6 +142,8 @@ def test_a_file_and_a_question_about_it_are_one_request(bench, tally):
         ("what's staged and what's not", ["Changed but not staged: calc.py."]),
         ("I just committed the docs and the readme, what branch am I on", ["fix-rounding"]),
         ("read the last line of main.c", ["no words to read"]),
+        ("the last line of main.c", ["no words to read"]),
+        ("line 4 of main.c", ["count"]),
     ],
 )
 def test_each_part_of_a_question_gets_one_answer(bench, tally, words, parts):
@@ -264,6 +267,8 @@ def test_the_clipboard(bench, desktop):
     assert bench.hear("what's on my clipboard") == "There is no text on the clipboard."
     subprocess.run(["xclip", "-selection", "clipboard"], input="è room 4".encode(), check=True)
     assert bench.hear("what did I just copy") == "The clipboard says: è room 4"
+    bench.hear("what's on my clipboard and what's in this folder")
+    assert "è room 4. " in closing_words(bench.results, None)
     for secret in (f"use {TOKEN}", "Tr0ub4dor&3x"):
         clipboard.copy(secret)
         assert secret not in f"{bench.hear('read the clipboard')} {bench.events}"

@@ -16,6 +16,9 @@ from sonia_tui.tools.words import words_of
 _SOME_COMMITS = 3
 _SOME_LINES = 5
 _MOST_BRANCHES = 500
+_CUES_OF_A_NAME = (
+    "asking", "reading", "listing", "dotted", "contents", "standard_file", "quoting", "some_lines",
+)  # fmt: skip
 _HINTS = {
     "hints_at_branch": "show_branch",
     "hints_at_changes": "show_changes",
@@ -35,8 +38,7 @@ def wanted(said: Said, has_just_failed: bool) -> Wanted | None:
         return None if _in_any_language(said, "elsewhere", "copying") else _sure("quote_clipboard")
     if _is_for_another(said):
         return None
-    cues = ("asking", "reading", "listing", "dotted", "contents", "standard_file", "quoting")
-    named = named_in(said) if said.has(*cues) else None
+    named = named_in(said) if said.has(*_CUES_OF_A_NAME) else None
     return (
         _of_a_failure(said, named, has_just_failed)
         or _less_remarks(said, _of_git(said, named))
