@@ -127,6 +127,7 @@ def test_a_file_and_a_question_about_it_are_one_request(bench, tally):
 @pytest.mark.parametrize(
     ("words", "parts"),
     [
+        ("the branch and the last commit", ["branch fix-rounding", "by Ada"]),
         ("branch and changed files", ["branch fix-rounding", "Staged: report.py"]),
         ("give me the branch, the changes and the last commit", ["fix-", "Staged", "by Ada"]),
         ("what's changed and have I pushed everything", ["Staged", "no remote branch"]),

@@ -4,7 +4,7 @@ import re
 
 from sonia_tui.tools.contract import ToolCall
 from sonia_tui.tools.shell.desk.naming import Named, named_in
-from sonia_tui.tools.shell.desk.requests import FILE_NAME, wanted
+from sonia_tui.tools.shell.desk.requests import FILE_NAME, Wanted, wanted
 from sonia_tui.tools.shell.desk.said import Said
 
 _MOST_PARTS = 6
@@ -14,13 +14,11 @@ _SUBJECTS = ("kind", "part", "path", "paths")
 
 def calls_for_parts(said: Said, whole: ToolCall) -> list[ToolCall]:
     """`whole` is what all the words were read as. It stands unless the parts add to it."""
-    joint = rf"(?i),?\s+(?:{said.grammar['joints']})\s+"
-    parts = re.split(rf"{joint}|,\s+", said.words)
-    if not re.search(joint, said.words) or parts[_MOST_PARTS:] or whole.name in _OF_ONE_SENTENCE:
+    if whole.name in _OF_ONE_SENTENCE:
         return [whole]
     calls: list[ToolCall] = []
     is_in_a_remark = False  # "I just committed the docs and the readme, what branch am I on"
-    for part in (Said(each, said.language) for each in parts):
+    for part in _parts_of(said):
         if _goes_on_from(calls[-1], part) if calls else is_in_a_remark and not part.has("asking"):
             continue
         call = (calls and _with_another_name(calls[-1], part)) or _by_itself(part)
@@ -28,6 +26,18 @@ def calls_for_parts(said: Said, whole: ToolCall) -> list[ToolCall]:
         if call and _subject(call) not in map(_subject, calls):
             calls.append(call)
     return calls if calls[1:] and whole.name in (call.name for call in calls) else [whole]
+
+
+def wanted_by_parts(said: Said) -> Wanted | None:
+    """Words with no verb, too many to be read whole, are a question if every part is one."""
+    found = [wanted(part, False) for part in _parts_of(said)]
+    return found[0] if all(found) and any(each and each.is_certain for each in found) else None
+
+
+def _parts_of(said: Said) -> list[Said]:
+    joint = rf"(?i),?\s+(?:{said.grammar['joints']})\s+"
+    parts = re.split(rf"{joint}|,\s+", said.words) if re.search(joint, said.words) else []
+    return [] if parts[_MOST_PARTS:] else [Said(each, said.language) for each in parts]
 
 
 def _goes_on_from(before: ToolCall, part: Said) -> bool:

@@ -25,7 +25,7 @@ from sonia_tui.tools.provider import Tier, ToolProvider
 from sonia_tui.tools.reading.said import LONGEST_CHARACTERS
 from sonia_tui.tools.shell.desk.follow_ups import more_of_git, with_its_file
 from sonia_tui.tools.shell.desk.meanings import nearest_tool
-from sonia_tui.tools.shell.desk.parts import calls_for_parts
+from sonia_tui.tools.shell.desk.parts import calls_for_parts, wanted_by_parts
 from sonia_tui.tools.shell.desk.requests import (
     Wanted,
     asks_for_coding,
@@ -129,7 +129,7 @@ class Desk(ToolProvider):
             if call := more_of_git(said, self._last):
                 return Wanted(call, True)
             said = with_its_file(said, self._last)
-        found = wanted(said, self._has_just_failed)
+        found = wanted(said, self._has_just_failed) or wanted_by_parts(said)
         return found if found and self._serves(found.call) else None
 
     def _calls(self, whole: ToolCall, said: Said) -> list[ToolCall]:
