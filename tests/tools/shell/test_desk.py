@@ -270,6 +270,8 @@ def test_the_clipboard(bench, desktop):
     assert bench.hear("what did I just copy") == "The clipboard says: è room 4"
     bench.hear("what's on my clipboard and what's in this folder")
     assert "è room 4. " in closing_words(bench.results, None)
+    assert bench.hear("cosa c'è negli appunti?") == "Negli appunti c'è: è room 4"
+    assert bench.hear("cosa c'è nei miei appunti?") == "Non hai nessuna nota."
     for secret in (f"use {TOKEN}", "Tr0ub4dor&3x"):
         clipboard.copy(secret)
         assert secret not in f"{bench.hear('read the clipboard')} {bench.events}"
